@@ -1,0 +1,1 @@
+"""Which route through the repeats was played, and which note is which."""

@@ -1,0 +1,35 @@
+"""The command line: it parses arguments, calls the public API and prints."""
+
+import os
+import pkgutil
+import sys
+import warnings
+from importlib import import_module
+
+from musicrules.cli import commands
+from musicrules.cli.app import app
+from musicrules.errors import MusicRulesError, MusicRulesWarning
+
+NOTHING_DONE = 2
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run one command and exit. A user's error is one line, never a traceback."""
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}")
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", MusicRulesWarning)
+        warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)
+        try:
+            app(arguments, prog_name="musicrules")
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except MusicRulesError as error:
+            _fail(str(error))
+        except OSError as error:
+            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
+    sys.exit(NOTHING_DONE)

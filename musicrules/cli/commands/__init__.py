@@ -1,0 +1,1 @@
+"""One module a command. Heavy imports wait inside the function, to keep --help quick."""

@@ -1,0 +1,1 @@
+"""Finding and pairing files, batch runs and downloads."""

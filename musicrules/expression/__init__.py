@@ -1,0 +1,1 @@
+"""Melody, note attributes and expressive labels."""

@@ -1,0 +1,1 @@
+"""From a file's notes to one clean melody and its 150 features."""

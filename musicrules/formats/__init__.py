@@ -1,0 +1,1 @@
+"""File formats, one module each. A reader takes bytes and a name, and returns the model."""

@@ -1,0 +1,106 @@
+"""Choose the reader for a path, an archive member or another library's object."""
+
+import io
+import os
+import sys
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path, PurePath
+from typing import Any
+
+from musicrules.errors import MAX_FILE_BYTES, ReadError
+from musicrules.model.alignment import Alignment
+from musicrules.model.performance import Performance
+from musicrules.model.score import Score
+from musicrules.model.sequence import MidiSequence
+
+MIDI_SUFFIXES = (".mid", ".midi", ".smf", ".rmi", ".kar")
+RECORDING_SUFFIXES = (*MIDI_SUFFIXES, ".boe")
+NOTATION_SUFFIXES = (".musicxml", ".xml", ".mxl", ".abc", ".krn", ".kern", ".mei")
+
+_READERS = {
+    **dict.fromkeys(MIDI_SUFFIXES, ("midi", "read_midi")),
+    **dict.fromkeys((".musicxml", ".xml", ".mxl"), ("musicxml", "read_musicxml")),
+    **dict.fromkeys((".krn", ".kern"), ("kern", "read_kern")),
+    ".abc": ("abc", "read_abc"),
+    ".mei": ("streams", "read_mei"),
+    ".boe": ("ceus", "read_ceus"),
+    ".match": ("match", "read_match"),
+}
+Music = MidiSequence | Performance | Score | Alignment
+
+
+@dataclass(frozen=True)
+class Blob:
+    """A file's bytes, such as an archive member's, and the name whose extension gives its format."""
+
+    name: str
+    data: bytes
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """Read a whole file, within the size limit."""
+    try:
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise ReadError(str(path), f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise ReadError(str(path), (error.strerror or str(error)).lower()) from None
+
+
+def read_music(source: Any) -> Music:
+    """Read a path, a :class:`Blob`, or a music21, mido or pretty_midi object as what it is."""
+    if isinstance(source, Music):
+        return source
+    if isinstance(source, str | os.PathLike):
+        source = Blob(str(source), read_bytes(source))
+    if not isinstance(source, Blob):
+        return _read_object(source)
+    suffix = PurePath(source.name).suffix.lower()
+    if suffix not in _READERS:
+        raise ReadError(source.name, f"not a known kind of music file ({', '.join(_READERS)})")
+    return _reader(*_READERS[suffix])(source.data, source.name)
+
+
+def read_score(source: Any) -> Score:
+    """Read notation, a quantised MIDI file, or the score within a match file."""
+    music = read_music(source)
+    if isinstance(music, MidiSequence):
+        return _reader("midi_score", "sequence_to_score")(music)
+    if isinstance(music, Performance):
+        raise ReadError(music.name, "this is a recording, and a score is needed")
+    return music.score if isinstance(music, Alignment) else music
+
+
+def read_performance(source: Any) -> Performance:
+    """Read MIDI, a CEUS recording, or the performance within a match file."""
+    music = read_music(source)
+    if isinstance(music, MidiSequence):
+        return music.to_performance()
+    if isinstance(music, Score):
+        raise ReadError(music.name, "this is a score, and a recording is needed")
+    return music.performance if isinstance(music, Alignment) else music
+
+
+def _reader(module: str, function: str) -> Any:
+    return getattr(import_module(f"musicrules.formats.{module}"), function)
+
+
+def _is_instance(source: Any, module: str, name: str) -> bool:
+    """Check a type without the cost of importing a library that the user has not loaded."""
+    return module in sys.modules and isinstance(source, getattr(sys.modules[module], name))
+
+
+def _read_object(source: Any) -> Music:
+    if _is_instance(source, "music21.stream", "Stream"):
+        return _reader("streams", "stream_to_score")(source)
+    saved = io.BytesIO()
+    if _is_instance(source, "mido", "MidiFile"):
+        source.save(file=saved)
+    elif _is_instance(source, "pretty_midi", "PrettyMIDI"):
+        source.write(saved)
+    else:
+        cause = "give a path, a music21 stream, a mido MidiFile or a PrettyMIDI object"
+        raise ReadError(type(source).__name__, cause)
+    name = getattr(source, "filename", None) or type(source).__name__
+    return _reader("midi", "read_midi")(saved.getvalue(), str(name))

@@ -1,0 +1,1 @@
+"""Scores, performances, alignments and tunes, as NumPy record arrays with one schema each."""

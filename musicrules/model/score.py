@@ -1,0 +1,150 @@
+"""A score: notes, bars and markings in exact time.
+
+Time is in integer ticks, ``ticks_per_quarter`` to the quarter note, and 0 is the start of the
+first bar, even an incomplete one. A reader returns the score *as written*: each bar once, and tied
+notes apart. :func:`musicrules.model.unfolding.unfold` gives the score *as played*.
+"""
+
+from dataclasses import dataclass, field
+from enum import IntFlag, auto
+
+import numpy as np
+
+
+class Mark(IntFlag):
+    """What is written on a note."""
+
+    GRACE = auto()
+    TIE_START = auto()
+    TIE_STOP = auto()
+    STACCATO = auto()
+    STACCATISSIMO = auto()
+    TENUTO = auto()
+    ACCENT = auto()
+    FERMATA = auto()
+    TRILL = auto()
+    TURN = auto()
+    MORDENT = auto()
+    TREMOLO = auto()
+    ARPEGGIO = auto()
+    TUPLET = auto()
+    HIDDEN = auto()
+    CUE = auto()
+    ORNAMENT = TRILL | TURN | MORDENT | TREMOLO
+
+
+class Sign(IntFlag):
+    """What is written on a bar. The first three stand at its start, the others at its end."""
+
+    REPEAT_START = auto()
+    SEGNO = auto()
+    CODA = auto()
+    REPEAT_END = auto()
+    TO_CODA = auto()
+    FINE = auto()
+    DA_CAPO = auto()
+    DAL_SEGNO = auto()
+    DOUBLE_BAR = auto()
+
+
+SCORE_NOTE = np.dtype(
+    [
+        ("id", object),  # the score's own note id, unique as written
+        ("pass", np.int32),  # 1 the first time that the note comes round
+        ("bar", np.int32),  # row of ``Score.bars``
+        ("onset_tick", np.int64),
+        ("duration_tick", np.int64),  # 0 for a grace note, which has its main note's onset
+        ("pitch", np.int16),  # sounding MIDI pitch
+        ("alter", np.int8),  # the spelling: 1 for C sharp, -1 for D flat
+        ("part", np.int16),  # from 1
+        ("staff", np.int16),  # from 1 within the part; 0 if unknown
+        ("voice", np.int16),  # from 1 within the part; 0 if unknown
+        ("marks", np.int32),  # ``Mark`` flags
+    ]
+)
+
+BAR = np.dtype(
+    [
+        ("number", object),  # the printed number, as text
+        ("start_tick", np.int64),
+        ("length_tick", np.int64),
+        ("lead_tick", np.int64),  # the part of a full bar that is missing before an upbeat
+        ("beats", np.int32),  # the time signature; 0 if the score states none
+        ("beat_unit", np.int32),
+        ("fifths", np.int8),  # the key signature: sharps positive, flats negative
+        ("mode", object),  # "major", "minor", "dorian", ...; "" if unstated; None without a key
+        ("signs", np.int32),  # ``Sign`` flags
+        ("times", np.int16),  # with REPEAT_END: how often the passage is played
+        ("endings", np.int32),  # bit k - 1 is set if the bar belongs to ending k
+    ]
+)
+
+MARKING = np.dtype(
+    [
+        # "tempo", "dynamic", "crescendo", "diminuendo", "slur", "fermata" (on a rest or a bar
+        # line), "pedal" or "words"
+        ("kind", object),
+        ("text", object),  # "Allegro", "sf", "rit."
+        ("quarters_per_minute", np.float64),  # of a tempo; NaN if unstated
+        ("bar", np.int32),  # row of ``Score.bars`` in which it starts
+        ("onset_tick", np.int64),
+        ("duration_tick", np.int64),  # a slur runs from its first note's onset to its last one's
+        ("part", np.int16),
+        ("staff", np.int16),
+        ("voice", np.int16),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """A piece of notated music.
+
+    ``notes`` (``SCORE_NOTE``) are sorted by onset and, within an onset, stay in the order written,
+    so that grace notes keep theirs. ``bars`` (``BAR``) and ``markings`` (``MARKING``) are in time
+    order. ``play_order`` lists bar rows where the file spells out its form (ABC parts, a kern
+    expansion list). ``route``, set by unfolding, gives each bar's row in the written score.
+    """
+
+    name: str
+    ticks_per_quarter: int
+    notes: np.ndarray
+    bars: np.ndarray
+    markings: np.ndarray = field(default_factory=lambda: np.empty(0, MARKING))
+    part_names: tuple[str, ...] = ()
+    play_order: tuple[int, ...] | None = None
+    route: tuple[int, ...] | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+    repairs: tuple[str, ...] = ()
+
+    @property
+    def onset_quarter(self) -> np.ndarray:
+        return self.notes["onset_tick"] / self.ticks_per_quarter
+
+    @property
+    def duration_quarter(self) -> np.ndarray:
+        return self.notes["duration_tick"] / self.ticks_per_quarter
+
+    def has(self, marks: Mark) -> np.ndarray:
+        """Tell for each note whether it carries any of these marks."""
+        return (self.notes["marks"] & int(marks)) != 0
+
+
+def upbeat_leads(bars: np.ndarray, ticks_per_quarter: int) -> np.ndarray:
+    """Work out ``lead_tick`` from the bars' lengths, time signatures and signs.
+
+    A short bar is an upbeat if it opens the piece or a section, or completes a short bar before it.
+    """
+    full = 4 * ticks_per_quarter * bars["beats"].astype(np.int64) // bars["beat_unit"].clip(1)
+    missing = np.maximum(full - bars["length_tick"], 0)
+    leads = np.zeros(len(bars), np.int64)
+    closes = int(Sign.REPEAT_END | Sign.DOUBLE_BAR)
+    for row in np.flatnonzero(missing).tolist():
+        if row == 0:
+            leads[row] = missing[row]
+        elif not bars["endings"][row] or bars["endings"][row] == bars["endings"][row - 1]:
+            completes = not leads[row - 1] and missing[row - 1] == bars["length_tick"][row]
+            opens = bars["signs"][row - 1] & closes or bars["signs"][row] & Sign.REPEAT_START
+            if completes or opens:
+                leads[row] = missing[row]
+    return leads

@@ -1,0 +1,76 @@
+"""The contents of a MIDI file in its own ticks, before it is taken as a performance or a tune."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from musicrules.model.performance import (
+    PEDAL,
+    PERFORMED_NOTE,
+    SOFT,
+    SOSTENUTO,
+    SUSTAIN,
+    Performance,
+)
+
+DRUM_CHANNEL = 9
+DEFAULT_SEC_PER_QUARTER = 0.5
+
+SEQUENCE_NOTE = np.dtype(
+    [
+        ("onset_tick", np.int64),
+        ("offset_tick", np.int64),
+        ("pitch", np.int16),
+        ("velocity", np.float64),
+        ("channel", np.int16),  # from 0
+        ("track", np.int32),  # from 0
+    ]
+)
+CONTROL = np.dtype(
+    [("tick", np.int64), ("controller", np.int16), ("value", np.int16), ("channel", np.int16)]
+)
+TEMPO = np.dtype([("tick", np.int64), ("sec_per_quarter", np.float64)])
+METRE = np.dtype([("tick", np.int64), ("beats", np.int32), ("beat_unit", np.int32)])
+KEY = np.dtype([("tick", np.int64), ("fifths", np.int8), ("minor", np.bool_)])
+
+
+@dataclass(frozen=True, eq=False)
+class MidiSequence:
+    """Notes (drums included) by onset and then pitch; the other tables by tick."""
+
+    name: str
+    ticks_per_quarter: int
+    notes: np.ndarray
+    controls: np.ndarray = field(default_factory=lambda: np.empty(0, CONTROL))
+    tempos: np.ndarray = field(default_factory=lambda: np.empty(0, TEMPO))
+    metres: np.ndarray = field(default_factory=lambda: np.empty(0, METRE))
+    keys: np.ndarray = field(default_factory=lambda: np.empty(0, KEY))
+    track_names: tuple[str, ...] = ()
+    repairs: tuple[str, ...] = ()
+
+    def seconds(self, ticks: np.ndarray) -> np.ndarray:
+        return ticks_to_seconds(ticks, self.tempos, self.ticks_per_quarter)
+
+    def to_performance(self) -> Performance:
+        """Take the pitched notes and the pedals in seconds; ``repairs`` counts drum strokes."""
+        pitched = self.notes[self.notes["channel"] != DRUM_CHANNEL]
+        notes = np.empty(len(pitched), PERFORMED_NOTE)
+        notes["onset_sec"] = self.seconds(pitched["onset_tick"])
+        notes["offset_sec"] = self.seconds(pitched["offset_tick"])
+        notes["pitch"], notes["velocity"] = pitched["pitch"], pitched["velocity"]
+        moves = self.controls[np.isin(self.controls["controller"], (SUSTAIN, SOSTENUTO, SOFT))]
+        pedals = np.empty(len(moves), PEDAL)
+        pedals["time_sec"] = self.seconds(moves["tick"])
+        pedals["pedal"], pedals["depth"] = moves["controller"], moves["value"].clip(0, 127)
+        drums = len(self.notes) - len(pitched)
+        repairs = (f"left out {drums} drum strokes on channel 10",) if drums else ()
+        return Performance(self.name, notes, pedals, repairs=self.repairs + repairs)
+
+
+def ticks_to_seconds(ticks: np.ndarray, tempos: np.ndarray, ticks_per_quarter: int) -> np.ndarray:
+    """Convert through a ``TEMPO`` map; 120 bpm holds until its first entry."""
+    starts = np.concatenate(([0], tempos["tick"]))
+    periods = np.concatenate(([DEFAULT_SEC_PER_QUARTER], tempos["sec_per_quarter"]))
+    elapsed = np.concatenate(([0.0], np.cumsum(np.diff(starts) * periods[:-1])))
+    span = np.searchsorted(starts, ticks, side="right").clip(1) - 1
+    return (elapsed[span] + (ticks - starts[span]) * periods[span]) / ticks_per_quarter

@@ -1,0 +1,1 @@
+"""From a score and rules to a performance."""
