@@ -6,6 +6,9 @@ import numpy as np
 
 from musicrules.model.sequence import KEY, METRE, TEMPO
 
+VELOCITY = 80
+"""Every note's velocity in a quantised tune."""
+
 TUNE_NOTE = np.dtype(
     [
         ("onset_tick", np.int64),

@@ -1,0 +1,9 @@
+"""From a file's notes to one clean melody.
+
+``parts`` picks the part and its top line, ``timing`` undoes the way that a MIDI file was played,
+``ornaments`` folds what was played out, and ``barlines`` finds the pickup.
+"""
+
+from musicrules.folk.melody.extraction import extract_melody
+
+__all__ = ["extract_melody"]
