@@ -32,7 +32,7 @@ Music = MidiSequence | Performance | Score | Alignment
 
 @dataclass(frozen=True)
 class Blob:
-    """A file's bytes, such as an archive member's, and the name whose extension gives its format."""
+    """The bytes of a file or archive member, and the name whose extension gives its format."""
 
     name: str
     data: bytes

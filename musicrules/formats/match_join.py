@@ -1,0 +1,120 @@
+"""Put a match file's alignment on the full score, with its slurs, dynamics, voices and sections."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from musicrules.errors import MismatchError
+from musicrules.model.alignment import LINK, Alignment, Link
+from musicrules.model.score import Mark, Score
+from musicrules.model.unfolding import unfold
+
+_LEAST_SHARE_FOUND = 0.9
+
+
+def join_score(alignment: Alignment, written: Score) -> Alignment:
+    """Unfold ``written`` along the match file's route and move the links onto its notes, by id.
+
+    Notes that only the match file has are added to the score. Notes that only the score has
+    become deletions.
+
+    Raises
+    ------
+    MismatchError
+        If under 90% of the match file's notes are in the score with the same id and pitch.
+    """
+    listed = alignment.score
+    rows = _written_rows(listed, written)
+    known = rows >= 0
+    agreeing = np.count_nonzero(written.notes["pitch"][rows[known]] == listed.notes["pitch"][known])
+    if agreeing < _LEAST_SHARE_FOUND * len(rows):
+        raise MismatchError(
+            f"{written.name} is not the score of {listed.name}: "
+            f"{agreeing} of {len(rows)} notes have the same id and pitch"
+        )
+    ticks = np.rint(listed.onset_quarter * written.ticks_per_quarter).astype(np.int64)
+    route, places = _route(written, rows, ticks)
+    played = unfold(written, route)
+    row_of = {key: row for row, key in enumerate(played.notes[["bar", "id"]].tolist())}
+    keys = zip(places.tolist(), written.notes["id"][rows].tolist(), strict=True)
+    moved = np.array([row_of.pop(key, -1) for key in keys])
+    if not (moved >= 0).any():
+        raise MismatchError(f"{written.name} is not the score of {listed.name}")
+    played, moved = _add_missing(played, listed, ticks, moved)
+    links = alignment.links.copy()
+    scored = links["score_row"] >= 0
+    links["score_row"][scored] = moved[links["score_row"][scored]]
+    unlisted = np.setdiff1d(np.arange(len(played.notes)), moved)
+    deletions = np.array([(Link.DELETION, row, -1, 1.0) for row in unlisted.tolist()], LINK)
+    return Alignment(played, alignment.performance, np.concatenate((links, deletions)))
+
+
+def _written_rows(listed: Score, written: Score) -> np.ndarray:
+    """Each listed note's row in the written score, or -1. The score's own ``n3-2`` comes first."""
+    row_of = {note_id: row for row, note_id in enumerate(written.notes["id"].tolist())}
+    return np.array(
+        [
+            row_of.get(f"{note_id}-{turn}", row_of.get(note_id, -1))
+            for note_id, turn in listed.notes[["id", "pass"]].tolist()
+        ]
+    )
+
+
+def _route(written: Score, rows: np.ndarray, ticks: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """The bars in the order listed, and each listed note's place in that route (-1 if unknown)."""
+    notes, lengths = written.notes[rows], written.bars["length_tick"].tolist()
+    bars = notes["bar"].tolist()
+    starts = (ticks - notes["onset_tick"] + written.bars["start_tick"][notes["bar"]]).tolist()
+    struck = written.notes["bar"][~written.has(Mark.TIE_STOP)]
+    silent = set(range(len(lengths))).difference(struck.tolist())
+    route: list[int] = []
+    places = np.full(len(rows), -1)
+    latest: dict[int, tuple[int, int]] = {}  # bar -> its last visit's place and start
+    for at in np.flatnonzero(rows >= 0).tolist():
+        bar, start = bars[at], starts[at]
+        # Notes of an overfull bar can be listed after those of the next one.
+        if bar not in latest or start - latest[bar][1] >= max(lengths[bar] * 0.75, 1):
+            if route:
+                gap = start - latest[route[-1]][1] - lengths[route[-1]]
+                route += _silent_bars(route[-1], bar, gap, lengths, silent)
+            elif silent.issuperset(range(bar)):
+                route += range(bar)
+            latest[bar] = (len(route), start)
+            route.append(bar)
+        places[at] = latest[bar][0]
+    while route[-1] + 1 in silent:
+        route.append(route[-1] + 1)
+    return route, places
+
+
+def _silent_bars(last: int, upto: int, gap: int, lengths: list[int], silent: set[int]) -> list[int]:
+    """The bars of rests or held notes that fill a gap between two listed bars."""
+    after: list[int] = []
+    before: list[int] = []
+    for found, bar, step in ((after, last + 1, 1), (before, upto - 1, -1)):
+        while bar in silent and gap > lengths[bar] / 2:
+            found.append(bar)
+            gap -= lengths[bar]
+            bar += step
+    return after + before[::-1]
+
+
+def _add_missing(
+    played: Score, listed: Score, ticks: np.ndarray, moved: np.ndarray
+) -> tuple[Score, np.ndarray]:
+    """Add the listed notes that the score lacks, each placed by its nearest known neighbour."""
+    missing, found = np.flatnonzero(moved < 0), np.flatnonzero(moved >= 0)
+    if not len(missing):
+        return played, moved
+    extra = listed.notes[missing]
+    neighbours = found[np.searchsorted(found, missing).clip(1) - 1]
+    shifts = played.notes["onset_tick"][moved[neighbours]] - ticks[neighbours]
+    extra["onset_tick"] = (ticks[missing] + shifts).clip(0)
+    extra["duration_tick"] = np.ceil(listed.duration_quarter[missing] * played.ticks_per_quarter)
+    extra["bar"] = np.searchsorted(played.bars["start_tick"], extra["onset_tick"], "right") - 1
+    notes = np.concatenate((played.notes, extra))
+    order = np.argsort(notes["onset_tick"], kind="stable")
+    moved[missing] = len(played.notes) + np.arange(len(missing))
+    repair = f"added notes that only the match file has ({len(missing)})"
+    joined = replace(played, notes=notes[order], repairs=(*played.repairs, repair))
+    return joined, np.argsort(order)[moved]

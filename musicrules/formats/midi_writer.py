@@ -1,0 +1,84 @@
+"""Write performances and tunes as one-track MIDI files, through mido."""
+
+import io
+from operator import itemgetter
+
+import mido
+import numpy as np
+
+from musicrules.model.performance import Performance
+from musicrules.model.tune import Tune
+
+_PERFORMANCE_TICKS = 500  # one tick is a millisecond at 120 bpm
+_MOST_TICKS, _COARSER_TICKS = 32_767, 20_160
+_MAJOR_KEYS = ["Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#"]
+_KEY_NAMES = [*_MAJOR_KEYS, "G#", "D#", "A#"]
+
+_Event = tuple[int, int, mido.Message | mido.MetaMessage]
+"""Tick, rank within the tick, and message."""
+_SETTING, _RELEASE, _STRIKE = range(3)
+
+
+def performance_bytes(performance: Performance) -> bytes:
+    """Write notes and pedals to the millisecond, with whole velocities."""
+
+    def ticks(seconds: np.ndarray) -> np.ndarray:
+        return np.rint(seconds.clip(0) * 2 * _PERFORMANCE_TICKS).astype(np.int64)
+
+    notes, pedals = performance.notes, performance.pedals
+    events = _note_events(ticks(notes["onset_sec"]), ticks(notes["offset_sec"]), notes)
+    events += [
+        (tick, _SETTING, mido.Message("control_change", control=pedal, value=round(depth)))
+        for tick, (_, pedal, depth) in zip(
+            ticks(pedals["time_sec"]).tolist(), pedals.tolist(), strict=True
+        )
+    ]
+    return _file_bytes(events, _PERFORMANCE_TICKS)
+
+
+def tune_bytes(tune: Tune) -> bytes:
+    """Write a tune with its metres, keys and tempi. Silence fills the bar before an upbeat."""
+    resolution = tune.ticks_per_quarter if tune.ticks_per_quarter <= _MOST_TICKS else _COARSER_TICKS
+    scale = resolution / tune.ticks_per_quarter
+
+    def setting(tick: int, kind: str, **values: object) -> _Event:
+        moved = round((tick + tune.lead_tick) * scale) if tick > 0 else 0
+        return moved, _SETTING, mido.MetaMessage(kind, **values)
+
+    onsets = tune.notes["onset_tick"] + tune.lead_tick
+    spans = np.rint(np.array([onsets, onsets + tune.notes["duration_tick"]]) * scale)
+    events = _note_events(spans[0].astype(np.int64), spans[1].astype(np.int64), tune.notes)
+    if title := tune.metadata.get("title"):
+        latin = title.encode("latin-1", "replace").decode("latin-1")
+        events.append(setting(0, "track_name", name=latin))
+    for tick, beats, unit in tune.metres.tolist():
+        if 0 < beats < 256 and unit.bit_count() == 1:  # MIDI cannot state any other
+            events.append(setting(tick, "time_signature", numerator=beats, denominator=unit))
+    for tick, fifths, minor in tune.keys.tolist():
+        usual = fifths if abs(fifths) <= 7 else (fifths + 5) % 12 - 5
+        name = _KEY_NAMES[usual + 10] + "m" if minor else _KEY_NAMES[usual + 7]
+        events.append(setting(tick, "key_signature", key=name))
+    for tick, period in tune.tempos.tolist():
+        events.append(setting(tick, "set_tempo", tempo=min(round(period * 1e6), 2**24 - 1)))
+    return _file_bytes(events, resolution)
+
+
+def _note_events(onsets: np.ndarray, offsets: np.ndarray, notes: np.ndarray) -> list[_Event]:
+    velocities = np.rint(notes["velocity"]).clip(1, 127).astype(int)
+    columns = (onsets, np.maximum(offsets, onsets + 1), notes["pitch"].clip(0, 127), velocities)
+    events: list[_Event] = []
+    for onset, offset, pitch, velocity in zip(*(c.tolist() for c in columns), strict=True):
+        strike = mido.Message("note_on", skip_checks=True, note=pitch, velocity=velocity)
+        release = mido.Message("note_off", skip_checks=True, note=pitch)
+        events += [(onset, _STRIKE, strike), (offset, _RELEASE, release)]
+    return events
+
+
+def _file_bytes(events: list[_Event], ticks_per_quarter: int) -> bytes:
+    track, now = mido.MidiTrack(), 0
+    for tick, _, message in sorted(events, key=itemgetter(0, 1)):
+        message.time, now = tick - now, tick
+        track.append(message)
+    saved = io.BytesIO()
+    mido.MidiFile(type=0, ticks_per_beat=ticks_per_quarter, tracks=[track]).save(file=saved)
+    return saved.getvalue()
