@@ -1,0 +1,163 @@
+"""What the commands share: ``-o`` and ``-j``, printed tables, the errors file and exit statuses.
+
+A command that gives a table does its work inside :func:`reporting`::
+
+    with reporting(output, inputs=paths):
+        emit(some_function(paths), output)
+"""
+
+import shutil
+import sys
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from musicrules.corpus.failures import BatchError, Failure, FailureWarning
+from musicrules.formats.atomic import check_output
+from musicrules.formats.tables import TABLE_SUFFIXES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SOME_FAILED = 1
+
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Write the table here (.csv, .tsv, .parquet, .xlsx or .arff) instead of printing it.",
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "-j",
+        "--jobs",
+        min=1,
+        metavar="N",
+        help="Workers; all cores by default. It never changes a result.",
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on the dask.distributed cluster at this address."),
+]
+Timeout = Annotated[
+    float, typer.Option(min=0.1, metavar="SECONDS", help="Give up on one file after this long.")
+]
+
+_SHOWN_FAILURES = 10
+_TERMINAL_ROWS = 60
+_TERMINAL_CELL = 40
+
+
+@contextmanager
+def reporting(
+    output: Path | None, *, inputs: Iterable[Any] = (), suffixes: Collection[str] = TABLE_SUFFIXES
+) -> Iterator[None]:
+    """Check ``output`` first; afterwards, list the inputs that failed and set the exit status.
+
+    Failures are those that the work reports through ``corpus.failures.report_failures``. With no
+    ``suffixes``, ``output`` is taken to be a folder and is left to the work to check.
+    """
+    given = list(inputs)
+    if output and suffixes:
+        check_output(output, suffixes=suffixes, inputs=given)
+    errors = check_output(_errors_path(output), inputs=given) if output else None
+    failures: list[Failure] = []
+    with warnings.catch_warnings():
+        show_others = warnings.showwarning
+
+        def collect(message: Warning | str, *place: Any, **more: Any) -> None:
+            if isinstance(message, FailureWarning):
+                failures.extend(message.failures)
+            else:
+                show_others(message, *place, **more)
+
+        warnings.showwarning = collect
+        try:
+            yield
+        except BatchError as error:
+            if len(error.failures) > 1:
+                _list_failures(error.failures, errors)
+            raise
+    if failures:
+        _list_failures(failures, errors)
+        raise typer.Exit(SOME_FAILED)
+    if errors and errors.is_file() and errors.read_bytes().startswith(b"file,error\n"):
+        errors.unlink()  # an earlier run's, and no longer true
+
+
+def emit(frame: "pd.DataFrame", output: Path | None) -> None:
+    """Write a table to ``output``, or print it if there is none."""
+    if output is None:
+        print_table(frame)
+        return
+    from musicrules.api.tables import write_table
+
+    write_table(frame, output)
+    announce(len(frame), output)
+
+
+def announce(rows: int, output: Path) -> None:
+    print(f"Wrote {rows:,} row{'s' * (rows != 1)} to {output}", file=sys.stderr)
+
+
+def print_table(frame: "pd.DataFrame", *, shorten: bool = False) -> None:
+    """Print aligned columns. With ``shorten``, a terminal gets only what fits on its screen."""
+    shorten = shorten and sys.stdout.isatty()
+    shown = frame.head(_TERMINAL_ROWS) if shorten else frame
+    columns, room = [], shutil.get_terminal_size().columns
+    for name, values in shown.items():
+        cells = _printed_column(str(name), values, _TERMINAL_CELL if shorten else None)
+        room -= len(cells[0]) + 2
+        if shorten and columns and room < -2:
+            break
+        columns.append(cells)
+    for row in zip(*columns, strict=True):
+        print("  ".join(row).rstrip())
+    if (len(shown), len(columns)) != frame.shape:
+        print(f"({len(frame):,} rows and {frame.shape[1]} columns in all; -o FILE writes them)")
+
+
+def _printed_column(name: str, values: "pd.Series", limit: int | None) -> list[str]:
+    cells = [name] + [
+        "" if missing else _printed(value)
+        for value, missing in zip(values.tolist(), values.isna().tolist(), strict=True)
+    ]
+    if limit:
+        cells = [cell if len(cell) <= limit else f"...{cell[3 - limit :]}" for cell in cells]
+    width = max(map(len, cells))
+    pad = str.rjust if values.dtype.kind in "iuf" else str.ljust
+    return [pad(cell, width) for cell in cells]
+
+
+def _printed(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3g}" if 0 < abs(value) < 0.001 else f"{value:.4f}".rstrip("0").rstrip(".")
+    text = str(value)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def _errors_path(output: Path) -> Path:
+    whole = output.expanduser() if output.stem.strip(".") else output.resolve()
+    return whole.parent / f"{whole.name if whole.is_dir() else whole.stem}.errors.csv"
+
+
+def _list_failures(failures: Sequence[Failure], errors: Path | None) -> None:
+    shown = failures[:_SHOWN_FAILURES] if errors else failures
+    for failure in shown:
+        print(f"failed: {_printed(failure)}", file=sys.stderr)
+    if errors:
+        import pandas as pd
+
+        from musicrules.api.tables import write_table
+
+        write_table(pd.DataFrame(failures, columns=Failure._fields), errors)
+        print(f"{len(failures):,} failed; the list is in {errors}", file=sys.stderr)

@@ -1,0 +1,134 @@
+"""CSV and TSV, with whichever separator the file really has.
+
+Text that a spreadsheet would run as a formula is written after an apostrophe, and read without it.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from musicrules.errors import ReadError
+from musicrules.formats.tables.cells import HEAD_ROWS, Sheet, grid_columns, header_row, named_sheet
+from musicrules.formats.text import decode
+
+_SEPARATORS = ",;\t|"
+_HEAD_CHARACTERS = 2**20
+_PREAMBLE = re.compile(r'(?:"?sep=(.)"?|```\w*)[ \t]*(?=[\r\n])')
+_FORMULA = r"'*[=+\-@\t\r]"
+_HARMLESS = r"^[-+]?[0-9.]*$"
+
+
+def read(file: Path, name: str) -> Sheet:
+    text = decode(file.read_bytes(), name)
+    stated = None
+    if preamble := _PREAMBLE.match(text):
+        stated, text = preamble[1], text[preamble.end() :].rstrip().removesuffix("```")
+    separator = stated or _find_separator(text[:_HEAD_CHARACTERS], file.suffix.lower())
+    try:
+        head = list(islice(_rows(text[:_HEAD_CHARACTERS], separator), HEAD_ROWS))
+        header = header_row(head)
+        width = len(head[header]) if head else 0
+        columns = _regular_columns(text, separator, width) if header == 0 and width else None
+        if columns is None:
+            columns = grid_columns(_checked_rows(text, separator, header, width, name), name)
+    except csv.Error as error:
+        raise ReadError(name, f"a quotation mark is never closed ({error})") from None
+    if "'" in text:
+        columns = [_without_guards(column) for column in columns]
+    return named_sheet(columns, name, header, {",": False, ";": True}.get(separator))
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _find_separator(start: str, suffix: str) -> str:
+    """Take the separator that splits most rows as it splits the header, and then the finest."""
+
+    def fit(separator: str) -> tuple[float, bool, int]:
+        try:
+            head = [row for row in islice(_rows(start, separator), HEAD_ROWS) if any(row)]
+        except csv.Error:
+            head = []
+        header = header_row(head)
+        widths = [len(row) for row in head[header:]]
+        if not widths or widths[0] < 2:
+            return 0, False, 0
+        agreeing = sum(1 if width == widths[0] else (1 < width < widths[0]) / 2 for width in widths)
+        # Commas between all rows' words or decimals are likelier than stray tabs or semicolons.
+        return agreeing / len(head), separator != ",", widths[0]
+
+    fits = {separator: fit(separator) for separator in _SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    # Decimal commas split the rows of a one-column table, but not its header.
+    return best if fits[best][0] > 0.25 else ("\t" if suffix == ".tsv" else ",")
+
+
+def _regular_columns(text: str, separator: str, width: int) -> list[pa.Array] | None:
+    """Split a file whose rows are all alike with Arrow, which is many times faster than ``csv``."""
+    if text.count('"') % 2 or f'{separator} "' in text:
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2**24),
+            pyarrow.csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return [column.combine_chunks() for column in table.columns]
+
+
+def _checked_rows(text: str, separator: str, header: int, width: int, name: str) -> list[list[str]]:
+    # The mark comes back as a row of its own unless an open quotation swallows it.
+    *rows, last = list(_rows(f"{text}\n.", separator))
+    if last != ["."]:
+        raise ReadError(name, "a quotation mark is never closed", f"row {len(rows) + 1}")
+    for number, row in enumerate(rows[header:], header + 1):
+        if any(cell.strip() for cell in row[width:]):
+            cause = f"{len(row)} cells under {width} names; put text with {separator!r} in quotes"
+            raise ReadError(name, cause, f"row {number}")
+    return rows[header:]
+
+
+def _without_guards(cells: pa.Array) -> pa.Array:
+    if not pc.starts_with(cells, "'").true_count:
+        return cells
+    return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
+
+
+def write(parts: Iterable[pa.Table], file: Path, name: str) -> None:
+    separator = "\t" if file.suffix.lower() == ".tsv" else ","
+    with file.open("wb") as stream:
+        for number, part in enumerate(parts):
+            if number == 0:
+                header = _cells(pa.array(part.column_names, pa.string()))
+                stream.write(f"{separator.join(header.to_pylist())}\n".encode())
+            for batch in part.to_batches(max_chunksize=8192):
+                cells = [_cells(column) for column in batch.columns]
+                lines = pc.binary_join_element_wise(*cells, separator, null_handling="replace")
+                stream.write("\n".join([*lines.to_pylist(), ""]).encode())
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+        return column.cast(pa.string())
+    encoded = column.cast(pa.string()).dictionary_encode()
+    text = encoded.dictionary
+    risky = pc.and_not(
+        pc.match_substring_regex(text, f"^{_FORMULA}"), pc.match_substring_regex(text, _HARMLESS)
+    )
+    text = pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    # Any separator is quoted: a spreadsheet may split the file at another one than ours.
+    special = pc.match_substring_regex(text, f'["\r\n{_SEPARATORS}]')
+    return pc.if_else(special, quoted, text).take(encoded.indices)

@@ -1,0 +1,66 @@
+"""Choose a table's reader or writer by its extension. In memory a table is an Arrow table."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+import pyarrow as pa
+
+from musicrules.errors import ReadError
+from musicrules.formats.atomic import PathLike, check_output, replacing
+from musicrules.formats.tables import TABLE_SUFFIXES
+from musicrules.formats.tables.cells import Sheet
+from musicrules.formats.tables.values import typed_table
+from musicrules.model.columns import Kind
+
+MAX_TABLE_BYTES = 2**31 - 1
+"""The largest table to read, other than Parquet; for a workbook, once unpacked."""
+
+KindsFor = Callable[[Sequence[str]], Mapping[str, Kind]]
+
+_FORMATS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "delimited"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+    ".parquet": "parquet",
+    ".arff": "arff",
+}
+READABLE_SUFFIXES = tuple(_FORMATS)
+
+
+def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
+    """Read a table and give its columns their types.
+
+    ``kinds_for`` takes the header and gives the kinds of the columns that the caller knows; their
+    names are matched whatever their letter case. The other columns' types are inferred.
+    """
+    file = Path(path).expanduser()
+    if file.is_dir():
+        raise ReadError(str(path), "this is a folder, and a table is needed")
+    if file.suffix.lower() not in _FORMATS:
+        raise ReadError(str(path), f"not a known kind of table ({', '.join(TABLE_SUFFIXES)})")
+    module = _FORMATS[file.suffix.lower()]
+    with _reading(str(path)):
+        if module != "parquet" and file.stat().st_size > MAX_TABLE_BYTES:
+            raise ReadError(str(path), "larger than the limit of 2 GB; use Parquet")
+        sheet: Sheet = import_module(f"{__package__}.{module}").read(file, str(path))
+    return typed_table(sheet, kinds_for(sheet.table.column_names))
+
+
+def save_table(parts: Iterable[pa.Table], path: PathLike) -> None:
+    """Write one or more tables of one schema, end to end, as one file.
+
+    CSV, TSV and Parquet are written a part at a time, in bounded memory.
+    """
+    module = _FORMATS[check_output(path, suffixes=TABLE_SUFFIXES).suffix.lower()]
+    with replacing(path) as draft:
+        import_module(f"{__package__}.{module}").write(parts, draft, str(path))
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or f"damaged ({error})"
+        raise ReadError(name, " ".join(cause.lower().split())) from None
