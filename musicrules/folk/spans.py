@@ -1,0 +1,102 @@
+"""Statistics for many tunes at once, on arrays that hold one tune after another.
+
+Every sum runs through a tune's own items in their order, so a tune's result does not depend on
+which tunes share its arrays, down to the last bit.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+
+class Spans:
+    """Says which tune owns each item (a note, an interval, ...) of such an array.
+
+    Each statistic has one value a tune.
+
+    Examples
+    --------
+    >>> Spans(np.array([0, 0, 1, 1, 1]), 2).mean(np.array([1, 3, 2, 4, 9]))
+    array([2., 5.])
+    """
+
+    def __init__(self, owner: np.ndarray, tunes: int) -> None:
+        self.owner, self.tunes = owner, tunes
+        self.count = np.bincount(owner, minlength=tunes)
+        self.first = np.cumsum(self.count) - self.count
+        self.last = self.first + self.count - 1
+
+    @cached_property
+    def position(self) -> np.ndarray:
+        """Each item's place in its tune, from 0."""
+        return np.arange(len(self.owner)) - self.first[self.owner]
+
+    @cached_property
+    def following(self) -> np.ndarray:
+        """How many items of the same tune come after each."""
+        return self.count[self.owner] - self.position - 1
+
+    def select(self, items: np.ndarray) -> "Spans":
+        """Keep the items of a mask or of rising indices."""
+        return Spans(self.owner[items], self.tunes)
+
+    def pairs(self) -> tuple["Spans", np.ndarray]:
+        """Give the pairs of successive items, and the index of each pair's first."""
+        earlier = np.flatnonzero(self.owner[:-1] == self.owner[1:])
+        return self.select(earlier), earlier
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.owner, values, self.tunes).astype(float, copy=False)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """Average; for a mask, that is the share of items in it."""
+        return self.sum(values) / self.count
+
+    def max(self, values: np.ndarray) -> np.ndarray:
+        """Take the largest value. Every tune must have one."""
+        return np.maximum.reduceat(values, self.first)
+
+    def min(self, values: np.ndarray) -> np.ndarray:
+        """Take the smallest value. Every tune must have one."""
+        return np.minimum.reduceat(values, self.first)
+
+    def range(self, values: np.ndarray) -> np.ndarray:
+        return self.max(values) - self.min(values)
+
+    def centre(self, values: np.ndarray, copies: np.ndarray | int = 1) -> np.ndarray:
+        """Subtract each tune's mean, each value counting ``copies`` times."""
+        shifted = values - values[self.first[self.owner]]  # equal values now give an exact 0
+        size = self.count * copies if isinstance(copies, int) else self.sum(copies)
+        return shifted - (self.sum(shifted * copies) / size)[self.owner]
+
+    def deviation(
+        self, values: np.ndarray, *, sample: bool, copies: np.ndarray | int = 1
+    ) -> np.ndarray:
+        """Give the sample or population standard deviation; 0 with fewer than two values."""
+        size = self.count * copies if isinstance(copies, int) else self.sum(copies)
+        squares = self.sum(self.centre(values, copies) ** 2 * copies)
+        return np.sqrt(squares / np.maximum(size - sample, 1))
+
+    def histogram(
+        self, values: np.ndarray, bins: int, weights: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Count whole numbers from 0 to ``bins - 1``, one row a tune."""
+        return np.bincount(self.owner * bins + values, weights, self.tunes * bins).reshape(-1, bins)
+
+    def sort(self, values: np.ndarray) -> np.ndarray:
+        """Sort each tune's whole numbers, which must lie within 2**31 of zero."""
+        offset = self.owner << 32
+        return np.sort(values + offset) - offset
+
+    def tally(self, values: np.ndarray) -> tuple["Spans", np.ndarray, np.ndarray]:
+        """Give each tune's distinct whole numbers in rising order, and how often each occurs."""
+        ordered = self.sort(values)
+        is_new = self.position == 0
+        is_new[1:] |= ordered[1:] != ordered[:-1]
+        starts = np.flatnonzero(is_new)
+        return self.select(starts), ordered[starts], np.diff(starts, append=len(ordered))
+
+    def entropy(self, counts: np.ndarray) -> np.ndarray:
+        """Give the Shannon entropy, in bits, of positive counts."""
+        total = self.sum(counts)[self.owner]
+        return self.sum(counts / total * np.log2(total / counts))
