@@ -1,0 +1,96 @@
+"""Tests on one attribute, and the logic of their conjunctions.
+
+A missing value satisfies no condition, ``!=`` included.
+"""
+
+import operator
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+HIGH, LOW = "H", "L"
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_VERBS = {"=": "is", "!=": "is not", "<=": "is at most", ">": "is above", ">=": "is at least"}
+
+
+def as_text(value: Any) -> str:
+    """Spell a nominal value or a class, so that a trip through a spreadsheet leaves it alone.
+
+    Examples
+    --------
+    >>> as_text(3.0), as_text(3), as_text("3/4")
+    ('3', '3', '3/4')
+    """
+    text = str(value)
+    return text if isinstance(value, str) else text.removesuffix(".0")
+
+
+class Condition(NamedTuple):
+    """A test such as ``metr_strength <= 1``. ``op`` is ``=``, ``!=``, ``<=``, ``>`` or ``>=``."""
+
+    attribute: str
+    op: str
+    value: float | str
+
+    def __str__(self) -> str:
+        return f"{self.attribute} {self.op} {self._shown_value()}"
+
+    def _shown_value(self) -> str:
+        if isinstance(self.value, str) or float(self.value).is_integer():
+            return as_text(self.value)
+        return f"{self.value:.6g}"
+
+    def phrase(self, meanings: Mapping[str, str], thresholds: Mapping[str, float]) -> str:
+        """Say the condition in English, given what the attributes mean and their H/L limits."""
+        value = self._shown_value()
+        if self.value in (HIGH, LOW) and self.attribute in thresholds:
+            side = "high (above" if self.value == HIGH else "low (at most"
+            value = f"{side} {thresholds[self.attribute]:.4g})"
+        return f"{meanings.get(self.attribute, self.attribute)} {_VERBS[self.op]} {value}"
+
+    def implies(self, other: "Condition") -> bool:
+        """Tell whether every value that passes this test passes the other."""
+        if self.attribute != other.attribute:
+            return False
+        if self == other:
+            return True
+        if isinstance(self.value, str) != isinstance(other.value, str):
+            return False
+        if self.op == "=":
+            return bool(COMPARISONS[other.op](self.value, other.value))
+        if other.op == "!=":
+            return not COMPARISONS[self.op](other.value, self.value)
+        same_direction = self.op[0] == other.op[0]
+        return same_direction and (
+            bool(COMPARISONS[other.op](self.value, other.value))
+            or (self.value == other.value and self.op == ">")
+        )
+
+
+Conjunction = tuple[Condition, ...]
+
+
+def subsumes(general: Conjunction, specific: Conjunction) -> bool:
+    """Tell whether ``general`` covers whatever ``specific`` covers, on any table."""
+    return all(any(tight.implies(loose) for tight in specific) for loose in general)
+
+
+def simplify(conditions: Iterable[Condition]) -> Conjunction:
+    """Drop each condition that another one implies, keeping the order.
+
+    Examples
+    --------
+    >>> simplify([Condition("a", "<=", 5), Condition("a", "<=", 3)])
+    (Condition(attribute='a', op='<=', value=3),)
+    """
+    distinct = tuple(dict.fromkeys(conditions))
+    return tuple(
+        loose
+        for loose in distinct
+        if not any(tight is not loose and tight.implies(loose) for tight in distinct)
+    )
