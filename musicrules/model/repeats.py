@@ -1,91 +1,168 @@
 """The route that a score's repeat signs, endings and jumps ask for.
 
 A route is a sequence of rows of ``Score.bars``. After a da capo or dal segno, repeats are not
-taken again and the last ending is played.
+taken again and the last ending is played. At "Fine" the route goes on with whatever is written
+after the jump (a second trio, a coda), so that no bar is left unplayed.
 """
+
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from musicrules.errors import MAX_BARS, ReadError
 from musicrules.model.score import Score, Sign
+
+_START, _END, _FINE = int(Sign.REPEAT_START), int(Sign.REPEAT_END), int(Sign.FINE)
+_LEAVING = int(Sign.FINE | Sign.TO_CODA)
+_GOING_BACK = int(Sign.DA_CAPO | Sign.DAL_SEGNO)
+
+
+@dataclass(eq=False)
+class _Repeat:
+    """A repeated passage: where it starts, the bars that close it, and its endings."""
+
+    start: int
+    rounds: int
+    closings: list[int]
+    endings: list[range] = field(default_factory=list)
+    replayed_turn: int = 0
+    """The ending to play after a da capo."""
+
+
+def _ending_groups(endings: list[int]) -> dict[int, list[range]]:
+    """The brackets that belong together, by the first bar of the first ending."""
+    groups: dict[int, list[range]] = {}
+    group: list[range] = []
+    row = 0
+    for bits, bars in groupby(endings):
+        bracket = range(row, row + len(list(bars)))
+        if bits & 1:
+            group = groups[row] = [bracket]
+        elif bits and group:
+            group.append(bracket)
+        else:
+            group = []
+        row = bracket.stop
+    return groups
+
+
+def _with_endings(
+    start: int, group: list[range], signs: list[int], endings: list[int], *, has_jump: bool
+) -> _Repeat:
+    highest = max(endings[bracket[0]] for bracket in group).bit_length()
+    rounds = highest + (len(group) == 1)
+    closings = []
+    for bracket in group:
+        if endings[bracket[0]] != 1 << (rounds - 1):
+            written = [row for row in bracket if signs[row] & _END]
+            # Brackets without a repeat sign belong to the da capo, if there is one.
+            closings += written[-1:] or ([] if has_jump or len(group) == 1 else [bracket[-1]])
+    exits = [row for bracket in group for row in bracket if signs[row] & _LEAVING]
+    replayed = endings[exits[-1]].bit_length() if exits else rounds
+    return _Repeat(start, rounds, closings, group, replayed)
+
+
+def _repeats(score: Score) -> list[_Repeat]:
+    signs, endings, times = (score.bars[name].tolist() for name in ("signs", "endings", "times"))
+    groups = _ending_groups(endings)
+    has_jump = any(sign & _GOING_BACK for sign in signs)
+    repeats: list[_Repeat] = []
+    open_starts: list[int] = []
+    claimed: set[int] = set()
+    fresh = 0
+    for row, sign in enumerate(signs):
+        if sign & _START:
+            open_starts.append(row)
+        if row in groups:
+            start = open_starts.pop() if open_starts else fresh
+            repeats.append(_with_endings(start, groups[row], signs, endings, has_jump=has_jump))
+            claimed.update(repeats[-1].closings)
+            fresh = groups[row][-1].stop
+        if sign & _END and row not in claimed and (open_starts or fresh <= row):
+            repeats.append(_Repeat(open_starts.pop() if open_starts else fresh, times[row], [row]))
+            fresh = max(fresh, row + 1)
+        if sign & _GOING_BACK and not open_starts:
+            fresh = max(fresh, row + 1)
+    return repeats
 
 
 def repeat_targets(score: Score) -> dict[int, int]:
     """Map each bar that closes a repeat to the bar where that repeat starts.
 
-    Without a start sign a repeat goes back to where the previous one finished, or to the top.
+    Repeats nest. Without a start sign a repeat goes back to where the previous one finished, or to
+    the top.
     """
-    signs, endings = score.bars["signs"].tolist(), score.bars["endings"].tolist()
-    targets, start = {}, 0
-    for row, sign in enumerate(signs):
-        after_repeat = row > 0 and (signs[row - 1] & Sign.REPEAT_END or endings[row - 1])
-        if not endings[row] and (sign & Sign.REPEAT_START or after_repeat):
-            start = row
-        if sign & Sign.REPEAT_END:
-            targets[row] = start
-    return targets
+    return {row: repeat.start for repeat in _repeats(score) for row in repeat.closings}
 
 
 def jump_targets(score: Score) -> dict[int, int]:
     """Map each bar that ends in da capo, dal segno or "to coda" to the bar that it leads to."""
     signs = score.bars["signs"].tolist()
-    targets, segno = {}, 0
+    targets: dict[int, int] = {}
+    segno = coda = None
     for row, sign in enumerate(signs):
-        if sign & Sign.SEGNO:
+        # A second segno that stands by the jump only points back to the first.
+        if sign & Sign.SEGNO and (segno is None or not sign & Sign.DAL_SEGNO):
             segno = row
-        if sign & (Sign.DA_CAPO | Sign.DAL_SEGNO):
-            targets[row] = 0 if sign & Sign.DA_CAPO else segno
-    coda = None
+        if sign & _GOING_BACK:
+            targets[row] = (segno or 0) if sign & Sign.DAL_SEGNO else 0
+    after_jump = None
     for row in reversed(range(len(signs))):
-        if signs[row] & Sign.TO_CODA and coda is not None:
-            targets.setdefault(row, coda)
-        if signs[row] & Sign.CODA:
+        if signs[row] & Sign.TO_CODA and (coda or after_jump):
+            targets.setdefault(row, coda or after_jump or 0)
+        if signs[row] & Sign.CODA and not signs[row] & Sign.TO_CODA:
             coda = row
+        if signs[row] & _GOING_BACK and after_jump is None and row + 1 < len(signs):
+            after_jump = row + 1
     return targets
-
-
-def _last_endings(endings: list[int]) -> list[int]:
-    """For each bar in a run of endings, the highest ending of that run."""
-    last = [0] * len(endings)
-    for row in reversed(range(len(endings))):
-        if endings[row]:
-            following = endings[row + 1] if row + 1 < len(endings) else 0
-            new_run = following & 1 and not endings[row] & 1
-            last[row] = max(
-                endings[row].bit_length(), 0 if new_run or not following else last[row + 1]
-            )
-    return last
 
 
 def notated_route(score: Score) -> list[int]:
     """Play every repeat and jump as the score asks."""
     if score.play_order is not None:
         return list(score.play_order)
-    signs, endings, times = (score.bars[name].tolist() for name in ("signs", "endings", "times"))
-    repeats, jumps, last = repeat_targets(score), jump_targets(score), _last_endings(endings)
+    signs, endings = score.bars["signs"].tolist(), score.bars["endings"].tolist()
+    repeats, jumps = _repeats(score), jump_targets(score)
+    closing = {row: repeat for repeat in repeats for row in repeat.closings}
+    bracketed = {row: repeat for repeat in repeats for bracket in repeat.endings for row in bracket}
+    finishing = {repeat.endings[-1][-1]: repeat for repeat in repeats if repeat.endings}
+    waiting = sorted((row for row, target in jumps.items() if target <= row), reverse=True)
+    turns = dict.fromkeys(repeats, 1)
     route: list[int] = []
-    taken: set[int] = set()
-    row, turn, resume = 0, 1, -1
-    while row < len(signs):
-        if len(route) > MAX_BARS:
-            raise ReadError(score.name, f"its repeats play more than {MAX_BARS:,} bars")
-        replay = row <= resume
-        if endings[row] and not endings[row] >> ((last[row] if replay else turn) - 1) & 1:
-            row += 1
-            continue
-        if row and endings[row - 1] and not endings[row]:
-            turn = 1
-        route.append(row)
-        sign = signs[row]
-        rounds = max(last[row], 2) if endings[row] else times[row]
-        if row in repeats and not replay and turn < rounds:
-            row, turn = repeats[row], turn + 1
-        elif replay and sign & Sign.FINE:
+    row, jumped_from = 0, -1
+    for _ in range(4 * MAX_BARS):
+        if row >= len(signs) or len(route) > MAX_BARS:
             break
-        elif row in jumps and jumps[row] > row and replay:
-            row, turn = jumps[row], 1
-        elif row in jumps and jumps[row] <= row and row not in taken:
-            taken.add(row)
-            row, turn, resume = jumps[row], 1, row
-        else:
-            turn = 1 if row in repeats and not endings[row] else turn
-            row += 1
+        replay, played = row <= jumped_from, True
+        if repeat := bracketed.get(row):
+            replay = repeat.endings[0][0] <= jumped_from
+            played = endings[row] >> (repeat.replayed_turn if replay else turns[repeat]) - 1 & 1
+        if played:
+            route.append(row)
+            if not replay and (repeat := closing.get(row)):
+                turns[repeat] += 1
+                if turns[repeat] <= repeat.rounds:
+                    row = repeat.start
+                    continue
+                turns[repeat] = 1 if not repeat.endings else repeat.rounds
+            while waiting and waiting[-1] < row:
+                waiting.pop()
+            if waiting and waiting[-1] == row:
+                row, jumped_from = jumps[row], waiting.pop()
+                continue
+            if replay and (onward := _exit(row, signs[row], jumps, jumped_from, waiting)):
+                row = onward
+                continue
+        if row in finishing:
+            turns[finishing[row]] = 1
+        row += 1
+    if row < len(signs):
+        raise ReadError(score.name, f"its repeats play more than {MAX_BARS:,} bars")
     return route
+
+
+def _exit(row: int, sign: int, jumps: dict[int, int], jumped_from: int, waiting: list[int]) -> int:
+    """Where a replayed passage leaves off after this bar; 0 if it carries on."""
+    coda = jumps.get(row, 0)
+    if coda > row and not (waiting and waiting[-1] < coda):
+        return coda
+    return max(jumped_from, row) + 1 if sign & _FINE else 0

@@ -1,0 +1,263 @@
+"""Join parts that were read one at a time, bar by bar, into one score.
+
+A reader gives times from the start of their bar, in a unit of its own choice, as integers or
+fractions. A bar is as long as its longest part.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import lcm, nan
+from typing import NamedTuple
+
+import numpy as np
+
+from musicrules.errors import MAX_BARS, MAX_NOTES, MAX_TICK, ReadError
+from musicrules.formats.words import jump_sign, marking_kind, opens_trio
+from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Score, Sign, upbeat_leads
+
+Time = int | Fraction
+Place = tuple[int, Time]
+"""A bar's index and the time since its start."""
+NoteDraft = tuple[str, int, Time, Time, int, int, int, int, int]
+"""Id ("" if none), bar, offset, duration, pitch, alter, staff, voice and marks."""
+
+MAX_TICKS_PER_QUARTER = 2**30
+MAX_PARTS = 1000
+MAX_ENDING = 30
+REST = -1
+"""The pitch of a rest or an unpitched note, which counts only when ids are made."""
+
+_OPENING = Sign.REPEAT_START | Sign.SEGNO | Sign.CODA
+_GOING_BACK = Sign.DA_CAPO | Sign.DAL_SEGNO
+
+
+class MarkingDraft(NamedTuple):
+    kind: str
+    text: str
+    start: Place
+    end: Place
+    staff: int = 0
+    voice: int = 0
+    quarters_per_minute: float = nan
+
+
+@dataclass
+class PartDraft:
+    """One part. The dictionaries hold what changes, by the index of the bar."""
+
+    name: str = ""
+    numbers: list[str] = field(default_factory=list)
+    lengths: list[Time] = field(default_factory=list)
+    notes: list[NoteDraft] = field(default_factory=list)
+    markings: list[MarkingDraft] = field(default_factory=list)
+    signs: list[tuple[Place, Sign]] = field(default_factory=list)
+    metres: dict[int, tuple[int, int]] = field(default_factory=dict)
+    keys: dict[int, tuple[int, str]] = field(default_factory=dict)
+    times: dict[int, int] = field(default_factory=dict)
+    endings: dict[int, int] = field(default_factory=dict)
+
+    def add_words(self, text: str, place: Place, staff: int = 0, tempo: float = nan) -> None:
+        """Record words and a tempo in quarters a minute, and any jump that the words ask for."""
+        text = " ".join(text.split())
+        kind = marking_kind(text) if text else ""
+        if sign := jump_sign(text):
+            self.signs.append((place, sign))
+        if text and kind != "tempo":
+            self.markings.append(MarkingDraft(kind, text, place, place, staff))
+        if kind == "tempo" or tempo > 0:
+            words = text if kind == "tempo" else ""
+            self.markings.append(MarkingDraft("tempo", words, place, place, staff, 0, tempo))
+
+
+def ending_bits(numbers: Iterable[int]) -> int:
+    """The value of ``BAR["endings"]`` for a bracket with these numbers."""
+    return sum({1 << (number - 1) for number in numbers if 0 < number <= MAX_ENDING})
+
+
+def assemble(
+    name: str,
+    parts: Sequence[PartDraft],
+    units_per_quarter: int,
+    metadata: dict[str, str],
+    repairs: Iterable[str] = (),
+) -> Score:
+    """Make the score as written."""
+    if not any(part.lengths for part in parts):
+        raise ReadError(name, "the score has no bars")
+    for count, limit, things in (
+        (len(parts), MAX_PARTS, "parts"),
+        (max(len(part.lengths) for part in parts), MAX_BARS, "bars"),
+        (sum(len(part.notes) for part in parts), MAX_NOTES, "notes"),
+    ):
+        if count > limit:
+            raise ReadError(name, f"more than the limit of {limit:,} {things}")
+    grid = _Grid(name, parts, units_per_quarter)
+    notes = np.concatenate([_notes(grid, part, index) for index, part in enumerate(parts)])
+    renamed = _make_ids_unique(notes)
+    markings = np.concatenate([_markings(grid, part, index) for index, part in enumerate(parts)])
+    bars = grid.bars
+    _place_signs(grid, parts)
+    _infer_fine(bars["signs"], markings)
+    bars["lead_tick"] = upbeat_leads(bars, grid.ticks_per_quarter)
+    return Score(
+        name,
+        grid.ticks_per_quarter,
+        notes[np.lexsort((notes["bar"], notes["onset_tick"]))],
+        bars,
+        markings[np.argsort(markings["onset_tick"], kind="stable")],
+        tuple(part.name for part in parts),
+        metadata={key: value for key, value in metadata.items() if value},
+        repairs=(*repairs, *([f"renamed {renamed} notes whose id was taken"] if renamed else [])),
+    )
+
+
+class _Grid:
+    """The bars that all parts share. A repeat sign within a written bar cuts it in two."""
+
+    def __init__(self, name: str, parts: Sequence[PartDraft], units_per_quarter: int) -> None:
+        self.name = name
+        written = _written_bars(parts)
+        lengths: list[Time] = [0] * len(written)
+        for part in parts:
+            lengths[: len(part.lengths)] = map(max, lengths, part.lengths)
+        for row, length in enumerate(lengths):
+            if not length and written["beats"][row]:
+                beats, unit = int(written["beats"][row]), int(written["beat_unit"][row])
+                lengths[row] = Fraction(4 * units_per_quarter * beats, unit)
+        times = set(lengths)
+        for part in parts:
+            times.update([note[2] for note in part.notes], [note[3] for note in part.notes])
+        self.scale = 1
+        for denominator in {time.denominator for time in times}:
+            self.scale = lcm(self.scale, denominator)
+            if self.scale * units_per_quarter > MAX_TICKS_PER_QUARTER:
+                raise ReadError(name, "its note values divide the quarter note too finely")
+        self.ticks_per_quarter = self.scale * units_per_quarter
+        if (sum(lengths) + max(times)) * self.scale > MAX_TICK:
+            raise ReadError(name, "its notes last longer than the limit")
+        self.lengths = self.ticks(lengths)
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self._cut(written, parts)
+
+    def _cut(self, written: np.ndarray, parts: Sequence[PartDraft]) -> None:
+        pieces = {(row, 0) for row in range(len(written))}
+        for part in parts:
+            for (row, offset), sign in part.signs:
+                inside = 0 < offset * self.scale < self.lengths[row]
+                if inside and sign & (Sign.REPEAT_START | Sign.REPEAT_END):
+                    pieces.add((row, int(offset * self.scale)))
+        rows, offsets = np.array(sorted(pieces)).T
+        self.first = np.searchsorted(rows, np.arange(len(written) + 1))
+        self.bars = written[rows]
+        starts = self.bars["start_tick"] = self.starts[rows] + offsets
+        self.bars["length_tick"] = np.diff(starts, append=self.lengths.sum())
+
+    def ticks(self, times: Sequence[Time]) -> np.ndarray:
+        return np.array(times if self.scale == 1 else [t * self.scale for t in times], np.int64)
+
+    def locate(self, bars: Sequence[int], offsets: Sequence[Time]) -> tuple[np.ndarray, np.ndarray]:
+        """Give the rows of ``bars`` and the ticks of these places."""
+        written = np.array(bars, np.int64)
+        ticks = self.starts[written] + self.ticks(offsets).clip(0, self.lengths[written])
+        rows = np.searchsorted(self.bars["start_tick"], ticks, side="right") - 1
+        return rows.clip(self.first[written], self.first[written + 1] - 1), ticks
+
+
+def _written_bars(parts: Sequence[PartDraft]) -> np.ndarray:
+    numbers = max((part.numbers for part in parts), key=len)
+    metres = next((part.metres for part in parts if part.metres), {})
+    keys = next((part.keys for part in parts if part.keys), {})
+    endings = next((part.endings for part in parts if part.endings), {})
+    times = {row: count for part in parts for row, count in part.times.items()}
+    records = []
+    metre, key = (0, 0), (0, None)
+    for row, number in enumerate(numbers):
+        metre, key = metres.get(row, metre), keys.get(row, key)  # type: ignore[assignment]
+        records.append((number, 0, 0, 0, *metre, *key, 0, times.get(row, 2), endings.get(row, 0)))
+    return np.array(records, BAR)
+
+
+def _notes(grid: _Grid, part: PartDraft, index: int) -> np.ndarray:
+    notes = np.zeros(len(part.notes), SCORE_NOTE)
+    if not part.notes:
+        return notes
+    ids, bars, offsets, durations, *rest = zip(*part.notes, strict=True)
+    notes["id"], notes["pass"], notes["part"] = ids, 1, index + 1
+    notes["bar"], notes["onset_tick"] = grid.locate(bars, offsets)
+    notes["duration_tick"] = grid.ticks(durations)
+    for column, values in zip(("pitch", "alter", "staff", "voice", "marks"), rest, strict=True):
+        notes[column] = values
+    sounding = notes["pitch"] != REST
+    if not all(ids):
+        # partitura's numbering, so that match files made with it name the same notes
+        order = np.lexsort((notes["duration_tick"] == 0, ~sounding, notes["onset_tick"]))
+        numbers = np.argsort(order).tolist()
+        notes["id"] = [own or f"p{index}n{n}" for own, n in zip(ids, numbers, strict=True)]
+    return notes[sounding]
+
+
+def _make_ids_unique(notes: np.ndarray) -> int:
+    ids = notes["id"].tolist()
+    taken = set(ids)
+    doubles = len(ids) - len(taken)
+    seen = set()
+    for row, own in enumerate(ids if doubles else ()):
+        if own in seen:
+            fresh = f"{own}_{row}"
+            while fresh in taken:
+                fresh += "_"
+            notes["id"][row] = fresh
+            taken.add(fresh)
+        seen.add(own)
+    return doubles
+
+
+def _markings(grid: _Grid, part: PartDraft, index: int) -> np.ndarray:
+    markings = np.zeros(len(part.markings), MARKING)
+    if part.markings:
+        kinds, texts, starts, ends, staves, voices, tempi = zip(*part.markings, strict=True)
+        markings["kind"], markings["text"], markings["quarters_per_minute"] = kinds, texts, tempi
+        markings["part"], markings["staff"], markings["voice"] = index + 1, staves, voices
+        markings["bar"], markings["onset_tick"] = grid.locate(*zip(*starts, strict=True))
+        end_ticks = grid.locate(*zip(*ends, strict=True))[1]
+        markings["duration_tick"] = (end_ticks - markings["onset_tick"]).clip(0)
+    return markings
+
+
+def _place_signs(grid: _Grid, parts: Sequence[PartDraft]) -> None:
+    """Put each sign on the bar that it opens or closes."""
+    bars, signs = grid.bars, grid.bars["signs"]
+    codas = []
+    for (bar, offset), sign in {placed for part in parts for placed in part.signs}:
+        row, tick = (int(found[0]) for found in grid.locate([bar], [offset]))
+        since = tick - bars["start_tick"][row]
+        if sign & _OPENING and since and since == bars["length_tick"][row]:
+            row, since = row + 1, 0
+        elif not sign & _OPENING and not since and offset > 0:
+            row -= 1
+        if sign == Sign.CODA:
+            codas.append((row, bool(since)))
+        elif 0 <= row < len(bars):
+            signs[row] |= sign
+    # The same symbol marks where to leave for the coda and where the coda starts.
+    jumps = np.flatnonzero(signs & _GOING_BACK)
+    for row, within in sorted(codas):
+        leaving = row if within else row - 1
+        later = jumps[jumps > leaving]
+        has_target = len(later) and max(codas)[0] > later[0]
+        if has_target and leaving >= 0 and not signs[leaving] & _GOING_BACK:
+            if not (signs[leaving : row + 1] & Sign.TO_CODA).any():
+                signs[leaving] |= Sign.TO_CODA
+        elif row < len(bars):
+            signs[row] |= Sign.CODA
+
+
+def _infer_fine(signs: np.ndarray, markings: np.ndarray) -> None:
+    """A minuet that is played again ends before its trio, whether or not it says "Fine"."""
+    jumps = np.flatnonzero(signs & _GOING_BACK)
+    if not len(jumps) or (signs & (Sign.FINE | Sign.TO_CODA)).any():
+        return
+    for text, row in markings[["text", "bar"]].tolist():
+        if 0 < row <= jumps[-1] and opens_trio(text):
+            signs[row - 1] |= Sign.FINE

@@ -1,0 +1,142 @@
+"""What stands around the notes of a part: words, dynamics, hairpins, slurs and bar lines."""
+
+import re
+from contextlib import suppress
+from math import nan
+
+from musicrules.formats.drafts import MarkingDraft, PartDraft, Place, ending_bits
+from musicrules.formats.musicxml.values import number, read_metronome
+from musicrules.formats.xml import Element
+from musicrules.model.score import Sign
+
+_MAX_TIMES = 1000
+_SYMBOLS = {"segno": Sign.SEGNO, "coda": Sign.CODA}
+_SOUND_SIGNS = {
+    **_SYMBOLS,
+    "dacapo": Sign.DA_CAPO,
+    "dalsegno": Sign.DAL_SEGNO,
+    "tocoda": Sign.TO_CODA,
+    "fine": Sign.FINE,
+}
+_DOUBLE_LINES = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
+
+
+class DirectionReader:
+    """Adds the markings and signs of one part to its draft."""
+
+    def __init__(self, part: PartDraft) -> None:
+        self.part = part
+        self._open: dict[tuple[str, str], MarkingDraft] = {}
+        self._early_stops: dict[tuple[str, str], Place] = {}
+        self._brackets: dict[int, int] = {}
+        self._bracket_ends: set[int] = set()
+
+    def read_direction(self, direction: Element, place: Place, staff: int) -> None:
+        words, tempo = [], nan
+        sound = direction.find("sound")
+        for item in direction.iterfind("direction-type/*"):
+            if item.tag == "words":
+                words.append(item.text or "")
+            elif item.tag == "rehearsal":
+                self.part.add_words(item.text or "", place, staff)
+            elif item.tag == "dynamics":
+                self.read_dynamics(item, place, staff)
+            elif item.tag == "metronome":
+                tempo = read_metronome(item) or tempo
+            elif item.tag in ("wedge", "pedal"):
+                self.read_span(item, place, staff)
+            elif item.tag in _SYMBOLS and (sound is None or sound.get("tocoda") is None):
+                self.part.signs.append((place, _SYMBOLS[item.tag]))
+        if sound is not None:
+            played = self.read_sound(sound, place)
+            tempo = tempo if tempo > 0 else played
+        if words or tempo > 0:
+            self.part.add_words(" ".join(words), place, staff, tempo)
+
+    def read_sound(self, sound: Element, place: Place) -> float:
+        """Record the jumps, and give the tempo or NaN."""
+        for attribute, value in sound.items():
+            if attribute in _SOUND_SIGNS and value != "no":
+                self.part.signs.append((place, _SOUND_SIGNS[str(attribute)]))
+        if tempo := sound.get("tempo"):
+            with suppress(ValueError):
+                return float(number(tempo)) or nan
+        return nan
+
+    def read_dynamics(self, dynamics: Element, place: Place, staff: int) -> None:
+        for level in dynamics.iterchildren("*"):
+            if level.tag == "other-dynamics":
+                self.part.add_words(level.text or "", place, staff)
+            else:
+                self.part.markings.append(MarkingDraft("dynamic", level.tag, place, place, staff))
+
+    def read_span(self, element: Element, place: Place, staff: int, voice: int = 0) -> None:
+        """Pair the ends of a slur, hairpin or pedal line.
+
+        Voices are written one after another, so a stop may come first in the bar's text.
+        """
+        key, action = (element.tag, element.get("number", "1")), element.get("type")
+        if action in ("stop", "change"):
+            opened = self._open.get(key)
+            if opened and opened.start <= place:
+                self._close(self._open.pop(key), place)
+            else:
+                self._early_stops[key] = place
+        if action in ("start", "change", "crescendo", "diminuendo"):
+            kind = str(action) if element.tag == "wedge" else element.tag
+            opened = MarkingDraft(kind, "", place, place, staff, voice)
+            stop = self._early_stops.pop(key, None)
+            if stop is not None and stop > place:
+                self._close(opened, stop)
+            else:
+                self._open[key] = opened
+
+    def _close(self, span: MarkingDraft, end: Place) -> None:
+        self.part.markings.append(MarkingDraft(span.kind, "", span.start, end, *span[4:]))
+
+    def read_barline(self, barline: Element, place: Place) -> None:
+        """Read a bar line; one at the start of a bar closes the bar before it."""
+        part, bar = self.part, place[0]
+        before = (bar - 1, part.lengths[bar - 1]) if bar and not place[1] else place
+        closing = before if barline.get("location") == "left" else place
+        for item in barline.iterchildren("*"):
+            if item.tag == "repeat" and item.get("direction") == "forward":
+                part.signs.append((place, Sign.REPEAT_START))
+            elif item.tag == "repeat":
+                part.signs.append((closing, Sign.REPEAT_END))
+                part.times[closing[0]] = max(
+                    1, min(int(number(item.get("times", "2"))), _MAX_TIMES)
+                )
+            elif item.tag == "ending":
+                self._read_ending(item, bar)
+            elif item.tag == "bar-style" and item.text in _DOUBLE_LINES and closing != (0, 0):
+                part.signs.append((closing, Sign.DOUBLE_BAR))
+            elif item.tag == "fermata":
+                part.markings.append(MarkingDraft("fermata", "", closing, closing))
+            elif item.tag in _SYMBOLS:
+                part.signs.append((place, _SYMBOLS[item.tag]))
+
+    def _read_ending(self, ending: Element, bar: int) -> None:
+        if ending.get("type") != "start":
+            self._bracket_ends.add(bar)
+            return
+        label = ending.get("number", "").strip() or ending.text or ""
+        ranges = re.findall(r"(\d{1,2})(?:\.? ?[-–] ?(\d{1,2}))?", label)
+        self._brackets[bar] = ending_bits(
+            turn for low, high in ranges for turn in range(int(low), int(high or low) + 1)
+        )
+
+    def mark_endings(self) -> None:
+        """Give each bar under a bracket its ending.
+
+        Editors often draw a bracket over the first bar alone, or leave it open. Any ending but the
+        last runs on to its repeat sign.
+        """
+        closing = {bar for (bar, _), sign in self.part.signs if sign == Sign.REPEAT_END}
+        starts = sorted(self._brackets)
+        for start, following in zip(starts, [*starts[1:], len(self.part.lengths)], strict=False):
+            bits, span = self._brackets[start], range(start, following)
+            ends = [bar for bar in span if bar in self._bracket_ends][:1]
+            if bits & 1 or self._brackets.get(following, 0) > bits:
+                ends = [bar for bar in span if bar in closing][:1] or ends
+            self.part.endings.update(dict.fromkeys(range(start, (ends or [start])[0] + 1), bits))
