@@ -71,7 +71,7 @@ def read_table(table: PathLike | pd.DataFrame) -> pd.DataFrame:
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """Write a table atomically, as the extension says: .csv, .tsv, .parquet, .xlsx or .arff.
 
-    Text such as ``=A1`` stays text in a spreadsheet, and :func:`read_table` gives it back unchanged.
+    Text such as ``=A1`` stays text in a spreadsheet, and :func:`read_table` gives it back as is.
     """
     save_table([to_arrow(frame)], path)
 
@@ -85,6 +85,15 @@ def find_column(frame: pd.DataFrame, name: str) -> str:
     'Tune Type'
     """
     return match_column(list(frame.columns), name)
+
+
+def metadata_name(name: str, taken: Iterable[str]) -> str:
+    """Name a user's column so that it replaces none of ours and is not taken for an attribute."""
+    reserved = {c.name for c in known_columns().values() if c.role != "metadata"}
+    keys = set(map(column_key, [*taken, *reserved]))
+    while column_key(name) in keys or name.startswith("annotation_"):
+        name = f"meta_{name}"
+    return name
 
 
 def _kinds(header: Iterable[object]) -> dict[str, Kind]:

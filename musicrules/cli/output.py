@@ -102,10 +102,18 @@ def emit(frame: "pd.DataFrame", output: Path | None) -> None:
     from musicrules.api.tables import write_table
 
     write_table(frame, output)
-    announce(len(frame), output)
+    _announce(len(frame), output)
 
 
-def announce(rows: int, output: Path) -> None:
+def show_batch(frame: "pd.DataFrame", output: Path | None) -> None:
+    """Print a batch run's table, or say how many rows it streamed to ``output``."""
+    if output is None:
+        print_table(frame, shorten=True)
+    else:
+        _announce(frame.attrs["rows"], output)
+
+
+def _announce(rows: int, output: Path) -> None:
     print(f"Wrote {rows:,} row{'s' * (rows != 1)} to {output}", file=sys.stderr)
 
 
@@ -113,7 +121,8 @@ def print_table(frame: "pd.DataFrame", *, shorten: bool = False) -> None:
     """Print aligned columns. With ``shorten``, a terminal gets only what fits on its screen."""
     shorten = shorten and sys.stdout.isatty()
     shown = frame.head(_TERMINAL_ROWS) if shorten else frame
-    columns, room = [], shutil.get_terminal_size().columns
+    columns: list[list[str]] = []
+    room = shutil.get_terminal_size().columns
     for name, values in shown.items():
         cells = _printed_column(str(name), values, _TERMINAL_CELL if shorten else None)
         room -= len(cells[0]) + 2

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from musicrules.errors import MusicRulesError, MusicRulesWarning
+from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError
 
 
 class Failure(NamedTuple):
@@ -15,6 +15,19 @@ class Failure(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}: {self.error}"
+
+
+def failure(file: str, error: BaseException) -> Failure:
+    """Put any error in one line, without repeating the file's name."""
+    if isinstance(error, ReadError):
+        text = f"{error.place}: {error.cause}" if error.place else error.cause
+    elif isinstance(error, OSError) and error.strerror:
+        text = error.strerror.lower()
+    elif isinstance(error, MusicRulesError):
+        text = str(error)
+    else:
+        text = f"a fault in musicrules ({type(error).__name__}: {error})"
+    return Failure(file, " ".join(text.split()).encode(errors="replace").decode())
 
 
 class FailureWarning(MusicRulesWarning):
@@ -50,6 +63,13 @@ def report_failures(failures: Sequence[Failure], *, any_result: bool) -> None:
         raise BatchError(failures)
     if failures:
         warnings.warn(FailureWarning(failures), stacklevel=2)
+
+
+def warn_of(remarks: list[str], shown: int = 10) -> None:
+    """Raise a warning for each of the first few remarks, and count the rest."""
+    rest = len(remarks) - shown
+    for remark in remarks[:shown] + [f"and {rest:,} more such notes"] * (rest > 0):
+        warnings.warn(remark, MusicRulesWarning, stacklevel=2)
 
 
 def some(names: Sequence[str], shown: int = 3) -> str:

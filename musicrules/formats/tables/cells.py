@@ -26,7 +26,7 @@ class Sheet:
     """A table as its file gives it.
 
     ``rows`` are the file's row numbers, for messages. ``typed`` says that the format states the
-    columns' types. ``decimal_comma`` says whether 1,234 is a fraction; None if the file cannot tell.
+    columns' types. ``decimal_comma`` says whether 1,234 is a fraction; None if unknown.
     """
 
     name: str

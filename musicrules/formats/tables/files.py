@@ -15,7 +15,7 @@ from musicrules.formats.tables.values import typed_table
 from musicrules.model.columns import Kind
 
 MAX_TABLE_BYTES = 2**31 - 1
-"""The largest table to read, other than Parquet; for a workbook, once unpacked."""
+"""The largest table to read, other than Parquet."""
 
 KindsFor = Callable[[Sequence[str]], Mapping[str, Kind]]
 
@@ -34,6 +34,12 @@ def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
     ``kinds_for`` takes the header and gives the kinds of the columns that the caller knows; their
     names are matched whatever their letter case. The other columns' types are inferred.
     """
+    sheet = load_sheet(path)
+    return typed_table(sheet, kinds_for(sheet.table.column_names))
+
+
+def load_sheet(path: PathLike) -> Sheet:
+    """Read a table's cells as the file gives them."""
     file = Path(path).expanduser()
     if file.is_dir():
         raise ReadError(str(path), "this is a folder, and a table is needed")
@@ -43,8 +49,7 @@ def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
     with _reading(str(path)):
         if module != "parquet" and file.stat().st_size > MAX_TABLE_BYTES:
             raise ReadError(str(path), "larger than the limit of 2 GB; use Parquet")
-        sheet: Sheet = import_module(f"{__package__}.{module}").read(file, str(path))
-    return typed_table(sheet, kinds_for(sheet.table.column_names))
+        return import_module(f"{__package__}.{module}").read(file, str(path))
 
 
 def save_table(parts: Iterable[pa.Table], path: PathLike) -> None:

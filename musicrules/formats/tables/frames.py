@@ -38,6 +38,10 @@ def _array(values: pd.Series) -> pa.Array | pa.ChunkedArray:
     return array.cast(pa.string()) if plain_text else array
 
 
+def frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
+    return Sheet(name, to_arrow(frame), range(1, len(frame) + 1), typed=True)
+
+
 def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     """Give the columns in ``kinds`` their types, leaving the caller's frame as it is."""
     wrong = [
@@ -47,8 +51,7 @@ def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     ]
     if not wrong:
         return frame
-    table = to_arrow(frame[wrong].reset_index(drop=True))
-    typed = typed_table(Sheet("the table", table, range(1, len(frame) + 1), typed=True), kinds)
+    typed = typed_table(frame_sheet(frame[wrong].reset_index(drop=True), "the table"), kinds)
     return frame.assign(**dict(typed.to_pandas().set_axis(frame.index).items()))
 
 

@@ -25,7 +25,7 @@ _FEW_VALUES = 100
 
 
 def typed_table(sheet: Sheet, kinds: Mapping[str, Kind]) -> pa.Table:
-    """Type each column as ``kinds`` says, under the name that it has there, or else by its values."""
+    """Type each column as ``kinds`` says, under its name there, or else by its values."""
     known = {column_key(name): name for name in kinds}
     columns: dict[str, pa.Array] = {}
     for given, chunks in zip(sheet.table.column_names, sheet.table.columns, strict=True):
@@ -57,7 +57,7 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
         numbers = column.numbers(required=kind == "numeric")
         if numbers is not None:
             return numbers
-    return column.text(check_spelling=kind is None or name == "label")
+    return column.text(check_spelling=kind is None or (name, kind) == ("label", "nominal"))
 
 
 def _plain_numbers(cells: pa.Array) -> pa.Array | None:

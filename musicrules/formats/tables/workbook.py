@@ -1,4 +1,4 @@
-"""Excel workbooks. The first visible sheet that holds a table is read; formulas give their values."""
+"""Excel workbooks. The first visible sheet with a table is read; formulas give their values."""
 
 import datetime
 import math

@@ -1,0 +1,51 @@
+"""One row a note, from any number of scores and recordings."""
+
+from typing import Any
+
+import pandas as pd
+
+from musicrules.corpus import DEFAULT_TIMEOUT_SEC
+from musicrules.corpus.discovery import MUSIC_SUFFIXES, as_list, find_sources
+from musicrules.corpus.note_rows import note_rows
+from musicrules.corpus.runner import Runner
+from musicrules.corpus.tabulation import Recipe, checked_destination, tabulate
+from musicrules.formats.atomic import PathLike
+
+
+def read_notes(
+    paths: Any,
+    *,
+    repeats: bool = True,
+    stream_to: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT_SEC,
+) -> pd.DataFrame:
+    """Read scores and recordings into one table of notes.
+
+    Parameters
+    ----------
+    paths
+        A file, folder, zip archive or pattern; a music21, mido or pretty_midi object; or a list.
+    repeats
+        Play a score's repeats and jumps. If false, each bar comes once.
+    stream_to
+        Write the rows to this file as they come, and return the table without them. A run that
+        was interrupted resumes.
+    jobs, scheduler, timeout
+        Local workers (all cores by default), or the address of a Dask scheduler; and the seconds
+        that one file may take. None of them changes a row.
+
+    Returns
+    -------
+    DataFrame
+        ``file`` and ``pitch``. For MIDI, CEUS and match files: ``onset_sec``, ``offset_sec`` (the
+        key's release) and ``velocity``. For notation: ``onset_quarter``, ``duration_quarter``,
+        ``is_grace``, ``bar``, ``part``, ``staff``, ``voice``, ``score_id`` and ``pass``.
+        ``attrs["failures"]`` lists the inputs that failed, which also raise a warning, and
+        ``attrs["repairs"]`` what was mended on reading.
+    """
+    given = as_list(paths)
+    runner, destination = Runner(jobs, scheduler, timeout), checked_destination(stream_to, given)
+    recipe = Recipe("Reading notes", note_rows, repeats, records_name="repairs")
+    return tabulate(recipe, find_sources(given, MUSIC_SUFFIXES), runner, destination)

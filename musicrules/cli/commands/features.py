@@ -1,0 +1,65 @@
+"""The ``features`` command."""
+
+from typing import Annotated
+
+import typer
+
+from musicrules.cli.app import app
+from musicrules.cli.output import Jobs, Output, Scheduler, Timeout, reporting, show_batch
+from musicrules.cli.tune_options import (
+    LabelColumn,
+    LabelField,
+    LabelLevel,
+    LabelTable,
+    Repeats,
+    Track,
+    TunePaths,
+    number_or_name,
+)
+from musicrules.corpus import DEFAULT_TIMEOUT_SEC
+
+
+@app.command()
+def features(
+    paths: TunePaths,
+    output: Output = None,
+    labels: LabelTable = None,
+    label_column: LabelColumn = None,
+    label_field: LabelField = None,
+    label_level: LabelLevel = None,
+    discretize: Annotated[
+        bool, typer.Option("--discretize", help="Give numeric features as H (above the mean) or L.")
+    ] = False,
+    quantize: Annotated[
+        bool, typer.Option(help="Clean each melody and put it on the metrical grid.")
+    ] = True,
+    repeats: Repeats = True,
+    file_tempo: Annotated[
+        bool, typer.Option("--file-tempo", help="Use each file's own tempo instead of 120 bpm.")
+    ] = False,
+    track: Track = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = DEFAULT_TIMEOUT_SEC,
+) -> None:
+    """Compute 150 features for each tune of a collection."""
+    from musicrules.api.features import feature_table
+
+    with reporting(output, inputs=[*paths, labels]):
+        table = feature_table(
+            paths,
+            labels=labels,
+            label_column=label_column,
+            label_field=label_field,
+            label_level=label_level,
+            discretize=discretize,
+            quantize=quantize,
+            repeats=repeats,
+            file_tempo=file_tempo,
+            track=number_or_name(track),
+            stream_to=output,
+            jobs=jobs,
+            scheduler=scheduler,
+            timeout=timeout,
+        )
+        show_batch(table, output)

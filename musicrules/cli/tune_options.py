@@ -1,0 +1,43 @@
+"""The options of the commands that read a collection of tunes."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+TunePaths = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="PATH...", help="MIDI, ABC, kern or MusicXML files, folders or zip archives."
+    ),
+]
+LabelTable = Annotated[
+    Path | None,
+    typer.Option(
+        "--labels",
+        metavar="TABLE",
+        help="A table that gives each file's label. By default the label is the folder's name.",
+    ),
+]
+LabelColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column of --labels that holds the labels.")
+]
+LabelField = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FIELD", help="Take labels from the tunes' headers: origin (O), type (R) and so on."
+    ),
+]
+LabelLevel = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Take labels from the folders N levels below PATH."),
+]
+Repeats = Annotated[bool, typer.Option(help="Play repeats and jumps.")]
+Track = Annotated[
+    str | None,
+    typer.Option(metavar="N|NAME", help="The melody's track or part, by number from 1 or by name."),
+]
+
+
+def number_or_name(text: str | None) -> int | str | None:
+    return int(text) if text and text.isdecimal() else text

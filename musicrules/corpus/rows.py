@@ -1,0 +1,32 @@
+"""What a worker sends back for a chunk of files. It needs neither pandas nor Arrow."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from musicrules.corpus.failures import Failure, failure
+
+
+@dataclass
+class Rows:
+    """Part of a table, and the account of the files behind it.
+
+    Each of ``blocks`` is a DataFrame, or a dict of columns in which a plain string stands for the
+    same value in every row. ``records`` hold one dict of plain values for each file, and
+    ``remarks`` are passed on as warnings.
+    """
+
+    blocks: list[Any] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def attempt(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        """Give the results for those items that have one, and note the others' failures."""
+        results = []
+        for item in items:
+            try:
+                results.append(function(item))
+            except Exception as error:
+                self.failures.append(failure(item.file, error))
+        return results

@@ -1,0 +1,91 @@
+"""One piece of a collection: a file, a member of a zip archive, a tune in a book or an object."""
+
+import zipfile
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
+
+from musicrules.errors import MAX_FILE_BYTES, ReadError
+from musicrules.formats.sources import Blob, Music, read_bytes, read_music
+
+if TYPE_CHECKING:
+    from musicrules.formats.abc import BookTune
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where to find one piece.
+
+    Attributes
+    ----------
+    file
+        Its name in tables: relative to the folder given, and unique in a run.
+    path, member
+        The absolute path on disk and, in an archive, the member's name.
+    size, stamp
+        Its bytes, as a guide to the work, and a mark that changes whenever the file does.
+    tune, music
+        The tune of a book, or the music itself if it was given as an object.
+    problem
+        Why it cannot be read, if that is known already.
+    """
+
+    file: str
+    path: str = ""
+    member: str = ""
+    size: int = 0
+    stamp: str = ""
+    tune: "BookTune | None" = None
+    music: Music | None = None
+    problem: str = ""
+
+    @property
+    def source_file(self) -> str:
+        """The absolute path, through any archive; empty for an object."""
+        return storable(f"{self.path}/{self.member}" if self.member else self.path)
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.member or self.path).suffix.lower()
+
+    @property
+    def folder(self) -> str:
+        """The name of the folder, or else the archive, that holds it."""
+        holder = PurePath(self.source_file).parent
+        return holder.stem if self.member and "/" not in self.member else holder.name
+
+    def read(self) -> Music:
+        if self.music is not None:
+            return self.music
+        if self.tune is not None:
+            return self.tune.read()
+        data = self.read_bytes()
+        return read_music(Blob(self.source_file, data))
+
+    def read_bytes(self) -> bytes:
+        if self.problem:
+            raise ReadError(self.file, self.problem)
+        if not self.member:
+            return read_bytes(self.path)
+        if self.size > MAX_FILE_BYTES:
+            raise ReadError(self.file, f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        try:
+            with open_archive(self.path, self.stamp).open(self.member) as stream:
+                return stream.read(self.size + 1)
+        except Exception as error:  # each of zipfile's decompressors has its own errors
+            cause = "it needs a password" if "password" in str(error) else error
+            raise ReadError(self.file, f"cannot be unpacked: {cause}") from None
+
+
+@lru_cache(maxsize=2)
+def open_archive(path: str, stamp: str) -> zipfile.ZipFile:
+    """Keep an archive open, since reading its index takes longer than reading a member."""
+    return zipfile.ZipFile(Path(path))
+
+
+def storable(name: str) -> str:
+    """Replace the bytes of a file name that are not UTF-8, which no table can hold."""
+    return (
+        name if name.isascii() else name.encode(errors="surrogateescape").decode(errors="replace")
+    )
