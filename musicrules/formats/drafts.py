@@ -4,6 +4,7 @@ A reader gives times from the start of their bar, in a unit of its own choice, a
 fractions. A bar is as long as its longest part.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,7 +15,7 @@ import numpy as np
 
 from musicrules.errors import MAX_BARS, MAX_NOTES, MAX_TICK, ReadError
 from musicrules.formats.words import jump_sign, marking_kind, opens_trio
-from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Score, Sign, upbeat_leads
+from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Mark, Score, Sign, upbeat_leads
 
 Time = int | Fraction
 Place = tuple[int, Time]
@@ -25,6 +26,12 @@ NoteDraft = tuple[str, int, Time, Time, int, int, int, int, int]
 MAX_TICKS_PER_QUARTER = 2**30
 MAX_PARTS = 1000
 MAX_ENDING = 30
+MAX_TIMES = 1000
+MARK_OF_TIE = {
+    "start": int(Mark.TIE_START),
+    "stop": int(Mark.TIE_STOP),
+    "continue": int(Mark.TIE_START | Mark.TIE_STOP),
+}
 REST = -1
 """The pitch of a rest or an unpitched note, which counts only when ids are made."""
 
@@ -55,7 +62,8 @@ class PartDraft:
     metres: dict[int, tuple[int, int]] = field(default_factory=dict)
     keys: dict[int, tuple[int, str]] = field(default_factory=dict)
     times: dict[int, int] = field(default_factory=dict)
-    endings: dict[int, int] = field(default_factory=dict)
+    brackets: dict[int, int] = field(default_factory=dict)
+    bracket_ends: set[int] = field(default_factory=set)
 
     def add_words(self, text: str, place: Place, staff: int = 0, tempo: float = nan) -> None:
         """Record words and a tempo in quarters a minute, and any jump that the words ask for."""
@@ -69,10 +77,31 @@ class PartDraft:
             words = text if kind == "tempo" else ""
             self.markings.append(MarkingDraft("tempo", words, place, place, staff, 0, tempo))
 
+    def add_repeat_end(self, place: Place, times: int) -> None:
+        self.signs.append((place, Sign.REPEAT_END))
+        self.times[place[0]] = max(1, min(times, MAX_TIMES))
 
-def ending_bits(numbers: Iterable[int]) -> int:
-    """The value of ``BAR["endings"]`` for a bracket with these numbers."""
-    return sum({1 << (number - 1) for number in numbers if 0 < number <= MAX_ENDING})
+    def open_ending(self, bar: int, label: str) -> None:
+        """Start a bracket labelled like "1", "1, 2" or "1.-3."."""
+        ranges = re.findall(r"(\d{1,2})(?:\.? ?[-–] ?(\d{1,2}))?", label[:200])
+        turns = {turn for low, high in ranges for turn in range(int(low), int(high or low) + 1)}
+        self.brackets[bar] = sum(1 << turn - 1 for turn in turns if 0 < turn <= MAX_ENDING)
+
+    def endings(self) -> dict[int, int]:
+        """The value of ``BAR["endings"]`` for each bar under a bracket.
+
+        Editors often draw a bracket over its first bar alone, or leave it open. Any ending but the
+        last runs on to its repeat sign.
+        """
+        closing = {bar for (bar, _), sign in self.signs if sign == Sign.REPEAT_END}
+        starts, endings = sorted(self.brackets), {}
+        for start, following in zip(starts, [*starts[1:], len(self.lengths)], strict=False):
+            bits, span = self.brackets[start], range(start, following)
+            ends = [bar for bar in span if bar in self.bracket_ends][:1]
+            if bits & 1 or self.brackets.get(following, 0) > bits:
+                ends = [bar for bar in span if bar in closing][:1] or ends
+            endings.update(dict.fromkeys(range(start, (ends or [start])[0] + 1), bits))
+        return endings
 
 
 def assemble(
@@ -168,7 +197,7 @@ def _written_bars(parts: Sequence[PartDraft]) -> np.ndarray:
     numbers = max((part.numbers for part in parts), key=len)
     metres = next((part.metres for part in parts if part.metres), {})
     keys = next((part.keys for part in parts if part.keys), {})
-    endings = next((part.endings for part in parts if part.endings), {})
+    endings = next((part.endings() for part in parts if part.brackets), {})
     times = {row: count for part in parts for row, count in part.times.items()}
     records = []
     metre, key = (0, 0), (0, None)

@@ -3,6 +3,7 @@
 import re
 
 from musicrules.model.score import Sign
+from musicrules.model.tempo_words import nominal_tempo
 
 _JUMPS = tuple(
     (re.compile(pattern), sign)
@@ -47,12 +48,14 @@ def marking_kind(text: str) -> str:
 
     Examples
     --------
-    >>> [marking_kind(text) for text in ("poco cresc.", "sfz", "dolce")]
-    ['crescendo', 'dynamic', 'words']
+    >>> [marking_kind(text) for text in ("Allegro assai", "poco cresc.", "sfz", "dolce")]
+    ['tempo', 'crescendo', 'dynamic', 'words']
     """
     plain = _plain(text)
     if _DYNAMIC.fullmatch(plain):
         return "dynamic"
+    if nominal_tempo(text) is not None and not jump_sign(text):
+        return "tempo"
     if _SOFTER.search(plain):
         return "diminuendo"
     return "crescendo" if _LOUDER.search(plain) else "words"

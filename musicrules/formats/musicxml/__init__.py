@@ -42,9 +42,7 @@ def read_musicxml(data: bytes, name: str) -> Score:
         entry.get("id"): " ".join((entry.findtext("part-name") or "").split())
         for entry in root.iterfind("part-list/score-part")
     }
-    # MuseScore writes <cue/> on every note in small type, ornaments and cadenzas included.
-    writers = root.iterfind("identification/encoding/software")
-    cues_sound = any("musescore" in (writer.text or "").lower() for writer in writers)
+    cues_sound = _cues_sound(root)
     parts, repairs = [], []
     for part_id, measures in _parts(root):
         reader = PartReader(names.get(part_id, ""), units, cues_sound=cues_sound)
@@ -53,11 +51,23 @@ def read_musicxml(data: bytes, name: str) -> Score:
                 reader.read_measure(printed, measure)
             except ValueError as error:
                 raise ReadError(name, str(error), f"part {part_id}, bar {printed}") from None
-        parts.append(reader.finish())
+        parts.append(reader.part)
         repairs += [f"part {part_id}: {what} ({count})" for what, count in reader.repairs.items()]
     if parts and parts[0].lengths:
         _tempo_from_heading(root, parts)
     return assemble(name, parts, units, _metadata(root), repairs)
+
+
+def _cues_sound(root: Element) -> bool:
+    """By the standard a cue note is silent, but the element is also used for notes in small type.
+
+    MuseScore always writes it for them, and a solo keyboard score has nobody to give a cue.
+    """
+    writers = root.iterfind("identification/encoding/software")
+    if any("musescore" in (writer.text or "").lower() for writer in writers):
+        return True
+    solo = len(root.findall("part-list/score-part")) == 1
+    return solo and any((staves.text or "").strip() != "1" for staves in root.iter("staves"))
 
 
 def _unpack(data: bytes, name: str) -> bytes:

@@ -1,15 +1,13 @@
 """What stands around the notes of a part: words, dynamics, hairpins, slurs and bar lines."""
 
-import re
 from contextlib import suppress
 from math import nan
 
-from musicrules.formats.drafts import MarkingDraft, PartDraft, Place, ending_bits
+from musicrules.formats.drafts import MarkingDraft, PartDraft, Place
 from musicrules.formats.musicxml.values import number, read_metronome
 from musicrules.formats.xml import Element
 from musicrules.model.score import Sign
 
-_MAX_TIMES = 1000
 _SYMBOLS = {"segno": Sign.SEGNO, "coda": Sign.CODA}
 _SOUND_SIGNS = {
     **_SYMBOLS,
@@ -28,8 +26,6 @@ class DirectionReader:
         self.part = part
         self._open: dict[tuple[str, str], MarkingDraft] = {}
         self._early_stops: dict[tuple[str, str], Place] = {}
-        self._brackets: dict[int, int] = {}
-        self._bracket_ends: set[int] = set()
 
     def read_direction(self, direction: Element, place: Place, staff: int) -> None:
         words, tempo = [], nan
@@ -103,40 +99,14 @@ class DirectionReader:
             if item.tag == "repeat" and item.get("direction") == "forward":
                 part.signs.append((place, Sign.REPEAT_START))
             elif item.tag == "repeat":
-                part.signs.append((closing, Sign.REPEAT_END))
-                part.times[closing[0]] = max(
-                    1, min(int(number(item.get("times", "2"))), _MAX_TIMES)
-                )
+                part.add_repeat_end(closing, int(number(item.get("times", "2"))))
+            elif item.tag == "ending" and item.get("type") == "start":
+                part.open_ending(bar, item.get("number", "").strip() or item.text or "")
             elif item.tag == "ending":
-                self._read_ending(item, bar)
+                part.bracket_ends.add(closing[0])
             elif item.tag == "bar-style" and item.text in _DOUBLE_LINES and closing != (0, 0):
                 part.signs.append((closing, Sign.DOUBLE_BAR))
             elif item.tag == "fermata":
                 part.markings.append(MarkingDraft("fermata", "", closing, closing))
             elif item.tag in _SYMBOLS:
                 part.signs.append((place, _SYMBOLS[item.tag]))
-
-    def _read_ending(self, ending: Element, bar: int) -> None:
-        if ending.get("type") != "start":
-            self._bracket_ends.add(bar)
-            return
-        label = ending.get("number", "").strip() or ending.text or ""
-        ranges = re.findall(r"(\d{1,2})(?:\.? ?[-–] ?(\d{1,2}))?", label)
-        self._brackets[bar] = ending_bits(
-            turn for low, high in ranges for turn in range(int(low), int(high or low) + 1)
-        )
-
-    def mark_endings(self) -> None:
-        """Give each bar under a bracket its ending.
-
-        Editors often draw a bracket over the first bar alone, or leave it open. Any ending but the
-        last runs on to its repeat sign.
-        """
-        closing = {bar for (bar, _), sign in self.part.signs if sign == Sign.REPEAT_END}
-        starts = sorted(self._brackets)
-        for start, following in zip(starts, [*starts[1:], len(self.part.lengths)], strict=False):
-            bits, span = self._brackets[start], range(start, following)
-            ends = [bar for bar in span if bar in self._bracket_ends][:1]
-            if bits & 1 or self._brackets.get(following, 0) > bits:
-                ends = [bar for bar in span if bar in closing][:1] or ends
-            self.part.endings.update(dict.fromkeys(range(start, (ends or [start])[0] + 1), bits))

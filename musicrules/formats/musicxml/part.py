@@ -3,7 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 
-from musicrules.formats.drafts import REST, MarkingDraft, PartDraft, Place, Time
+from musicrules.formats.drafts import MARK_OF_TIE, REST, MarkingDraft, PartDraft, Place, Time
 from musicrules.formats.musicxml import values
 from musicrules.formats.musicxml.directions import DirectionReader
 from musicrules.formats.musicxml.values import number, simplest
@@ -11,11 +11,6 @@ from musicrules.formats.xml import Element
 from musicrules.model.score import Mark
 
 _GRACE, _HIDDEN, _CUE, _TUPLET = map(int, (Mark.GRACE, Mark.HIDDEN, Mark.CUE, Mark.TUPLET))
-_TIES = {
-    "start": int(Mark.TIE_START),
-    "stop": int(Mark.TIE_STOP),
-    "continue": int(Mark.TIE_START | Mark.TIE_STOP),
-}
 _MARKS = {
     tag: int(mark)
     for tags, mark in {
@@ -88,10 +83,6 @@ class PartReader:
             offset = {"left": 0, "middle": now}.get(barline.get("location", ""), self._end)
             self._directions.read_barline(barline, (self._bar, offset))
 
-    def finish(self) -> PartDraft:
-        self._directions.mark_endings()
-        return self.part
-
     def _shifted(self, element: Element) -> Place:
         offset = element.findtext("offset")
         shifted = self._now + number(offset) * self._division if offset else self._now
@@ -150,7 +141,7 @@ class PartReader:
             marks |= _TUPLET
         if "tie" in children:
             for tie in note.iterchildren("tie"):
-                marks |= _TIES.get(tie.get("type", ""), 0)
+                marks |= MARK_OF_TIE.get(tie.get("type", ""), 0)
         if "notations" in children:
             marks |= self._read_notations(note, (self._bar, onset), staff, voice)
         if note.get("print-object") == "no":
@@ -229,7 +220,7 @@ class PartReader:
                 elif tag in _MARKS:
                     marks |= _MARKS[tag]
                 elif tag == "tied":
-                    marks |= _TIES.get(item.get("type", ""), 0)
+                    marks |= MARK_OF_TIE.get(item.get("type", ""), 0)
                 elif tag == "wavy-line" and item.get("type") == "start":
                     marks |= _MARKS["trill-mark"]
                 elif tag == "dynamics":

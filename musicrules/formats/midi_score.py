@@ -1,0 +1,105 @@
+"""A quantised MIDI file, such as a notation program exports, as a score."""
+
+from math import lcm
+
+import numpy as np
+
+from musicrules.errors import MAX_BARS, ReadError
+from musicrules.formats.drafts import PartDraft, assemble
+from musicrules.model.score import Score
+from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
+
+_GRIDS = (8, 12)
+"""Steps a quarter note: thirty-seconds and their triplets."""
+_TOLERANCE_QUARTER = 1 / 120
+_MIN_SHARE_ON_GRID = 0.5
+"""About a quarter of a live performance's onsets fall on the grid by chance."""
+_MAX_GAP = 0.21
+"""Programs release a note up to this share early; a longer silence is a rest."""
+_BLACK_KEYS = (1, 3, 6, 8, 10)
+
+
+def sequence_to_score(sequence: MidiSequence) -> Score:
+    """Take each track as a part, with bars from the time signatures (4/4 without any)."""
+    notes = sequence.notes[sequence.notes["channel"] != DRUM_CHANNEL]
+    if not len(notes):
+        raise ReadError(sequence.name, "it has no pitched notes, so it cannot serve as a score")
+    quarter = lcm(sequence.ticks_per_quarter, 16, *_GRIDS)
+    scale = quarter // sequence.ticks_per_quarter
+    starts, metres = _bars(sequence, quarter, int(notes["offset_tick"].max()) * scale)
+    onsets, on_grid = _snap(notes["onset_tick"] * scale, quarter)
+    if on_grid.mean() < _MIN_SHARE_ON_GRID:
+        cause = "its notes are not on the beat, so it is a recording; a score must be quantised"
+        raise ReadError(sequence.name, cause)
+    durations = _written_ends(onsets, notes["offset_tick"] * scale, quarter) - onsets
+
+    def locate(ticks: np.ndarray) -> tuple[list[int], list[int]]:
+        bars = np.searchsorted(starts[:-1], ticks, side="right") - 1
+        return bars.tolist(), (ticks - starts[bars]).tolist()
+
+    keys, parts = sequence.keys, []
+    fifths = np.append(0, keys["fifths"])[
+        np.searchsorted(keys["tick"], notes["onset_tick"], "right")
+    ]
+    alters = np.isin(notes["pitch"] % 12, _BLACK_KEYS) * np.where(fifths < 0, -1, 1)
+    for track in np.unique(notes["track"]).tolist():
+        own = notes["track"] == track
+        values = (column[own].tolist() for column in (durations, notes["pitch"], alters))
+        rows = zip(*locate(onsets[own]), *values, strict=True)
+        name = "".join(sequence.track_names[track : track + 1])
+        parts.append(PartDraft(name, notes=[("", *row, 0, 0, 0) for row in rows]))
+    first = parts[0]
+    first.lengths, first.metres = np.diff(starts).tolist(), metres
+    upbeat = metres[0][0] * 4 * quarter > first.lengths[0] * metres[0][1]
+    first.numbers = [str(bar + 1 - upbeat) for bar in range(len(first.lengths))]
+    for bar, (_, sharps, minor) in zip(locate(keys["tick"] * scale)[0], keys.tolist(), strict=True):
+        first.keys[bar] = (sharps, "minor" if minor else "major")
+    tempos = sequence.tempos[sequence.tempos["sec_per_quarter"] > 0]
+    places = zip(*locate(tempos["tick"] * scale), strict=True)
+    for place, period in zip(places, tempos["sec_per_quarter"].tolist(), strict=True):
+        first.add_words("", place, tempo=60 / period)
+    return assemble(sequence.name, parts, quarter, {}, sequence.repairs)
+
+
+def _snap(ticks: np.ndarray, quarter: int) -> tuple[np.ndarray, np.ndarray]:
+    """Move times that are nearly on a grid onto it, and tell which are on it."""
+    ticks, on_grid = ticks.copy(), np.zeros(len(ticks), bool)
+    for steps in _GRIDS:
+        step = quarter // steps
+        nearest = (ticks + step // 2) // step * step
+        close = ~on_grid & (np.abs(nearest - ticks) <= _TOLERANCE_QUARTER * quarter)
+        ticks[close] = nearest[close]
+        on_grid |= close
+    return ticks, on_grid
+
+
+def _written_ends(onsets: np.ndarray, releases: np.ndarray, quarter: int) -> np.ndarray:
+    """Lengthen a note to an onset or a beat just after its release, or else to the grid."""
+    releases = np.maximum(releases - int(_TOLERANCE_QUARTER * quarter), onsets + 1)
+    struck = np.append(np.unique(onsets), releases.max() + quarter)
+    marks = np.minimum(struck[np.searchsorted(struck, releases)], -(-releases // quarter) * quarter)
+    step = quarter // _GRIDS[0]
+    rounded = np.minimum(marks, -(-releases // step) * step)
+    return np.where(marks - releases <= _MAX_GAP * (marks - onsets), marks, rounded)
+
+
+def _bars(
+    sequence: MidiSequence, quarter: int, end: int
+) -> tuple[np.ndarray, dict[int, tuple[int, int]]]:
+    """The bar lines, the last one included, and the signatures by bar."""
+    scale = quarter // sequence.ticks_per_quarter
+    stated = {0: (4, 4)} | {tick * scale: (n, unit) for tick, n, unit in sequence.metres.tolist()}
+    changes = [tick for tick in stated if tick < max(end, 1)]
+    lines: list[int] = []
+    metres, length = {}, 0
+    for tick, following in zip(changes, [*changes[1:], max(end, 1)], strict=True):
+        beats, unit = metres[len(lines)] = stated[tick]
+        length = max(4 * quarter * beats // unit, 1)
+        if len(lines) + (following - tick) // length > MAX_BARS:
+            raise ReadError(sequence.name, f"more than the limit of {MAX_BARS:,} bars")
+        lines += range(tick, following, length)
+    lines.append(lines[-1] + length)
+    # An upbeat is exported as one bar with a short signature of its own.
+    if 1 in metres and lines[1] < lines[2] - lines[1]:
+        metres[0] = metres[1]
+    return np.array(lines), metres

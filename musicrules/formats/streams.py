@@ -1,0 +1,262 @@
+"""music21's streams as scores, and MEI, which music21 reads."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from math import floor, nan
+from typing import Any
+
+from lxml import etree
+from music21 import mei, stream
+
+from musicrules.errors import MusicRulesError, ReadError
+from musicrules.formats.drafts import (
+    MARK_OF_TIE,
+    REST,
+    MarkingDraft,
+    PartDraft,
+    Place,
+    Time,
+    assemble,
+)
+from musicrules.formats.xml import Element, parse_xml
+from musicrules.model.score import Mark, Score, Sign
+
+_MARK_OF_CLASS = {
+    "Staccatissimo": Mark.STACCATISSIMO,
+    "Staccato": Mark.STACCATO,
+    "Tenuto": Mark.TENUTO,
+    "DetachedLegato": Mark.TENUTO | Mark.STACCATO,
+    "Accent": Mark.ACCENT,
+    "Fermata": Mark.FERMATA,
+    "Trill": Mark.TRILL,
+    "Turn": Mark.TURN,
+    "GeneralMordent": Mark.MORDENT,
+    "Tremolo": Mark.TREMOLO,
+    "ArpeggioMark": Mark.ARPEGGIO,
+}
+_SPANS = {"Slur": "slur", "Crescendo": "crescendo", "Diminuendo": "diminuendo"}
+_MARK_OF_MEI = {
+    "trill": Mark.TRILL,
+    "turn": Mark.TURN,
+    "mordent": Mark.MORDENT,
+    "fermata": Mark.FERMATA,
+}
+_MEI_JUMPS = {"daCapo": "D.C.", "dalSegno": "D.S."}
+
+
+@contextmanager
+def music21_faults(name: str) -> Iterator[None]:
+    """Report whatever music21 raises on bad input as a ``ReadError``, and hush its warnings."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    except MusicRulesError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise ReadError(name, f"music21 cannot read it: {cause}") from None
+
+
+def stream_to_score(source: Any, name: str | None = None) -> Score:
+    """Take a music21 Score, Part or flat Stream as written, at sounding pitch."""
+    if isinstance(source, stream.Opus):
+        if len(source.scores) != 1:
+            cause = f"this Opus holds {len(source.scores)} pieces; give one of its .scores"
+            raise ReadError(name or "music21 stream", cause)
+        source = source.scores[0]
+    metadata = _metadata(source)
+    name = name or metadata.get("title") or "music21 stream"
+    with music21_faults(name):
+        parts = _drafts(source)
+    return assemble(name, parts, 1, metadata)
+
+
+def _metadata(source: Any) -> dict[str, str]:
+    found = source.metadata
+    if found is None:
+        return {}
+    origin = found.countryOfComposition or found.localeOfComposition
+    fields = {"title": found.bestTitle, "composer": found.composer, "origin": origin}
+    return {key: str(value) for key, value in fields.items() if value}
+
+
+def _drafts(source: Any) -> list[PartDraft]:
+    if any(player.transposition for player in source.recurse().getElementsByClass("Instrument")):
+        source = source.toSoundingPitch()
+    staves = list(source.getElementsByClass("Part")) or [source]
+    braces = {
+        id(staff): id(group)
+        for group in source.getElementsByClass("StaffGroup")
+        if all(isinstance(staff, stream.PartStaff) for staff in group)
+        for staff in group
+    }
+    readers: dict[int, _PartReader] = {}
+    for staff in staves:
+        reader = readers.setdefault(braces.get(id(staff), id(staff)), _PartReader(staff))
+        reader.read_staff(staff)
+    spanners = list(source.spannerBundle)
+    return [reader.finish(spanners) for reader in readers.values()]
+
+
+def _exact(quarters: float | Fraction) -> Time:
+    return int(quarters) if quarters == int(quarters) else Fraction(quarters)
+
+
+class _PartReader:
+    """Reads the staves of one instrument into a draft."""
+
+    def __init__(self, staff: Any) -> None:
+        self.part = PartDraft(getattr(staff, "partName", None) or "")
+        self._staff = 0
+        self._voices: dict[tuple[int, int], int] = {}
+        self._places: dict[int, tuple[Place, int, int]] = {}
+
+    def read_staff(self, staff: Any) -> None:
+        self._staff += 1
+        if isinstance(staff, stream.Measure):
+            staff = staff.flatten()
+        barred = staff.hasMeasures()
+        measures = list((staff if barred else staff.makeMeasures()).getElementsByClass("Measure"))
+        if barred:  # signatures and words may stand outside the bars
+            for element in staff.getElementsByOffset(0).getElementsNotOfClass("Measure"):
+                self._read_element(element, (0, 0), 1)
+        for bar, measure in enumerate(measures):
+            length = _exact((measure.duration if barred else measure.barDuration).quarterLength)
+            if bar == len(self.part.lengths):
+                self.part.numbers.append(measure.measureNumberWithSuffix())
+                self.part.lengths.append(length)
+            self.part.lengths[bar] = max(self.part.lengths[bar], length)
+            self._places[id(measure)] = ((bar, 0), self._staff, 0)
+            self._read_line(measure, (bar, 0), 1)
+            for index, voice in enumerate(measure.voices):
+                self._read_line(voice, (bar, _exact(measure.elementOffset(voice))), index + 1)
+
+    def _read_line(self, line: Any, start: Place, index: int) -> None:
+        voice = self._voices.setdefault((self._staff, index), len(self._voices) + 1)
+        for element in line.elements:
+            offset = start[1] + _exact(line.elementOffset(element))
+            self._read_element(element, (start[0], offset), voice)
+
+    def _read_element(self, element: Any, place: Place, voice: int) -> None:
+        part, classes, (bar, offset) = self.part, element.classSet, place
+        self._places[id(element)] = (place, self._staff, voice)
+        if "GeneralNote" in classes and "Harmony" not in classes:
+            self._read_notes(element, place, voice)
+        elif "TimeSignature" in classes:
+            part.metres.setdefault(bar + (offset > 0), (element.numerator, element.denominator))
+        elif "KeySignature" in classes and element.sharps is not None:
+            known = part.keys.get(bar + (offset > 0), (element.sharps, ""))
+            mode = getattr(element, "mode", None) or ""
+            part.keys[bar + (offset > 0)] = (max(-14, min(14, known[0])), known[1] or mode)
+        elif "Barline" in classes:
+            self._read_barline(element, place)
+        elif "Dynamic" in classes:
+            part.markings.append(MarkingDraft("dynamic", element.value, place, place, self._staff))
+        elif "MetronomeMark" in classes:
+            stated = element.numberSounding or (element.number and not element.numberImplicit)
+            words = "" if element.textImplicit else element.text or ""
+            part.add_words(words, place, self._staff, element.getQuarterBPM() if stated else nan)
+        elif "RepeatExpression" in classes:
+            part.add_words(element.getText(), place, self._staff)
+        elif "TempoText" in classes:
+            part.add_words(element.text, place, self._staff)
+        elif "TextExpression" in classes or "RehearsalMark" in classes:
+            part.add_words(str(element.content or ""), place, self._staff)
+
+    def _read_barline(self, barline: Any, place: Place) -> None:
+        part, bar = self.part, place[0]
+        closing = (bar - 1, part.lengths[bar - 1]) if bar and not place[1] else place
+        direction = getattr(barline, "direction", None)
+        if direction == "start":
+            part.signs.append((place, Sign.REPEAT_START))
+        elif direction == "end":
+            part.add_repeat_end(closing, barline.times or 2)
+        elif barline.type in ("double", "final") and closing != (0, 0):
+            part.signs.append((closing, Sign.DOUBLE_BAR))
+
+    def _read_notes(self, element: Any, place: Place, voice: int) -> None:
+        marks = Mark.GRACE if element.duration.isGrace else Mark(0)
+        if element.duration.tuplets:
+            marks |= Mark.TUPLET
+        if element.hasStyleInformation and element.style.hideObjectOnPrint:
+            marks |= Mark.HIDDEN
+        for sign in (*element.articulations, *element.expressions):
+            marks |= next((_MARK_OF_CLASS[c] for c in sign.classes if c in _MARK_OF_CLASS), 0)
+        if element.isRest and marks & Mark.FERMATA:
+            self.part.markings.append(MarkingDraft("fermata", "", place, place, self._staff, voice))
+        duration = _exact(element.duration.quarterLength)
+        for note in getattr(element, "notes", [element]):
+            pitch = floor(note.pitch.ps + 0.5) if note.isNote else REST
+            alter = floor(note.pitch.alter + 0.5) if note.isNote else 0
+            tie = MARK_OF_TIE.get(note.tie.type, 0) if note.tie else 0
+            own = note.id if isinstance(note.id, str) else ""
+            line = (self._staff, voice, int(marks) | tie)
+            self.part.notes.append(
+                (own, *place, duration, pitch if 0 <= pitch <= 127 else REST, alter, *line)
+            )
+
+    def finish(self, spanners: list[Any]) -> PartDraft:
+        for spanner in spanners:
+            ends = [self._places.get(id(end)) for end in (spanner.getFirst(), spanner.getLast())]
+            if ends[0] is None or ends[1] is None:
+                continue
+            (start, staff, voice), end = ends[0], ends[1][0]
+            if "RepeatBracket" in spanner.classSet:
+                self.part.open_ending(start[0], str(spanner.numberRange))
+                self.part.bracket_ends.add(end[0])
+            elif kind := _SPANS.get(spanner.classes[0]):
+                if kind != "slur":
+                    end = (end[0], end[1] + _exact(spanner.getLast().duration.quarterLength))
+                self.part.markings.append(MarkingDraft(kind, "", start, end, staff, voice))
+        return self.part
+
+
+def read_mei(data: bytes, name: str) -> Score:
+    """Read MEI. music21 gives the notes; it skips endings, words and ornaments, so we add them."""
+    root = parse_xml(data, name)
+    if etree.QName(root).localname != "mei" or root.find("{*}music") is None:
+        raise ReadError(name, "not an MEI score: it has no <mei> with <music>")
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    measures = root.findall("{*}music//{*}measure")
+    brackets = [next(measure.iterancestors("{*}ending"), None) for measure in measures]
+    for ending in list(root.iter("{*}ending")):
+        ending.tag = ending.tag.replace("}ending", "}section")
+    with music21_faults(name):
+        parsed = mei.MeiToM21Converter(etree.tostring(root, encoding="unicode")).run()
+        parts = _drafts(parsed)
+    for bar, (measure, bracket) in enumerate(zip(measures, brackets, strict=True)):
+        if not parts or bar >= len(parts[0].lengths):
+            break
+        _add_mei_words(parts[0], bar, measure)
+        if bracket is not None:
+            if not bar or bracket is not brackets[bar - 1]:
+                parts[0].open_ending(bar, bracket.get("n") or bracket.get("label", ""))
+            if bracket not in brackets[bar + 1 : bar + 2]:
+                parts[0].bracket_ends.add(bar)
+    _add_mei_ornaments(parts, root)
+    return assemble(name, parts, 1, _metadata(parsed))
+
+
+def _add_mei_words(part: PartDraft, bar: int, measure: Element) -> None:
+    for element in measure.iterchildren("{*}tempo", "{*}dir", "{*}dynam", "{*}repeatMark"):
+        beat = re.match(r"\d{1,4}(\.\d{1,4})?", element.get("tstamp", ""))
+        unit = next((part.metres[row][1] for row in sorted(part.metres)[::-1] if row <= bar), 4)
+        offset = max(Fraction(beat[0]) - 1, 0) * Fraction(4, unit) if beat else 0
+        function = element.get("func", "") if element.tag.endswith("repeatMark") else ""
+        text = _MEI_JUMPS.get(function, function) or "".join(map(str, element.itertext()))
+        rate = re.fullmatch(r"\d{1,4}(\.\d+)?", element.get("midi.bpm", ""))
+        part.add_words(text, (bar, offset), 0, float(rate[0]) if rate else nan)
+
+
+def _add_mei_ornaments(parts: list[PartDraft], root: Element) -> None:
+    marks = {
+        element.get("startid", "").lstrip("#"): int(mark)
+        for tag, mark in _MARK_OF_MEI.items()
+        for element in root.iterfind(f".//{{*}}{tag}[@startid]")
+    }
+    for part in parts:
+        part.notes = [(*note[:8], note[8] | marks.get(note[0], 0)) for note in part.notes]
