@@ -1,0 +1,1 @@
+"""The attributes of a melody note, one module a family."""

@@ -1,0 +1,170 @@
+"""Which notes are the melody.
+
+The melody is the leading voice, the one that is most often on top. Other notes join it where a
+listener's ear would move to them: when they rise above it, or carry on while it rests. Without
+voices it is the top line. Grace notes are never melody notes.
+"""
+
+import numpy as np
+
+from musicrules.errors import MusicRulesError
+from musicrules.expression.metre import beat_ticks, beats_per_bar, span_at
+from musicrules.expression.settings import ExpressionSettings
+from musicrules.model.score import Mark, Score
+
+_CONTEXT = 6  # the onsets looked at to tell whether an accompaniment is going on
+_VARIED = 8  # a figure with this many different pitches is no accompaniment pattern
+_FIFTH = 7
+
+
+def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.ndarray:
+    """Find the rows of ``score.notes`` that make the melody: at most one for each onset.
+
+    Raises
+    ------
+    MusicRulesError
+        If the score has no notes, or none where the settings say that the melody is.
+    """
+    settings = settings or ExpressionSettings()
+    rows = _candidates(score, settings)
+    notes = score.notes[rows]
+    order = np.lexsort((notes["voice"], -notes["pitch"], notes["onset_tick"]))
+    rows, notes = rows[order], notes[order]
+    hand = notes["part"].astype(np.int64) * 1000 + notes["staff"]
+    top_line = _top_line(notes)
+    upper = hand == _commonest(hand[top_line])
+    lead = _leading_voice(notes, upper, top_line)
+    # A melody that the user or the file has named is taken as it stands.
+    if settings.melody_voice is not None or set(np.unique(notes["voice"])) == {0, 1}:
+        return rows[lead]
+    if not notes["voice"].any() and upper.all():
+        return rows[top_line]
+    return rows[_follow(score, notes, lead, upper)]
+
+
+def _candidates(score: Score, settings: ExpressionSettings) -> np.ndarray:
+    notes = score.notes
+    sounding = notes["duration_tick"] > 0
+    printed = sounding & ~score.has(Mark.HIDDEN | Mark.CUE)
+    chosen = printed if printed.any() else sounding
+    if not chosen.any():
+        raise MusicRulesError(f"{score.name}: the score has no notes to take a melody from")
+    wanted = {
+        "part": _part_number(score, settings.melody_part),
+        "staff": settings.melody_staff,
+        "voice": settings.melody_voice,
+    }
+    for field, number in wanted.items():
+        if number is not None:
+            present = np.unique(notes[field][chosen & (notes[field] > 0)]).tolist()
+            if number not in present:
+                choice = f"choose from {', '.join(map(str, present))}" if present else "it has none"
+                raise MusicRulesError(f"{score.name}: no {field} {number} for the melody; {choice}")
+            chosen = chosen & (notes[field] == number)
+    return np.flatnonzero(chosen)
+
+
+def _part_number(score: Score, part: int | str | None) -> int | None:
+    if not isinstance(part, str):
+        return part
+    names = [name.strip().casefold() for name in score.part_names]
+    if part.strip().casefold() in names:
+        return names.index(part.strip().casefold()) + 1
+    if part.strip().isdecimal():
+        return int(part)
+    choice = f"choose from {', '.join(score.part_names)}" if any(names) else "none has a name"
+    raise MusicRulesError(f"{score.name}: no part {part!r} for the melody; {choice}")
+
+
+def _commonest(values: np.ndarray) -> int:
+    distinct, counts = np.unique(values, return_counts=True)
+    return int(distinct[counts.argmax()])
+
+
+def _highest(notes: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The highest of these notes at each onset. ``notes`` are sorted by onset, then downwards."""
+    rows = np.flatnonzero(among)
+    return rows[np.unique(notes["onset_tick"][rows], return_index=True)[1]]
+
+
+def _uncovered(notes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Drop the notes that start beneath a kept note that is still held."""
+    kept, held_pitch, held_until = [], 0, -1
+    fields = (notes[name][rows].tolist() for name in ("onset_tick", "duration_tick", "pitch"))
+    for row, onset, duration, pitch in zip(rows.tolist(), *fields, strict=True):
+        if onset >= held_until or pitch >= held_pitch:
+            kept.append(row)
+            held_pitch, held_until = pitch, onset + duration
+    return np.array(kept, np.int64)
+
+
+def _top_line(notes: np.ndarray) -> np.ndarray:
+    return _uncovered(notes, _highest(notes, np.ones(len(notes), bool)))
+
+
+def _leading_voice(notes: np.ndarray, upper: np.ndarray, top_line: np.ndarray) -> np.ndarray:
+    voices = notes["voice"][top_line[upper[top_line]]]
+    if not voices.any():
+        return _uncovered(notes, _highest(notes, upper))
+    in_voice = notes["voice"] == _commonest(voices[voices > 0])
+    in_voice &= notes["part"] == notes["part"][upper][0]
+    # A voice may visit the other staff, but some programs number each staff's voices from 1.
+    if np.count_nonzero(in_voice & ~upper) * 5 > np.count_nonzero(in_voice):
+        in_voice &= upper
+    return _highest(notes, in_voice)
+
+
+def _follow(score: Score, notes: np.ndarray, lead: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """Add to the leading voice the notes that take the melody over from it."""
+    tops = _highest(notes, np.ones(len(notes), bool))
+    onset, pitch = notes["onset_tick"][tops], notes["pitch"][tops]
+    last = lead[span_at(notes["onset_tick"][lead], onset)]
+    since = onset - notes["onset_tick"][last]
+    resting = (since < 0) | (since >= notes["duration_tick"][last])
+    above = ~resting & (pitch > notes["pitch"][last])
+    # The other hand crosses above the melody in long notes, but accompanies it in short ones.
+    above &= upper[tops] | (notes["duration_tick"][tops] >= notes["duration_tick"][last])
+    taken = (since == 0) | above
+    counts = np.diff(tops, append=len(notes))
+    chord = np.logical_or.reduceat((notes["pitch"] - np.repeat(pitch, counts)) % 12 > 0, tops)
+    voice = (
+        notes["part"].astype(np.int64) * 2**32 + notes["staff"] * np.int64(2**16) + notes["voice"]
+    )
+    bar_ticks = (beat_ticks(score) * beats_per_bar(score))[notes["bar"][tops]]
+    ends = onset + notes["duration_tick"][tops]
+    bounds = np.append(tops, len(notes))
+    for start, stop in np.flatnonzero(np.diff(resting, prepend=0, append=0)).reshape(-1, 2):
+        own = voice[tops[start]]
+        before = voice[bounds[max(start - _CONTEXT, 0)] : bounds[start]] == own
+        after = slice(bounds[stop], bounds[min(stop + _CONTEXT, len(tops))])
+        taken[start:stop] = _takes_over(
+            pitch[start:stop].tolist(),
+            next_pitch=pitch[min(stop, len(tops) - 1)],
+            bars=(ends[stop - 1] - onset[start]) / bar_ticks[start],
+            chordal=not upper[tops[start]] and chord[start:stop].mean() >= 0.25,
+            was_going=int(before.sum()) >= _CONTEXT / 2,
+            goes_on=len(set(notes["onset_tick"][after][voice[after] == own].tolist())) / _CONTEXT,
+            inner=bool(upper[tops[start]]),
+        )
+    return np.where((since == 0) & ~above, last, tops)[taken]
+
+
+def _takes_over(
+    pitches: list[int],
+    *,
+    next_pitch: int,
+    bars: float,
+    chordal: bool,
+    was_going: bool,
+    goes_on: float,
+    inner: bool,
+) -> bool:
+    """Tell whether what sounds during a rest of the leading voice is melody or accompaniment."""
+    if len(set(pitches)) >= _VARIED and not chordal:
+        return True
+    if goes_on > 0.75 and (was_going or not inner):
+        return False
+    if inner or bars > 0.75:
+        return inner or not chordal or len(set(pitches)) > 2
+    hands_over = abs(next_pitch - pitches[-1]) <= _FIFTH
+    return hands_over and not (chordal or was_going or goes_on > 0.5)

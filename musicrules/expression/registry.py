@@ -1,0 +1,70 @@
+"""Every column of an expression table: its name, type, role and meaning."""
+
+from typing import TYPE_CHECKING
+
+from musicrules.errors import MusicRulesError
+from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.attributes import paper
+from musicrules.model.columns import Column
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ANNOTATION_PREFIX = "annotation_"
+PARTITION = ("global_tempo", "time_signature")
+"""The columns by which the paper splits its training notes."""
+
+_STRUCTURAL_SETS: tuple[AttributeSet, ...] = ()
+ATTRIBUTE_SETS = (paper.ATTRIBUTES, *_STRUCTURAL_SETS)
+PAPER_ATTRIBUTES = tuple(paper.ATTRIBUTES.computations)
+STRUCTURAL_ATTRIBUTES: tuple[Column, ...] = tuple(
+    column for family in _STRUCTURAL_SETS for column in family.computations
+)
+
+COLUMNS: tuple[Column, ...] = (
+    Column("piece", "text", "identifier", "the name of the performance"),
+    Column("score_id", "text", "identifier", "the note's id in the score"),
+    Column("pass", "numeric", "identifier", "the time that the note comes round, from 1"),
+    Column("pitch", "numeric", "identifier", "the note's MIDI pitch"),
+    Column("onset_sec", "numeric", "identifier", "the time of the strike in seconds"),
+    Column("onset_quarter", "numeric", "identifier", "the note's score time, repeats played"),
+    Column("bar", "text", "identifier", "the bar's printed number"),
+    Column("section", "numeric", "identifier", "the number of the section, from 1"),
+    Column("source_file", "text", "identifier", "the performance or match file"),
+    Column("score_file", "text", "identifier", "the score file"),
+    Column("performer", "text", "metadata", "the pianist"),
+    *PAPER_ATTRIBUTES,
+    *STRUCTURAL_ATTRIBUTES,
+    Column("velocity", "numeric", "measurement", "the note's MIDI velocity"),
+    Column("confidence", "numeric", "measurement", "the confidence in the note's match"),
+    Column("beat_period_sec", "numeric", "measurement", "the seconds a beat at this note"),
+    Column("tempo_ratio", "numeric", "measurement", "the beat period over the previous note's"),
+    Column("velocity_change", "numeric", "measurement", "the velocity less the previous note's"),
+    Column("articulation_ratio", "numeric", "measurement", "the share of the note that is held"),
+    Column("timing", "nominal", "label", "the change of tempo"),
+    Column("dynamics", "nominal", "label", "the change of loudness"),
+    Column("articulation", "nominal", "label", "the articulation"),
+    Column("label_settings", "text", "metadata", "the settings that gave the labels"),
+)
+
+
+def attribute_columns(table: "pd.DataFrame", attributes: str = "paper") -> tuple[Column, ...]:
+    """List the table's attributes: the ``paper``'s, or ``all``, the user's annotations included."""
+    if attributes not in ("paper", "all"):
+        raise MusicRulesError(f"the attributes are paper or all, not {attributes!r}")
+    wanted = PAPER_ATTRIBUTES
+    if attributes == "all":
+        names = [name for name in map(str, table.columns) if name.startswith(ANNOTATION_PREFIX)]
+        wanted += STRUCTURAL_ATTRIBUTES + tuple(_annotation(table[name]) for name in names)
+    return tuple(column for column in wanted if column.name in table)
+
+
+def _annotation(values: "pd.Series") -> Column:
+    name = str(values.name)
+    subject = name.removeprefix(ANNOTATION_PREFIX)
+    meanings = {"next_": "the next note's annotated {}", "last_": "the annotated {} in force"}
+    meaning = meanings.get(subject[:5], "the note's annotated {}")
+    subject = subject[5:] if subject[:5] in meanings else subject
+    numeric = values.dtype.kind in "iuf"
+    words = subject.replace("_", " ")
+    return Column(name, "numeric" if numeric else "nominal", "attribute", meaning.format(words))
