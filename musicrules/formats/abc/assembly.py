@@ -1,0 +1,106 @@
+"""From the voices of a parsed ABC tune to a score. Each voice is a part."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from musicrules.errors import ReadError
+from musicrules.formats.abc import voice as places
+from musicrules.formats.abc.fields import WHOLE
+from musicrules.formats.abc.form import play_order, settle_form
+from musicrules.formats.abc.parser import Parser
+from musicrules.formats.abc.voice import Bar, Voice
+from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Score, upbeat_leads
+
+_NOTE_COLUMNS = {
+    "onset_tick": places.ONSET,
+    "duration_tick": places.DURATION,
+    "pitch": places.PITCH,
+    "alter": places.ALTER,
+    "voice": places.LAYER,
+    "marks": places.MARKS,
+}
+
+
+def assemble(parser: Parser, name: str) -> Score:
+    """Build the score as written, with the first voice's bars, in the fewest ticks that are exact."""
+    repairs = parser.repairs
+    written = [voice for voice in parser.voices.values() if voice.notes]
+    voices = [voice for voice in written if not voice.is_drum]
+    if not voices:
+        raise ReadError(name, "the tune has no notes")
+    repairs["left out percussion voices"] += len(written) - len(voices)
+    shared, end = _shared_bars(voices)
+    settle_form(shared, repairs)
+    bars, notes = _bar_table(shared, end), _note_table(voices)
+    markings = _marking_table([parser.defaults, *voices])
+    for table in (notes, markings):
+        table["bar"] = np.searchsorted(bars["start_tick"][1:], table["onset_tick"], side="right")
+    times = [
+        table[column] for table in (notes, markings) for column in ("onset_tick", "duration_tick")
+    ]
+    times += [bars["start_tick"], bars["length_tick"], bars["lead_tick"]]
+    full_bars = {WHOLE // unit for _, unit in {bar.metre for bar in shared} if unit}
+    step = math.gcd(WHOLE // 4, int(np.gcd.reduce(np.concatenate(times))), *full_bars)
+    for column in times:
+        column //= step
+    score = Score(name, WHOLE // 4 // step, notes, bars, markings, metadata=parser.metadata)
+    order = play_order(score, shared, parser.part_order, repairs) if parser.part_order else None
+    return replace(
+        score,
+        part_names=tuple(voice.name for voice in voices),
+        play_order=order,
+        repairs=tuple(f"{repair} ({count})" for repair, count in repairs.items() if count),
+    )
+
+
+def _shared_bars(voices: list[Voice]) -> tuple[list[Bar], int]:
+    """Take the first voice's bars, and another's where they lie before or after those."""
+    bars: list[Bar] = []
+    end = 0
+    for voice in voices:
+        voice.end_bar()
+        first = bars[0].start if bars else 0
+        before = [bar for bar in voice.bars if bar.start < first]
+        bars = before + bars + [bar for bar in voice.bars if bar.start >= end]
+        end = max(end, voice.tick)
+    bars[0].start = 0
+    return bars, end
+
+
+def _bar_table(written: list[Bar], end: int) -> np.ndarray:
+    stops = [*(bar.start for bar in written[1:]), end]
+    bars = np.array(
+        [
+            ("", bar.start, stop - bar.start, 0, *bar.metre, bar.key.fifths, bar.key.mode, bar.signs, bar.times, bar.ending)
+            for bar, stop in zip(written, stops, strict=True)
+        ],
+        BAR,
+    )  # fmt: skip
+    bars["lead_tick"] = upbeat_leads(bars, WHOLE // 4)
+    bars["number"] = list(map(str, np.cumsum(bars["lead_tick"] == 0).tolist()))
+    return bars
+
+
+def _note_table(voices: list[Voice]) -> np.ndarray:
+    values = np.array([value for voice in voices for note in voice.notes for value in note])
+    notes = np.zeros(len(values) // len(_NOTE_COLUMNS), SCORE_NOTE)
+    for column, place in _NOTE_COLUMNS.items():
+        notes[column] = values[place :: len(_NOTE_COLUMNS)]
+    notes["id"] = [f"n{number}" for number in range(1, len(notes) + 1)]
+    notes["part"] = np.repeat(range(1, len(voices) + 1), [len(voice.notes) for voice in voices])
+    notes["pass"] = notes["staff"] = 1
+    if (np.diff(notes["onset_tick"]) >= 0).all():
+        return notes
+    return notes[np.argsort(notes["onset_tick"], kind="stable")]
+
+
+def _marking_table(voices: list[Voice]) -> np.ndarray:
+    """The first of ``voices`` holds the header's markings, which go to part 1."""
+    rows = [
+        (kind, text, tempo, 0, onset, duration, max(part, 1), 1, 1)
+        for part, voice in enumerate(voices)
+        for kind, text, tempo, onset, duration in voice.markings
+    ]
+    return np.array(sorted(rows, key=lambda row: row[4]), MARKING)

@@ -1,0 +1,126 @@
+"""Find the tunes in an ABC file."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from musicrules.errors import ReadError
+from musicrules.formats.abc.assembly import assemble
+from musicrules.formats.abc.fields import FIELD, BadNotation
+from musicrules.formats.abc.parser import Parser, is_music
+from musicrules.formats.text import decode
+from musicrules.model.score import Score
+
+Lines = list[tuple[int, str]]
+
+_LINE_END = re.compile(r"\r*\n|\r")
+_COMMENT = re.compile(r'^((?:[^%"\\]++|\\.|"[^"]*+"|")*+)%.*')
+_MAX_FILE_HEADER_LINES = 200
+
+
+@dataclass(frozen=True)
+class BookTune:
+    """One tune of a book, not yet parsed.
+
+    ``key`` is its ``X:`` number, or else its place in the book; a key that is used again gets
+    ``-2``, ``-3`` and so on. ``lines`` are numbered, and start with the file's own header.
+    """
+
+    name: str
+    key: str
+    lines: Lines
+
+    def read(self) -> Score:
+        """Parse the tune, or raise :class:`ReadError` with the line at fault."""
+        parser, number = Parser(), 0
+        try:
+            for number, line in self.lines:  # noqa: B007
+                parser.read_line(line)
+            return assemble(parser, self.name)
+        except BadNotation as bad:
+            raise ReadError(self.name, str(bad), f"line {number}") from None
+
+
+def split_book(data: bytes, name: str) -> list[BookTune]:
+    """List a file's tunes. Each is named ``name#key``, or just ``name`` if it is the only one.
+
+    Examples
+    --------
+    >>> book = split_book(b"X:7\\nK:G\\nGAB|\\n\\nX:9\\nK:D\\nDEF|", "reels.abc")
+    >>> book[1].name, book[1].read().notes["pitch"].tolist()
+    ('reels.abc#9', [62, 64, 66])
+    """
+    header, tunes = _group(list(_paragraphs(decode(data, name))))
+    if not tunes:
+        raise ReadError(name, "it holds no ABC tune")
+    uses: Counter[str] = Counter()
+    book = []
+    for place, lines in enumerate(tunes, 1):
+        number = re.match(r"X:\s*(\w+)", lines[0][1])
+        key = number[1] if number else str(place)
+        uses[key] += 1
+        key += f"-{uses[key]}" if uses[key] > 1 else ""
+        book.append(BookTune(f"{name}#{key}" if len(tunes) > 1 else name, key, header + lines))
+    return book
+
+
+def read_abc(data: bytes, name: str) -> Score:
+    """Read a file that holds one tune."""
+    book = split_book(data, name)
+    if len(book) > 1:
+        raise ReadError(name, f"this is a book of {len(book)} tunes, and one piece is needed")
+    return book[0].read()
+
+
+def _paragraphs(text: str) -> Iterator[Lines]:
+    """Cut at empty lines and before ``X:``, leaving out comments and typeset text."""
+    lines: Lines = []
+    typeset = False
+    for number, raw in enumerate(_LINE_END.split(text), 1):
+        line = raw.strip().lstrip("\ufeff")  # joined files keep their byte-order marks
+        if not line or line.startswith("X:"):
+            typeset = typeset and not line
+            if lines:
+                yield lines
+            lines = []
+        if line.startswith(("%%begin", "%%end")):
+            typeset = line.startswith("%%begin")
+        elif not typeset:
+            line = "I:" + line[2:].lstrip("%:|") if line.startswith("%%") else line
+            line = _COMMENT.sub(r"\1", line).rstrip() if "%" in line else line
+            if line:
+                lines.append((number, line))
+    if lines:
+        yield lines
+
+
+def _group(paragraphs: list[Lines]) -> tuple[Lines, list[Lines]]:
+    """Sort paragraphs into the file header, tunes and free text.
+
+    An empty line ends a tune, unless the tune has no music yet or more music follows at once.
+    """
+    numbered = any(lines[0][1].startswith("X:") for lines in paragraphs)
+    header: Lines = []
+    tunes: list[Lines] = []
+    begun = ended = False
+    for lines in paragraphs:
+        letters = {line[0] for _, line in lines if FIELD.match(line)}
+        body = [line for _, line in lines if not FIELD.match(line)]
+        has_music = any(map(is_music, body)) or ("K" in letters and bool(body))
+        titled = "T" in letters and ("K" in letters or not numbered)
+        first = not tunes and (titled or (has_music and not numbered))
+        if "X" in letters or first or (begun and titled):
+            tunes.append(list(lines))
+            begun, ended = has_music, False
+        elif not tunes:
+            header += [
+                (at, line) for at, line in lines if FIELD.match(line) and line[0] not in "TK"
+            ]
+            header += [] if numbered else [(at, line) for at, line in lines if line[:2] == "K:"]
+        elif not begun or (not ended and all(map(is_music, body)) and (body or letters != {"I"})):
+            tunes[-1] += lines
+            begun = begun or has_music
+        else:
+            ended = True
+    return header[-_MAX_FILE_HEADER_LINES:], tunes

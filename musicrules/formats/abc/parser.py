@@ -1,0 +1,310 @@
+"""Walk the lines of one ABC tune."""
+
+import re
+from collections import Counter
+
+from musicrules.formats.abc import fields
+from musicrules.formats.abc.fields import FIELD, WHOLE, BadNotation, scaled
+from musicrules.formats.abc.voice import Voice
+from musicrules.model.score import Mark, Sign
+
+_MAX_VOICES = 100
+_ENDING = r"[1-9]\d?(?:[,-][1-9]\d?){0,20}"
+_NOTE = r"(\^\^?|__?|=|)((?<=[\^_])[\d/]{1,5}|)([A-Ga-g])([,']*)([\d/]*)"
+_TOKEN = re.compile(
+    rf"""{_NOTE}|(
+      "[^"]*"?                                      # chord symbol or annotation
+    | \[[A-Za-z]:(?!\|)[^\]]*\]?                    # inline field
+    | \[{_ENDING} | \[(?=")                         # ending
+    | (?:\.?\[?\||:)(?:[|:\]]|\[\|)*(?:\ ?{_ENDING})?        # bar line
+    | ![^!|\[\]:"]{{1,30}}! | \+[^+|\s]{{1,30}}\+   # decoration
+    | \(\d\d?(?::\d{{0,2}}){{0,2}}                  # tuplet
+    | [zxZX\]][\d/]*                                # rest, or the end of a chord
+    | >{{1,3}} | <{{1,3}} | \{{/? | \.[(-] | [^\s`]
+    )""",
+    re.VERBOSE,
+)
+_QUOTED = re.compile(r'"[^"]*"?|![^!|]{1,30}!|\+[^+|]{1,30}\+|\[[A-Za-z]:[^\]]*\]?')
+_PROSE = re.compile(r"[h-tw][a-z]|[a-z][h-tw]")
+_DYNAMIC = re.compile(r"p{1,4}|f{1,4}|m[pf]|sfz?")
+_OLD_CHORD = re.compile(r"(?:[\^_=]{0,2}[A-Ga-g][,']*[\d/]*){2,}")
+_SYMBOLS = {
+    ".": "staccato", "~": "roll", "H": "fermata", "L": "accent", "M": "lowermordent", "O": "coda",
+    "P": "uppermordent", "S": "segno", "T": "trill", "R": "roll",
+}  # fmt: skip
+_MARKS = {
+    name: int(mark)
+    for mark, names in {
+        Mark.STACCATO: "staccato",
+        Mark.STACCATISSIMO: "wedge",
+        Mark.TENUTO: "tenuto",
+        Mark.ACCENT: "accent > emphasis",
+        Mark.FERMATA: "fermata invertedfermata",
+        Mark.TRILL: "trill trill(",
+        Mark.TURN: "roll turn turnx invertedturn invertedturnx",
+        Mark.MORDENT: "mordent lowermordent uppermordent pralltriller",
+        Mark.ARPEGGIO: "arpeggio",
+    }.items()
+    for name in names.split()
+}
+_SIGNS = {
+    name: int(sign)
+    for sign, names in {
+        Sign.SEGNO: "segno",
+        Sign.CODA: "coda",
+        Sign.TO_CODA: "dacoda",
+        Sign.FINE: "fine",
+        Sign.DA_CAPO: "d.c. dacapo d.c.alfine d.c.alcoda",
+        Sign.DAL_SEGNO: "d.s. d.s.alfine d.s.alcoda",
+    }.items()
+    for name in names.split()
+}
+_TEXT_FIELDS = "ABCDFGHNORSTZ"
+_NAMED_FIELDS = {"T": "title", "O": "origin", "R": "type", "C": "composer"}
+
+
+def is_music(line: str) -> bool:
+    """Tell a line of bars from words."""
+    bare = _QUOTED.sub("", line)
+    return "|" in bare and not _PROSE.search(bare)
+
+
+class Parser:
+    """Fields before the music set ``defaults``, which each voice starts from."""
+
+    def __init__(self) -> None:
+        self.voices: dict[str, Voice] = {}
+        self.metadata: dict[str, str] = {}
+        self.part_order = ""
+        self.repairs: Counter[str] = Counter()
+        self.defaults = self.voice = Voice()
+        self._declared: dict[str, str] = {}
+        self._symbols = dict(_SYMBOLS)
+        self._in_header = True
+        self._stated: set[str] = set()
+        self._last_letter = ""
+        self._part, self._part_tick = "", 0
+        self._chord: list[int] | None = None  # the lengths of its notes so far
+        self._in_graces = False
+
+    def read_line(self, line: str) -> None:
+        if found := FIELD.match(line):
+            self._end_groups()
+            self._field(*found.groups())
+        elif self._in_header and not is_music(line):
+            self.repairs["skipped lines of words"] += self._last_letter != "H"
+        elif "|" not in line and _PROSE.search(_QUOTED.sub("", line)):
+            self.repairs["skipped lines of words"] += 1
+        else:
+            self._end_header()
+            self._music(line)
+            self.voice.end_line()
+
+    def _end_header(self) -> None:
+        self._in_header = False
+        if not self.defaults.unit:
+            short = 0 < 4 * self.defaults.full_bar < 3 * WHOLE
+            self.defaults.unit = WHOLE // (16 if short else 8)
+
+    def _field(self, letter: str, text: str) -> None:
+        if letter in _TEXT_FIELDS or letter == "+":
+            self._text_field(letter, fields.read_text(text))
+            return
+        self._last_letter, text = letter, text.removesuffix("\\").strip()
+        if letter == "X":
+            self.metadata["X"], self._stated = text, set()
+        elif letter == "K":
+            self.voice.key = fields.read_key(text) or self.voice.key
+            self.voice.shifts |= fields.read_shifts(text)
+            self._end_header()
+        elif letter == "M":
+            self.voice.metre = fields.read_metre(text)
+        elif letter == "L":
+            self.voice.unit = fields.read_unit(text)
+        elif letter == "Q":
+            self.voice.mark("tempo", *fields.read_tempo(text, self.voice.unit or WHOLE // 8))
+        elif letter == "V" and text:
+            self._voice_field(text)
+        elif letter == "P":
+            self._part_field(text)
+        elif letter == "I":
+            self._directive(text.replace("=", " ").split())
+        elif letter == "U" and (found := re.match(r"([H-Wh-w~])\s*=\s*[!+]?([^!+]*)", text)):
+            self._symbols[found[1]] = found[2]
+        if letter in "KMLQP":
+            self.metadata.setdefault(letter, text)
+
+    def _text_field(self, letter: str, text: str) -> None:
+        """Keep each letter's first value; a tune's own replaces the file header's."""
+        if letter == "+":
+            letter = self._last_letter
+            if letter not in self._stated or len(self.metadata[letter]) > 1000:
+                return
+            text = f"{self.metadata[letter]} {text}"
+        elif not text or letter in self._stated:
+            self._last_letter = "H" if letter == "H" else ""
+            return
+        self._stated.add(letter)
+        self._last_letter = letter
+        self.metadata[letter] = self.metadata[_NAMED_FIELDS.get(letter, letter)] = text
+
+    def _directive(self, words: list[str]) -> None:
+        match words:
+            case ["propagate-accidentals", "not" | "octave" | "pitch" as scope, *_]:
+                self.voice.propagation = scope
+            case ["MIDI", "transpose", amount, *_] if re.fullmatch(r"[+-]?\d\d?", amount):
+                self.voice.shifts["MIDI"] = int(amount)
+            case ["MIDI", "channel", "10", *_] if self.voice is not self.defaults:
+                self.voice.is_drum = True
+
+    def _part_field(self, text: str) -> None:
+        if self._in_header:
+            self.part_order = fields.read_part_order(text)
+        elif re.match(r"[A-Z](?![A-Za-z.])", text) and self.part_order:
+            self._part = text[0]
+            self._part_tick = max((voice.tick for voice in self.voices.values()), default=0)
+            for voice in self.voices.values():
+                voice.start_part(self._part)
+            self.voice = next(iter(self.voices.values()), self.voice)
+
+    def _voice_field(self, text: str) -> None:
+        name, settings = [*text.split(maxsplit=1), ""][:2]
+        if self._in_header:
+            self._declared[name] = settings
+            return
+        self._switch(name)
+        self._set_up_voice(settings)
+
+    def _switch(self, name: str) -> None:
+        if name in self.voices:
+            self.voice = self.voices[name]
+            return
+        if len(self.voices) >= _MAX_VOICES:
+            raise BadNotation(f"more than {_MAX_VOICES} voices")
+        usual = self.defaults
+        self.voice = self.voices[name] = Voice(
+            usual.unit, usual.metre, usual.key, dict(usual.shifts), usual.propagation
+        )
+        self.voice.tick = self._part_tick
+        self.voice.start_part(self._part)
+        self.voice.name = "" if name.isdigit() else name
+        self._set_up_voice(self._declared.get(name, ""))
+
+    def _set_up_voice(self, settings: str) -> None:
+        if not settings:
+            return
+        self.voice.shifts |= fields.read_shifts(settings)
+        self.voice.is_drum |= bool(re.search(r"\bperc\b", settings))
+        if found := re.search(r'\b(?:name|nm)=(?:"([^"]*)|(\S+))', settings):
+            self.voice.name = fields.read_text(found[1] or found[2] or "")
+
+    def _music(self, line: str) -> None:
+        for accidental, microtone, letter, octaves, length, token in _TOKEN.findall(line):
+            if self.voice is self.defaults and not (token[:1] == "[" and token[2:3] == ":"):
+                self._switch(next(iter(self._declared), "1"))
+            if not letter:
+                self._token(token)
+                continue
+            voice = self.voice
+            if microtone:
+                self.repairs["took microtones as sharps or flats"] += 1
+            ticks = scaled(voice.unit, length) if length else voice.unit
+            if self._in_graces or not ticks:
+                voice.add_pitch(accidental, letter, octaves, None)
+                continue
+            voice.add_pitch(accidental, letter, octaves, ticks)
+            if self._chord is None:
+                voice.advance(ticks)
+            else:
+                self._chord.append(ticks)
+
+    def _token(self, token: str) -> None:
+        first, voice = token[0], self.voice
+        if first == '"':
+            return
+        if first in "|:" or token[:2] in ("[|", ".|", ".["):
+            self._bar_line(token.removeprefix(".").replace("[|]", "|"))
+        elif first in "[]":
+            self._bracket(token)
+        elif token in ("(", ")", ".("):
+            voice.slur(token[-1])
+        elif first == "(":
+            voice.start_tuplet(token[1:])
+        elif first in "<>":
+            voice.break_rhythm(token)
+        elif first in "{}":
+            self._in_graces = first == "{"
+        elif token in ("-", ".-") and not self._in_graces:
+            voice.tie(within_chord=self._chord is not None)
+        elif first in "zx" and self._chord is None and not self._in_graces:
+            voice.advance(scaled(voice.unit, token[1:]))
+        elif first in "ZX":
+            voice.rest_bars(scaled(1, token[1:]))
+        elif first == "&":
+            voice.overlay()
+        elif first in "!+" and len(token) > 1:
+            self._decoration(token[1:-1], old_style=first == "+")
+        elif token in self._symbols:
+            self._decoration(self._symbols[token])
+        elif not (token.isalpha() or token in "\\!$*-"):
+            self.repairs["skipped stray characters"] += 1
+
+    def _bracket(self, token: str) -> None:
+        if token == "[":
+            self._chord = self._chord or []
+        elif token[0] == "]":
+            self._end_chord(token[1:])
+        elif token[1].isdigit():
+            self._ending(token[1:])
+        else:
+            self._end_groups()
+            self._field(token[1], token[3:].removesuffix("]").strip())
+
+    def _end_chord(self, multiplier: str = "") -> None:
+        """A chord lasts as long as its first note."""
+        if self._chord:
+            self.voice.advance(self._chord[0], multiplier)
+        self._chord = None
+
+    def _end_groups(self) -> None:
+        if self._chord or self._in_graces:
+            self.repairs["closed brackets that were left open"] += 1
+        self._end_chord()
+        self._in_graces = False
+
+    def _decoration(self, name: str, *, old_style: bool = False) -> None:
+        if _DYNAMIC.fullmatch(name):
+            self.voice.mark("dynamic", name)
+        elif old_style and _OLD_CHORD.fullmatch(name):
+            self._music(f"[{name}]")
+        name = name.lower().replace(" ", "")
+        self.voice.marks |= _MARKS.get(name, 0)
+        if name in _SIGNS:
+            self.voice.sign(_SIGNS[name])
+
+    def _bar_line(self, token: str) -> None:
+        if token == ":":
+            self.repairs["skipped stray characters"] += 1
+            return
+        self._end_groups()
+        voice = self.voice
+        voice.end_bar()
+        if token == "|":
+            return
+        line = token.rstrip("0123456789,- ")
+        closing = re.search(r"^:+|:+(?=\[?\|)", line)
+        if closing and voice.bars:
+            voice.sign(Sign.REPEAT_END)
+            voice.bars[-1].times = 2 if closing[0] == line else min(len(closing[0]) + 1, 9)
+        if token.endswith(":"):
+            voice.sign(Sign.REPEAT_START)
+        if re.search(r"\|\||\|\]|\[\|", line):
+            voice.sign(Sign.DOUBLE_BAR)
+        if line != token:
+            self._ending(token[len(line) :])
+
+    def _ending(self, text: str) -> None:
+        for span in text.split(","):
+            numbers = [int(number) for number in span.split("-")]
+            for number in range(numbers[0], min(numbers[-1], 30) + 1):
+                self.voice.start_ending(1 << number - 1)
