@@ -127,7 +127,7 @@ class Dataset:
             twice = frame.columns[frame.columns.duplicated()][0]
             raise MusicRulesError(f"the table has two columns named {twice!r}")
         require_columns(frame.columns, nominal)
-        self.size = len(frame)
+        self.frame, self.size = frame, len(frame)
         self.attributes = {
             name: Attribute.encode(name, column, nominal=name in nominal)
             for name, column in frame.items()

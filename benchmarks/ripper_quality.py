@@ -1,0 +1,48 @@
+"""RIPPER's accuracy and size beside JRip's, on the tables in $MUSICRULES_DATA/tables.
+
+Each figure is the mean over the table's five given folds and five seeds.
+"""
+
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from musicrules.learn import Ripper
+
+SEEDS = range(5)
+
+
+def measure(path: Path) -> dict[str, float]:
+    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    folds, labels = table.pop("fold"), table.pop("class")
+    right, sizes, seconds = 0, [], []
+    for seed in SEEDS:
+        for fold in folds.unique():
+            test = folds == fold
+            training, known = table[~test], labels[~test]
+            started = time.process_time()
+            model = Ripper(random_state=seed).fit(training, known)
+            seconds.append(time.process_time() - started)
+            right += (model.predict(table[test]) == labels[test]).sum()
+            sizes.append(len(model.rules_))
+    accuracy = right / len(table) / len(SEEDS)
+    return {"accuracy": accuracy, "rules": np.mean(sizes), "fit_cpu_s": np.median(seconds)}
+
+
+def main() -> None:
+    folder = Path(os.environ["MUSICRULES_DATA"]) / "tables"
+    reference = pd.read_csv(folder / "ripper_reference.csv", index_col="table")
+    jrip = reference[reference["learner"].str.contains("jrip")]
+    ours = pd.DataFrame({name: measure(folder / f"{name}.csv") for name in jrip.index}).T
+    both = ours.join(jrip[["accuracy", "rules"]].add_prefix("jrip_"))
+    both["holds"] = (both["accuracy"] >= both["jrip_accuracy"] - 0.015) & (
+        both["rules"] <= 1.3 * both["jrip_rules"] + 1
+    )
+    print(both.round(4).to_string())
+
+
+if __name__ == "__main__":
+    main()
