@@ -6,16 +6,15 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from musicrules.api.tables import metadata_name
+from musicrules.api.tables import with_metadata
 from musicrules.corpus import DEFAULT_TIMEOUT_SEC
 from musicrules.corpus.discovery import as_list, find_sources
 from musicrules.corpus.labels import Labels
 from musicrules.corpus.runner import Runner
 from musicrules.corpus.source import Source
 from musicrules.corpus.tabulation import Recipe, checked_destination, tabulate
-from musicrules.corpus.tune_rows import HEADER_COLUMNS, TuneSettings, tune_rows
+from musicrules.corpus.tune_rows import TuneSettings, tune_rows
 from musicrules.folk.registry import FEATURES
 from musicrules.formats.atomic import PathLike
 from musicrules.formats.tables.frames import to_arrow
@@ -95,14 +94,9 @@ def _labelled(table: pa.Table, labeller: Labels, sources: dict[str, Source]) -> 
     stated = table["label"].to_pylist()
     labels = [labeller.label(*pair) for pair in zip(tunes, stated, strict=True)]
     table = table.set_column(1, "label", pa.array(labels, pa.string()))
-    position = table.column_names.index(FEATURES[0].name)
-    for name, values in reversed(labeller.metadata(tunes).items()):
-        if name in HEADER_COLUMNS:
-            merged = pc.coalesce(values.cast(pa.string()), table[name])
-            table = table.set_column(table.column_names.index(name), name, merged)
-        else:
-            table = table.add_column(position, metadata_name(name, table.column_names), values)
-    return table
+    return with_metadata(
+        table, labeller.metadata(tunes), table.column_names.index(FEATURES[0].name)
+    )
 
 
 def _high_low(table: pa.Table) -> pa.Table:

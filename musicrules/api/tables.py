@@ -1,10 +1,13 @@
 """Read and write tables, keeping the types of the columns that musicrules knows."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from musicrules.errors import MusicRulesError
 from musicrules.formats.atomic import PathLike
@@ -23,6 +26,7 @@ _TUNE_COLUMNS = (
     Column("source_file", "text", "identifier", "the file's absolute path"),
 )
 _NAMES = ("file", "title", "score_id")
+_STATED_IN_FILES = ("title", "origin", "type", "performer")
 _ENOUGH_ATTRIBUTES = 8
 
 
@@ -87,13 +91,23 @@ def find_column(frame: pd.DataFrame, name: str) -> str:
     return match_column(list(frame.columns), name)
 
 
-def metadata_name(name: str, taken: Iterable[str]) -> str:
-    """Name a user's column so that it replaces none of ours and is not taken for an attribute."""
-    reserved = {c.name for c in known_columns().values() if c.role != "metadata"}
-    keys = set(map(column_key, [*taken, *reserved]))
-    while column_key(name) in keys or name.startswith("annotation_"):
-        name = f"meta_{name}"
-    return name
+def with_metadata(table: pa.Table, metadata: Mapping[str, Any], position: int) -> pa.Table:
+    """Add a user's columns at ``position``, so that none is taken for one of ours.
+
+    A column such as ``title`` or ``performer`` takes the place of what the files state. One named
+    like any other column of ours gets the prefix ``meta_``.
+    """
+    reserved = set(map(column_key, known_columns()))
+    for name, values in reversed(list(metadata.items())):
+        if name in _STATED_IN_FILES and name in table.column_names:
+            merged = pc.coalesce(values.cast(pa.string()), table[name])
+            table = table.set_column(table.column_names.index(name), name, merged)
+            continue
+        taken = (reserved - set(_STATED_IN_FILES)) | set(table.column_names)
+        while name in taken or name.startswith("annotation_"):
+            name = f"meta_{name}"
+        table = table.add_column(position, name, values)
+    return table
 
 
 def _kinds(header: Iterable[object]) -> dict[str, Kind]:

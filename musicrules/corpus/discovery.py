@@ -34,7 +34,8 @@ def as_list(inputs: Any) -> list[Any]:
     libraries = {kind.__module__.partition(".")[0] for kind in type(inputs).__mro__}
     if "music21" in libraries and type(inputs).__name__ == "Opus":
         return list(inputs.scores)
-    single = isinstance(inputs, str | bytes) or not libraries.isdisjoint(_LIBRARIES)
+    is_table = hasattr(inputs, "columns")
+    single = isinstance(inputs, str | bytes) or is_table or not libraries.isdisjoint(_LIBRARIES)
     if single or not isinstance(inputs, Iterable):
         return [inputs]
     return [item for given in inputs for item in as_list(given)]
@@ -97,7 +98,7 @@ def _at_path(given: str, suffixes: Collection[str]) -> list[Source]:
             for source in _at_path(match, suffixes)
         ]
         return found or [Source(storable(given), problem="no such file or folder")]
-    nothing = f"no music files here (looked for {', '.join(suffixes)})"
+    nothing = f"no files of the right kind here (looked for {', '.join(suffixes)})"
     return found or [Source(storable(given), problem=nothing)]
 
 

@@ -1,10 +1,12 @@
 """What a worker sends back for a chunk of files. It needs neither pandas nor Arrow."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from musicrules.corpus.failures import Failure, failure
+from musicrules.errors import MusicRulesWarning
 
 
 @dataclass
@@ -24,9 +26,12 @@ class Rows:
     def attempt(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
         """Give the results for those items that have one, and note the others' failures."""
         results = []
-        for item in items:
-            try:
-                results.append(function(item))
-            except Exception as error:
-                self.failures.append(failure(item.file, error))
+        with warnings.catch_warnings(record=True, action="ignore") as raised:
+            warnings.simplefilter("always", MusicRulesWarning)
+            for item in items:
+                try:
+                    results.append(function(item))
+                except Exception as error:
+                    self.failures.append(failure(item.file, error))
+        self.remarks += [str(warning.message) for warning in raised]
         return results

@@ -37,10 +37,13 @@ class Part:
 def make_part(outcome: Sequence[Rows | Failure]) -> Part:
     pieces = [Rows(failures=[item]) if isinstance(item, Failure) else item for item in outcome]
     tables = [_block_table(block) for piece in pieces for block in piece.blocks]
-    schema = common_schema(map(telling_schema, tables))
-    table = pa.concat_tables([conform(t, schema) for t in tables] or [pa.table({})])
     account = {name: [x for piece in pieces for x in getattr(piece, name)] for name in _ACCOUNT}
-    return Part(table, account)
+    return Part(join_tables(tables), account)
+
+
+def join_tables(tables: Sequence[pa.Table]) -> pa.Table:
+    schema = common_schema(map(telling_schema, tables))
+    return pa.concat_tables([conform(table, schema) for table in tables] or [pa.table({})])
 
 
 def part_key(settings: str, items: Sequence[Any]) -> str:

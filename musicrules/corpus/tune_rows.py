@@ -12,7 +12,7 @@ from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 from musicrules.model.tune import Tune
 
-HEADER_COLUMNS = ("title", "origin", "type")
+_HEADER_COLUMNS = ("title", "origin", "type")
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> Rows:
     read = rows.attempt(lambda source: (source, read_tune(source, settings)), sources)
     if read:
         tunes = [tune for _, tune in read]
-        fields = {"label": settings.label_field or "", **{name: name for name in HEADER_COLUMNS}}
+        fields = {"label": settings.label_field or "", **{name: name for name in _HEADER_COLUMNS}}
         block = {
             "file": [source.file for source, _ in read],
             **{name: [t.metadata.get(key) or None for t in tunes] for name, key in fields.items()},

@@ -1,0 +1,106 @@
+"""One row a melody note, with its attributes, measurements and expressive labels."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from musicrules.api.tables import with_metadata
+from musicrules.corpus import DEFAULT_TIMEOUT_SEC
+from musicrules.corpus.annotation_files import with_annotations
+from musicrules.corpus.discovery import MUSIC_SUFFIXES, as_list, find_sources
+from musicrules.corpus.expression_rows import PieceSettings, expression_rows
+from musicrules.corpus.manifest import Manifest
+from musicrules.corpus.pairing import pair_files
+from musicrules.corpus.pieces import named
+from musicrules.corpus.runner import Runner
+from musicrules.corpus.spool import join_tables
+from musicrules.corpus.tabulation import Recipe, checked_destination, tabulate
+from musicrules.errors import MusicRulesError
+from musicrules.expression.settings import ExpressionSettings
+from musicrules.formats.atomic import PathLike
+from musicrules.formats.tables.files import READABLE_SUFFIXES
+
+
+def expression_table(
+    paths: Any,
+    *,
+    realign: bool = False,
+    annotations: PathLike | list[PathLike] | None = None,
+    settings: ExpressionSettings | None = None,
+    stream_to: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT_SEC,
+    **changes: Any,
+) -> pd.DataFrame:
+    """Describe and label every melody note of a collection of performances.
+
+    Parameters
+    ----------
+    paths
+        Match files; scores with their recordings; folders or zip archives of them; or a manifest,
+        as a file or a DataFrame. A list may also hold a music21 stream as the score, and mido or
+        pretty_midi objects as its recordings.
+    realign
+        Align scores and recordings even where there is a match file.
+    annotations
+        A table of analysis by note id, or a folder of tables named after the scores.
+    settings, **changes
+        An :class:`~musicrules.expression.settings.ExpressionSettings`, or any of its fields, such
+        as ``running_tempo=20`` or ``melody_staff=1``.
+    stream_to, jobs, scheduler, timeout
+        As for :func:`musicrules.read_notes`.
+
+    Returns
+    -------
+    DataFrame
+        ``attrs["alignments"]`` has a summary of each piece. ``attrs["failures"]`` lists the
+        performances that failed or could not be paired, which also raise a warning.
+    """
+    options = [field.name for field in fields(ExpressionSettings)]
+    for name in sorted(changes.keys() - options):
+        raise MusicRulesError(f"there is no setting {name!r}; there are {', '.join(options)}")
+    chosen = PieceSettings(replace(settings or ExpressionSettings(), **changes), realign)
+    given, runner = as_list(paths), Runner(jobs, scheduler, timeout)
+    destination = checked_destination(stream_to, given)
+    manifests = [Manifest(item, realign=realign) for item in given if _is_manifest(item)]
+    pieces = [piece for manifest in manifests for piece in manifest.pieces]
+    if len(manifests) < len(given) or not given:
+        files = [item for item in given if not _is_manifest(item)]
+        pieces += pair_files(find_sources(files, MUSIC_SUFFIXES), realign=realign)
+    pieces = named(pieces)
+    if annotations is not None:
+        pieces = with_annotations(pieces, annotations)
+    checked_destination(
+        stream_to, [piece.annotations.path for piece in pieces if piece.annotations]
+    )
+    finish = partial(_described, manifests, [piece.name for piece in pieces])
+    recipe = Recipe("Performances", expression_rows, chosen, finish, "alignments")
+    return tabulate(recipe, pieces, runner, destination)
+
+
+def _is_manifest(item: Any) -> bool:
+    if isinstance(item, str | os.PathLike):
+        return Path(item).suffix.lower() in READABLE_SUFFIXES and not Path(item).is_dir()
+    return isinstance(item, pd.DataFrame)
+
+
+def _described(
+    manifests: list[Manifest], names: list[str], tables: Iterator[pa.Table]
+) -> Iterator[pa.Table]:
+    """Add the manifests' metadata. Their rows are the first pieces, in order."""
+    metadata = join_tables([manifest.metadata() for manifest in manifests]).drop_columns(
+        ["piece"] if manifests else []
+    )
+    listed = pa.array(names[: sum(len(manifest.pieces) for manifest in manifests)], pa.string())
+    for table in tables:
+        rows = pc.index_in(table["piece"], listed)
+        columns = {name: metadata[name].take(rows) for name in metadata.column_names}
+        yield with_metadata(table, columns, table.num_columns)

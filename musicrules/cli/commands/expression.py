@@ -1,0 +1,122 @@
+"""The ``expression`` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from musicrules.cli.app import app
+from musicrules.cli.output import (
+    Jobs,
+    Output,
+    Scheduler,
+    Timeout,
+    emit,
+    print_table,
+    reporting,
+    show_batch,
+)
+from musicrules.cli.tune_options import number_or_name
+from musicrules.corpus import DEFAULT_TIMEOUT_SEC
+from musicrules.errors import MusicRulesError
+from musicrules.expression.settings import ExpressionSettings as Settings
+from musicrules.formats.atomic import check_output
+from musicrules.formats.tables import TABLE_SUFFIXES
+
+
+@app.command()
+def expression(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH...", help="Match files, scores with recordings, folders or a manifest."
+        ),
+    ],
+    output: Output = None,
+    realign: Annotated[
+        bool, typer.Option("--realign", help="Align even where there is a match file.")
+    ] = False,
+    annotations: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="An analysis by note id, or a folder of them named as the scores."
+        ),
+    ] = None,
+    summary: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a table with each piece's alignment summary."),
+    ] = None,
+    timing_threshold: Annotated[
+        float, typer.Option(help="The least change of beat period that is labelled, as a share.")
+    ] = Settings.timing_threshold,
+    running_tempo: Annotated[
+        int, typer.Option(metavar="N", help="Also compare with the tempo of the last N notes.")
+    ] = Settings.running_tempo,
+    velocity_threshold: Annotated[
+        float, typer.Option(help="A crescendo or diminuendo changes velocity by more than this.")
+    ] = Settings.velocity_threshold,
+    staccato_below: Annotated[
+        float, typer.Option(help="Staccato is held for less than this share of the written length.")
+    ] = Settings.staccato_below,
+    legato_above: Annotated[
+        float, typer.Option(help="Legato is held for more than this share of the written length.")
+    ] = Settings.legato_above,
+    min_confidence: Annotated[
+        float, typer.Option(help="A less certain match gives no labels.")
+    ] = Settings.min_confidence,
+    melody_part: Annotated[
+        str | None, typer.Option(metavar="N|NAME", help="The part that has the melody.")
+    ] = None,
+    melody_staff: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The staff that has the melody.")
+    ] = None,
+    melody_voice: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The voice that has the melody.")
+    ] = None,
+    global_tempo: Annotated[
+        str | None,
+        typer.Option(metavar="TEMPO", help="slow, fast, or from bar numbers on: 1=slow,33=fast."),
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = DEFAULT_TIMEOUT_SEC,
+) -> None:
+    """Describe and label each melody note of a collection of performances."""
+    import pandas as pd
+
+    from musicrules.api.expression import expression_table
+
+    if summary:
+        _check_summary(summary, output, [*paths, annotations])
+    with reporting(output, inputs=[*paths, annotations]):
+        table = expression_table(
+            paths,
+            realign=realign,
+            annotations=annotations,
+            timing_threshold=timing_threshold,
+            running_tempo=running_tempo,
+            velocity_threshold=velocity_threshold,
+            staccato_below=staccato_below,
+            legato_above=legato_above,
+            min_confidence=min_confidence,
+            melody_part=number_or_name(melody_part),
+            melody_staff=melody_staff,
+            melody_voice=melody_voice,
+            global_tempo=global_tempo,
+            stream_to=output,
+            jobs=jobs,
+            scheduler=scheduler,
+            timeout=timeout,
+        )
+        show_batch(table, output)
+        pieces = pd.DataFrame(table.attrs["alignments"])
+        if summary:
+            emit(pieces, summary)
+        elif output:
+            print_table(pieces.drop(columns=["file", "score", "repairs"]), shorten=True)
+
+
+def _check_summary(summary: Path, output: Path | None, inputs: list[Path | None]) -> None:
+    check_output(summary, suffixes=TABLE_SUFFIXES, inputs=inputs)
+    if output and output.resolve() == summary.resolve():
+        raise MusicRulesError(f"{summary}: --summary and -o need different files")

@@ -1,0 +1,102 @@
+"""The rows of an expression table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from musicrules.corpus.failures import failure
+from musicrules.corpus.pieces import Piece
+from musicrules.corpus.rows import Rows
+from musicrules.corpus.source import Source
+from musicrules.errors import MusicRulesError, ReadError
+from musicrules.expression.settings import ExpressionSettings
+from musicrules.expression.table import note_table
+from musicrules.formats.match_join import join_score
+from musicrules.formats.sources import read_performance, read_score
+from musicrules.formats.tables.files import load_table
+from musicrules.model.alignment import Alignment
+from musicrules.model.score import Score
+
+
+@dataclass(frozen=True)
+class PieceSettings:
+    expression: ExpressionSettings
+    realign: bool
+
+
+def expression_rows(settings: PieceSettings, pieces: Sequence[Piece]) -> Rows:
+    rows = Rows()
+    rows.blocks = rows.attempt(partial(_block, settings, rows, {}), pieces)
+    return rows
+
+
+def _block(
+    settings: PieceSettings, rows: Rows, scores: dict[str, Score], piece: Piece
+) -> pd.DataFrame:
+    if piece.problem:
+        raise ReadError(piece.file, piece.problem)
+    music = piece.performance.read()
+    score, method = piece.score, "match file"
+    if isinstance(music, Alignment) and not settings.realign:
+        alignment = music
+        try:
+            alignment = join_score(music, _written(score, scores)) if score else music
+        except MusicRulesError as error:
+            rows.remarks.append(f"{piece.file} is read without its score: {error}")
+            score = None
+    else:
+        from musicrules.alignment import align_notes  # it loads Numba
+
+        assert score is not None
+        alignment, method = align_notes(_written(score, scores), read_performance(music)), "aligned"
+    overrides: dict[str, Any] = dict(piece.overrides)
+    table = note_table(
+        alignment, replace(settings.expression, **overrides), annotations=_annotations(piece)
+    )
+    rows.records.append(_summary(piece, score, alignment, method))
+    stated = {
+        "source_file": piece.source_file,
+        "score_file": score and score.source_file,
+        "performer": alignment.performance.metadata.get("performer"),
+    }
+    described = table.assign(**{name: value or None for name, value in stated.items()})
+    described.insert(0, "piece", piece.name)
+    return described
+
+
+def _written(source: Source, scores: dict[str, Score]) -> Score:
+    """Read a score once for all of a chunk's performances of it."""
+    key = f"{source.source_file} {source.file}"
+    if key not in scores:
+        try:
+            scores[key] = read_score(source.read())
+        except MusicRulesError as error:
+            raise MusicRulesError(f"its score {failure(source.file, error)}") from None
+    return scores[key]
+
+
+def _annotations(piece: Piece) -> pd.DataFrame | None:
+    if piece.annotations is None:
+        return None
+    try:
+        return load_table(
+            piece.annotations.path or piece.annotations.file, lambda _: {}
+        ).to_pandas()
+    except MusicRulesError as error:
+        raise MusicRulesError(f"its annotations {failure(piece.annotations.file, error)}") from None
+
+
+def _summary(
+    piece: Piece, score: Source | None, alignment: Alignment, method: str
+) -> dict[str, Any]:
+    repairs = dict.fromkeys((*alignment.score.repairs, *alignment.performance.repairs))
+    return {
+        "piece": piece.name,
+        "file": piece.file,
+        "score": score and score.file,
+        "method": method,
+        "repairs": "; ".join(repairs),
+    }
