@@ -80,7 +80,9 @@ def _regular_columns(text: str, separator: str, width: int) -> list[pa.Array] | 
         table = pyarrow.csv.read_csv(
             pa.py_buffer(text.encode()),
             pyarrow.csv.ReadOptions(column_names=names, block_size=2**24),
-            pyarrow.csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
