@@ -198,5 +198,6 @@ def _timed(played: list[_Played], lines: _Lines, name: str) -> tuple[np.ndarray,
     moves = np.concatenate([values for _, values in lines.pedals]).reshape(-1, 2)
     pedals = np.empty(len(moves), PEDAL)
     pedals["time_sec"], pedals["depth"] = moves[:, 0] * tick_sec, moves[:, 1]
-    pedals["pedal"] = np.repeat(*zip(*((p, len(v) // 2) for p, v in lines.pedals), strict=True))
+    counts = [len(values) // 2 for _, values in lines.pedals]
+    pedals["pedal"] = np.repeat([pedal for pedal, _ in lines.pedals], counts)
     return notes, pedals[np.argsort(pedals["time_sec"], kind="stable")]
