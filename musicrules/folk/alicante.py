@@ -61,7 +61,8 @@ def _dagostino(batch: Batch) -> np.ndarray:
 
 def _is_syncopated(batch: Batch) -> np.ndarray:
     """Mark the notes that start off the beat and still sound after the next one."""
-    metres, in_force = [], []
+    metres: list[tuple[int, ...]] = []
+    in_force = []
     for tune in batch.tunes:
         (_, *opening), *later = tune.metres.tolist() or [(0, *DEFAULT_METRE)]
         changes_so_far = tune.metres["tick"][1:].searchsorted(tune.notes["onset_tick"], "right")
