@@ -1,0 +1,36 @@
+"""Count the rows shared by every pair of bitsets from two stacks."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+
+
+@intrinsic
+def popcount(_: Any, word: Any) -> Any:
+    """The processor's own count of set bits, for use inside Numba kernels."""
+    return types.int64(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+@njit(cache=True, nogil=True)
+def _fill(few: np.ndarray, many: np.ndarray, counts: np.ndarray) -> None:
+    for column in range(len(many)):
+        for row in range(len(few)):
+            total = 0
+            for word in range(few.shape[1]):
+                total += popcount(few[row, word] & many[column, word])  # type: ignore[call-arg]
+            counts[row, column] = total
+
+
+def overlaps(few: np.ndarray, many: np.ndarray) -> np.ndarray:
+    """Give a matrix of counts, with a row for each bitset of ``few`` and a column for ``many``.
+
+    Examples
+    --------
+    >>> overlaps(np.array([[0b0111]], np.uint64), np.array([[0b0110], [0b1000]], np.uint64))
+    array([[2, 0]])
+    """
+    counts = np.empty((len(few), len(many)), np.int64)
+    _fill(np.ascontiguousarray(few), np.ascontiguousarray(many), counts)
+    return counts
