@@ -13,7 +13,7 @@ from musicrules.learn.coverage import holds_numbers
 
 ATTRIBUTE_SETS = ("paper", "all")
 Names = str | Iterable[str] | None
-_USUAL_TARGETS = ("label", "class", "target")
+USUAL_TARGETS = ("label", "class", "target")
 _MOSTLY = 0.9
 
 
@@ -39,7 +39,7 @@ def choose_target(frame: pd.DataFrame, given: str | None = None) -> str:
     if given is not None:
         return find_column(frame, given)
     by_key = {column_key(name): name for name in frame.columns}
-    for usual in _USUAL_TARGETS:
+    for usual in USUAL_TARGETS:
         if usual in by_key:
             return by_key[usual]
     raise MusicRulesError("the table has no column label or class; name one with --target")

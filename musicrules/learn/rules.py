@@ -1,6 +1,7 @@
 """The one rule type that every learner gives, and sets of rules."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
@@ -12,6 +13,8 @@ import pandas as pd
 from musicrules.learn.conditions import Conjunction
 from musicrules.learn.coverage import Dataset, Task, as_frame, require_columns
 from musicrules.learn.high_low import apply_thresholds
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def _share(part: int, whole: int) -> float:
@@ -241,7 +244,7 @@ class RuleSet:
                 lines += [f"  {rule}", *(f"    {line}" for line in _details(rule)), ""]
         if self.default is not None:
             lines.append(f"otherwise: {self.default}")
-        return "\n".join(lines).rstrip() or "no rules"
+        return "\n".join(_CONTROLS.sub(" ", line) for line in lines).rstrip() or "no rules"
 
     def _repr_html_(self) -> str:
         parts = []

@@ -1,0 +1,45 @@
+"""The ``evaluate`` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from musicrules.cli.app import app
+from musicrules.cli.output import Output, emit, reporting
+
+
+@app.command()
+def evaluate(
+    rules: Annotated[Path, typer.Argument(metavar="RULES", help="A JSON rule file.")],
+    table: Annotated[Path, typer.Argument(metavar="TABLE", help="The table to score it on.")],
+    output: Output = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="The column of classes; by default as learned."),
+    ] = None,
+    counter_examples: Annotated[
+        str | None,
+        typer.Option(metavar="competing|opposite", help="By default as the rules were learned."),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--by",
+            "--group",
+            metavar="COLUMN",
+            help="Results for each performer, piece or other value.",
+        ),
+    ] = None,
+    per_rule: Annotated[
+        bool, typer.Option("--per-rule", help="One row a rule instead of one a class.")
+    ] = False,
+) -> None:
+    """Count what a rule set covers in a table, class by class."""
+    from musicrules.api.evaluate import evaluate as count_covered
+
+    with reporting(output, inputs=[rules, table]):
+        result = count_covered(
+            rules, table, target=target, counter_examples=counter_examples, by=by, per_rule=per_rule
+        )
+        emit(result, output)
