@@ -31,7 +31,8 @@ class RuleSearch(RuleLearner):
     --------
     >>> import pandas as pd
     >>> table = pd.DataFrame({"length": [1, 2, 3, 4] * 10})
-    >>> search = RuleSearch(target="long", max_fp_rate=0).fit(table, ["-", "-", "long", "long"] * 10)
+    >>> classes = ["short", "short", "long", "long"] * 10
+    >>> search = RuleSearch(target="long", max_fp_rate=0).fit(table, classes)
     >>> print(search.rules_[0])
     length > 2 => long
     """
