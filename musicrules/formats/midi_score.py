@@ -47,7 +47,8 @@ def sequence_to_score(sequence: MidiSequence) -> Score:
         values = (column[own].tolist() for column in (durations, notes["pitch"], alters))
         rows = zip(*locate(onsets[own]), *values, strict=True)
         name = "".join(sequence.track_names[track : track + 1])
-        parts.append(PartDraft(name, notes=[("", *row, 0, 0, 0) for row in rows]))
+        drafts: list = [("", *row, 0, 0, 0) for row in rows]
+        parts.append(PartDraft(name, notes=drafts))
     first = parts[0]
     first.lengths, first.metres = np.diff(starts).tolist(), metres
     upbeat = metres[0][0] * 4 * quarter > first.lengths[0] * metres[0][1]

@@ -186,9 +186,10 @@ class _PartReader:
             marks |= Mark.HIDDEN
         for sign in (*element.articulations, *element.expressions):
             marks |= next((_MARK_OF_CLASS[c] for c in sign.classes if c in _MARK_OF_CLASS), 0)
-        if element.isRest and marks & Mark.FERMATA:
-            self.part.markings.append(MarkingDraft("fermata", "", place, place, self._staff, voice))
         duration = _exact(element.duration.quarterLength)
+        if element.isRest and marks & Mark.FERMATA:
+            end = (place[0], place[1] + duration)
+            self.part.markings.append(MarkingDraft("fermata", "", place, end, self._staff, voice))
         for note in getattr(element, "notes", [element]):
             pitch = floor(note.pitch.ps + 0.5) if note.isNote else REST
             alter = floor(note.pitch.alter + 0.5) if note.isNote else 0
@@ -220,9 +221,12 @@ def read_mei(data: bytes, name: str) -> Score:
     root = parse_xml(data, name)
     if etree.QName(root).localname != "mei" or root.find("{*}music") is None:
         raise ReadError(name, "not an MEI score: it has no <mei> with <music>")
-    etree.strip_elements(root, etree.Entity, with_tail=False)
+    # Clefs change no pitch, and music21 fails on one that only refers to another.
+    etree.strip_elements(root, etree.Entity, "{*}clef", with_tail=False)
     measures = root.findall("{*}music//{*}measure")
     brackets = [next(measure.iterancestors("{*}ending"), None) for measure in measures]
+    # music21 takes only whole numbers for bars, and skips what an <ending> holds.
+    numbers = [measure.attrib.pop("n", "") for measure in measures]
     for ending in list(root.iter("{*}ending")):
         ending.tag = ending.tag.replace("}ending", "}section")
     with music21_faults(name):
@@ -231,6 +235,7 @@ def read_mei(data: bytes, name: str) -> Score:
     for bar, (measure, bracket) in enumerate(zip(measures, brackets, strict=True)):
         if not parts or bar >= len(parts[0].lengths):
             break
+        parts[0].numbers[bar] = numbers[bar] or parts[0].numbers[bar]
         _add_mei_words(parts[0], bar, measure)
         if bracket is not None:
             if not bar or bracket is not brackets[bar - 1]:
@@ -245,7 +250,7 @@ def _add_mei_words(part: PartDraft, bar: int, measure: Element) -> None:
     for element in measure.iterchildren("{*}tempo", "{*}dir", "{*}dynam", "{*}repeatMark"):
         beat = re.match(r"\d{1,4}(\.\d{1,4})?", element.get("tstamp", ""))
         unit = next((part.metres[row][1] for row in sorted(part.metres)[::-1] if row <= bar), 4)
-        offset = max(Fraction(beat[0]) - 1, 0) * Fraction(4, unit) if beat else 0
+        offset = max(Fraction(beat[0]) - 1, Fraction(0)) * Fraction(4, unit) if beat else 0
         function = element.get("func", "") if element.tag.endswith("repeatMark") else ""
         text = _MEI_JUMPS.get(function, function) or "".join(map(str, element.itertext()))
         rate = re.fullmatch(r"\d{1,4}(\.\d+)?", element.get("midi.bpm", ""))

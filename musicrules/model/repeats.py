@@ -50,15 +50,16 @@ def _with_endings(
 ) -> _Repeat:
     highest = max(endings[bracket[0]] for bracket in group).bit_length()
     rounds = highest + (len(group) == 1)
+    # The last ending needs no test: whoever gets that far plays it.
+    skippable = group[:-1] if endings[group[-1][0]] == 1 << (rounds - 1) else group
     closings = []
-    for bracket in group:
-        if endings[bracket[0]] != 1 << (rounds - 1):
-            written = [row for row in bracket if signs[row] & _END]
-            # Brackets without a repeat sign belong to the da capo, if there is one.
-            closings += written[-1:] or ([] if has_jump or len(group) == 1 else [bracket[-1]])
+    for bracket in skippable:
+        written = [row for row in bracket if signs[row] & _END]
+        # Brackets without a repeat sign belong to the da capo, if there is one.
+        closings += written[-1:] or ([] if has_jump or len(group) == 1 else [bracket[-1]])
     exits = [row for bracket in group for row in bracket if signs[row] & _LEAVING]
     replayed = endings[exits[-1]].bit_length() if exits else rounds
-    return _Repeat(start, rounds, closings, group, replayed)
+    return _Repeat(start, rounds, closings, skippable, replayed)
 
 
 def _repeats(score: Score) -> list[_Repeat]:

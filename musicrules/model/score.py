@@ -138,13 +138,16 @@ def upbeat_leads(bars: np.ndarray, ticks_per_quarter: int) -> np.ndarray:
     full = 4 * ticks_per_quarter * bars["beats"].astype(np.int64) // bars["beat_unit"].clip(1)
     missing = np.maximum(full - bars["length_tick"], 0)
     leads = np.zeros(len(bars), np.int64)
-    closes = int(Sign.REPEAT_END | Sign.DOUBLE_BAR)
+    signs, endings, metres = bars["signs"], bars["endings"], bars[["beats", "beat_unit"]]
+    closes = int(Sign.REPEAT_END | Sign.DOUBLE_BAR | Sign.FINE | Sign.DA_CAPO | Sign.DAL_SEGNO)
+    plain = np.maximum.accumulate(np.where(endings == 0, np.arange(len(bars)), 0))
     for row in np.flatnonzero(missing).tolist():
-        if row == 0:
+        # Each ending follows on from the bar before the brackets.
+        enters_ending = endings[row] and endings[row] != endings[row - 1]
+        before = plain[row] if enters_ending else row - 1
+        completes = not leads[before] and missing[before] == bars["length_tick"][row]
+        opens = signs[before] & closes or signs[row] & Sign.REPEAT_START
+        opens = opens or (missing[before] and metres[before] != metres[row])
+        if row == 0 or completes or (opens and not signs[row] & closes):
             leads[row] = missing[row]
-        elif not bars["endings"][row] or bars["endings"][row] == bars["endings"][row - 1]:
-            completes = not leads[row - 1] and missing[row - 1] == bars["length_tick"][row]
-            opens = bars["signs"][row - 1] & closes or bars["signs"][row] & Sign.REPEAT_START
-            if completes or opens:
-                leads[row] = missing[row]
     return leads

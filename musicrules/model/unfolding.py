@@ -10,6 +10,9 @@ from musicrules.errors import MAX_NOTES, ReadError
 from musicrules.model.repeats import notated_route
 from musicrules.model.score import Mark, Score
 
+_TIE_REACH = 16
+"""How many later notes of its pitch are searched for the end of a tie; other voices add some."""
+
 
 def unfold(score: Score, route: Sequence[int]) -> Score:
     """Lay the bars of ``route`` end to end, number the passes and then merge tied notes."""
@@ -60,28 +63,41 @@ def _along_route(
 
 
 def merge_ties(notes: np.ndarray) -> np.ndarray:
-    """Join each tied note to the note of its pitch and part that starts where it ends."""
+    """Join each tied note to the note of its pitch and part that starts where it ends.
+
+    A tie may also reach over a gap, as from a broken chord or a grace note, to the next note of
+    its pitch, if that is marked as tied and stands in the same bar or the next.
+    """
     start, stop = int(Mark.TIE_START), int(Mark.TIE_STOP)
-    marks = notes["marks"].tolist()
-    tied = np.flatnonzero(notes["marks"] & start).tolist()
-    if not tied:
+    tied = np.flatnonzero(notes["marks"] & start)
+    if not len(tied):
         return notes
-    notes = notes.copy()
-    onsets, durations = notes["onset_tick"].tolist(), notes["duration_tick"].tolist()
-    pitches, parts, voices = (notes[name].tolist() for name in ("pitch", "part", "voice"))
-    starting: dict[tuple[int, int, int], list[int]] = {}
-    ends = notes["onset_tick"][tied] + notes["duration_tick"][tied]
-    for row in np.flatnonzero(np.isin(notes["onset_tick"], ends)).tolist():
-        if durations[row]:
-            starting.setdefault((onsets[row], pitches[row], parts[row]), []).append(row)
+    order = np.lexsort((notes["onset_tick"], notes["pitch"], notes["part"]))
+    places = np.argsort(order)
+    fields = ("onset_tick", "duration_tick", "bar", "voice", "marks")
+    onsets, durations, bars, voices, marks = (notes[name][order].tolist() for name in fields)
+    keys = (notes["part"].astype(np.int64) * 256 + notes["pitch"])[order].tolist()
     heads: dict[int, int] = {}
-    for row in tied:
-        waiting = starting.get((onsets[row] + durations[row], pitches[row], parts[row]))
-        if not waiting or not durations[row]:
-            continue
-        follower = max(waiting[:8], key=lambda at: (marks[at] & stop, voices[at] == voices[row]))
-        waiting.remove(follower)
-        head = heads[follower] = heads.get(row, row)
-        notes["duration_tick"][head] += durations[follower]
-        notes["marks"][head] |= marks[follower] & int(Mark.FERMATA | Mark.ORNAMENT)
-    return np.delete(notes, list(heads))
+    merged = notes[order]
+    for row in np.sort(places[tied]).tolist():
+        end = onsets[row] + durations[row]
+        later = [
+            at
+            for at in range(row + 1, min(row + _TIE_REACH, len(keys)))
+            if keys[at] == keys[row] and onsets[at] >= end and durations[at] and at not in heads
+        ]
+        fitting = [
+            at
+            for at in later
+            if onsets[at] == onsets[later[0]]
+            and (
+                onsets[at] == end > onsets[row] or (marks[at] & stop and bars[at] <= bars[row] + 1)
+            )
+        ]
+        if fitting:
+            follower = max(fitting, key=lambda at: (marks[at] & stop, voices[at] == voices[row]))
+            head = heads[follower] = heads.get(row, row)
+            merged["duration_tick"][head] = onsets[follower] + durations[follower] - onsets[head]
+            merged["marks"][head] |= marks[follower] & int(Mark.FERMATA | Mark.ORNAMENT)
+            merged["marks"][head] &= ~int(Mark.GRACE)
+    return np.delete(merged[places], order[list(heads)])

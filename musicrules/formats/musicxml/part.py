@@ -55,10 +55,12 @@ class PartReader:
         self._exact: dict[Time, Time] = {}
         self._chord_onset: Time = 0
         self._end: Time = 0
+        self._skipped_to: Time = 0
+        self._metre = (0, 0)
 
     def read_measure(self, printed: str, measure: Element) -> None:
         self._bar = len(self.part.lengths)
-        self._now = self._stated_now = self._chord_onset = self._end = 0
+        self._now = self._stated_now = self._chord_onset = self._end = self._skipped_to = 0
         self._exact = {}
         barlines = []
         for element in measure:
@@ -77,6 +79,13 @@ class PartReader:
                 self.part.add_words("", place, 0, self._directions.read_sound(element, place))
             elif tag == "barline":
                 barlines.append((element, self._now))
+        # An invisible skip may fill a bar, but not overfill it.
+        beats, unit = self._metre = self.part.metres.get(self._bar, self._metre)
+        if self._skipped_to > self._end:
+            full = (
+                Fraction(4 * self._units_per_quarter * beats, unit) if beats else self._skipped_to
+            )
+            self._end = max(self._end, min(self._skipped_to, simplest(full)))
         self.part.numbers.append(printed)
         self.part.lengths.append(self._end)
         for barline, now in barlines:
@@ -109,7 +118,13 @@ class PartReader:
             self.repairs["stopped backups at the start of their bar"] += 1
             self._stated_now = 0
         self._now = self._exact.get(self._stated_now, self._stated_now)
-        self._end = max(self._end, self._now)
+        if self._exact and self._stated_now not in self._exact:
+            # Programs make up for their rounding with tiny steps that move no note in print.
+            step = Fraction(self._units_per_quarter, 8)
+            nearest = round(self._now / step) * step
+            if abs(nearest - self._now) < step / 6:
+                self._now = simplest(nearest)
+        self._skipped_to = max(self._skipped_to, self._now)
 
     def _read_attributes(self, attributes: Element) -> None:
         if (divisions := attributes.findtext("divisions")) is not None:
@@ -151,8 +166,8 @@ class PartReader:
         pitch, alter = self._pitch(get("pitch"), staff)
         if pitch == REST:
             if marks & _MARKS["fermata"]:
-                place = (self._bar, onset)
-                self.part.markings.append(MarkingDraft("fermata", "", place, place, staff, voice))
+                span = (self._bar, onset), (self._bar, onset + duration)
+                self.part.markings.append(MarkingDraft("fermata", "", *span, staff, voice))
         elif marks & _CUE and not self._cues_sound:
             self.repairs["left out silent cue notes"] += 1
             pitch = REST

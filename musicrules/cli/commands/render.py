@@ -1,0 +1,77 @@
+"""The ``render`` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from musicrules.cli.app import app
+from musicrules.cli.output import emit, print_table
+from musicrules.cli.tune_options import number_or_name
+from musicrules.formats.atomic import check_output
+from musicrules.formats.tables import TABLE_SUFFIXES
+
+
+@app.command()
+def render(
+    score: Annotated[
+        Path, typer.Argument(metavar="SCORE", help="MusicXML, MEI, kern, ABC or quantised MIDI.")
+    ],
+    rules: Annotated[
+        Path, typer.Option("--rules", metavar="RULES", help="A rule file from the rules command.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Write .mid or .wav, or a table (.csv, ...) of how each melody note is played.",
+        ),
+    ] = None,
+    tempo: Annotated[
+        float | None,
+        typer.Option(metavar="QPM", help="Quarter notes a minute; by default the score's tempo."),
+    ] = None,
+    repeats: Annotated[bool, typer.Option(help="Play the repeats.")] = True,
+    marks: Annotated[
+        bool, typer.Option(help="Also follow written dynamics, accents, dots and fermatas.")
+    ] = True,
+    melody_part: Annotated[
+        str | None, typer.Option(metavar="N|NAME", help="The part that has the melody.")
+    ] = None,
+    melody_staff: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The staff that has the melody.")
+    ] = None,
+    melody_voice: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The voice that has the melody.")
+    ] = None,
+    global_tempo: Annotated[
+        str | None,
+        typer.Option(metavar="TEMPO", help="slow, fast, or from bar numbers on: 1=slow,33=fast."),
+    ] = None,
+) -> None:
+    """Play a score by a rule set, as MIDI or audio."""
+    from musicrules.api import render as api
+
+    if output:
+        check_output(output, suffixes=(*api.SOUND_SUFFIXES, *TABLE_SUFFIXES), inputs=[score, rules])
+    rendering = api.render(
+        score,
+        rules,
+        tempo=tempo,
+        repeats=repeats,
+        marks=marks,
+        melody_part=number_or_name(melody_part),
+        melody_staff=melody_staff,
+        melody_voice=melody_voice,
+        global_tempo=global_tempo,
+    )
+    if output is None:
+        print_table(rendering.to_frame(), shorten=True)
+    elif output.suffix.lower() in api.SOUND_SUFFIXES:
+        rendering.save(output)
+        print(f"Wrote {output}: {rendering}", file=sys.stderr)
+    else:
+        emit(rendering.to_frame(), output)
