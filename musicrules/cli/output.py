@@ -85,10 +85,12 @@ def reporting(
             yield
         except BatchError as error:
             if len(error.failures) > 1:
-                _list_failures(error.failures, errors)
+                failures += error.failures
             raise
+        finally:
+            if failures:
+                _list_failures(failures, errors)
     if failures:
-        _list_failures(failures, errors)
         raise typer.Exit(SOME_FAILED)
     if errors and errors.is_file() and errors.read_bytes().startswith(b"file,error\n"):
         errors.unlink()  # an earlier run's, and no longer true

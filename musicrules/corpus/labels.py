@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,6 +13,7 @@ from musicrules.corpus.failures import some
 from musicrules.corpus.source import Source
 from musicrules.corpus.user_tables import UserTable
 from musicrules.errors import MusicRulesError, MusicRulesWarning
+from musicrules.formats.tables.cells import column_key
 
 FILE_HEADERS = ("file", "filename", "file_name", "path", "file_path", "midi", "midi_file")
 LABEL_HEADERS = ("label", "class", "region", "category", "country", "origin", "genre", "type")
@@ -85,9 +86,7 @@ class Labels:
         if not stated:
             self.unlabelled.append(source.file)
             return None
-        # Jig and jig are one class, but the keys C and c are two.
-        spelling = stated.casefold().rstrip(".") if len(stated) > 2 else stated
-        label = self._spellings.setdefault(unicodedata.normalize("NFKC", spelling), stated)
+        label = self._spellings.setdefault(_label_key(stated), stated)
         if label != stated:
             self._respelt[f"{stated!r} as {label!r}"] = None
         return label
@@ -105,7 +104,7 @@ class Labels:
         for names, account in (
             (self.unlabelled, f"tunes with no label {where}"),
             (self.unused_rows, f"rows {where} that match no file"),
-            (list(self._respelt), "labels read in their first spelling"),
+            (list(self._respelt), "labels read in their usual spelling"),
         ):
             if names:
                 message = f"{account} ({len(names):,}): {some(names, 10)}"
@@ -114,6 +113,9 @@ class Labels:
     def _use_table(self, labels: Any, label_column: str | None, sources: Sequence[Source]) -> None:
         table = self.table = UserTable(labels, "the table of labels")
         index = _NameIndex(sources)
+        named_above = [bool(index.find(header)) for header in table.headers]
+        if any(named_above) and not table.first_of(FILE_HEADERS + LABEL_HEADERS):
+            table = self.table = table.with_header(_missing_header(named_above))
         fits = {
             column: sum(bool(cell and index.find(cell)) for cell in cells[:200])
             for column, cells in table.cells.items()
@@ -133,10 +135,12 @@ class Labels:
 
     def _match_rows(self, table: UserTable, index: "_NameIndex") -> None:
         labels = table.cells[self._label_column]
+        for label, _ in Counter(filter(None, labels)).most_common():
+            self._spellings.setdefault(_label_key(label), label)
         closeness: dict[str, int] = {}
         for position, name in enumerate(table.cells[self._file_column]):
             found = index.find(name) if name else []
-            if len({(source.path, source.member) for _, source in found}) > 1:
+            if len({tuple(_parts(source.source_file)[:-1]) for _, source in found}) > 1:
                 files = some([source.file for _, source in found])
                 raise table.error(position, f"{name!r} could be {files}; add its folder")
             if not found:
@@ -146,7 +150,7 @@ class Labels:
                     self._rows[source.file], closeness[source.file] = position, rank
                 elif rank == closeness[source.file]:
                     earlier = labels[self._rows[source.file]]
-                    if earlier != labels[position]:
+                    if _label_key(earlier or "") != _label_key(labels[position] or ""):
                         both = f"{earlier!r} and {labels[position]!r}"
                         raise table.error(position, f"{source.file} is labelled both {both}")
         if not self._rows:
@@ -185,6 +189,18 @@ class _NameIndex:
                 ranked.append((shared + 500 * ("#" in last or not source.tune), source))
         best = max((rank for rank, _ in ranked), default=0)
         return [(rank, source) for rank, source in ranked if rank == best]
+
+
+def _missing_header(names_files: list[bool]) -> list[str]:
+    """Name the columns of a table that starts with data: the files, and after them the labels."""
+    others = ["label", *(f"column_{number}" for number in range(3, len(names_files) + 1))]
+    at = names_files.index(True)
+    return [*others[:at], "file", *others[at:]][: len(names_files)]
+
+
+def _label_key(label: str) -> str:
+    """Jig and jig are one class, but the keys C and c are two."""
+    return column_key(label).rstrip(".") if len(label) > 2 else label
 
 
 def _parts(path: str) -> list[str]:

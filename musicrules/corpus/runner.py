@@ -17,7 +17,7 @@ from musicrules.corpus import DEFAULT_TIMEOUT_SEC
 from musicrules.corpus.failures import Failure, failure
 from musicrules.corpus.progress import progress
 from musicrules.corpus.source import open_archive
-from musicrules.corpus.workers import Crew, TaskError, call_here
+from musicrules.corpus.workers import Crew, TaskError, WorkerLostError, call_here
 from musicrules.errors import MusicRulesError
 
 _MAX_TIMEOUT_SEC = 10**6
@@ -155,14 +155,17 @@ def _each(function: Callable[[Input], Any], items: Sequence[Input]) -> list[Any]
 
 
 def _attempt(
-    call: Callable[..., Any], work: Work, chunk: Sequence[Item], timeout: float
+    call: Callable[..., Any], work: Work, chunk: Sequence[Item], timeout: float, again: bool = False
 ) -> list[Any]:
     try:
         return [call(partial(work, chunk), timeout)]
     except TaskError as error:
-        if len(chunk) == 1:
+        # A worker may die through no fault of its file, so every file gets a second chance.
+        if again or (len(chunk) == 1 and not isinstance(error, WorkerLostError)):
             return [Failure(chunk[0].file, str(error))]
-    return [result for item in chunk for result in _attempt(call, work, [item], timeout)]
+    return [
+        result for item in chunk for result in _attempt(call, work, [item], timeout, again=True)
+    ]
 
 
 _Pool = tuple[Executor, Callable[..., Any], Callable[[], int]]

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from musicrules.errors import MusicRulesError, ReadError
-from musicrules.formats.tables.cells import column_key, match_column
+from musicrules.formats.tables.cells import Sheet, column_key, match_column
 from musicrules.formats.tables.files import load_sheet
 from musicrules.formats.tables.frames import frame_sheet
 from musicrules.formats.tables.values import is_number, typed_column
@@ -21,15 +22,18 @@ class UserTable:
     """``cells`` maps each column's name, in lower case with underscores, to its values as text."""
 
     def __init__(self, table: Any, description: str) -> None:
-        if isinstance(table, pd.DataFrame):
+        if isinstance(table, Sheet):
+            self._sheet = table
+        elif isinstance(table, pd.DataFrame):
             self._sheet = frame_sheet(table, description)
         elif isinstance(table, str | os.PathLike):
             self._sheet = load_sheet(table)
         else:
             raise MusicRulesError(f"{description} must be a path or a DataFrame")
         self.name, self.rows = self._sheet.name, self._sheet.rows
+        self.headers = self._sheet.table.column_names
         self._given: dict[str, pa.Array] = {}
-        for header in self._sheet.table.column_names:
+        for header in self.headers:
             if column_key(header) in self._given:
                 raise ReadError(self.name, f"two columns are called {column_key(header)!r}")
             self._given[column_key(header)] = self._sheet.table[header].combine_chunks()
@@ -40,6 +44,13 @@ class UserTable:
             for name, cells in self._given.items()
         }
         self.cells = {name: text.to_pylist() for name, text in self._text.items()}
+
+    def with_header(self, names: Sequence[str]) -> "UserTable":
+        """Put these names on top, for a table whose first row turns out to be data."""
+        cells = zip(self.headers, self.cells.values(), strict=True)
+        table = pa.table([[first, *rest] for first, rest in cells], names=names)
+        rows = [self.rows[0] - 1, *self.rows]
+        return UserTable(replace(self._sheet, table=table, rows=rows), self.name)
 
     def first_of(self, names: Sequence[str]) -> str | None:
         return next((name for name in names if name in self.cells), None)

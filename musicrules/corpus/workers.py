@@ -21,11 +21,16 @@ from typing import Any
 from musicrules.corpus.failures import failure
 from musicrules.errors import MusicRulesError
 
+_START_UP_SEC = 15
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class TaskError(MusicRulesError):
     """A task raised an error, ran out of time or lost its worker."""
+
+
+class WorkerLostError(TaskError):
+    """The worker died, whether of its task or of something else."""
 
 
 class _Overdue(BaseException):
@@ -44,6 +49,9 @@ class Crew:
     def call(self, task: Callable[[], Any], timeout: float) -> Any:
         child = self._take()
         started = time.monotonic()
+        # The child ends itself when time is up, unless it has been stopped from outside.
+        backstop = threading.Timer(timeout + _START_UP_SEC, child.kill)
+        backstop.start()
         try:
             _send((pickle.dumps(task, pickle.HIGHEST_PROTOCOL), timeout), child.stdin)
             result, error = pickle.load(child.stdout)
@@ -52,7 +60,9 @@ class Crew:
             if time.monotonic() - started >= timeout:
                 raise _overdue(timeout) from None
             cause = f"its worker died (status {child.returncode}), perhaps for lack of memory"
-            raise TaskError(cause) from None
+            raise WorkerLostError(cause) from None
+        finally:
+            backstop.cancel()
         self._idle.append(child)
         if error:
             raise TaskError(error)
@@ -129,10 +139,11 @@ def serve() -> None:
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             task, timeout = pickle.load(sys.stdin.buffer)
-            # This watchdog is a C thread, so it ends even a task that never lets go of the GIL.
-            faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
             try:
-                answer = pickle.loads(task)(), ""
+                function = pickle.loads(task)  # its imports don't count towards the time limit
+                # This watchdog is a C thread, so it ends even a task that holds on to the GIL.
+                faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
+                answer = function(), ""
             except Exception as error:
                 answer = None, failure("", error).error
             faulthandler.cancel_dump_traceback_later()

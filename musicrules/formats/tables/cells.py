@@ -18,6 +18,7 @@ HEAD_ROWS = 60
 MAX_COLUMNS = 16_384
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d")
+_FAMILIAR_NAMES = {"file", "filename", "label", "class", "region", "score", "performance", "match"}
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 
 
@@ -71,13 +72,18 @@ def header_row(head: Sequence[Sequence[str]]) -> int:
         return 0
     usual = sorted(filled[row] for row in rows)[len(rows) * 3 // 4]
     # A header names every column, save perhaps the row names that R and pandas put first.
-    for row in rows:
-        row_names = filled[row] > 1 and not head[row][0].strip()
-        if filled[row] + row_names >= usual:
+    full = [
+        row
+        for row in rows
+        if filled[row] + (filled[row] > 1 and not head[row][0].strip()) >= usual
+        or _lacks_only_a_name(head, row, filled[row], usual)
+    ]
+    # A title can be as wide as a narrow table; then only the names themselves tell.
+    for row in full[:10]:
+        familiar = len(_FAMILIAR_NAMES.intersection(map(column_key, head[row])))
+        if familiar > 1 or (familiar and (row == full[0] or not filled[row - 1])):
             return row
-        if _lacks_only_a_name(head, row, filled[row], usual):
-            return row
-    return rows[0]
+    return full[0]
 
 
 def _lacks_only_a_name(head: Sequence[Sequence[str]], row: int, filled: int, usual: int) -> bool:
@@ -119,6 +125,7 @@ def named_sheet(
     table = pa.table(kept, names=names)
     rows = np.flatnonzero(used) + header + 2
     sheet = Sheet(name, table if used.all() else table.filter(used), rows, False, decimal_comma)
+    _refuse_units(sheet)
     _refuse_totals(sheet)
     return sheet
 
@@ -127,6 +134,20 @@ def _tidy(cells: pa.Array) -> pa.Array:
     cells = pc.utf8_trim_whitespace(cells)
     empty = pc.equal(pc.binary_length(cells), 0)
     return pc.if_else(empty, None, cells) if empty.true_count else cells
+
+
+def _refuse_units(sheet: Sheet) -> None:
+    if sheet.table.num_rows < 3:
+        return
+    columns = [column[:HEAD_ROWS].to_pylist() for column in sheet.table.columns]
+    stated = [(first, rest) for first, *rest in columns if first]
+    over_numbers = [
+        not _NUMBER.match(first) and all(_NUMBER.fullmatch(cell or "") for cell in rest)
+        for first, rest in stated
+    ]
+    if all(over_numbers) and any(first not in ("NA", "?") for first, _ in stated) and columns[1:]:
+        cause = f"{stated[0][0]!r} looks like a row of units, not of data; delete that row"
+        raise ReadError(sheet.name, cause, f"row {sheet.rows[0]}")
 
 
 def _refuse_totals(sheet: Sheet) -> None:

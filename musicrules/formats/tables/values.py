@@ -49,7 +49,7 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
     encoded = cells.dictionary_encode()
     values = encoded.dictionary.to_pylist()
     if not name.endswith("_file"):  # a path must keep its spelling to be found again
-        values = [unicodedata.normalize("NFC", value).replace("\xa0", " ") for value in values]
+        values = [_plain_text(value) for value in values]
     column = _Column(sheet, name, values, encoded.indices)
     if kind is None and set(map(str.lower, values)) <= {"true", "false"} and not cells.null_count:
         return cells.cast(pa.bool_())
@@ -58,6 +58,10 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
         if numbers is not None:
             return numbers
     return column.text(check_spelling=kind is None or (name, kind) == ("label", "nominal"))
+
+
+def _plain_text(value: str) -> str:
+    return unicodedata.normalize("NFC", value).replace("\xa0", " ").rstrip("\0")
 
 
 def _plain_numbers(cells: pa.Array) -> pa.Array | None:
