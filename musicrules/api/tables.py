@@ -45,10 +45,11 @@ def is_own_table(columns: Iterable[object]) -> bool:
     Another table may well have a column called ``range``, so one known name is not enough.
     """
     names = set(map(column_key, columns))
-    attributes = {column_key(c.name) for c in known_columns().values() if c.role == "attribute"}
+    roles = {column_key(name): column.role for name, column in known_columns().items()}
+    found = sum(roles.get(name) == "attribute" for name in names)
+    foreign = 0 if "source_file" in names else len(names - roles.keys())
     identified = bool(names & {"file", "source_file", "score_id"})
-    found = len(names & attributes)
-    return found >= _ENOUGH_ATTRIBUTES or (found > 0 and identified and found * 3 >= len(names))
+    return found >= _ENOUGH_ATTRIBUTES or (identified and found > foreign)
 
 
 def read_table(table: PathLike | pd.DataFrame) -> pd.DataFrame:

@@ -43,9 +43,9 @@ def stem_prefixes(stem: str) -> list[str]:
     Examples
     --------
     >>> stem_prefixes("op10_p1")
-    ['op10_p1', 'op10_p', 'op10', 'op']
+    ['op10_p1', 'op10']
     """
-    ends = {len(stem), *(word.end() for word in re.finditer(r"\d+|[^\W\d_]+", stem))}
+    ends = {len(stem), *(word.end() for word in re.finditer(r"\d+|[^\W\d_](?![^\W_])", stem))}
     return [stem[:end] for end in sorted(ends, reverse=True)]
 
 
