@@ -4,8 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
+from musicrules.expression.harmony import Harmony, analyse_harmony
 from musicrules.expression.keys import home_keys
-from musicrules.expression.line import Line
+from musicrules.expression.line import Line, count_between
+from musicrules.expression.markings import Dynamics, read_dynamics, slurred_to_next
+from musicrules.expression.metre import span_at
+from musicrules.expression.phrases import Phrases, find_phrases
+from musicrules.expression.sections import WrittenSections, written_sections
 from musicrules.model.score import Score
 
 
@@ -19,3 +24,44 @@ class Context(Line):
     @cached_property
     def home_key(self) -> np.ndarray:
         return home_keys(self.score)[self.bar]
+
+    @cached_property
+    def sections(self) -> WrittenSections:
+        return written_sections(self.score)
+
+    @cached_property
+    def slurred(self) -> np.ndarray:
+        """Whether a slur joins the note to the next."""
+        return slurred_to_next(self)
+
+    @cached_property
+    def dynamics(self) -> Dynamics:
+        return read_dynamics(self)
+
+    @cached_property
+    def graces(self) -> np.ndarray:
+        """The number of grace notes that lead to the note, in its staff."""
+        notes = self.score.notes
+        graces = notes[notes["duration_tick"] == 0]
+        note = np.searchsorted(self.onset, graces["onset_tick"]).clip(max=len(self) - 1)
+        own = graces[["part", "staff"]] == self.notes[["part", "staff"]][note]
+        return np.bincount(note[own], minlength=len(self))
+
+    @cached_property
+    def struck_with(self) -> np.ndarray:
+        """The number of other notes that start with the note."""
+        return count_between(self.others["onset_tick"], self.onset, self.onset + 1)
+
+    @cached_property
+    def harmony(self) -> Harmony:
+        return analyse_harmony(self.score)
+
+    @cached_property
+    def chords(self) -> Harmony:
+        """The harmony at each melody note."""
+        frame = span_at(self.harmony.start_tick, self.onset)
+        return Harmony(*(values[frame] for values in self.harmony))
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return find_phrases(self, self.harmony)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from musicrules.expression.metre import beat_ticks, places
+from musicrules.expression.metre import beat_ticks, beats_per_bar, places
 from musicrules.model.score import Mark, Score
 
 
@@ -20,6 +20,7 @@ class Line:
         self.duration = self.notes["duration_tick"].astype(float)
         self.pitch = self.notes["pitch"].astype(float)
         self.beat_length = beat_ticks(score)[self.bar]
+        self.bar_length = self.beat_length * beats_per_bar(score)[self.bar]
         self.beat, self.strength = places(score, self.onset)
 
     def __len__(self) -> int:
@@ -45,6 +46,16 @@ class Line:
     @cached_property
     def rest_after(self) -> np.ndarray:
         return (self.span - self.duration).clip(0)
+
+    @cached_property
+    def others(self) -> np.ndarray:
+        """The score's notes that are neither melody nor grace notes."""
+        others = np.delete(self.score.notes, self.rows)
+        return others[others["duration_tick"] > 0]
+
+    @cached_property
+    def other_onsets(self) -> np.ndarray:
+        return np.unique(self.others["onset_tick"])
 
 
 def previous(values: np.ndarray, distance: int = 1) -> np.ndarray:
@@ -81,6 +92,37 @@ def first_of(cases: dict[str, np.ndarray], otherwise: str | None = None) -> np.n
     """Name each note by the first case that holds for it."""
     codes = np.select(list(cases.values()), list(range(len(cases))), len(cases))
     return named(codes, [*cases, otherwise])
+
+
+def count_between(ticks: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """Count the sorted ``ticks`` from each start up to, but not at, its stop."""
+    return np.searchsorted(ticks, stop) - np.searchsorted(ticks, start)
+
+
+def group_ends(is_last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give each note the first and the last note of its group, from the groups' last notes."""
+    lasts = np.append(np.flatnonzero(is_last[:-1]), len(is_last) - 1)
+    group = np.searchsorted(lasts, np.arange(len(is_last)))
+    return np.append(0, lasts + 1)[group], lasts[group]
+
+
+def place_in_group(is_last: np.ndarray, alone: str = "alone") -> np.ndarray:
+    """Name each note's place in its group."""
+    is_first = np.append(True, is_last[:-1])
+    return named(2 * is_first + is_last, ("inside", "last", "first", alone))
+
+
+def expand_ranges(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """List every index of some ranges: the number of its range, and the index itself.
+
+    Examples
+    --------
+    >>> [part.tolist() for part in expand_ranges(np.array([4, 0]), np.array([6, 1]))]
+    [[0, 0, 1], [4, 5, 0]]
+    """
+    counts = (stop - first).clip(0)
+    owner = np.repeat(np.arange(len(first)), counts)
+    return owner, np.arange(len(owner)) + (first - np.cumsum(counts) + counts)[owner]
 
 
 def _missing_like(values: np.ndarray) -> np.ndarray:

@@ -91,9 +91,6 @@ def _fermatas(line: Line) -> tuple[np.ndarray, np.ndarray]:
     held = score.notes[score.has(Mark.FERMATA)]
     signs = score.markings[score.markings["kind"] == "fermata"]
     ends = np.concatenate([part["onset_tick"] + part["duration_tick"] for part in (held, signs)])
-    # A sign without a length, inside a bar, stands at the start of its rest.
-    at_rest = (signs["duration_tick"] == 0) & ~np.isin(signs["onset_tick"], line.onset)
-    ends[len(held) :] += at_rest
     ends = ends[ends > line.onset[0]]
     note = np.searchsorted(line.onset, ends) - 1
     on_note, in_rest = line.has(Mark.FERMATA), np.zeros(len(line), bool)

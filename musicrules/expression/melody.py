@@ -30,9 +30,8 @@ def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.
     notes = score.notes[rows]
     order = np.lexsort((notes["voice"], -notes["pitch"], notes["onset_tick"]))
     rows, notes = rows[order], notes[order]
-    hand = notes["part"].astype(np.int64) * 1000 + notes["staff"]
     top_line = _top_line(notes)
-    upper = hand == _commonest(hand[top_line])
+    upper = _upper_staff(notes, top_line)
     lead = _leading_voice(notes, upper, top_line)
     # A melody that the user or the file has named is taken as it stands.
     if settings.melody_voice is not None or set(np.unique(notes["voice"])) == {0, 1}:
@@ -45,7 +44,7 @@ def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.
 def _candidates(score: Score, settings: ExpressionSettings) -> np.ndarray:
     notes = score.notes
     sounding = notes["duration_tick"] > 0
-    printed = sounding & ~score.has(Mark.HIDDEN | Mark.CUE)
+    printed = sounding & ~score.has(Mark.HIDDEN)
     chosen = printed if printed.any() else sounding
     if not chosen.any():
         raise MusicRulesError(f"{score.name}: the score has no notes to take a melody from")
@@ -79,6 +78,14 @@ def _part_number(score: Score, part: int | str | None) -> int | None:
 def _commonest(values: np.ndarray) -> int:
     distinct, counts = np.unique(values, return_counts=True)
     return int(distinct[counts.argmax()])
+
+
+def _upper_staff(notes: np.ndarray, top_line: np.ndarray) -> np.ndarray:
+    """Mark the notes of the highest staff among those that are often on top."""
+    staff = np.unique(notes["part"].astype(np.int64) << 16 | notes["staff"], return_inverse=True)[1]
+    height = np.bincount(staff, notes["pitch"]) / np.bincount(staff)
+    on_top = np.bincount(staff[top_line], minlength=len(height))
+    return staff == np.where(on_top * 5 >= on_top.max(), height, -1).argmax()
 
 
 def _highest(notes: np.ndarray, among: np.ndarray) -> np.ndarray:

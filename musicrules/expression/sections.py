@@ -127,7 +127,8 @@ def _titles(score: Score) -> dict[int, list[str]]:
     for text, bar, tick in words[["text", "bar", "onset_tick"]].tolist():
         if text and (nominal_tempo(text) or restores_first_tempo(text) or is_heading(text)):
             start, length = score.bars[["start_tick", "length_tick"]][bar].tolist()
-            titles.setdefault(start if 2 * (tick - start) < length else tick, []).append(text)
+            opens_bar = bar == 0 or 2 * (tick - start) < length
+            titles.setdefault(start if opens_bar else tick, []).append(text)
     texts = list(titles.values())
     return {
         tick: text

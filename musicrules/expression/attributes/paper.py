@@ -19,7 +19,7 @@ numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
 DIRECTIONS = ("down", "same", "up")
 LENGTHS = ("shorter", "equal", "longer")
 _STRENGTHS = ("weaker", "equal", "stronger")
-_DEGREES = (
+DEGREES = (
     *("tonic", "raised-1st", "2nd", "minor-3rd", "major-3rd", "4th"),
     *("raised-4th", "5th", "minor-6th", "major-6th", "minor-7th", "leading-note"),
 )
@@ -92,7 +92,7 @@ def mode(line: Context) -> np.ndarray:
 
 @nominal("the note's degree in the home key")
 def scale_degree(line: Context) -> np.ndarray:
-    return named((line.pitch - line.home_key) % 12, _DEGREES)
+    return named((line.pitch - line.home_key) % 12, DEGREES)
 
 
 @nominal("the note's standing in the home key")

@@ -1,0 +1,66 @@
+"""The note's place in its phrase, its section and the piece's repeats."""
+
+import numpy as np
+
+from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.context import Context
+from musicrules.expression.line import (
+    following,
+    group_ends,
+    named,
+    place_in_group,
+)
+from musicrules.expression.metre import span_at
+from musicrules.expression.phrases import CADENCES, closes_part
+
+ATTRIBUTES = AttributeSet()
+numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
+
+
+@nominal("the cadence that arrives on the note")
+def cadence(line: Context) -> np.ndarray:
+    return named(line.phrases.cadence, CADENCES)
+
+
+@numeric("the number of beats to the next cadence")
+def beats_to_cadence(line: Context) -> np.ndarray:
+    arrival = group_ends(line.phrases.cadence > 0)[1]
+    beats = np.ceil((line.onset[arrival] - line.onset) / line.beat_length)
+    return np.where(line.phrases.cadence[arrival] > 0, beats, np.nan)
+
+
+@nominal("the note's place in its phrase")
+def phrase_position(line: Context) -> np.ndarray:
+    return place_in_group(line.phrases.is_last)
+
+
+@numeric("the share of the phrase that has passed")
+def phrase_progress(line: Context) -> np.ndarray:
+    return _progress(line, line.phrases.is_last)
+
+
+@numeric("the number of notes since the last rest")
+def notes_since_rest(line: Context) -> np.ndarray:
+    return np.arange(len(line)) - group_ends(line.rest_after > 0)[0]
+
+
+@numeric("the number of notes before the next rest")
+def notes_to_rest(line: Context) -> np.ndarray:
+    return group_ends(line.rest_after > 0)[1] - np.arange(len(line))
+
+
+@numeric("the share of the section (between double bars) that has passed")
+def section_progress(line: Context) -> np.ndarray:
+    section = span_at(line.sections.start_tick, line.onset)
+    return _progress(line, closes_part(line) | (following(section) != section))
+
+
+@nominal("the time that the passage is played")
+def repetition(line: Context) -> np.ndarray:
+    return named(line.notes["pass"] > 1, ("first", "repeat"))
+
+
+def _progress(line: Context, is_last: np.ndarray) -> np.ndarray:
+    """In tenths, from 0 at a group's first note to 1 at its last."""
+    start, end = (line.onset[note] for note in group_ends(is_last))
+    return np.where(end > start, (line.onset - start) / (end - start).clip(1), 1).round(1)

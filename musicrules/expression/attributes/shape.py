@@ -1,0 +1,136 @@
+"""The melody's shape and rhythm beyond the note's two neighbours."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.attributes.paper import (
+    abstract_duration_context,
+)
+from musicrules.expression.context import Context
+from musicrules.expression.line import (
+    first_of,
+    following,
+    group_ends,
+    place_in_group,
+    previous,
+)
+from musicrules.expression.metre import span_at
+from musicrules.expression.sections import nominal_pace
+
+ATTRIBUTES = AttributeSet()
+numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
+
+_NEARBY = 8  # notes on each side
+
+
+@numeric("the step from the previous note in semitones (downwards negative)")
+def pitch_change(line: Context) -> np.ndarray:
+    return line.step_in
+
+
+@numeric("the step to the next note in semitones (downwards negative)")
+def next_pitch_change(line: Context) -> np.ndarray:
+    return line.step_out
+
+
+@numeric("the step into the previous note in semitones (downwards negative)")
+def prev_pitch_change(line: Context) -> np.ndarray:
+    return previous(line.step_in)
+
+
+@numeric("the note's height above the melody's median in semitones")
+def register(line: Context) -> np.ndarray:
+    return line.pitch - np.floor(np.median(line.pitch))
+
+
+@numeric("the note's height above the notes around it in semitones")
+def local_height(line: Context) -> np.ndarray:
+    return (line.pitch - _around(line.pitch).mean(axis=1)).round()
+
+
+@nominal("the note's place in the melodic outline")
+def melodic_peak(line: Context) -> np.ndarray:
+    around = _around(line.pitch)
+    cases = {
+        "peak": (line.pitch == around.max(axis=1)) & (line.step_in > 0),
+        "trough": (line.pitch == around.min(axis=1)) & (line.step_in < 0),
+    }
+    return first_of(cases, "between")
+
+
+@numeric("the number of steps that the melody has risen (fallen, if negative)")
+def rise_count(line: Context) -> np.ndarray:
+    direction = np.sign(np.nan_to_num(line.step_in))
+    first, _ = group_ends(direction != following(direction))
+    return direction * (np.arange(len(line)) - first + 1)
+
+
+@numeric("the time to the next note relative to the time from the previous one")
+def span_ratio(line: Context) -> np.ndarray:
+    return line.span / previous(line.span)
+
+
+@numeric("the next note's time span (rests included) relative to this one's")
+def next_span_ratio(line: Context) -> np.ndarray:
+    return following(span_ratio(line))
+
+
+@numeric("the previous note's time span relative to the one before it")
+def prev_span_ratio(line: Context) -> np.ndarray:
+    return previous(span_ratio(line))
+
+
+@nominal("the length of the previous note's neighbours against it")
+def prev_duration_context(line: Context) -> np.ndarray:
+    return previous(abstract_duration_context(line))
+
+
+@nominal("the note's place in a run of equal notes")
+def run_position(line: Context) -> np.ndarray:
+    return place_in_group(_ends_run(line))
+
+
+@numeric("the number of equal notes just before this one")
+def run_elapsed(line: Context) -> np.ndarray:
+    return np.arange(len(line)) - group_ends(_ends_run(line))[0]
+
+
+@numeric("the number of equal notes just after this one")
+def run_remaining(line: Context) -> np.ndarray:
+    return group_ends(_ends_run(line))[1] - np.arange(len(line))
+
+
+@numeric("the note's length relative to the notes around it")
+def relative_duration(line: Context) -> np.ndarray:
+    return line.duration / np.sort(_around(line.duration))[:, _NEARBY]
+
+
+@numeric("the number of such notes a second at the written tempo")
+def notes_per_second(line: Context) -> np.ndarray:
+    pace = nominal_pace(line.score, line.sections)[span_at(line.sections.start_tick, line.onset)]
+    pulse = np.sqrt(line.beat_length * line.score.ticks_per_quarter)
+    return (pace / 60 * pulse / line.duration).round()
+
+
+@numeric("the next note's metrical strength")
+def next_metr_strength(line: Context) -> np.ndarray:
+    return following(line.strength)
+
+
+@numeric("the previous note's metrical strength")
+def prev_metr_strength(line: Context) -> np.ndarray:
+    return previous(line.strength)
+
+
+@numeric("the share of the beat that has passed")
+def beat_phase(line: Context) -> np.ndarray:
+    return line.beat % 1
+
+
+def _ends_run(line: Context) -> np.ndarray:
+    return (following(line.duration) != line.duration) | (line.rest_after > 0)
+
+
+def _around(values: np.ndarray) -> np.ndarray:
+    return sliding_window_view(np.pad(values, _NEARBY, "reflect"), 2 * _NEARBY + 1)
