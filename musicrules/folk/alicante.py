@@ -18,8 +18,8 @@ COLUMNS = (
     numeric("A_intnorm", "the normality statistic (D'Agostino's D) of the interval sizes"),
     numeric("A_syncop", "the number of syncopated notes"),
     numeric("A_silsignum", "the number of rests longer than a sixteenth"),
-    numeric("A_ioidev", "the spread of the times between onsets, in quarter notes"),
-    numeric("A_durdev", "the spread of the note lengths, in quarter notes"),
+    numeric("A_ioidev", "the spread of the times between onsets (in quarter notes)"),
+    numeric("A_durdev", "the spread of the note lengths (in quarter notes)"),
     numeric("A_nondiadev", "the spread of the notes outside the key over the chromatic degrees"),
 )
 

@@ -44,7 +44,7 @@ _SHARES = {
 
 COLUMNS = (
     *(numeric(name, f"the share of {plural}") for name, (plural, _, _) in _SHARES.items()),
-    numeric("J_shortestlength", "the basic rhythmic unit, in quarter notes"),
+    numeric("J_shortestlength", "the basic rhythmic unit (in quarter notes)"),
     numeric("J_doublelength", "the share of notes twice as long as the basic unit"),
     numeric("J_triplelength", "the share of notes three times as long as the basic unit"),
     numeric("J_quadruplelength", "the share of notes four times as long as the basic unit"),

@@ -29,7 +29,7 @@ COLUMNS = (
     nominal("M_QuintupleMeter", "the flag for quintuple metre (5/4, 5/8)"),
     nominal("M_ChangesOfMeter", "the flag for a change of metre"),
     numeric("M_MostCommonPitch", "the height of the commonest pitch"),
-    numeric("M_MostCommonPitchClass", "the commonest pitch class, counted up from C"),
+    numeric("M_MostCommonPitchClass", "the commonest pitch class (counted up from C)"),
     numeric("M_MostCommonPitchPrevalence", "the share of the commonest pitch"),
     numeric("M_MostCommonPitchClassPrevalence", "the share of the commonest pitch class"),
     numeric("M_RelativeStrengthOfTopPitches", "the use of the second pitch against the commonest"),

@@ -1,4 +1,4 @@
-"""CN2-SD, the exact search and their trust figures, against hand arithmetic and brute force."""
+"""CN2-SD, the exact search and their p-values, against hand arithmetic and brute force."""
 
 import math
 from itertools import combinations
@@ -13,10 +13,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn import CN2SD
+from musicrules.learn.subgroups.chance import p_values
 from musicrules.learn.subgroups.discovery import Discovery
 from musicrules.learn.subgroups.measures import likelihood_ratio
 from musicrules.learn.subgroups.settings import SubgroupSettings
-from musicrules.learn.subgroups.trust import p_values, trusted_subgroups
 
 
 def discovery(frame, labels, **settings):
@@ -204,23 +204,9 @@ def test_noise_is_rarely_significant_though_its_best_rule_passes_an_uncorrected_
     for seed in range(40):
         frame, random = noise(seed)
         search = discovery(frame, random.integers(2, size=len(frame)), max_rules=1)
-        corrected += p_values(search, 19, random_state=seed).min() <= 0.05
+        corrected += p_values(search, 19, seed=seed).min() <= 0.05
         uncorrected += search.subgroups().summary["0"]["mean_significance"] > 3.84
     assert corrected <= 6 and uncorrected >= 15  # a test that keeps its level gives about 2
-
-
-def test_a_real_rule_is_significant_and_stable_and_a_chance_rule_is_not():
-    frame, random = noise(0, rows=600)
-    real = (frame.c0 > 0.5) & (frame.c1 > 0.5) & (random.random(600) < 0.8)
-    rule = trusted_subgroups(discovery(frame, real), permutations=99).for_class("True")[0]
-    assert key(rule) == {("c0", "H"), ("c1", "H")}
-    assert (rule.figures["p_value"], rule.figures["stability"]) == (0.01, 1)
-    assert rule.figures["precision_low"] < 0.8 < rule.figures["precision_high"]
-    assert rule.figures["held_out_precision"] == pytest.approx(0.8, abs=0.07)
-
-    chance = trusted_subgroups(discovery(frame, random.integers(2, size=600)), permutations=99)[0]
-    assert chance.figures["p_value"] > 0.05 and chance.figures["stability"] < 0.7
-    assert chance.figures["held_out_precision"] < chance.precision
 
 
 @pytest.mark.parametrize("one_class_a_piece", [True, False])

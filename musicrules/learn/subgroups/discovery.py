@@ -1,13 +1,13 @@
 """From a table and its classes to subgroups with their figures."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.coverage import Dataset, Task
+from musicrules.learn.conditions import HIGH, Condition, Conjunction
 from musicrules.learn.high_low import fit_thresholds
 from musicrules.learn.rules import Counts, Rule, RuleSet
 from musicrules.learn.subgroups import measures
@@ -38,6 +38,12 @@ class Subgroups(RuleSet):
         columns = dict.fromkeys([*first, *(name for record in records for name in record)])
         frame = pd.DataFrame(records, columns=list(columns))
         return frame.assign(sentence=[rule.sentence for rule in self])
+
+    def table_2(self) -> pd.DataFrame:
+        """Give each class's first rule as the paper does, with its probabilities to two places."""
+        first = self.to_frame().drop_duplicates("class", ignore_index=True)
+        shares = first.filter(regex=r"^p\(").round(2)
+        return first[["class"]].join(shares).join(first["rule"])
 
 
 @dataclass(frozen=True)
@@ -72,27 +78,30 @@ class Discovery:
     @cached_property
     def rules(self) -> list[tuple[int, np.ndarray]]:
         """Each rule's class and condition numbers."""
-        return self._search(self.space, self.codes)
+        search = exact_rules if self.settings.exact else covering_rules
+        return [
+            (target, rule)
+            for target in (self.targets if self.space.conditions else ())
+            for rule in search(self.space, self.codes, target, self.settings)
+        ]
 
     @cached_property
     def covered(self) -> np.ndarray:
         """Each rule's rows, with the shape (rules, rows)."""
-        return _masks(self.space, self.rules)
+        masks = [self.space.masks[rule].all(axis=0) for _, rule in self.rules]
+        return np.array(masks, bool).reshape(len(self.rules), len(self.codes))
 
     @cached_property
     def rule_classes(self) -> np.ndarray:
         return np.array([target for target, _ in self.rules], int)
 
-    def task(self, target: int, groups: np.ndarray | None = None) -> Task:
-        """Set one class against the rest, for counting only."""
-        positive = self.codes == target
-        return Task(Dataset(self.frame[[]]), positive, ~positive, groups)
-
-    def repeat_within(self, training: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Search some rows anew, thresholds too; give the rules' classes and all their rows."""
-        space = Space.of(self.frame, fit_thresholds(self.frame[training], self.nominal))
-        rules = self._search(space.within(training), self.codes[training])
-        return np.array([target for target, _ in rules], int), _masks(space, rules)
+    def repeat_within(self, training: np.ndarray) -> list[Rule]:
+        """Search some rows anew. Their thresholds are their own, so the rules state them."""
+        part = replace(self, frame=self.frame[training], codes=self.codes[training])
+        return [
+            Rule(self.classes[target], with_limits(part.space.conjunction(rule), part.thresholds))
+            for target, rule in part.rules
+        ]
 
     def subgroups(self) -> Subgroups:
         """Give the rules with their figures, and the measures of each class's rules together."""
@@ -101,7 +110,7 @@ class Discovery:
         summary = {}
         for target in self.targets:
             covered = self.covered[self.rule_classes == target]
-            together = Counts.of(covered.any(axis=0), self.task(target))._asdict()
+            together = self._counts(covered.any(axis=0), target)._asdict()
             measured = measures.set_measures(covered, self.codes, target, votes[:, target])
             summary[self.classes[target]] = together | measured
         rules = [self._described(target, rule) for target, rule in self.rules]
@@ -109,24 +118,34 @@ class Discovery:
         thresholds = {name: limit for name, limit in self.thresholds.items() if name in tested}
         return Subgroups(rules, thresholds=thresholds, summary=summary)
 
-    def _search(self, space: Space, codes: np.ndarray) -> list[tuple[int, np.ndarray]]:
-        search = exact_rules if self.settings.exact else covering_rules
-        return [
-            (target, rule)
-            for target in (self.targets if space.conditions else ())
-            for rule in search(space, codes, target, self.settings)
-        ]
+    def _counts(self, covered: np.ndarray, target: int) -> Counts:
+        positive = self.codes == target
+        hits, positives = int(np.count_nonzero(covered & positive)), int(np.count_nonzero(positive))
+        return Counts(
+            hits, positives, int(np.count_nonzero(covered)) - hits, len(positive) - positives
+        )
 
     def _described(self, target: int, rule: np.ndarray) -> Rule:
         """Put the conditions in order of their own WRAcc, and add the figures."""
-        task, masks = self.task(target), self.space.masks
-        rule = np.array(sorted(rule, key=lambda n: -measures.wracc(Counts.of(masks[n], task))))
-        counts = Counts.of(masks[rule].all(axis=0), task)
-        shares = measures.probabilities(masks[rule], task.positive)
+        masks = self.space.masks
+        rule = np.array(sorted(rule, key=lambda n: -measures.wracc(self._counts(masks[n], target))))
+        counts = self._counts(masks[rule].all(axis=0), target)
+        shares = measures.probabilities(masks[rule], self.codes == target)
         figures = {"wracc": measures.wracc(counts)} | shares
         return Rule(self.classes[target], self.space.conjunction(rule), counts, figures)
 
 
-def _masks(space: Space, rules: Sequence[tuple[int, np.ndarray]]) -> np.ndarray:
-    masks = [space.masks[rule].all(axis=0) for _, rule in rules]
-    return np.array(masks, bool).reshape(len(rules), space.everything.size)
+def with_limits(conditions: Conjunction, thresholds: Mapping[str, float]) -> Conjunction:
+    """Restate H and L as comparisons of the numbers themselves.
+
+    Examples
+    --------
+    >>> print(*with_limits((Condition("range", "=", "H"),), {"range": 17.5}))
+    range > 17.5
+    """
+    return tuple(
+        Condition(name, ">" if value == HIGH else "<=", thresholds[name])
+        if name in thresholds
+        else Condition(name, op, value)
+        for name, op, value in conditions
+    )

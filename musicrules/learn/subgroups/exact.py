@@ -15,7 +15,7 @@ import numpy as np
 from musicrules.errors import MusicRulesError
 from musicrules.learn.coverage import count
 from musicrules.learn.subgroups.settings import SubgroupSettings
-from musicrules.learn.subgroups.space import NO_CONDITIONS, Rows, Space, gain, overlap
+from musicrules.learn.subgroups.space import NO_CONDITIONS, Rows, Space, gain
 
 MAX_PROMISING = 2000
 """The most conditions (two for each H/L column) that may be left after bounding."""
@@ -108,7 +108,7 @@ class _Search:
                 if len(kept) == wanted:
                     return _Candidates(rules[kept], gains[kept])
                 other = self._cover(self.everything, rules[kept[compared], None])
-                differs = overlap(covers, other) < self.settings.max_overlap
+                differs = count(covers & other) / count(covers | other) < self.settings.max_overlap
                 chunk, covers, compared = chunk[differs], covers[differs], compared + 1
         return _Candidates(rules[kept], gains[kept])
 

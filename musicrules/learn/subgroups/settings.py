@@ -35,8 +35,8 @@ class SubgroupSettings:
     significance : float, optional
         The level, such as 0.05, of the likelihood-ratio test that CN2-SD's rules must pass.
     max_overlap : float
-        Two rules are near-duplicates if they share at least this part of the rows that either
-        covers. The exact search folds them, and stability counts them as the same rule.
+        The exact search folds a rule into a better one if they share at least this part of the
+        rows that either covers.
     """
 
     exact: bool = False

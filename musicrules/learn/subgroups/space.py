@@ -79,10 +79,6 @@ class Space:
         conditions = [condition for condition, _ in distinct.values()]
         return cls(conditions, masks.reshape(len(conditions), len(frame)))
 
-    def within(self, mask: np.ndarray) -> "Space":
-        """Keep the same conditions on fewer rows."""
-        return Space(self.conditions, self.masks.compress(mask, axis=1))
-
     def select(self, mask: np.ndarray) -> Rows:
         """Take the rows of a Boolean mask."""
         return Rows(self.masks.compress(mask, axis=1))
@@ -108,11 +104,6 @@ def gain(positives: Any, negatives: Any, *totals: float) -> np.ndarray:
     """
     all_positives, all_negatives = totals
     return positives * float(all_negatives) - negatives * float(all_positives)
-
-
-def overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Give the share of the rows in either bitset that are in both (Jaccard's index)."""
-    return count(first & second) / count(first | second).clip(1)
 
 
 def extensions(parents: np.ndarray, scores: np.ndarray, cells: np.ndarray) -> np.ndarray:
