@@ -25,6 +25,8 @@ _HOMES = {
     "find_subgenres": "api.subgenres",
     "render": "api.render",
     "write_report": "api.report",
+    "plots": "api.figures",
+    "rule_tree": "api.figures",
     "list_corpora": "api.corpora",
     "fetch_corpus": "api.corpora",
     "read_table": "api.tables",

@@ -1,0 +1,222 @@
+"""Curves of what pianists do, from an expression table."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from musicrules.errors import MusicRulesError
+from musicrules.expression.classes import CLASSES
+from musicrules.learn.coverage import require_columns
+from musicrules.learn.rules import RuleSet
+from musicrules.rendering.plan import plan_expression
+from musicrules.report.plots import canvas
+from musicrules.report.plots.canvas import add_legend, mark_bars, plain, prepare
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Bars = tuple[int | str, int | str] | None
+_NOTE = ["score_id", "pass"]
+
+
+class _Curve(NamedTuple):
+    measurement: str
+    label_column: str
+    axis: str
+    raising: str
+    lowering: str
+
+
+_CURVES = {
+    "tempo": _Curve("beat_period_sec", "timing", "beats a minute", "accelerando", "ritardando"),
+    "dynamics": _Curve("velocity", "dynamics", "MIDI velocity", "crescendo", "diminuendo"),
+    "articulation": _Curve(
+        "articulation_ratio", "articulation", "share of the note held", "legato", "staccato"
+    ),
+}
+
+
+def tempo(
+    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Plot the tempo at each melody note, marking ritardando and accelerando.
+
+    Parameters
+    ----------
+    table
+        An expression table.
+    piece
+        A value of its column ``piece``; not needed if there is only one.
+    bars
+        The first and the last bar to show, such as ``(1, 8)``, the first time that they are played.
+    """
+    return _labelled_curve(_CURVES["tempo"], table, piece, bars, ax)
+
+
+def dynamics(
+    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Plot each melody note's velocity, marking crescendo and diminuendo. See `tempo`."""
+    return _labelled_curve(_CURVES["dynamics"], table, piece, bars, ax)
+
+
+def articulation(
+    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Plot how long each melody note is held, marking staccato and legato. See `tempo`."""
+    return _labelled_curve(_CURVES["articulation"], table, piece, bars, ax)
+
+
+def pianists(
+    table: pd.DataFrame,
+    pieces: list[str] | None = None,
+    *,
+    curve: str = "tempo",
+    bars: Bars = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Plot several performances of one score, note against note, with their median.
+
+    Parameters
+    ----------
+    pieces
+        Values of the column ``piece``; all by default. More than six are drawn in grey.
+    curve : {"tempo", "dynamics", "articulation"}
+    """
+    kind = _curve(curve)
+    require_columns(table.columns, ["piece", "pitch", *_NOTE])
+    names = list(table["piece"].unique()) if pieces is None else pieces
+    performances = {name: _notes(table, name, kind) for name in names}
+    if not performances:
+        raise MusicRulesError("there are no performances to plot")
+    longest = max(names, key=lambda name: len(performances[name]))
+    shown = _within(performances[longest], bars)
+    curves = {}
+    for name, notes in performances.items():
+        if notes.merge(performances[longest], on=[*_NOTE, "pitch"]).shape[0] < len(notes) / 2:
+            raise MusicRulesError(f"{name} and {longest} are not of one score; name the pieces")
+        curves[name] = _values(kind, shown[_NOTE].merge(notes.drop_duplicates(_NOTE), how="left"))
+    ax, x = _bar_axes(ax, shown, kind), shown["onset_quarter"].to_numpy()
+    for number, (name, values) in enumerate(curves.items()):
+        if len(curves) < len(canvas.COLOURS):
+            ax.plot(x, values, lw=1, ms=3, label=plain(name), **canvas.series_style(number))
+        else:
+            label = None if number else f"{len(curves)} performances"
+            ax.plot(x, values, lw=0.7, color=canvas.PALE, label=label)
+    if len(curves) > 2:
+        ax.plot(x, pd.DataFrame(curves).median(axis=1), lw=1.8, color=canvas.INK, label="median")
+    add_legend(ax)
+    return ax
+
+
+def against_rules(
+    table: pd.DataFrame,
+    rules: RuleSet,
+    piece: str | None = None,
+    *,
+    curve: str = "tempo",
+    bars: Bars = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Plot a pianist's curve and the one that the rules give (Widmer's Figure 5).
+
+    The rules' tempo and dynamics are set to the pianist's median level in the bars shown. A
+    marker stands on each note for which a rule speaks, filled if the pianist does as it says.
+
+    Parameters
+    ----------
+    curve : {"tempo", "dynamics", "articulation"}
+    """
+    kind = _curve(curve)
+    notes = _notes(table, piece, kind)
+    plan = _within(plan_expression(notes, rules), bars)
+    notes = notes.loc[plan.index]
+    played = _values(kind, notes)
+    if curve == "tempo":
+        planned = pd.Series(played).median() * plan["stretch"].median() / plan["stretch"]
+    elif curve == "dynamics":
+        planned = pd.Series(played).median() - plan["loudness"].median() + plan["loudness"]
+    else:
+        planned = plan["articulation_ratio"]
+    ax, x = _bar_axes(ax, notes, kind), notes["onset_quarter"].to_numpy()
+    ax.plot(x, played, color=canvas.INK, lw=1.2, label="pianist")
+    ax.plot(x, planned, color=canvas.BLUE, lw=1.2, ls="--", label="rules")
+    spoken = plan[kind.label_column].isin(list(CLASSES)).to_numpy()
+    agreed = (plan[kind.label_column] == notes[kind.label_column]).to_numpy(bool, na_value=False)
+    for rows, fill, label in (
+        (spoken & agreed, canvas.BLUE, "as a rule says"),
+        (spoken & ~agreed, "white", "not as it says"),
+    ):
+        style = {"color": canvas.BLUE, "mfc": fill, "ms": 5}
+        ax.plot(x[rows], played[rows], "o", label=label, **style)
+    ax.set_title(plain(notes["piece"].iloc[0]), loc="left")
+    add_legend(ax)
+    return ax
+
+
+def _curve(name: str) -> _Curve:
+    if name not in _CURVES:
+        raise MusicRulesError(f"the curve is one of {', '.join(_CURVES)}, not {name!r}")
+    return _CURVES[name]
+
+
+def _notes(table: pd.DataFrame, piece: str | None, curve: _Curve) -> pd.DataFrame:
+    """One performance's rows in score order."""
+    needed = ["piece", "bar", "onset_quarter", curve.measurement, curve.label_column]
+    require_columns(table.columns, needed)
+    names = table["piece"].unique().tolist()
+    if piece is None and len(names) == 1:
+        piece = names[0]
+    if piece not in names:
+        listed = ", ".join(map(str, names[:6])) + ", ..." * (len(names) > 6)
+        raise MusicRulesError(f"name one of the table's pieces: {listed}")
+    return table[table["piece"] == piece].sort_values("onset_quarter", ignore_index=True)
+
+
+def _within(notes: pd.DataFrame, bars: Bars) -> pd.DataFrame:
+    if bars is None:
+        return notes
+    numbers = notes["bar"].astype(str).to_numpy()
+    start = end = 0
+    for place, bar in enumerate(bars):
+        found = np.flatnonzero(numbers[start:] == str(bar))
+        if not len(found):
+            raise MusicRulesError(f"there is no melody note in bar {bar}{' after that' * place}")
+        start, end = start if place else found[0], start + found[0]
+    while end < len(numbers) and numbers[end] == str(bars[1]):
+        end += 1
+    return notes.iloc[start:end]
+
+
+def _values(curve: _Curve, notes: pd.DataFrame) -> np.ndarray:
+    values = notes[curve.measurement].to_numpy(float, na_value=np.nan)
+    return 60 / values if curve.measurement == "beat_period_sec" else values
+
+
+def _bar_axes(ax: "Axes | None", notes: pd.DataFrame, curve: _Curve) -> "Axes":
+    """Each bar is marked at its first melody note."""
+    ax = prepare(ax, canvas.WIDE)
+    firsts = notes[notes["bar"] != notes["bar"].shift()]
+    mark_bars(ax, firsts["onset_quarter"].to_numpy(), firsts["bar"].to_numpy())
+    ax.set_ylabel(curve.axis)
+    return ax
+
+
+def _labelled_curve(
+    curve: _Curve, table: pd.DataFrame, piece: str | None, bars: Bars, ax: "Axes | None"
+) -> "Axes":
+    notes = _within(_notes(table, piece, curve), bars)
+    ax = _bar_axes(ax, notes, curve)
+    x, values = notes["onset_quarter"].to_numpy(), _values(curve, notes)
+    ax.plot(x, values, color=canvas.GREY, lw=1)
+    size = float(np.clip(55 / np.sqrt(len(notes)), 2, 6))
+    for name, marker, colour in (
+        (curve.raising, "^", canvas.RED),
+        (curve.lowering, "v", canvas.BLUE),
+    ):
+        rows = notes[curve.label_column].isin([name]).to_numpy()
+        ax.plot(x[rows], values[rows], marker, color=colour, ms=size, label=name)
+    ax.set_title(plain(notes["piece"].iloc[0]), loc="left")
+    add_legend(ax)
+    return ax
