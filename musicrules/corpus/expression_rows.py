@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from musicrules.corpus.failures import failure
 from musicrules.corpus.pieces import Piece
@@ -17,6 +18,7 @@ from musicrules.expression.table import note_table
 from musicrules.formats.match_join import join_score
 from musicrules.formats.sources import read_performance, read_score
 from musicrules.formats.tables.files import load_table
+from musicrules.formats.tables.frames import to_arrow
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 
@@ -33,9 +35,7 @@ def expression_rows(settings: PieceSettings, pieces: Sequence[Piece]) -> Rows:
     return rows
 
 
-def _block(
-    settings: PieceSettings, rows: Rows, scores: dict[str, Score], piece: Piece
-) -> pd.DataFrame:
+def _block(settings: PieceSettings, rows: Rows, scores: dict[str, Score], piece: Piece) -> pa.Table:
     if piece.problem:
         raise ReadError(piece.file, piece.problem)
     music = piece.performance.read()
@@ -62,9 +62,12 @@ def _block(
         "score_file": score and score.source_file,
         "performer": alignment.performance.metadata.get("performer"),
     }
-    described = table.assign(**{name: value or None for name, value in stated.items()})
-    described.insert(0, "piece", piece.name)
-    return described
+    columns = {
+        name: pa.array([text or None] * len(table), pa.string()) for name, text in stated.items()
+    }
+    notes = to_arrow(table)
+    described = dict(zip(notes.column_names, notes.columns, strict=True))
+    return pa.table({"piece": pa.repeat(piece.name, len(table)), **described, **columns})
 
 
 def _written(source: Source, scores: dict[str, Score]) -> Score:

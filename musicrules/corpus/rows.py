@@ -1,4 +1,4 @@
-"""What a worker sends back for a chunk of files. It needs neither pandas nor Arrow."""
+"""What a worker sends back for a chunk of files."""
 
 import warnings
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ from musicrules.errors import MusicRulesWarning
 class Rows:
     """Part of a table, and the account of the files behind it.
 
-    Each of ``blocks`` is a DataFrame, or a dict of columns in which a plain string stands for the
+    Each of ``blocks`` is an Arrow table, or a dict of columns in which a plain string stands for the
     same value in every row. ``records`` hold one dict of plain values for each file, and
     ``remarks`` are passed on as warnings.
     """

@@ -1,9 +1,10 @@
 """One piece of a collection: a file, a member of a zip archive, a tune in a book or an object."""
 
+import os
 import zipfile
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from musicrules.errors import MAX_FILE_BYTES, ReadError
@@ -47,13 +48,13 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        return PurePath(self.member or self.path).suffix.lower()
+        return os.path.splitext(self.member or self.path)[1].lower()  # noqa: PTH122 (for speed)
 
     @property
     def folder(self) -> str:
         """The name of the folder, or else the archive, that holds it."""
-        holder = PurePath(self.source_file).parent
-        return holder.stem if self.member and "/" not in self.member else holder.name
+        *_, holder, _ = ["", *self.source_file.replace("\\", "/").split("/")]
+        return holder[: -len(".zip")] if self.member and holder.lower().endswith(".zip") else holder
 
     def read(self) -> Music:
         if self.music is not None:

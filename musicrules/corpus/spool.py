@@ -13,14 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 import musicrules
 from musicrules.corpus.failures import Failure
 from musicrules.corpus.rows import Rows
 from musicrules.formats.atomic import replacing
-from musicrules.formats.tables.frames import to_arrow
 
 _FORMAT = 1
 _ACCOUNT = ("failures", "records", "remarks")
@@ -124,8 +122,8 @@ def _common_type(told: set[tuple[pa.DataType, bool]]) -> pa.DataType:
 
 
 def _block_table(block: Any) -> pa.Table:
-    if isinstance(block, pd.DataFrame):
-        return to_arrow(block)
+    if isinstance(block, pa.Table):
+        return block
     length = max(len(values) for values in block.values() if not isinstance(values, str))
     return pa.table({name: _column(values, length) for name, values in block.items()})
 

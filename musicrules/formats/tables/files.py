@@ -66,6 +66,6 @@ def save_table(parts: Iterable[pa.Table], path: PathLike) -> None:
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, UnicodeError, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or f"damaged ({error})"
         raise ReadError(name, " ".join(cause.lower().split())) from None

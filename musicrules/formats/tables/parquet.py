@@ -13,6 +13,7 @@ from musicrules.formats.tables.cells import Sheet
 def read(file: Path, name: str) -> Sheet:
     with file.open("rb") as stream:
         table = pq.ParquetFile(stream).read()
+    table.validate(full=True)
     unnamed_index = [column for column in table.column_names if column.startswith("__index_level")]
     table = table.drop_columns(unnamed_index).replace_schema_metadata()
     return Sheet(name, table, range(1, table.num_rows + 1), typed=True)

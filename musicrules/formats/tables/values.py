@@ -52,7 +52,9 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
         values = [_plain_text(value) for value in values]
     column = _Column(sheet, name, values, encoded.indices)
     if kind is None and set(map(str.lower, values)) <= {"true", "false"} and not cells.null_count:
-        return cells.cast(pa.bool_())
+        return pa.array([value.lower() == "true" for value in values], pa.bool_()).take(
+            encoded.indices
+        )
     if kind in (None, "numeric") and not set(values) <= {"H", "L"}:
         numbers = column.numbers(required=kind == "numeric")
         if numbers is not None:
