@@ -4,6 +4,6 @@
 ``ornaments`` folds what was played out, and ``barlines`` finds the pickup.
 """
 
-from musicrules.folk.melody.extraction import extract_melody
+from musicrules.folk.melody.extraction import CLEAN_MARK, extract_melody
 
-__all__ = ["extract_melody"]
+__all__ = ["CLEAN_MARK", "extract_melody"]

@@ -1,14 +1,23 @@
 """The steps from a MIDI sequence or a score to a tune."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from musicrules.folk.melody.barlines import find_lead
-from musicrules.folk.melody.line import Repairs
+from musicrules.folk.melody.barlines import Metre, bar_ticks, find_lead, without_short_bars
+from musicrules.folk.melody.line import QUARTER, Line, Repairs
 from musicrules.folk.melody.notation import score_sequence
 from musicrules.folk.melody.parts import melody_line, no_melody
+from musicrules.folk.melody.timing import notated
 from musicrules.model.score import Score
-from musicrules.model.sequence import MidiSequence
-from musicrules.model.tune import TUNE_NOTE, Tune
+from musicrules.model.sequence import KEY, METRE, TEMPO, MidiSequence
+from musicrules.model.tune import TUNE_NOTE, VELOCITY, Tune
+
+CLEAN_MARK = "Clean melody: "
+"""Opens the track name of a converted tune, whose timing and bar lines need no guessing."""
+
+_MAX_QUARTERS = 10**6
+_MIDI_METRE = (0, 4, 4)
 
 
 def extract_melody(
@@ -19,29 +28,131 @@ def extract_melody(
     repeats: bool = True,
     file_tempo: bool = False,
 ) -> Tune:
-    """Take the melody of a MIDI sequence or a score."""
-    sequence, lead = score_sequence(music, repeats) if isinstance(music, Score) else (music, None)
+    """Take one clean melody from a MIDI sequence or a score.
+
+    Parameters
+    ----------
+    track
+        The part to take, by its name or its number from 1 among those with pitched notes. By
+        default the most tuneful one.
+    quantize
+        Give notated time at 480 ticks a quarter from the first note, with one velocity. If false,
+        a MIDI file keeps its own ticks, velocities and ornaments.
+    repeats
+        Play a score's repeats.
+    file_tempo
+        Keep the file's tempi, instead of 120 quarters a minute.
+
+    Raises
+    ------
+    ReadError
+        If there is no usable melody.
+    """
+    if isinstance(music, Score):
+        sequence, exact, metadata = score_sequence(music, repeats), True, music.metadata
+    else:
+        sequence, first_name = music, "".join(music.track_names[:1])
+        exact = first_name.startswith(CLEAN_MARK.strip())
+        metadata = {"title": first_name[len(CLEAN_MARK) :]} if exact else {}
     repairs = Repairs(sequence.repairs)
     line = melody_line(sequence, track, repairs)
+    _check_usable(line, sequence.name, sequence.ticks_per_quarter)
+    if quantize or isinstance(music, Score):
+        tune = _quantised(line, sequence, exact, repairs)
+    else:
+        tune = _in_own_ticks(line, sequence, exact)
+    tempos = tune.tempos if file_tempo else tune.tempos[:0]
+    return replace(tune, tempos=tempos, metadata=metadata, repairs=tuple(repairs))
+
+
+def _check_usable(line: Line, name: str, quarter: int) -> None:
     if len(line.onsets) < 3:
-        raise no_melody(music.name, "it has fewer than three notes")
+        raise no_melody(name, "it has fewer than three notes")
+    if len(line.onsets) > 16 and line.pitches.min() == line.pitches.max():
+        raise no_melody(name, "it stays on one pitch, like a drum or a drone")
+    if int(line.releases[-1]) > _MAX_QUARTERS * quarter:
+        raise no_melody(name, f"it lasts more than {_MAX_QUARTERS:,} quarter notes")
+
+
+def _in_own_ticks(line: Line, sequence: MidiSequence, exact: bool) -> Tune:
     quarter = sequence.ticks_per_quarter
-    if lead is None:
-        metre = sequence.metres[0].tolist()[1:] if len(sequence.metres) else (4, 4)
-        lead = 0 if line.onsets[0] > 1 else find_lead(line, *metre, quarter)
-    notes = np.empty(len(line.onsets), TUNE_NOTE)
-    notes["onset_tick"], notes["duration_tick"] = line.onsets, line.releases - line.onsets
-    notes["pitch"], notes["velocity"] = line.pitches, line.velocities
-    tempos = sequence.tempos if file_tempo else sequence.tempos[:0]
-    metadata = music.metadata if isinstance(music, Score) else {}
+    metres = _metres(sequence, line, 1, exact)
+    bar = bar_ticks([*metres, _MIDI_METRE][0], quarter)
+    # The bar lines are looked for on a coarse grid, which a tick's delay does not move.
+    grid = quarter // 8 or 1
+    coarse = (line.onsets + grid // 2) // grid * grid
+    apart = line.timed(coarse, coarse + quarter).take(np.diff(coarse, append=coarse[-1] + 1) > 0)
+    lead = (_lead(apart, metres, quarter, exact) - int(apart.onsets[0])) % bar
+    notes = _notes(line, 0, line.velocities)
+    table = _table(metres, 0, METRE)
+    return Tune(sequence.name, quarter, notes, table, sequence.keys, sequence.tempos, lead)
+
+
+def _quantised(line: Line, sequence: MidiSequence, exact: bool, repairs: Repairs) -> Tune:
+    scale = QUARTER / sequence.ticks_per_quarter
+    metres = _metres(sequence, line, scale, exact)
+    opening = [*metres, _MIDI_METRE][0]
+    if exact:
+        onsets, releases = np.rint(np.array(line[:2]) * scale).astype(np.int64)
+        repairs.add("dropped notes too short to count", np.count_nonzero(releases == onsets))
+        line = line.timed(onsets, releases).take(releases > onsets)
+    else:
+        line = notated(line, sequence, opening[1:], repairs)
+    _check_usable(line, sequence.name, QUARTER)
+    lead = _lead(line, metres, QUARTER, exact)
+    if lead and not exact:
+        pickup = (bar_ticks(opening, QUARTER) - lead) / QUARTER
+        repairs.append(f"found a pickup of {pickup:.3g} quarters")
+    start, end = int(line.onsets[0]), int(line.releases[-1])
     return Tune(
-        music.name,
-        quarter,
-        notes,
-        sequence.metres,
-        sequence.keys,
-        tempos,
+        sequence.name,
+        QUARTER,
+        _notes(line, start, VELOCITY),
+        _table(metres, start, METRE),
+        _table(_heard(_scaled(sequence.keys, scale), start, end), start, KEY),
+        _table(_heard(_scaled(sequence.tempos, scale), start, end), start, TEMPO),
         lead,
-        metadata,
-        tuple(repairs),
     )
+
+
+def _scaled(table: np.ndarray, scale: float) -> list[tuple]:
+    return [(round(tick * scale), *rest) for tick, *rest in table.tolist()]
+
+
+def _heard(rows: list[tuple], start: float, end: float) -> list[tuple]:
+    """Keep the settings that are in force between two ticks; of those at one tick, the last."""
+    rows = list({row[0]: row for row in rows if row[0] < end}.values())
+    return rows[max(sum(row[0] <= start for row in rows) - 1, 0) :]
+
+
+def _metres(sequence: MidiSequence, line: Line, scale: float, exact: bool) -> list[Metre]:
+    """The time signatures that the melody is heard in, without idle restatements."""
+    quarter = round(sequence.ticks_per_quarter * scale)
+    start, end = int(line.onsets[0]) * scale + quarter / 16, round(int(line.releases[-1]) * scale)
+    stated = _heard(_scaled(sequence.metres, scale), -np.inf, end)
+    metres: list[Metre] = []
+    for metre in stated if exact else without_short_bars(stated, quarter, end):
+        same = metres and metres[-1][1:] == metre[1:]
+        if not same or (exact and (metre[0] - metres[-1][0]) % bar_ticks(metre, quarter)):
+            metres.append(metre)
+    return _heard(metres, start, end)
+
+
+def _lead(line: Line, metres: list[Metre], quarter: int, exact: bool) -> int:
+    """The part of a bar that is missing before the first note."""
+    metre, start = [*metres, _MIDI_METRE][0], int(line.onsets[0])
+    if exact:
+        return (start - metre[0]) % bar_ticks(metre, quarter)
+    stop = metres[1][0] if len(metres) > 1 else int(line.releases[-1])
+    return find_lead(line, metre, stop, quarter)
+
+
+def _notes(line: Line, start: int, velocities: np.ndarray | int) -> np.ndarray:
+    notes = np.empty(len(line.onsets), TUNE_NOTE)
+    notes["onset_tick"], notes["duration_tick"] = line.onsets - start, line.releases - line.onsets
+    notes["pitch"], notes["velocity"] = line.pitches, velocities
+    return notes
+
+
+def _table(rows: list[tuple], start: int, schema: np.dtype) -> np.ndarray:
+    return np.array([(max(tick - start, 0), *rest) for tick, *rest in rows], schema)

@@ -17,6 +17,11 @@ class Line(NamedTuple):
     pitches: np.ndarray
     velocities: np.ndarray
 
+    @property
+    def steps(self) -> np.ndarray:
+        """The time from each onset to the next; for the last note, its length."""
+        return np.concatenate((self.onsets[1:], self.releases[-1:])) - self.onsets
+
     def take(self, rows: np.ndarray) -> "Line":
         return Line(*(column[rows] for column in self))
 

@@ -11,8 +11,8 @@ from musicrules.model.unfolding import as_played
 _STAVES = 8  # each is a channel, below the drums'
 
 
-def score_sequence(written: Score, repeats: bool) -> tuple[MidiSequence, int]:
-    """Give the notes as played, grace notes with no length, and the first bar's missing part."""
+def score_sequence(written: Score, repeats: bool) -> MidiSequence:
+    """Give the notes as played. Grace notes have no length; a pickup's metre starts before 0."""
     score = as_played(written, repeats=repeats)
     source = score.notes[~score.has(Mark.CUE)]
     notes = np.empty(len(source), SEQUENCE_NOTE)
@@ -20,7 +20,7 @@ def score_sequence(written: Score, repeats: bool) -> tuple[MidiSequence, int]:
     notes["offset_tick"] = source["onset_tick"] + source["duration_tick"]
     notes["pitch"], notes["velocity"] = source["pitch"], VELOCITY
     notes["track"], notes["channel"] = source["part"] - 1, source["staff"].clip(0, _STAVES)
-    sequence = MidiSequence(
+    return MidiSequence(
         score.name,
         score.ticks_per_quarter,
         notes[np.lexsort((notes["pitch"], notes["onset_tick"]))],
@@ -30,23 +30,19 @@ def score_sequence(written: Score, repeats: bool) -> tuple[MidiSequence, int]:
         track_names=score.part_names,
         repairs=score.repairs,
     )
-    return sequence, int(score.bars["lead_tick"][:1].sum())
 
 
 def _metres(score: Score) -> np.ndarray:
     """List each change of metre, and state it again where an irregular bar moves the bar lines."""
     metres: list[tuple[int, int, int]] = []
-    origin = 0
     for start, lead, beats, unit in score.bars[
         ["start_tick", "lead_tick", "beats", "beat_unit"]
     ].tolist():
-        if not beats or not unit:
+        if not beats or not unit or (lead and metres):
             continue
-        changed = not metres or metres[-1][1:] != (beats, unit)
-        moved = (start - origin) % bar_ticks(beats, unit, score.ticks_per_quarter)
-        if changed or (moved and not lead):
-            origin = start if metres else start - lead
-            metres.append((start, beats, unit))
+        full = bar_ticks((start, beats, unit), score.ticks_per_quarter)
+        if not metres or metres[-1][1:] != (beats, unit) or (start - metres[-1][0]) % full:
+            metres.append((start - lead, beats, unit))
     return np.array(metres, METRE)
 
 

@@ -24,7 +24,7 @@ _NOTE_COLUMNS = {
 
 
 def assemble(parser: Parser, name: str) -> Score:
-    """Build the score as written, with the first voice's bars, in the fewest ticks that are exact."""
+    """Build the score as written, in the fewest ticks that are exact."""
     repairs = parser.repairs
     written = [voice for voice in parser.voices.values() if voice.notes]
     voices = [voice for voice in written if not voice.is_drum]
@@ -71,13 +71,12 @@ def _shared_bars(voices: list[Voice]) -> tuple[list[Bar], int]:
 
 def _bar_table(written: list[Bar], end: int) -> np.ndarray:
     stops = [*(bar.start for bar in written[1:]), end]
-    bars = np.array(
-        [
-            ("", bar.start, stop - bar.start, 0, *bar.metre, bar.key.fifths, bar.key.mode, bar.signs, bar.times, bar.ending)
-            for bar, stop in zip(written, stops, strict=True)
-        ],
-        BAR,
-    )  # fmt: skip
+    rows = []
+    for bar, stop in zip(written, stops, strict=True):
+        signatures = (*bar.metre, bar.key.fifths, bar.key.mode)
+        form = (bar.signs, bar.times, bar.ending)
+        rows.append(("", bar.start, stop - bar.start, 0, *signatures, *form))
+    bars = np.array(rows, BAR)
     bars["lead_tick"] = upbeat_leads(bars, WHOLE // 4)
     bars["number"] = list(map(str, np.cumsum(bars["lead_tick"] == 0).tolist()))
     return bars

@@ -27,9 +27,11 @@ _MODES = {
 _KEY = re.compile(rf"([A-G])([#b]?)\s*(?:((?i:{'|'.join(_MODES)}))[a-zA-Z]*|([mM])(?![a-z]))?")
 _OTHER_KEY_NAMES = {"HP": "Amix", "Hp": "Amix", "H": "B", "Es": "Eb", "As": "Ab"}
 _CLEF = re.compile(r"(?:clef=\w+?|\b(?:treble|alto|tenor|bass|perc)\d?)([+-]8)?(?!\w)")
-_ACCENTS = dict(
-    zip("`'^~\"=.cuvHrk", "\u0300\u0301\u0302\u0303\u0308\u0304\u0307\u0327\u0306\u030c\u030b\u030a\u0328", strict=True)
-)  # fmt: skip
+_ACCENTS = {
+    "`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", "=": "\u0304", "u": "\u0306",
+    ".": "\u0307", '"': "\u0308", "r": "\u030a", "H": "\u030b", "v": "\u030c", "c": "\u0327",
+    "k": "\u0328",
+}  # fmt: skip
 _LETTERS = {
     "ss": "ß", "AA": "Å", "aa": "å", "AE": "Æ", "ae": "æ", "OE": "Œ", "oe": "œ", "/O": "Ø",
     "/o": "ø", "DH": "Ð", "dh": "ð", "TH": "Þ", "th": "þ", "oA": "Å", "oa": "å", ",C": "Ç",

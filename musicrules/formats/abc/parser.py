@@ -6,6 +6,7 @@ from collections import Counter
 from musicrules.formats.abc import fields
 from musicrules.formats.abc.fields import FIELD, WHOLE, BadNotation, scaled
 from musicrules.formats.abc.voice import Voice
+from musicrules.formats.words import jump_sign
 from musicrules.model.score import Mark, Sign
 
 _MAX_VOICES = 100
@@ -47,20 +48,11 @@ _MARKS = {
     }.items()
     for name in names.split()
 }
-_SIGNS = {
-    name: int(sign)
-    for sign, names in {
-        Sign.SEGNO: "segno",
-        Sign.CODA: "coda",
-        Sign.TO_CODA: "dacoda",
-        Sign.FINE: "fine",
-        Sign.DA_CAPO: "d.c. dacapo d.c.alfine d.c.alcoda",
-        Sign.DAL_SEGNO: "d.s. d.s.alfine d.s.alcoda",
-    }.items()
-    for name in names.split()
-}
-_TEXT_FIELDS = "ABCDFGHNORSTZ"
-_NAMED_FIELDS = {"T": "title", "O": "origin", "R": "type", "C": "composer"}
+_TEXT_FIELDS = {
+    "A": "area", "B": "book", "C": "composer", "D": "discography", "F": "url", "G": "group",
+    "H": "history", "N": "notes", "O": "origin", "R": "type", "S": "source", "T": "title",
+    "Z": "transcription",
+}  # fmt: skip
 
 
 def is_music(line: str) -> bool:
@@ -112,7 +104,7 @@ class Parser:
             return
         self._last_letter, text = letter, text.removesuffix("\\").strip()
         if letter == "X":
-            self.metadata["X"], self._stated = text, set()
+            self.metadata["x"], self._stated = text, set()
         elif letter == "K":
             self.voice.key = fields.read_key(text) or self.voice.key
             self.voice.shifts |= fields.read_shifts(text)
@@ -132,21 +124,21 @@ class Parser:
         elif letter == "U" and (found := re.match(r"([H-Wh-w~])\s*=\s*[!+]?([^!+]*)", text)):
             self._symbols[found[1]] = found[2]
         if letter in "KMLQP":
-            self.metadata.setdefault(letter, text)
+            self.metadata.setdefault(letter.lower(), text)
 
     def _text_field(self, letter: str, text: str) -> None:
         """Keep each letter's first value; a tune's own replaces the file header's."""
         if letter == "+":
             letter = self._last_letter
-            if letter not in self._stated or len(self.metadata[letter]) > 1000:
+            if letter not in self._stated or len(self.metadata[letter.lower()]) > 1000:
                 return
-            text = f"{self.metadata[letter]} {text}"
+            text = f"{self.metadata[letter.lower()]} {text}"
         elif not text or letter in self._stated:
             self._last_letter = "H" if letter == "H" else ""
             return
         self._stated.add(letter)
         self._last_letter = letter
-        self.metadata[letter] = self.metadata[_NAMED_FIELDS.get(letter, letter)] = text
+        self.metadata[letter.lower()] = self.metadata[_TEXT_FIELDS[letter]] = text
 
     def _directive(self, words: list[str]) -> None:
         match words:
@@ -223,7 +215,7 @@ class Parser:
         if first == '"':
             return
         if first in "|:" or token[:2] in ("[|", ".|", ".["):
-            self._bar_line(token.removeprefix(".").replace("[|]", "|"))
+            self._bar_line(re.sub(r"\[\|\]", "", token.removeprefix(".")) or "|")
         elif first in "[]":
             self._bracket(token)
         elif token in ("(", ")", ".("):
@@ -277,10 +269,10 @@ class Parser:
             self.voice.mark("dynamic", name)
         elif old_style and _OLD_CHORD.fullmatch(name):
             self._music(f"[{name}]")
-        name = name.lower().replace(" ", "")
-        self.voice.marks |= _MARKS.get(name, 0)
-        if name in _SIGNS:
-            self.voice.sign(_SIGNS[name])
+        elif name in _MARKS:
+            self.voice.marks |= _MARKS[name]
+        elif sign := jump_sign(name.replace("dacoda", "da coda")):
+            self.voice.sign(sign)
 
     def _bar_line(self, token: str) -> None:
         if token == ":":
@@ -292,11 +284,11 @@ class Parser:
         if token == "|":
             return
         line = token.rstrip("0123456789,- ")
-        closing = re.search(r"^:+|:+(?=\[?\|)", line)
+        closing = re.search(r"(?<![|:]):+", line)
         if closing and voice.bars:
             voice.sign(Sign.REPEAT_END)
             voice.bars[-1].times = 2 if closing[0] == line else min(len(closing[0]) + 1, 9)
-        if token.endswith(":"):
+        if token.endswith(":") or "|:|" in token:
             voice.sign(Sign.REPEAT_START)
         if re.search(r"\|\||\|\]|\[\|", line):
             voice.sign(Sign.DOUBLE_BAR)

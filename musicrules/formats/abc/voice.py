@@ -166,9 +166,9 @@ class Voice:
     def sign(self, sign: int) -> None:
         """Put an opening sign on the next bar to start, and any other on the latest bar."""
         if sign & _OPENING_SIGNS:
-            self._signs |= sign
+            self._signs |= int(sign)
         elif self.bars:
-            self.bars[-1].signs |= sign
+            self.bars[-1].signs |= int(sign)
 
     def start_ending(self, ending: int) -> None:
         self.end_bar()
