@@ -23,7 +23,7 @@ SHUFFLES = 100
 def compare(table: pd.DataFrame, scores: Path) -> pd.DataFrame:
     """Correlate predicted with played values, for each movement and the whole sonata."""
     held_out = table["piece"].str.startswith(SONATA)
-    rules = musicrules.learn_rules(table[~held_out])
+    rules = musicrules.learn_rules(table[~held_out], trust=False)
     pairs = {}
     for piece, played in table[held_out].groupby("piece"):
         rendering = musicrules.render(scores / f"{piece}.musicxml", rules, marks=False)

@@ -219,8 +219,11 @@ def _notes(grid: _Grid, part: PartDraft, index: int) -> np.ndarray:
         notes[column] = values
     sounding = notes["pitch"] != REST
     if not all(ids):
-        # partitura's numbering, so that match files made with it name the same notes
-        order = np.lexsort((notes["duration_tick"] == 0, ~sounding, notes["onset_tick"]))
+        # partitura's numbering, so that match files made with it name the same notes:
+        # by onset, and there notes, grace notes and rests as each kind is first met
+        kinds = 4 * notes["onset_tick"] + 2 * sounding + (notes["duration_tick"] == 0)
+        _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
+        order = np.lexsort((first[kind], notes["onset_tick"]))
         numbers = np.argsort(order).tolist()
         notes["id"] = [own or f"p{index}n{n}" for own, n in zip(ids, numbers, strict=True)]
     return notes[sounding]
@@ -269,6 +272,7 @@ def _place_signs(grid: _Grid, parts: Sequence[PartDraft]) -> None:
             codas.append((row, bool(since)))
         elif 0 <= row < len(bars):
             signs[row] |= sign
+    _defer_jumps(signs, {row for row, _ in codas})
     # The same symbol marks where to leave for the coda and where the coda starts.
     jumps = np.flatnonzero(signs & _GOING_BACK)
     for row, within in sorted(codas):
@@ -280,6 +284,17 @@ def _place_signs(grid: _Grid, parts: Sequence[PartDraft]) -> None:
                 signs[leaving] |= Sign.TO_CODA
         elif row < len(bars):
             signs[row] |= Sign.CODA
+
+
+def _defer_jumps(signs: np.ndarray, codas: set[int]) -> None:
+    """Words such as "Menuetto da capo" are long, so they may start a bar or two before the end."""
+    closed = (signs & (Sign.REPEAT_END | Sign.DOUBLE_BAR)) != 0
+    closed[-1] = True
+    for row in np.flatnonzero(signs & _GOING_BACK).tolist():
+        ahead = int(closed[row : row + 3].argmax())
+        if ahead and codas.isdisjoint(range(row + 1, row + ahead + 1)):
+            signs[row + ahead] |= signs[row] & _GOING_BACK
+            signs[row] &= ~int(_GOING_BACK)
 
 
 def _infer_fine(signs: np.ndarray, markings: np.ndarray) -> None:

@@ -226,7 +226,7 @@ def read_mei(data: bytes, name: str) -> Score:
     measures = root.findall("{*}music//{*}measure")
     brackets = [next(measure.iterancestors("{*}ending"), None) for measure in measures]
     # music21 takes only whole numbers for bars, and skips what an <ending> holds.
-    numbers = [measure.attrib.pop("n", "") for measure in measures]
+    numbers = [str(measure.attrib.pop("n", "")) for measure in measures]
     for ending in list(root.iter("{*}ending")):
         ending.tag = ending.tag.replace("}ending", "}section")
     with music21_faults(name):

@@ -8,10 +8,13 @@ after the jump (a second trio, a coda), so that no bar is left unplayed.
 from dataclasses import dataclass, field
 from itertools import groupby
 
+import numpy as np
+
 from musicrules.errors import MAX_BARS, ReadError
 from musicrules.model.score import Score, Sign
 
 _START, _END, _FINE = int(Sign.REPEAT_START), int(Sign.REPEAT_END), int(Sign.FINE)
+_CLOSING = int(Sign.REPEAT_END | Sign.DOUBLE_BAR)
 _LEAVING = int(Sign.FINE | Sign.TO_CODA)
 _GOING_BACK = int(Sign.DA_CAPO | Sign.DAL_SEGNO)
 
@@ -26,6 +29,19 @@ class _Repeat:
     endings: list[range] = field(default_factory=list)
     replayed_turn: int = 0
     """The ending to play after a da capo."""
+
+
+def _movement_starts(score: Score) -> set[int]:
+    """Where, after a double bar, the bar numbers start again or both metre and tempo are new."""
+    bars, markings = score.bars, score.markings
+    worded = set(markings["bar"][(markings["kind"] == "tempo") & (markings["text"] != "")].tolist())
+    numbers, metres = bars["number"], bars[["beats", "beat_unit"]]
+    return {
+        row
+        for row in (np.flatnonzero(bars["signs"][:-1] & _CLOSING) + 1).tolist()
+        if (numbers[row] in ("0", "1") and numbers[row - 1] not in ("0", "1"))
+        or (row in worded and metres[row] != metres[row - 1])
+    }
 
 
 def _ending_groups(endings: list[int]) -> dict[int, list[range]]:
@@ -64,13 +80,15 @@ def _with_endings(
 
 def _repeats(score: Score) -> list[_Repeat]:
     signs, endings, times = (score.bars[name].tolist() for name in ("signs", "endings", "times"))
-    groups = _ending_groups(endings)
+    groups, movements = _ending_groups(endings), _movement_starts(score)
     has_jump = any(sign & _GOING_BACK for sign in signs)
     repeats: list[_Repeat] = []
     open_starts: list[int] = []
     claimed: set[int] = set()
     fresh = 0
     for row, sign in enumerate(signs):
+        if row in movements and not open_starts:
+            fresh = max(fresh, row)
         if sign & _START:
             open_starts.append(row)
         if row in groups:
@@ -99,13 +117,18 @@ def jump_targets(score: Score) -> dict[int, int]:
     """Map each bar that ends in da capo, dal segno or "to coda" to the bar that it leads to."""
     signs = score.bars["signs"].tolist()
     targets: dict[int, int] = {}
+    movements = _movement_starts(score)
     segno = coda = None
+    movement = top = 0
     for row, sign in enumerate(signs):
+        movement = row if row in movements else movement
+        # In a file of several movements, "da capo" means the one in which "Fine" stands.
+        top = movement if sign & _LEAVING else top
         # A second segno that stands by the jump only points back to the first.
         if sign & Sign.SEGNO and (segno is None or not sign & Sign.DAL_SEGNO):
             segno = row
         if sign & _GOING_BACK:
-            targets[row] = (segno or 0) if sign & Sign.DAL_SEGNO else 0
+            targets[row] = segno if segno is not None and sign & Sign.DAL_SEGNO else top
     after_jump = None
     for row in reversed(range(len(signs))):
         if signs[row] & Sign.TO_CODA and (coda or after_jump):

@@ -190,6 +190,7 @@ def test_a_tempo_word_in_the_heading(head):
         (["N|To Coda", "N|D.C. al Coda", "Coda|N"], [0, 1, 0, 2]),
         (["N|<coda/>", "N|D.C.", "<coda/>|N"], [0, 1, 0, 2]),
         (["N", "<coda/>|N|D.C.", "<coda/>|N"], [0, 1, 0, 2]),
+        (["N|Fine", "Menuetto da capo|N", "N"], [0, 1, 2, 0]),
         (["N|cresc. al fine", "Coda|N"], [0, 1]),
     ],
 )
@@ -203,6 +204,13 @@ def test_a_bracket_drawn_over_one_bar_runs_on_to_its_repeat_sign():
     first = ending("1, 2") + note() + ending("1, 2", "discontinue")
     score = read(note(), first, note() + REPEAT, ending(3) + note(), note())
     assert notated_route(score) == [0, 1, 2, 0, 1, 2, 0, 3, 4]
+
+
+def test_da_capo_stays_within_its_movement():
+    close = "<barline><bar-style>light-heavy</bar-style></barline>"
+    minuet = f"<attributes>{COMMON_TIME.replace('4', '3', 1)}</attributes>" + direction("Menuetto")
+    score = read(note() + close, minuet + note() + direction("Fine"), note() + direction("D.C."))
+    assert notated_route(score) == [0, 1, 2, 1]
 
 
 def test_a_repeat_sign_within_a_bar():

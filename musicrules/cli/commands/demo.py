@@ -1,0 +1,26 @@
+"""The ``demo`` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from musicrules.cli.app import app
+
+
+@app.command()
+def demo(
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", metavar="DIR", help="Keep the music, tables and rules here."
+        ),
+    ] = None,
+) -> None:
+    """Find rules in bundled folk tunes and simulated piano performances, offline."""
+    if sys.stderr.isatty():
+        print("Mining bundled music; the first run also compiles the searches.\n", file=sys.stderr)
+    from musicrules.studies.demo import demo as run_demo
+
+    print(run_demo(output))

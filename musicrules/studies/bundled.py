@@ -1,0 +1,123 @@
+"""Two corpora that need no download: real folk tunes, and simulated piano performances.
+
+Both are drawn from the files that music21 installs, by the recipe in ``corpora/bundled.toml``.
+"""
+
+import tomllib
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from musicrules.api.render import Rendering, render
+from musicrules.api.tables import write_table
+from musicrules.corpus.downloads import CORPORA_FOLDER
+from musicrules.errors import MusicRulesError
+from musicrules.formats.abc import BookTune, split_book
+from musicrules.formats.atomic import PathLike, write_bytes, write_text
+from musicrules.formats.midi_writer import performance_bytes
+from musicrules.formats.sources import read_bytes
+from musicrules.learn.conditions import Condition
+from musicrules.learn.rules import Rule, RuleSet
+from musicrules.rendering.player import perform
+
+PLANTED_RULES = RuleSet(
+    [
+        # Widmer's rule TL2
+        Rule(
+            "ritardando",
+            (
+                Condition("abstract_duration_context", "=", "equal-longer"),
+                Condition("metr_strength", "<=", 1),
+            ),
+        ),
+        Rule(
+            "crescendo",
+            (Condition("abstract_int_prev", "=", "leap"), Condition("dir_prev", "=", "up")),
+        ),
+        Rule("staccato", (Condition("dir_next", "=", "same"),)),
+    ]
+)
+"""What the simulated pianists do."""
+
+_TEMPO_RANGE = (80, 112)
+_TIMING_NOISE = 0.04
+_VELOCITY_NOISE = 3.0
+_ARTICULATION_NOISE = 0.06
+_MISSED_SHARE = 0.01
+
+
+def _recipe() -> dict[str, Any]:
+    return tomllib.loads((CORPORA_FOLDER / "bundled.toml").read_text("utf-8"))
+
+
+def _music21_files(pattern: str) -> list[Path]:
+    """Find files in music21's corpus without the second that it takes to import."""
+    package = find_spec("music21")
+    folder = Path(package.origin if package and package.origin else "music21").with_name("corpus")
+    if found := sorted(folder.glob(pattern)):
+        return found
+    raise MusicRulesError(f"music21's corpus lacks {pattern}; install music21 with its corpus")
+
+
+def write_tunes(folder: PathLike, tunes_per_label: int = 120) -> Path:
+    """Write real folk tunes as ABC files, one subfolder for each origin, and give the folder.
+
+    ``musicrules.feature_table`` takes the folder as it is.
+    """
+    target = Path(folder).expanduser()
+    for label, source in _recipe()["tunes"].items():
+        tunes = [
+            (book.stem, tune)
+            for book in _music21_files(source["books"])
+            for tune in split_book(read_bytes(book), book.name)
+            if source.get("origin", "") in _stated_origin(tune)
+        ]
+        steps = np.linspace(0, len(tunes) - 1, min(tunes_per_label, len(tunes))).astype(int)
+        for book_name, tune in (tunes[step] for step in steps):
+            text = "".join(f"{line}\n" for _, line in tune.lines)
+            write_text(target / label / f"{book_name}_{tune.key}.abc", text)
+    return target
+
+
+def _stated_origin(tune: BookTune) -> str:
+    return " ".join(line for _, line in tune.lines if line.startswith("O:"))
+
+
+def write_performances(
+    folder: PathLike, pianists: int = 3, *, rules: RuleSet = PLANTED_RULES, seed: int = 0
+) -> Path:
+    """Write piano scores and *simulated* recordings of them, and give the manifest's path.
+
+    Each pianist plays by ``rules``, at a tempo of their own, with noise in timing, loudness and
+    articulation, and misses a few notes. ``musicrules.expression_table`` takes the manifest.
+    """
+    target, random = Path(folder).expanduser(), np.random.default_rng(seed)
+    rows = []
+    for name, source in _recipe()["scores"].items():
+        score_file = f"scores/{name}.mxl"
+        write_bytes(target / score_file, read_bytes(_music21_files(source)[0]))
+        exact = render(target / score_file, rules)
+        for pianist in range(1, pianists + 1):
+            recording = f"performances/{name}_simulated{pianist}.mid"
+            write_bytes(target / recording, _simulate(exact, random))
+            rows.append((score_file, recording, f"simulated pianist {pianist}"))
+    manifest = target / "manifest.csv"
+    write_table(pd.DataFrame(rows, columns=["score", "performance", "performer"]), manifest)
+    return manifest
+
+
+def _simulate(exact: Rendering, random: np.random.Generator) -> bytes:
+    plan, size = exact.plan, len(exact.plan)
+    noisy = plan.assign(
+        stretch=plan["stretch"] * random.lognormal(0, _TIMING_NOISE, size),
+        loudness=plan["loudness"] + random.normal(0, _VELOCITY_NOISE, size),
+        articulation_ratio=plan["articulation_ratio"] + random.normal(0, _ARTICULATION_NOISE, size),
+    )
+    tempo = random.uniform(*_TEMPO_RANGE)
+    played = perform(exact.alignment.score, noisy, tempo=tempo, marks=False).performance
+    kept = played.notes[random.random(len(played.notes)) >= _MISSED_SHARE]
+    return performance_bytes(replace(played, notes=kept))
