@@ -59,10 +59,10 @@ def make_learner(name: str, settings: Mapping[str, Any], parts: np.ndarray, seed
     if name == "ripper":
         return partial(ripper_rules, random_state=seed, **settings)
     if name == "search":
-        from musicrules.learn.search import RuleSearch
+        from musicrules.learn.set_search import best_rule_set
 
         given = {option: value for option, value in settings.items() if value is not None}
-        return RuleSearch(random_state=seed, **given).find_rules
+        return partial(best_rule_set, random_state=seed, **given)
     selection = {option: settings[option] for option in _SELECTION}
     return lambda task: plcg_tree(task, settings, parts, seed).rules(**selection)
 

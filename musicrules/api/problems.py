@@ -99,7 +99,7 @@ def pose_problem(table: Any, options: TableOptions) -> Problem:
     choice = choose_attributes(
         frame, column, options.attributes, options.include, ignore, options.nominal
     )
-    data, units = Dataset(frame[choice.names], choice.nominal), _units(frame, split_by)
+    data, units = Dataset(frame[choice.names], choice.nominal), resampling_units(frame, split_by)
     tasks = {name: Task(data, *masks, groups=units) for name, masks in _learnable(sides).items()}
     partition, parts = _parts(frame, options)
     settings = {
@@ -152,8 +152,8 @@ def _parts(frame: pd.DataFrame, options: TableOptions) -> tuple[int | list[str],
     return names, number_groups(frame[names])
 
 
-def _units(frame: pd.DataFrame, split_by: str | None) -> np.ndarray | None:
-    """Number the groups of rows that are resampled whole."""
+def resampling_units(frame: pd.DataFrame, split_by: str | None = None) -> np.ndarray | None:
+    """Number the groups of rows that are resampled whole; None if each row stands alone."""
     if split_by is not None:
         return number_groups(frame[split_by]) if split_by in frame else None
     if not is_expression_table(frame) or "piece" not in frame:

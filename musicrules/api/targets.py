@@ -28,7 +28,9 @@ class Targets(NamedTuple):
     sides: dict[str, Sides]
 
 
-def choose_classes(frame: pd.DataFrame, target: Names, counter_examples: str) -> Targets:
+def choose_classes(
+    frame: pd.DataFrame, target: Names, counter_examples: str, fewest: int = 2
+) -> Targets:
     """Read ``--target``: classes, a column of classes, or ``COLUMN=CLASS``."""
     column, wanted = _split_target(frame, target)
     if is_expression_table(frame) and column in (None, *CLASSES.values()):
@@ -37,8 +39,10 @@ def choose_classes(frame: pd.DataFrame, target: Names, counter_examples: str) ->
         return Targets(None, expressive_sides(frame, named or usual, counter_examples))
     column = choose_target(frame, column)
     sides = column_sides(frame, column, counter_examples)
-    if len(sides) < 2:
-        raise MusicRulesError(f"the column {column} needs two classes or more to tell apart")
+    if len(sides) < fewest:
+        raise MusicRulesError(
+            f"the column {column} has too few classes: {len(sides)}, where {fewest} are needed"
+        )
     return Targets(column, _chosen(sides, wanted, column) or sides)
 
 

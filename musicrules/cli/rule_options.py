@@ -1,4 +1,4 @@
-"""The options and the output that the commands which learn rules share."""
+"""What the commands that learn rules share: their options, and printing or saving the rules."""
 
 import shutil
 import sys
@@ -21,16 +21,18 @@ def option(metavar: str, help: str) -> Any:
 
 
 Table = Annotated[
-    Path, typer.Argument(metavar="TABLE", help="An expression, features or any other table.")
+    Path, typer.Argument(metavar="TABLE", help="An expression table, a features table or another.")
 ]
 RuleOutput = Annotated[
     Path | None,
-    typer.Option("-o", "--output", metavar="FILE", help="A rule file (.json), or a table."),
+    typer.Option(
+        "-o", "--output", metavar="FILE", help="A rule file (.json), or a table of the rules."
+    ),
 ]
 Attributes = Annotated[str, option("paper|all", "Which attributes of an expression table to use.")]
 Include = Annotated[list[str] | None, option("COLUMN", "Add an attribute.")]
 Ignore = Annotated[list[str] | None, option("COLUMN", "Leave an attribute out.")]
-Nominal = Annotated[list[str] | None, option("COLUMN", "Read its numbers as names.")]
+Nominal = Annotated[list[str] | None, option("COLUMN", "Read a column's numbers as names.")]
 Trust = Annotated[
     bool, typer.Option(help="Add intervals, p-values, stability and held-out figures.")
 ]
@@ -40,26 +42,20 @@ SplitBy = Annotated[
     str | None, option("COLUMN|rows", "What is resampled whole: by default pieces, else rows.")
 ]
 Group = Annotated[
-    str | None,
-    option("COLUMN", "Show whether rules hold across performers, sources or other groups."),
+    str | None, option("COLUMN", "Show whether rules hold across performers, sources or the like.")
 ]
 Seed = Annotated[int, option("N", "Decides all that is random.")]
 
 
 def show_rules(rules: "RuleSet", output: Path | None) -> None:
-    """Print a rule set, and save it if there is an ``output``."""
-    from musicrules.api.rules import save_rules
-
+    """Print the rules, and save them if there is an ``output``."""
     if output:
+        from musicrules.api.rules import save_rules
+
         save_rules(rules, output)
-    print(_fitted(str(rules)) if sys.stdout.isatty() else rules)
-    if output:
         print(f"Wrote {len(rules)} rule{'s' * (len(rules) != 1)} to {output}", file=sys.stderr)
-
-
-def _fitted(text: str) -> str:
     width = shutil.get_terminal_size().columns
-    return "\n".join(
-        textwrap.fill(line, width, subsequent_indent=" " * 6, break_on_hyphens=False)
-        for line in text.splitlines()
-    )
+    for line in str(rules).splitlines():
+        if sys.stdout.isatty():
+            line = textwrap.fill(line, width, subsequent_indent=" " * 6, break_on_hyphens=False)
+        print(line)

@@ -234,7 +234,7 @@ class RuleSet:
         parts = [f"{size} rule{'s' * (size > 1)}"]
         if figures.keys() >= set(Counts._fields):
             parts.append(str(Counts(*(int(figures[name]) for name in Counts._fields))))
-        return f"{target}: {'; '.join(parts + _trust_phrases(figures))}"
+        return f"{target}: {'; '.join(parts + _figure_phrases(figures))}"
 
     def __repr__(self) -> str:
         lines = []
@@ -256,19 +256,21 @@ class RuleSet:
         return "".join(parts) or "<p>no rules</p>"
 
 
-_TRUST_PHRASES = (
+_FIGURE_PHRASES = (
+    "WRAcc {wracc:.4f}",
     "95% interval {precision_low:.2f} to {precision_high:.2f}",
     "p = {p_value:.2g}",
     "stability {stability:.0%}",
     "held out: coverage {held_out_coverage:.1%}, precision {held_out_precision:.3f}",
     "holds in {groups_holding:.0f} of {groups:.0f} groups",
+    "{largest_group_share:.0%} of its examples from one group",
 )
 
 
-def _trust_phrases(figures: Mapping[str, float]) -> list[str]:
+def _figure_phrases(figures: Mapping[str, float]) -> list[str]:
     known = {name: value for name, value in figures.items() if not math.isnan(value)}
     phrases = []
-    for phrase in _TRUST_PHRASES:
+    for phrase in _FIGURE_PHRASES:
         try:
             phrases.append(phrase.format_map(known))
         except KeyError:
@@ -277,7 +279,7 @@ def _trust_phrases(figures: Mapping[str, float]) -> list[str]:
 
 
 def _details(rule: Rule) -> list[str]:
-    measures = ([str(rule.counts)] if rule.counts else []) + _trust_phrases(rule.figures)
+    measures = ([str(rule.counts)] if rule.counts else []) + _figure_phrases(rule.figures)
     return [rule.sentence, "; ".join(measures)] if measures else [rule.sentence]
 
 

@@ -1,6 +1,7 @@
 """Cross-validation of one class's rules: held-out figures and stability."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ class Fold(NamedTuple):
 
 
 def _union(masks: list[np.ndarray], size: int) -> np.ndarray:
-    return np.array(masks, bool).reshape(len(masks), size).any(axis=0)
+    return reduce(np.logical_or, masks, np.zeros(size, bool))
 
 
 def covered_by_any(data: Dataset, rules: Sequence[Conjunction]) -> np.ndarray:

@@ -1,0 +1,67 @@
+"""A study's folder of results: a CSV file for each table, and one page that shows them all."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from musicrules.api.tables import write_table
+from musicrules.formats.atomic import PathLike, check_output, replacing, write_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PAGE = "README.md"
+
+
+class Results(dict[str, pd.DataFrame]):
+    """The tables of a study by name. Each is written as it is added, if there is a folder."""
+
+    def __init__(self, title: str, folder: PathLike | None) -> None:
+        self.folder = None if folder is None else check_output(Path(folder) / PAGE).parent
+        self._blocks = [f"# {title}"]
+
+    def say(self, text: str) -> None:
+        """Add a paragraph or a heading, in Markdown."""
+        self._blocks.append(text)
+
+    def table(self, name: str, frame: pd.DataFrame, *, shown: bool = True) -> None:
+        """Add ``name.csv``. The page shows it or, if it is long, only links to it."""
+        self[name] = frame
+        if self.folder:
+            write_table(frame, self.folder / f"{name}.csv")
+        self.say(markdown_table(frame) if shown else f"[{name}.csv]({name}.csv)")
+
+    def figure(self, name: str, figure: "Figure") -> None:
+        """Add ``name.png``."""
+        if self.folder:
+            with replacing(self.folder / f"{name}.png") as draft:
+                figure.savefig(draft, dpi=150)
+        self.say(f"![{name}]({name}.png)")
+
+    def finish(self) -> None:
+        """Write the page."""
+        if self.folder:
+            write_text(self.folder / PAGE, str(self))
+
+    def __repr__(self) -> str:
+        return "\n\n".join(self._blocks) + "\n"
+
+
+def markdown_table(frame: pd.DataFrame) -> str:
+    """Lay a table out in aligned Markdown, so that it also reads well as plain text."""
+    columns = [[_cell(name), *map(_cell, values.tolist())] for name, values in frame.items()]
+    widths = [max(map(len, column)) for column in columns]
+    rows = [list(row) for row in zip(*columns, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+
+
+def _cell(value: object) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else f"{value:.3f}"
+    text = " ".join(str(value).split())
+    return re.sub(r"[\\|`\[\]]|<(?=[\w/!?])", r"\\\g<0>", text)
