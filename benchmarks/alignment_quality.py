@@ -1,0 +1,138 @@
+"""Measure the aligner against the reference alignments under MUSICRULES_DATA.
+
+Usage: python benchmarks/alignment_quality.py [--each]
+"""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from musicrules.alignment import align_notes
+from musicrules.alignment.comparison import agreeing, compare
+from musicrules.errors import MismatchError
+from musicrules.formats.match_join import join_score
+from musicrules.formats.sources import read_music, read_performance, read_score
+from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment
+from musicrules.model.performance import Performance
+from musicrules.model.score import Score
+
+FAULTS = ("dropped", "added", "wrong pitch")
+
+
+class Piece(NamedTuple):
+    corpus: str
+    name: str
+    score: Score
+    performance: Performance
+    truth: Alignment
+
+
+def piece_files(data: Path) -> Iterator[tuple[str, str, Path, Path, Path]]:
+    """List corpus, name, score, recording and reference. Every third ASAP piece is held out."""
+    for corpus, folder, scores in (
+        ("Vienna", "vienna4x22", "musicxml"),
+        ("Batik", "batik", "scores"),
+    ):
+        for truth in sorted((data / folder / "match").glob("*.match")):
+            score = data / folder / scores / f"{truth.stem.rsplit('_p', 1)[0]}.musicxml"
+            yield corpus, truth.stem, score, data / folder / "midi" / f"{truth.stem}.mid", truth
+    for index, truth in enumerate(sorted((data / "asap").glob("*/truth.match"))):
+        corpus, folder = "ASAP held out" if index % 3 == 2 else "ASAP tuning", truth.parent
+        yield corpus, folder.name, folder / "score.musicxml", folder / "performance.mid", truth
+
+
+def read_piece(corpus: str, name: str, score: Path, recording: Path, truth: Path) -> Piece:
+    return Piece(corpus, name, read_score(score), read_performance(recording), read_music(truth))
+
+
+def spoil(
+    truth: Alignment, faults: Sequence[str] = FAULTS, share: float = 0.1, seed: int = 0
+) -> Alignment:
+    """Drop a share of the notes, add a slip beside them, or move them by one or two semitones.
+
+    A note of the wrong pitch no longer counts as a match. Only the matches are kept as links.
+    """
+    random, notes = np.random.default_rng(seed), truth.performance.notes.copy()
+    hit = random.permutation(len(notes))[: round(share * len(notes))]
+    fault = random.choice(faults, len(hit))
+    dropped, added, wrong = (hit[fault == name] for name in FAULTS)
+    slips = notes[added]
+    slips["pitch"] += random.choice((-2, -1, 1, 2), len(slips))
+    shift = random.uniform(-0.1, 0.1, len(slips))
+    for column in ("onset_sec", "offset_sec"):
+        slips[column] = (slips[column] + shift).clip(0)
+    notes["pitch"][wrong] += random.choice((-2, -1, 1, 2), len(wrong))
+    notes = np.concatenate((notes, slips))
+    order = np.lexsort((notes["pitch"], notes["onset_sec"]))
+    order = order[~np.isin(order, dropped)]
+    moved = np.full(len(notes), -1)
+    moved[order] = np.arange(len(order))
+    links = truth.matches[~np.isin(truth.matches["performance_row"], np.append(dropped, wrong))]
+    links["performance_row"] = moved[links["performance_row"]]
+    return Alignment(truth.score, replace(truth.performance, notes=notes[order]), links)
+
+
+def is_refused(score: Score, performance: Performance) -> bool:
+    try:
+        align_notes(score, performance)
+    except MismatchError:
+        return True
+    return False
+
+
+def report_scores(title: str, pieces: list[Piece], found: list[Alignment]) -> None:
+    scores = np.array([compare(a, p.truth).f_score for a, p in zip(found, pieces, strict=True)])
+    print(f"\n{title}")
+    for corpus in ("Vienna", "Batik", "ASAP", "ASAP tuning", "ASAP held out"):
+        part = scores[[piece.corpus.startswith(corpus) for piece in pieces]]
+        print(
+            f"  {corpus:14} {len(part):3} pieces  mean F {part.mean():.4f}  least {part.min():.4f}"
+        )
+    right = np.concatenate([agreeing(a, p.truth) for a, p in zip(found, pieces, strict=True)])
+    confidence = np.concatenate([alignment.matches["confidence"] for alignment in found])
+    doubtful = confidence < DOUBTFUL_BELOW
+    print(
+        f"  confidence: ROC area {roc_auc_score(right, confidence):.3f}; doubtful are "
+        f"{doubtful[~right].sum()} of {(~right).sum():,} wrong matches and "
+        f"{doubtful[right].sum()} of {right.sum():,} right ones"
+    )
+    if "--each" in sys.argv:
+        for piece, score in zip(pieces, scores, strict=True):
+            print(f"    {score:.4f} {piece.name}")
+
+
+def report_refusals(pieces: list[Piece]) -> None:
+    """Try every score with one recording of every other piece."""
+    works = list({piece.score.name: piece for piece in pieces}.values())
+    pairs = [(one, other) for one in works for other in works if one is not other]
+    accepted = [(a.name, b.name) for a, b in pairs if not is_refused(a.score, b.performance)]
+    print(f"\nScores with other recordings: {len(pairs) - len(accepted)} of {len(pairs)} refused")
+    for score, recording in accepted:
+        print(f"  accepted: the score of {score} with the recording {recording}")
+
+
+def main() -> None:
+    pieces = [read_piece(*files) for files in piece_files(Path(os.environ["MUSICRULES_DATA"]))]
+    found = [align_notes(piece.score, piece.performance) for piece in pieces]
+    report_scores("As recorded (no right pairing was refused)", pieces, found)
+    routes = [
+        alignment.score.route == join_score(piece.truth, piece.score).score.route
+        for piece, alignment in zip(pieces, found, strict=True)
+        if piece.corpus == "Batik"
+    ]
+    print(f"  Batik routes right: {sum(routes)} of {len(routes)}")
+    for faults in (FAULTS, *zip(FAULTS)):
+        spoilt = [p._replace(truth=spoil(p.truth, faults, seed=i)) for i, p in enumerate(pieces)]
+        found = [align_notes(piece.score, piece.truth.performance) for piece in spoilt]
+        report_scores(f"10% of the notes: {', '.join(faults)}", spoilt, found)
+    report_refusals(pieces)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""From a score and a recording to an alignment: route, matches, ornaments, links."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from musicrules.alignment.chords import Chords, find_chords
+from musicrules.alignment.confidence import match_confidence, unmatched_shares
+from musicrules.alignment.following import Path, follow
+from musicrules.alignment.matching import Matching, match_strikes
+from musicrules.alignment.ornaments import gather_ornaments
+from musicrules.alignment.roads import find_forks, find_tolls
+from musicrules.alignment.route import play_along
+from musicrules.alignment.strikes import Strikes, find_strikes
+from musicrules.errors import MismatchError, ReadError
+from musicrules.model.alignment import LINK, Alignment, Link
+from musicrules.model.performance import Performance
+from musicrules.model.score import Score
+from musicrules.model.unfolding import merge_ties
+
+_LEAST_SHARE = 0.3
+_CHANCE_NOTES = 60
+"""Two pieces in one style can share a scale or a cadence of up to about this many notes."""
+_SHORT_SHARE = 0.75
+
+
+def align_notes(score: Score, performance: Performance) -> Alignment:
+    """Find the route that was played through a score, and match the notes along it.
+
+    Parameters
+    ----------
+    score
+        As written, or already unfolded.
+    performance
+        A recording of all of the score or of a part.
+
+    Returns
+    -------
+    Alignment
+        Its score holds the bars that were played, in the order played.
+
+    Raises
+    ------
+    MismatchError
+        If the recording is not of this score.
+    """
+    for music in (score, performance):
+        if not len(music.notes):
+            raise ReadError(music.name, "it has no notes to align")
+    tied = score if score.route is not None else replace(score, notes=merge_ties(score.notes))
+    chords = find_chords(tied)
+    forks = find_forks(score, chords)
+    path = follow(chords, forks, find_tolls(score, chords), performance.notes)
+    if not _belong_together(chords, path):
+        raise MismatchError(
+            f"{performance.name} is not a recording of {score.name}: "
+            f"only {len(path.inside):,} of its {len(path.move):,} notes follow that score"
+        )
+    played, anchors = play_along(score, chords, forks, path)
+    strikes = find_strikes(played)
+    matching = match_strikes(strikes, performance.notes, anchors)
+    owner = gather_ornaments(strikes, performance.notes, matching)
+    return Alignment(played, performance, _links(strikes, matching, owner))
+
+
+def _belong_together(chords: Chords, path: Path) -> bool:
+    """Ask for a good part of the recording or most of the score, beyond what chance gives."""
+    inside = path.inside
+    of_recording = len(inside) / len(path.move)
+    of_score = len(np.unique(path.chord[inside])) / len(chords.bar)
+    if len(inside) <= _CHANCE_NOTES:
+        return of_recording >= _SHORT_SHARE or (
+            of_score >= _SHORT_SHARE and of_recording >= _LEAST_SHARE
+        )
+    return of_recording >= _LEAST_SHARE or of_score >= 2 * _LEAST_SHARE
+
+
+def _links(strikes: Strikes, matching: Matching, owner: np.ndarray) -> np.ndarray:
+    """List a match or a deletion for each score note, and then the other performed notes."""
+    missed, extra = unmatched_shares(strikes, matching.note, owner >= 0)
+    matched = match_confidence(matching.probability, matching.fit, missed, extra[matching.note])
+    confidence = np.where(matching.note >= 0, matched, 1 - matching.played).clip(0, 1)
+
+    written = np.zeros(len(strikes.of_note), LINK)
+    written["score_row"], written["performance_row"] = np.arange(len(written)), -1
+    written["performance_row"][strikes.row] = matching.note
+    written["kind"] = np.where(written["performance_row"] >= 0, Link.MATCH, Link.DELETION)
+    written["confidence"] = confidence[strikes.of_note]
+
+    rows = np.setdiff1d(np.arange(len(owner)), matching.note)
+    adorned, others = owner[rows], np.zeros(len(rows), LINK)
+    others["kind"] = np.where(adorned >= 0, Link.ORNAMENT, Link.INSERTION)
+    others["score_row"] = np.where(adorned >= 0, strikes.row[adorned], -1)
+    others["performance_row"] = rows
+    others["confidence"] = np.where(
+        adorned >= 0, confidence[adorned], 1 - matching.taken[rows].clip(max=1)
+    )
+    return np.concatenate((written, others))

@@ -1,0 +1,86 @@
+"""Score an alignment against a reference, by the pairs that each matches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from musicrules.errors import MismatchError
+from musicrules.model.alignment import Alignment
+from musicrules.model.performance import Performance
+
+_SAME_STRIKE_SEC = 0.01
+_LEAST_SHARE_SHARED = 0.5
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Counts of matched pairs: those ``found``, those in the ``reference``, and those in both."""
+
+    found: int
+    reference: int
+    right: int
+
+    @property
+    def precision(self) -> float:
+        return self.right / max(self.found, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.right / max(self.reference, 1)
+
+    @property
+    def f_score(self) -> float:
+        return 2 * self.right / max(self.found + self.reference, 1)
+
+
+def compare(alignment: Alignment, reference: Alignment) -> Accuracy:
+    """Count the pairs in common, with score notes of one pitch and position taken as one."""
+    right = agreeing(alignment, reference)
+    return Accuracy(len(right), len(reference.matches), int(right.sum()))
+
+
+def agreeing(alignment: Alignment, reference: Alignment) -> np.ndarray:
+    """Tell for each of ``alignment.matches`` whether the reference has it too.
+
+    Score notes are known by id and pass, and performed notes by pitch and onset.
+
+    Raises
+    ------
+    MismatchError
+        If the reference is of another recording, or names the score's notes otherwise.
+    """
+    ours, theirs = alignment.matches, reference.matches
+    wanted = np.full(len(alignment.performance.notes) + 1, -1)
+    notes = _same_notes(reference.performance, alignment.performance)[theirs["performance_row"]]
+    wanted[notes] = _same_score_notes(reference, alignment)[theirs["score_row"]]
+    wanted = wanted[ours["performance_row"]]
+    score_notes = alignment.score.notes
+    place = score_notes["onset_tick"] * 128 + score_notes["pitch"]
+    return (wanted >= 0) & (place[wanted] == place[ours["score_row"]])
+
+
+def _same_notes(theirs: Performance, ours: Performance) -> np.ndarray:
+    """Give each of their performed notes its row among ours, or -1."""
+    stride = 2 * max(ours.notes["onset_sec"].max(), theirs.notes["onset_sec"].max(initial=0)) + 1
+    keys, wanted = (
+        side.notes["pitch"] * stride + side.notes["onset_sec"] for side in (ours, theirs)
+    )
+    order = np.argsort(keys)
+    nearest = order[np.searchsorted((keys[order][1:] + keys[order][:-1]) / 2, wanted)]
+    same = abs(keys[nearest] - wanted) <= _SAME_STRIKE_SEC
+    if same.sum() < _LEAST_SHARE_SHARED * min(len(keys), len(wanted)):
+        raise MismatchError(f"{theirs.name} is not an alignment of the recording {ours.name}")
+    return np.where(same, nearest, -1)
+
+
+def _same_score_notes(theirs: Alignment, ours: Alignment) -> np.ndarray:
+    """Give each of their score notes its row among ours, or -1."""
+    names = ours.score.notes[["id", "pass"]].tolist()
+    row_of = {name: row for row, name in enumerate(names)}
+    listed = theirs.score.notes[["id", "pass"]].tolist()
+    # A reference's n3-2 may be the score's own id, and not n3 on its second pass.
+    rows = np.array([row_of.get((f"{at[0]}-{at[1]}", 1), row_of.get(at, -1)) for at in listed], int)
+    same = (rows >= 0) & (ours.score.notes["pitch"][rows] == theirs.score.notes["pitch"])
+    if same.sum() < _LEAST_SHARE_SHARED / 2 * min(len(names), len(listed)):
+        raise MismatchError(f"{theirs.score.name} does not use the note ids of {ours.score.name}")
+    return rows

@@ -1,0 +1,164 @@
+"""Align a recording with its score."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from musicrules.alignment.comparison import Accuracy, compare
+from musicrules.alignment.summary import Summary, summarize
+from musicrules.errors import ReadError
+from musicrules.formats.atomic import PathLike, check_output, write_text
+from musicrules.formats.match_writer import match_text
+from musicrules.formats.sources import read_music, read_performance, read_score
+from musicrules.formats.tables import TABLE_SUFFIXES
+from musicrules.model.alignment import Alignment, Link
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OUTPUT_SUFFIXES = (".match", *TABLE_SUFFIXES)
+_SHOWN_ROWS = 10
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class AlignmentResult:
+    """An alignment, with its table and its summary.
+
+    Attributes
+    ----------
+    alignment : Alignment
+        The score as played, the performance and their links.
+    accuracy : Accuracy or None
+        ``precision``, ``recall`` and ``f_score`` against the reference, if one was given.
+    """
+
+    alignment: Alignment
+    accuracy: Accuracy | None = None
+
+    @cached_property
+    def summary(self) -> Summary:
+        """The route, the shares matched and the doubtful bars."""
+        return summarize(self.alignment)
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """One row a link, in the order played. A deletion stands where it was due."""
+        return _link_table(self.alignment)
+
+    def save(self, path: PathLike) -> None:
+        """Write a ``.match`` file, or the table in the format that the extension names."""
+        inputs = (self.alignment.score.name, self.alignment.performance.name)
+        check_output(path, suffixes=OUTPUT_SUFFIXES, inputs=inputs)
+        if Path(path).suffix.lower() == ".match":
+            write_text(path, match_text(self.alignment))
+        else:
+            from musicrules.api.tables import write_table
+
+            write_table(self.table, path)
+
+    def _facts(self) -> dict[str, str]:
+        summary = self.summary
+        facts = {
+            "Score": self.alignment.score.name,
+            "Recording": self.alignment.performance.name,
+            "Route": f"bars {summary.route}",
+            "Matched": f"{summary.score_matched:.1%} of the written notes, "
+            f"{summary.performance_matched:.1%} of the played notes",
+            "Doubtful matches": f"{summary.doubtful_matches:,} of {len(self.alignment.matches):,}",
+            "Doubtful bars": summary.doubtful_bars or "none",
+        }
+        if accuracy := self.accuracy:
+            facts["Against the truth"] = (
+                f"precision {accuracy.precision:.4f}, recall {accuracy.recall:.4f}, "
+                f"F {accuracy.f_score:.4f}"
+            )
+        return facts
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name + ':':19}{text}" for name, text in self._facts().items())
+
+    def _repr_html_(self) -> str:
+        facts = "".join(
+            f'<tr><th>{name}</th><td style="text-align:left">{escape(text)}</td></tr>'
+            for name, text in self._facts().items()
+        )
+        links = self.table.to_html(max_rows=_SHOWN_ROWS, show_dimensions=True, na_rep="")
+        return f"<table>{facts}</table>{links.replace('<td>&lt;NA&gt;</td>', '<td></td>')}"
+
+
+def align(score: Any, performance: Any, *, truth: Any = None) -> AlignmentResult:
+    """Find the repeats that were played, and which performed note is which written one.
+
+    Parameters
+    ----------
+    score
+        A MusicXML, kern, MEI, ABC, quantised MIDI or match file, or a music21 stream.
+    performance
+        A MIDI, CEUS or match file, or a mido or pretty_midi object. It may cover part of the score.
+    truth
+        A match file to score the result against.
+
+    Returns
+    -------
+    AlignmentResult
+        With ``table``, ``summary``, ``alignment`` and ``save(path)``.
+
+    Raises
+    ------
+    MusicRulesError
+        If a file cannot be read, or the recording is not of this score.
+    """
+    from musicrules.alignment import align_notes
+
+    written, recording = read_score(score), read_performance(performance)
+    reference = None if truth is None else _read_reference(truth)
+    alignment = align_notes(written, recording)
+    return AlignmentResult(alignment, compare(alignment, reference) if reference else None)
+
+
+def _read_reference(truth: Any) -> Alignment:
+    reference = truth.alignment if isinstance(truth, AlignmentResult) else read_music(truth)
+    if not isinstance(reference, Alignment):
+        raise ReadError(reference.name, "the truth must be a match file")
+    return reference
+
+
+def _link_table(alignment: Alignment) -> "pd.DataFrame":
+    import pandas as pd
+
+    score, links = alignment.score, alignment.links[_playing_order(alignment)]
+    rows, notes = links["score_row"], score.notes[links["score_row"]]
+    played = alignment.performance.notes[links["performance_row"]]
+    written, struck = rows >= 0, links["performance_row"] >= 0
+
+    def where(known: np.ndarray, values: np.ndarray, dtype: str = "float64") -> pd.Series:
+        return pd.Series(values, dtype=dtype).where(known)
+
+    return pd.DataFrame(
+        {
+            "kind": np.array([kind.name.lower() for kind in Link])[links["kind"]],
+            "score_id": where(written, notes["id"], "str"),
+            "pass": where(written, notes["pass"], "Int64"),
+            "pitch": np.where(struck, played["pitch"], notes["pitch"]).astype(np.int64),
+            "onset_sec": where(struck, played["onset_sec"]),
+            "confidence": links["confidence"].round(4),
+            "offset_sec": where(struck, played["offset_sec"]),
+            "velocity": where(struck, played["velocity"]),
+            "bar": where(written, score.bars["number"][notes["bar"]], "str"),
+            "onset_quarter": where(written, score.onset_quarter[rows]),
+        }
+    )
+
+
+def _playing_order(alignment: Alignment) -> np.ndarray:
+    """Sort the links by performed note, each deletion after the match written before it."""
+    links, matches = alignment.links, alignment.matches
+    latest = np.full(len(alignment.score.notes), -1)
+    latest[matches["score_row"]] = matches["performance_row"]
+    due = np.maximum.accumulate(latest)[links["score_row"]] + 0.5
+    place = np.where(links["kind"] == Link.DELETION, due, links["performance_row"])
+    return np.argsort(place, kind="stable")

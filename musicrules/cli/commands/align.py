@@ -1,0 +1,49 @@
+"""The ``align`` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from musicrules.cli.app import app
+from musicrules.cli.output import print_table
+from musicrules.formats.atomic import check_output
+
+
+@app.command()
+def align(
+    score: Annotated[
+        Path, typer.Argument(metavar="SCORE", help="MusicXML, kern, MEI, ABC or quantised MIDI.")
+    ],
+    performance: Annotated[
+        Path, typer.Argument(metavar="PERFORMANCE", help="A MIDI or CEUS (.boe) recording.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Write a .match file or a table (.csv, .tsv, .parquet, .xlsx or .arff).",
+        ),
+    ] = None,
+    truth: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Score the alignment against this match file."),
+    ] = None,
+) -> None:
+    """Match a recording's notes to its score, finding the repeats played."""
+    from musicrules.api import align as api
+
+    if output:
+        check_output(output, suffixes=api.OUTPUT_SUFFIXES, inputs=(score, performance, truth))
+    result = api.align(score, performance, truth=truth)
+    if output:
+        result.save(output)
+        print(f"Wrote {output}", file=sys.stderr)
+    if output or truth:
+        print(result)
+    else:
+        print_table(result.table, shorten=True)
+        print(result, file=sys.stderr)
