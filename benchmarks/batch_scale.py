@@ -12,6 +12,7 @@ import struct
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,7 +63,8 @@ def features(corpus: Path, output: Path, kill_after_cpu_sec: float = float("inf"
             continue
         if sum(used.values()) > kill_after_cpu_sec:
             command.kill()
-        time.sleep(0.05)
+        with suppress(psutil.TimeoutExpired):
+            command.wait(0.2)
     run.wall_sec, run.cpu_sec = time.monotonic() - started, sum(used.values())
     return run
 

@@ -1,13 +1,14 @@
 """The rows of an expression table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
+from musicrules.alignment.summary import summarize
 from musicrules.corpus.failures import failure
 from musicrules.corpus.pieces import Piece
 from musicrules.corpus.rows import Rows
@@ -101,5 +102,6 @@ def _summary(
         "file": piece.file,
         "score": score and score.file,
         "method": method,
+        **asdict(summarize(alignment)),
         "repairs": "; ".join(repairs),
     }

@@ -18,9 +18,6 @@ from musicrules.formats.tables.cells import column_key
 FILE_HEADERS = ("file", "filename", "file_name", "path", "file_path", "midi", "midi_file")
 LABEL_HEADERS = ("label", "class", "region", "category", "country", "origin", "genre", "type")
 
-_FIELD_LETTERS = {"o": "origin", "r": "type", "t": "title", "c": "composer", "a": "area"}
-_FIELD_WORDS = {"rhythm": "type", "are": "origin", "agn": "type", "otl": "title", "com": "composer"}
-
 
 class Labels:
     """Gives tunes their labels and metadata.
@@ -62,8 +59,7 @@ class Labels:
             raise MusicRulesError("a label column needs a table of labels (--labels)")
         if label_level is not None and label_level < 1:
             raise MusicRulesError("the label level counts folders from 1")
-        asked = label_field and label_field.strip("!: ").lower()
-        self.field = asked and {**_FIELD_LETTERS, **_FIELD_WORDS}.get(asked, asked)
+        self.field = label_field and label_field.strip("!: ").lower()
         self.table: UserTable | None = None
         self.unlabelled: list[str] = []
         self.unused_rows: list[str] = []

@@ -13,7 +13,7 @@ from musicrules.errors import MusicRulesWarning
 class Rows:
     """Part of a table, and the account of the files behind it.
 
-    Each of ``blocks`` is an Arrow table, or a dict of columns in which a plain string stands for the
+    Each of ``blocks`` is an Arrow table, or a dict of columns in which a string stands for the
     same value in every row. ``records`` hold one dict of plain values for each file, and
     ``remarks`` are passed on as warnings.
     """

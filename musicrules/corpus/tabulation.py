@@ -61,7 +61,7 @@ def tabulate(
 ) -> pd.DataFrame:
     """Give the table or, with a ``destination``, write it there and give only its columns.
 
-    ``attrs["rows"]`` is the number of rows and ``attrs["failures"]`` lists the inputs that failed.
+    ``attrs["failures"]`` lists the inputs that failed, and ``attrs["rows"]`` counts rows written.
     """
     spool = Spool(destination)
     chunks = split(items)
@@ -84,18 +84,20 @@ def tabulate(
     tables = recipe.finish(_batches(_parts(spool, keys), common_schema(schemas)))
     frame = _deliver(tables, destination)
     spool.discard()
-    frame.attrs.update(rows=rows, failures=failures)
+    frame.attrs["failures"] = _SharedList(failures)
+    if destination:
+        frame.attrs["rows"] = rows
     if recipe.records_name:
-        frame.attrs[recipe.records_name] = Records(account["records"])
+        frame.attrs[recipe.records_name] = _SharedList(account["records"])
     warn_of(account["remarks"])
     report_failures(failures, any_result=True)
     return frame
 
 
-class Records(list[dict[str, Any]]):
+class _SharedList(list[Any]):
     """A list that is shared, not copied, when pandas copies ``attrs`` at each step of its work."""
 
-    def __deepcopy__(self, memo: object) -> "Records":
+    def __deepcopy__(self, memo: object) -> "_SharedList":
         return self
 
 

@@ -133,7 +133,8 @@ def test_what_cannot_be_paired_is_reported(corpus, put, tmp_path, cli):
     assert "scores/unplayed.musicxml" in result.err
     assert pd.read_csv(tmp_path / "o.errors.csv")["file"].tolist() == ["midi/lonely.mid"]
     assert read_table(output)["articulation"][3] == "staccato"
-    assert read_table(summary)["piece"].tolist() == ["take1"]
+    summed_up = read_table(summary)[["piece", "route", "score_matched"]]
+    assert summed_up.to_numpy().tolist() == [["take1", "1-4", 1]]
 
 
 def test_a_manifest_carries_metadata_and_settings(corpus, put):

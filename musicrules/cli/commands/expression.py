@@ -23,6 +23,15 @@ from musicrules.expression.settings import ExpressionSettings as Settings
 from musicrules.formats.atomic import check_output
 from musicrules.formats.tables import TABLE_SUFFIXES
 
+_PRINTED_SUMMARY = [
+    "piece",
+    "method",
+    "score_matched",
+    "doubtful_matches",
+    "route",
+    "doubtful_bars",
+]
+
 
 @app.command()
 def expression(
@@ -113,7 +122,7 @@ def expression(
         if summary:
             emit(pieces, summary)
         elif output:
-            print_table(pieces.drop(columns=["file", "score", "repairs"]), shorten=True)
+            print_table(pieces[_PRINTED_SUMMARY], shorten=True)
 
 
 def _check_summary(summary: Path, output: Path | None, inputs: list[Path | None]) -> None:
