@@ -1,5 +1,6 @@
 """The command line: it parses arguments, calls the public API and prints."""
 
+import io
 import os
 import pkgutil
 import sys
@@ -17,6 +18,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit. A user's error is one line, never a traceback."""
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every title
     with warnings.catch_warnings():
         warnings.simplefilter("always", MusicRulesWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)
