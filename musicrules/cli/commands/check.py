@@ -1,0 +1,81 @@
+"""The ``check`` command."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from musicrules.cli.app import app
+from musicrules.cli.output import Jobs, Output, Scheduler, Timeout, emit, print_table, reporting
+from musicrules.cli.tune_options import (
+    LabelColumn,
+    LabelField,
+    LabelLevel,
+    LabelTable,
+    Track,
+    TunePaths,
+)
+from musicrules.corpus import DEFAULT_TIMEOUT_SEC
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN_ROWS = 20
+_HEADINGS = {
+    "class_size": "Classes",
+    "unreadable": "Unreadable",
+    "duplicate": "Exact duplicates",
+    "near_duplicate": "Near duplicates",
+    "no_label": "Without a label",
+    "no_metre": "Without a metre",
+    "no_key": "Without a key",
+    "unused_label_row": "Label rows without a file",
+}
+
+
+@app.command()
+def check(
+    paths: TunePaths,
+    output: Output = None,
+    labels: LabelTable = None,
+    label_column: LabelColumn = None,
+    label_field: LabelField = None,
+    label_level: LabelLevel = None,
+    similarity: Annotated[
+        float, typer.Option(metavar="SHARE", help="How much of a tune a near duplicate shares.")
+    ] = 0.5,
+    track: Track = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = DEFAULT_TIMEOUT_SEC,
+) -> None:
+    """Find unreadable files, duplicates and gaps in a collection of tunes."""
+    from musicrules.api.check import check_corpus
+
+    with reporting(output, inputs=[*paths, labels]):
+        findings = check_corpus(
+            paths,
+            labels=labels,
+            label_column=label_column,
+            label_field=label_field,
+            label_level=label_level,
+            similarity=similarity,
+            track=track,
+            jobs=jobs,
+            scheduler=scheduler,
+            timeout=timeout,
+        )
+        if output:
+            emit(findings, output)
+        _summarise(findings, listed=output is None)
+
+
+def _summarise(findings: "pd.DataFrame", *, listed: bool) -> None:
+    print(f"Tunes read: {findings.attrs['tunes']:,}")
+    for finding, heading in _HEADINGS.items():
+        rows = findings[findings["finding"] == finding].drop(columns="finding")
+        if len(rows) or "label" not in finding:
+            print(f"{heading}: {len(rows):,}")
+        if listed and len(rows):
+            print_table(rows.head(_SHOWN_ROWS).dropna(axis=1, how="all"))
+            rest = len(rows) - _SHOWN_ROWS
+            print(f"and {rest:,} more; -o FILE writes them all\n" if rest > 0 else "")
