@@ -65,6 +65,8 @@ def features(corpus: Path, output: Path, kill_after_cpu_sec: float = float("inf"
             command.kill()
         with suppress(psutil.TimeoutExpired):
             command.wait(0.2)
+    if command.returncode > 0:
+        sys.exit(command.returncode)
     run.wall_sec, run.cpu_sec = time.monotonic() - started, sum(used.values())
     return run
 

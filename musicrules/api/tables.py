@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from musicrules.errors import MusicRulesError
 from musicrules.formats.atomic import PathLike
-from musicrules.formats.tables.cells import column_key, match_column
+from musicrules.formats.tables.cells import bare_key, match_column
 from musicrules.formats.tables.files import load_table, save_table
 from musicrules.formats.tables.frames import to_arrow, typed_frame
 from musicrules.model.columns import Column, Kind
@@ -44,11 +44,11 @@ def is_own_table(columns: Iterable[object]) -> bool:
 
     Another table may well have a column called ``range``, so one known name is not enough.
     """
-    names = set(map(column_key, columns))
-    roles = {column_key(name): column.role for name, column in known_columns().items()}
+    names = set(map(bare_key, columns))
+    roles = {bare_key(name): column.role for name, column in known_columns().items()}
     found = sum(roles.get(name) == "attribute" for name in names)
-    foreign = 0 if "source_file" in names else len(names - roles.keys())
-    identified = bool(names & {"file", "source_file", "score_id"})
+    foreign = 0 if "sourcefile" in names else len(names - roles.keys())
+    identified = bool(names & {"file", "sourcefile", "scoreid"})
     return found >= _ENOUGH_ATTRIBUTES or (identified and found > foreign)
 
 
@@ -98,14 +98,17 @@ def with_metadata(table: pa.Table, metadata: Mapping[str, Any], position: int) -
     A column such as ``title`` or ``performer`` takes the place of what the files state. One named
     like any other column of ours gets the prefix ``meta_``.
     """
-    reserved = set(map(column_key, known_columns()))
+    reserved = set(map(bare_key, known_columns())) - set(_STATED_IN_FILES)
     for name, values in reversed(list(metadata.items())):
         if name in _STATED_IN_FILES and name in table.column_names:
             merged = pc.coalesce(values.cast(pa.string()), table[name])
             table = table.set_column(table.column_names.index(name), name, merged)
             continue
-        taken = (reserved - set(_STATED_IN_FILES)) | set(table.column_names)
-        while name in taken or name.startswith("annotation_"):
+        while (
+            bare_key(name) in reserved
+            or name in table.column_names
+            or name.startswith("annotation_")
+        ):
             name = f"meta_{name}"
         table = table.add_column(position, name, values)
     return table

@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules import MusicRulesError, MusicRulesWarning, read_table, write_table
-from musicrules.api.tables import find_column, is_own_table
+from musicrules.api.tables import find_column, is_own_table, known_columns
 from musicrules.formats.atomic import check_output, replacing
+from musicrules.formats.tables.cells import bare_key
 
 FORMATS = ["csv", "tsv", "parquet", "xlsx", "arff"]
 CLEAN = 'name,metre,ratio,year\nÉire,3/4,0.25,1901\n"a, b",6/8,1234.5,2002\nc,2/4,,1950\n'
@@ -149,6 +150,19 @@ def test_a_frame_gets_registered_types_and_is_left_unchanged():
     frame = pd.DataFrame({"file": ["a", "b"], "label": [1.0, None], "M_Range": ["7", "9"]}, [5, 3])
     assert cells(read_table(frame)) == {"file": ["a", "b"], "label": ["1", None], "M_Range": [7, 9]}
     assert frame["M_Range"].tolist() == ["7", "9"]
+
+
+def test_no_two_known_columns_are_spelt_alike():
+    assert len(set(map(bare_key, known_columns()))) == len(known_columns())
+
+
+def test_nominal_numbers_survive_a_trip_through_pandas(tmp_path, put):
+    text = "file,F int cont glob dir\na,-1.0\nb,\nc,1.0\n"
+    assert cells(read_table(put(tmp_path / "t.csv", text)))["F_int.cont.glob.dir"] == [
+        "-1",
+        None,
+        "1",
+    ]
 
 
 def test_a_misspelt_column_gets_a_suggestion():

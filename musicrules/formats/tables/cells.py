@@ -51,6 +51,11 @@ def column_key(name: object) -> str:
     return "_".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
+def bare_key(name: object) -> str:
+    """Keep only a name's letters and digits, since programs and people respell the rest."""
+    return "".join(filter(str.isalnum, column_key(name)))
+
+
 def match_column(columns: Sequence[str], name: str, table: str = "the table") -> str:
     """Give the one of ``columns`` that ``name`` means."""
     if name in columns:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from musicrules.errors import MusicRulesWarning, ReadError
-from musicrules.formats.tables.cells import Sheet, column_key
+from musicrules.formats.tables.cells import Sheet, bare_key, column_key
 from musicrules.formats.tables.metres import METRE_COLUMN, restored_metres
 from musicrules.model.columns import Kind
 
@@ -21,15 +21,16 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
 }
+_WHOLE_WITH_POINT = re.compile(r"^(-?\d+)[.,]0+$")  # how pandas saves 1 in a column with gaps
 _FEW_VALUES = 100
 
 
 def typed_table(sheet: Sheet, kinds: Mapping[str, Kind]) -> pa.Table:
     """Type each column as ``kinds`` says, under its name there, or else by its values."""
-    known = {column_key(name): name for name in kinds}
+    known = {bare_key(name): name for name in kinds}
     columns: dict[str, pa.Array] = {}
     for given, chunks in zip(sheet.table.column_names, sheet.table.columns, strict=True):
-        name = known.get(column_key(given), given)
+        name = known.get(bare_key(given), given)
         if name != given and (name in sheet.table.column_names or name in columns):
             name = given
         columns[name] = typed_column(chunks.combine_chunks(), kinds.get(name), name, sheet)
@@ -50,6 +51,8 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
     values = encoded.dictionary.to_pylist()
     if not name.endswith("_file"):  # a path must keep its spelling to be found again
         values = [_plain_text(value) for value in values]
+    if kind == "nominal" and name != "label":
+        values = [_WHOLE_WITH_POINT.sub(r"\1", value.replace("−", "-")) for value in values]
     column = _Column(sheet, name, values, encoded.indices)
     if kind is None and set(map(str.lower, values)) <= {"true", "false"} and not cells.null_count:
         return pa.array([value.lower() == "true" for value in values], pa.bool_()).take(
@@ -59,7 +62,7 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
         numbers = column.numbers(required=kind == "numeric")
         if numbers is not None:
             return numbers
-    return column.text(check_spelling=kind is None or (name, kind) == ("label", "nominal"))
+    return column.text(check_spelling=kind != "text")
 
 
 def _plain_text(value: str) -> str:
