@@ -27,6 +27,7 @@ _HOMES = {
     "find_subgenres": "api.subgenres",
     "render": "api.render",
     "write_report": "api.report",
+    "excerpt": "api.excerpts",
     "plots": "api.figures",
     "rule_tree": "api.figures",
     "list_corpora": "api.corpora",

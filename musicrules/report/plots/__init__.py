@@ -4,6 +4,7 @@ The colours are Okabe and Ito's, which colour-blind readers can tell apart, and 
 style says the same as the colour.
 """
 
+from musicrules.report.plots.matching import alignment
 from musicrules.report.plots.performances import (
     against_rules,
     articulation,
@@ -15,6 +16,7 @@ from musicrules.report.plots.rules import coverage_precision, distribution, roc,
 
 __all__ = [
     "against_rules",
+    "alignment",
     "articulation",
     "coverage_precision",
     "distribution",

@@ -1,5 +1,6 @@
 """What the plots share: colours, fresh axes, legends and an axis of bars."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-BLUE, RED, GREEN, AMBER, PURPLE, SKY = "#0072B2 #D55E00 #009E73 #E69F00 #CC79A7 #56B4E9".split()  # noqa: SIM905
+BLUE, RED, GREEN = "#0072B2", "#D55E00", "#009E73"
+AMBER, PURPLE, SKY = "#E69F00", "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#222222", "#777777", "#C8C8C8"
 COLOURS = (BLUE, RED, GREEN, AMBER, PURPLE, SKY, INK)
 WIDE, SQUARE = (9.0, 3.2), (6.8, 4.6)
@@ -32,8 +34,9 @@ def series_style(number: int) -> dict[str, Any]:
 
 
 def plain(text: object) -> str:
-    """Keep matplotlib from reading a user's text as a formula."""
-    return str(text).replace("$", r"\$")
+    """Keep matplotlib from reading a user's text as a formula, or hiding it for its underscore."""
+    shown = re.sub(r"[\x00-\x09\x0b-\x1f]", " ", str(text)).replace("$", r"\$")
+    return f" {shown}" if shown.startswith("_") else shown
 
 
 def add_legend(ax: "Axes") -> None:

@@ -10,13 +10,13 @@ from musicrules.expression.classes import CLASSES
 from musicrules.learn.coverage import require_columns
 from musicrules.learn.rules import RuleSet
 from musicrules.rendering.plan import plan_expression
+from musicrules.report.bars import Bars, bar_range
 from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, mark_bars, plain, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Bars = tuple[int | str, int | str] | None
 _NOTE = ["score_id", "pass"]
 
 
@@ -148,8 +148,7 @@ def against_rules(
         (spoken & agreed, canvas.BLUE, "as a rule says"),
         (spoken & ~agreed, "white", "not as it says"),
     ):
-        style = {"color": canvas.BLUE, "mfc": fill, "ms": 5}
-        ax.plot(x[rows], played[rows], "o", label=label, **style)
+        ax.plot(x[rows], played[rows], "o", color=canvas.BLUE, mfc=fill, ms=5, label=label)
     ax.set_title(plain(notes["piece"].iloc[0]), loc="left")
     add_legend(ax)
     return ax
@@ -175,18 +174,7 @@ def _notes(table: pd.DataFrame, piece: str | None, curve: _Curve) -> pd.DataFram
 
 
 def _within(notes: pd.DataFrame, bars: Bars) -> pd.DataFrame:
-    if bars is None:
-        return notes
-    numbers = notes["bar"].astype(str).to_numpy()
-    start = end = 0
-    for place, bar in enumerate(bars):
-        found = np.flatnonzero(numbers[start:] == str(bar))
-        if not len(found):
-            raise MusicRulesError(f"there is no melody note in bar {bar}{' after that' * place}")
-        start, end = start if place else found[0], start + found[0]
-    while end < len(numbers) and numbers[end] == str(bars[1]):
-        end += 1
-    return notes.iloc[start:end]
+    return notes if bars is None else notes.iloc[bar_range(notes["bar"], bars)]
 
 
 def _values(curve: _Curve, notes: pd.DataFrame) -> np.ndarray:

@@ -49,8 +49,8 @@ def coverage_precision(
     line = "-" if ("min_precision" in frame if connect is None else connect) else "none"
     ax = prepare(ax, canvas.SQUARE)
     for number, (name, rows) in enumerate(frame.dropna(subset=columns).groupby(by, sort=False)):
-        style = series_style(number) | {"ls": line, "lw": 1.2, "ms": 5}
-        ax.plot(*rows[columns].to_numpy(float).T, label=plain(name), **style)
+        points = rows[columns].to_numpy(float).T
+        ax.plot(*points, ls=line, lw=1.2, ms=5, label=plain(name), **series_style(number))
     suffix = ", held out" * held_out
     ax.set(xlabel=f"coverage of the class{suffix}", ylabel=f"precision{suffix}", xlim=(0, None))
     show_percent(ax.xaxis, ax.yaxis)

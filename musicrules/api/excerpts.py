@@ -1,0 +1,58 @@
+"""A passage to see and hear in a notebook."""
+
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+
+from musicrules.errors import MusicRulesError, ReadError
+from musicrules.expression.classes import CLASSES
+from musicrules.formats.sources import read_music
+from musicrules.model.alignment import Alignment
+from musicrules.report.bars import Bars, bar_range, opening_bars
+from musicrules.report.examples import note_excerpt, tune_excerpt
+from musicrules.report.excerpts import WIDE, Excerpt, make_excerpt
+from musicrules.report.originals import Originals, cell, notation
+
+
+def excerpt(source: Any, bars: Bars = None, *, track: int | str | None = None) -> Excerpt:
+    """Engrave a few bars. In a notebook they show with a button that plays them.
+
+    Parameters
+    ----------
+    source
+        A row of an expression table, for the bars around its note, which is marked; a row of a
+        features table; what `align` or `render` gives; or a score, tune or match file.
+    bars
+        The first and the last bar, such as ``(5, 8)``. By default the opening bars.
+    track
+        The melody's track in a MIDI file, by name or by number from 1.
+
+    Returns
+    -------
+    Excerpt
+        It sounds as performed where there is a performance, and otherwise as written.
+    """
+    if isinstance(source, pd.DataFrame):
+        if len(source) != 1:
+            raise MusicRulesError("an excerpt is of one row, such as table.iloc[0]")
+        source = source.iloc[0]
+    if isinstance(source, pd.Series | Mapping):
+        originals, is_note = Originals(track), "score_id" in source
+        if bars is None and is_note:
+            return note_excerpt(originals, source, list(dict.fromkeys(CLASSES.values())), WIDE)
+        if bars is None:
+            return tune_excerpt(originals, source, cell(source, "label"), WIDE)
+        source = originals.note(source)[0] if is_note else originals.tune(source)
+    music = read_music(getattr(source, "alignment", source))
+    if not isinstance(music, Alignment):
+        music = notation(music, track)
+    score = music.score if isinstance(music, Alignment) else music
+    if not len(score.notes):
+        raise ReadError(score.name, "it has no notes to engrave")
+    numbers = score.bars["number"]
+    shown = opening_bars(score) if bars is None else bar_range(numbers, bars)
+    name = score.metadata.get("title") or PurePath(score.name).name
+    span = " to ".join(dict.fromkeys(numbers[[shown[0], shown[-1]]]))
+    return make_excerpt(music, shown, f"{name}, bar{'s' * (len(shown) > 1)} {span}", width=WIDE)

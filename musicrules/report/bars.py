@@ -1,0 +1,60 @@
+"""Which bars to show."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from musicrules.errors import MusicRulesError
+from musicrules.model.score import Score
+
+Bars = tuple[int | str, int | str] | int | None
+_MOST_BARS, _MOST_ONSETS = 4, 20
+
+
+def bar_range(numbers: Iterable[object], bars: Bars) -> range:
+    """Find a first and a last printed bar number, or one bar, the first time that they come.
+
+    Examples
+    --------
+    >>> bar_range(["1", "2", "2", "1", "2", "3"], (1, 2))
+    range(0, 3)
+    """
+    names = [str(number) for number in numbers]
+    given = [str(bar) for bar in (bars if isinstance(bars, tuple | list | range) else [bars])]
+    try:
+        start = names.index(given[0])
+        stop = names.index(given[-1], start) + 1
+    except (ValueError, IndexError):
+        raise MusicRulesError(
+            f"bars {bars} are not there; the numbers run from {names[0]} to {names[-1]}"
+        ) from None
+    while names[stop : stop + 1] == given[-1:]:
+        stop += 1
+    return range(start, stop)
+
+
+def bars_around(score: Score, row: int) -> range:
+    """A note's bar, the bars of its neighbours in time, and more while they fit on a line."""
+    notes, edges = score.notes, np.append(0, np.cumsum(score.bars["length_tick"]))
+    bar, onset = notes[["bar", "onset_tick"]][row].tolist()
+    place = notes[["bar", "part", "staff", "voice"]]
+    line = notes["onset_tick"][place == place[row]]
+    first = max(bar - int(onset == line.min()), 0)
+    stop = min(bar + 1 + int(onset == line.max()), len(score.bars))
+    onsets_before = np.searchsorted(np.unique(notes["onset_tick"]), edges)
+    while stop - first < min(_MOST_BARS, len(score.bars)):
+        backwards = stop == len(score.bars) or (
+            first and onset - edges[first] < edges[stop] - onset
+        )
+        wider = (first - 1, stop) if backwards else (first, stop + 1)
+        if onsets_before[wider[1]] - onsets_before[wider[0]] > _MOST_ONSETS:
+            break
+        first, stop = wider
+    return range(first, stop)
+
+
+def opening_bars(score: Score) -> range:
+    """The first four bars from the first note on, and any upbeat."""
+    first = int(score.notes["bar"].min()) if len(score.notes) else 0
+    upbeat = bool(score.bars["lead_tick"][first])
+    return range(first, min(first + _MOST_BARS + upbeat, len(score.bars)))

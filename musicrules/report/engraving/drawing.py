@@ -1,0 +1,139 @@
+"""Draw a passage with verovio, as a small SVG whose notes carry the score's own ids."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+from lxml import etree
+
+from musicrules.errors import ReadError
+from musicrules.model.score import Score
+from musicrules.report.engraving.mei import passage_mei
+
+MAX_NOTES = 4000
+"""The most notes in one passage."""
+_XLINK = "{http://www.w3.org/1999/xlink}href"
+_NOTE_ID = re.compile(r"n(\d+)-(\d+)")
+_DROPPED = ("desc", "style", "title", "defs")
+_MARGINS, _SIGNATURES, _LARGEST_PAGE = 90, 150, 60_000
+_STRETCH = 1.3
+"""How much longer than wanted a line may be, and so how much smaller its notes."""
+
+
+class Drawing(NamedTuple):
+    """An ``svg`` element, and by id the glyphs that it uses, which a page needs only once."""
+
+    svg: str
+    glyphs: dict[str, str]
+    width: int
+
+
+@cache
+def _toolkit() -> Any:
+    import verovio
+
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit(False)
+    toolkit.setResourcePath(str(files("verovio") / "data"))  # the default holds in one thread only
+    margins = {f"pageMargin{side}": 24 for side in ("Top", "Bottom", "Right")}
+    toolkit.setOptions(
+        {"inputFrom": "mei", "header": "none", "footer": "none", "svgViewBox": True}
+        | {"adjustPageHeight": True, "pageHeight": _LARGEST_PAGE, "pageMarginLeft": 36, **margins}
+        | {"minLastJustification": 0.4, "smuflTextFont": "none", "xmlIdSeed": 1}
+        | {"spacingLinear": 0.24, "spacingStaff": 9, "spacingSystem": 6}
+    )
+    return toolkit
+
+
+def draw(
+    score: Score, bars: range, marked: Collection[int], times: Mapping[int, float], width: int
+) -> Drawing:
+    """Engrave some bars of a played score.
+
+    Parameters
+    ----------
+    marked
+        Rows of the notes to mark, which get the class ``marked``, ``data-id`` and ``data-pass``.
+    times
+        For rows of notes, the second at which they sound; it becomes ``data-at``.
+    width
+        The line's width, of which a staff's height is 72. It gives way to the music.
+    """
+    inside = (score.notes["bar"] >= bars.start) & (score.notes["bar"] < bars.stop)
+    if np.count_nonzero(inside) > MAX_NOTES:
+        raise ReadError(score.name, f"these bars have over {MAX_NOTES:,} notes; choose fewer")
+    mei = passage_mei(score, bars, marked)
+    line = _render(score, mei, breaks="none")
+    width = _fitting_width(line, width)
+    root = _render(score, mei, breaks="auto", pageWidth=width)
+    glyphs = _take_glyphs(root)
+    etree.strip_elements(root, *_DROPPED, with_tail=False)
+    for element in list(root.iter()):
+        if found := _NOTE_ID.fullmatch(str(element.attrib.pop("id", ""))):
+            _describe_note(element, score, int(found[1]), marked, times)
+        elif element.tag == "g" and (not len(element) or "Milestone" in element.get("class", "")):
+            element.getparent().remove(element)  # type: ignore[union-attr]
+    etree.cleanup_namespaces(root)
+    return Drawing(etree.tostring(root, encoding="unicode"), glyphs, width)
+
+
+def _render(score: Score, mei: str, **options: Any) -> etree._Element:
+    toolkit = _toolkit()
+    toolkit.setOptions(options)
+    if not toolkit.loadData(mei):
+        raise ReadError(score.name, "these bars cannot be engraved")
+    parser = etree.XMLParser(remove_blank_text=True)
+    root = etree.fromstring(toolkit.renderToSVG(1).encode(), parser)
+    for element in root.iter():
+        element.tag = etree.QName(element).localname
+    return root
+
+
+def _fitting_width(line: etree._Element, wanted: int) -> int:
+    """From the music set on one line, the width near ``wanted`` that fills its lines evenly."""
+    strokes = line.iterfind(".//g[@class='staff']/path")  # "M0 405 L3714 405", in tenths
+    ends = np.unique([float(stroke.get("d", "").split()[2][1:]) / 10 for stroke in strokes])
+    widths = np.diff(ends, prepend=0)
+    lines = int(np.ceil(ends[-1] / (wanted * _STRETCH)))
+    if lines == 1:
+        return int(max(wanted, ends[-1] + _MARGINS))
+    shares = np.bincount(((ends - widths / 2) * lines / ends[-1]).astype(int), widths)
+    needed = max(shares[0], shares[1:].max(initial=0) + _SIGNATURES) + _MARGINS
+    return int(np.clip(needed, wanted, _LARGEST_PAGE))
+
+
+def _take_glyphs(root: etree._Element) -> dict[str, str]:
+    """Name each glyph after its SMuFL code alone, so that all drawings share it."""
+    names, glyphs = {}, {}
+    for glyph in root.iterfind("defs/*"):
+        name = names[f"#{glyph.get('id')}"] = f"smufl-{glyph.get('id', '').split('-')[0]}"
+        glyph.set("id", name)
+        glyphs[name] = re.sub(
+            r' xmlns(:\w+)?="[^"]*"', "", etree.tostring(glyph, encoding="unicode")
+        )
+    for use in root.iter("use"):
+        use.set("href", f"#{names[str(use.attrib.pop(_XLINK, ''))]}")
+    return glyphs
+
+
+def _describe_note(
+    note: etree._Element,
+    score: Score,
+    row: int,
+    marked: Collection[int],
+    times: Mapping[int, float],
+) -> None:
+    if row in times:
+        note.set("data-at", f"{times[row]:.3f}")
+    if row in marked:
+        name, turn = score.notes[["id", "pass"]][row].tolist()
+        note.set("class", "note marked")
+        note.set("data-id", "".join(filter(str.isprintable, name)))
+        note.set("data-pass", str(turn))
+        head = note.find("g[@class='notehead']/use")
+        place = None if head is None else re.match(r"translate\(.*?\)", head.get("transform", ""))
+        if place:  # a ring, so that the mark does not rest on colour
+            note.insert(0, etree.Element("circle", transform=place[0], cx="113", r="235"))

@@ -1,0 +1,198 @@
+"""Some bars of a score as MEI. A note's id there is ``n<row>-<head>``, its tied heads from 0."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from itertools import groupby, pairwise
+from typing import Any
+
+from lxml import etree
+
+from musicrules.model.score import Mark, Score
+from musicrules.report.engraving.layout import (
+    Chord,
+    Staff,
+    bar_span,
+    bar_time,
+    find_staves,
+    find_voices,
+)
+from musicrules.report.engraving.pitches import choose_clefs, in_signature, spell
+from musicrules.report.engraving.rhythm import Metre, Value, beam_groups, note_values
+from musicrules.report.engraving.signs import (
+    Element,
+    Head,
+    add,
+    add_signs,
+    articulations,
+    metre_of,
+)
+
+_ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
+_CLEF_LINES = {"G": 2, "F": 4}
+
+
+def passage_mei(score: Score, bars: range, marked: Collection[int] = ()) -> str:
+    """Write some bars, given as rows of ``score.bars``, of a score whose ties are merged."""
+    return _Writer(score, bars, find_staves(score, bars, marked)).document()
+
+
+class _Writer:
+    def __init__(self, score: Score, bars: range, staves: list[Staff]) -> None:
+        self.score, self.bars, self.staves = score, bars, staves
+        self.voices = [[find_voices(score, staff, bar) for bar in bars] for staff in staves]
+        self.clefs = [self._clefs(*pair) for pair in zip(staves, self.voices, strict=True)]
+        self.heads: dict[int, list[Head]] = defaultdict(list)
+        self.measures: dict[int, Element] = {}
+
+    def document(self) -> str:
+        root = etree.Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
+        add(root, "meiHead")
+        body = add(add(add(add(root, "music"), "body"), "mdiv"), "score")
+        self._staff_groups(add(body, "scoreDef", **self._signatures(self.bars[0], None)))
+        section = add(body, "section")
+        for place, bar in enumerate(self.bars):
+            if place and (changes := self._signatures(bar, bar - 1)):
+                add(section, "scoreDef", **changes)
+            self._measure(section, place, bar)
+        add_signs(self.score, self.bars, self.staves, self.measures, self.heads)
+        return etree.tostring(root, encoding="unicode")
+
+    def _clefs(self, staff: Staff, bars: list[list[list[Chord]]]) -> list[str]:
+        rows = [[row for voice in bar for chord in voice for row in chord.rows] for bar in bars]
+        pitches = [self.score.notes["pitch"][own].tolist() for own in rows]
+        return choose_clefs(pitches, "G" if staff.number == 1 else "F")
+
+    def _fifths(self, bar: int) -> int:
+        return int(self.score.bars["fifths"][bar].clip(-7, 7))
+
+    def _signatures(self, bar: int, before: int | None) -> dict[str, Any]:
+        """The key and time signatures of a bar, where they differ from another's."""
+        stated: dict[str, Any] = {}
+        fifths, metres = self._fifths(bar), self.score.bars[["beats", "beat_unit"]]
+        if before is None or fifths != self._fifths(before):
+            stated["keysig"] = f"{abs(fifths)}{'s' if fifths > 0 else 'f'}" if fifths else "0"
+        if metres[bar]["beats"] and (before is None or metres[bar] != metres[before]):
+            stated["meter_count"], stated["meter_unit"] = metres[bar].tolist()
+        return stated
+
+    def _staff_groups(self, definition: Element) -> None:
+        system = add(definition, "staffGrp")
+        for _, run in groupby(range(len(self.staves)), lambda at: self.staves[at].part):
+            places = list(run)
+            brace = {"symbol": "brace", "bar_thru": "true"}
+            group = add(system, "staffGrp", **brace) if len(places) > 1 else system
+            for at in places:
+                clef = {
+                    "clef_shape": self.clefs[at][0],
+                    "clef_line": _CLEF_LINES[self.clefs[at][0]],
+                }
+                add(group, "staffDef", n=at + 1, lines=5, **clef)
+
+    def _measure(self, section: Element, place: int, bar: int) -> None:
+        measure = self.measures[bar] = add(section, "measure", n=self.score.bars["number"][bar])
+        if bar == len(self.score.bars) - 1:
+            measure.set("right", "end")
+        edges = [
+            bar_time(self.score, bar, tick) for tick in bar_span(self.score, range(bar, bar + 1))
+        ]
+        for at, clefs in enumerate(self.clefs):
+            staff, voices = add(measure, "staff", n=at + 1), self.voices[at][place] or [[]]
+            fullest = max(voices, key=lambda voice: sum(c.end - c.start for c in voice))
+            struck: list[tuple[Fraction, int, Element]] = []
+            for number, voice in enumerate(voices, 1):
+                layer = add(staff, "layer", n=number)
+                context = _Voice(self, bar, at + 1, "rest" if voice is fullest else "space", struck)
+                context.write(layer, voice, edges)
+            if clefs[place + 1 : place + 2] not in ([], [clefs[place]]):
+                add(staff[0], "clef", shape=clefs[place + 1], line=_CLEF_LINES[clefs[place + 1]])
+            self._accidentals(struck, self._fifths(bar))
+
+    def _accidentals(self, struck: list[tuple[Fraction, int, Element]], fifths: int) -> None:
+        """Print the accidentals that neither the signature nor the bar so far gives."""
+        in_force: dict[tuple[str, int], int] = {}
+        for _, row, note in sorted(
+            struck, key=lambda entry: (entry[0], "grace" not in entry[2].attrib)
+        ):
+            letter, alter, octave = spell(*self.score.notes[["pitch", "alter"]][row].tolist())
+            if in_force.get((letter, octave), in_signature(letter, fifths)) != alter:
+                add(note, "accid", accid=_ACCIDENTALS[alter])
+            in_force[letter, octave] = alter
+
+
+class _Voice:
+    """Writes one voice of one bar. ``silence`` is the element for its gaps."""
+
+    def __init__(
+        self,
+        writer: _Writer,
+        bar: int,
+        staff: int,
+        silence: str,
+        struck: list[tuple[Fraction, int, Element]],
+    ) -> None:
+        self.score, self.heads = writer.score, writer.heads
+        self.bar, self.staff, self.silence, self.struck = bar, staff, silence, struck
+        self.opening = bar == writer.bars[0]
+        self.metre: Metre = metre_of(writer.score, bar)
+
+    def write(self, layer: Element, chords: Sequence[Chord], bounds: list[Fraction]) -> None:
+        if not chords and bounds[1] - bounds[0] in (0, self.metre.beats * self.metre.pulse):
+            add(layer, "mRest")
+            return
+        edges = sorted({*bounds, *(time for chord in chords for time in (chord.start, chord.end))})
+        starting = {chord.start: chord for chord in chords}
+        spans = [starting.get(start) for start, _ in pairwise(edges)]
+        sounding = [chord is not None for chord in spans]
+        values = note_values(edges, sounding, self.metre)
+        groups = beam_groups(values, sounding, self.metre)
+        for tuplet, runs in groupby(groups, lambda group: values[group[0]].tuplet):
+            holder = layer
+            if tuplet:
+                holder = add(layer, "tuplet", num=tuplet.count, numbase=tuplet.usual)
+            for group in runs:
+                self._graces(holder, spans[values[group[0]].span], values[group[0]])
+                parent = add(holder, "beam") if len(group) > 1 else holder
+                for at in group:
+                    if at != group[0]:
+                        self._graces(parent, spans[values[at].span], values[at])
+                    self._value(parent, spans[values[at].span], values[at])
+
+    def _graces(self, parent: Element, chord: Chord | None, value: Value) -> None:
+        if chord and chord.graces and value.start == chord.start:
+            several = len(chord.graces) > 1
+            holder = add(add(parent, "graceGrp"), "beam") if several else parent
+            for row in chord.graces:
+                self._note(holder, row, value.start, dur=16 if several else 8, grace="unacc")
+
+    def _value(self, parent: Element, chord: Chord | None, value: Value) -> None:
+        length: dict[str, Any] = {"dur": "breve" if value.base > 4 else 4 / value.base}
+        length |= {"dots": value.dots} if value.dots else {}
+        if chord is None:
+            add(parent, self.silence, **length)
+            return
+        fresh = [row for row in chord.rows if self._is_struck(row)]
+        if len(chord.rows) > 1:
+            holder = add(parent, "chord", **length)
+            for row in chord.rows:
+                self._note(holder, row, value.start)
+        else:
+            holder = self._note(parent, chord.rows[0], value.start, **length)
+        marks = Mark(0)
+        for row in fresh:
+            marks |= Mark(int(self.score.notes["marks"][row]))
+        articulations(holder, marks)
+
+    def _is_struck(self, row: int) -> bool:
+        onset = self.score.notes["onset_tick"][row]
+        return row not in self.heads and onset >= self.score.bars["start_tick"][self.bar]
+
+    def _note(self, parent: Element, row: int, time: Fraction, **written: Any) -> Element:
+        letter, _, octave = spell(*self.score.notes[["pitch", "alter"]][row].tolist())
+        note = add(parent, "note", pname=letter, oct=octave, **written)
+        if self._is_struck(row) or (self.opening and row not in self.heads):
+            self.struck.append((time, row, note))
+        name = f"n{row}-{len(self.heads[row])}"
+        note.set("{http://www.w3.org/XML/1998/namespace}id", name)
+        self.heads[row].append(Head(f"#{name}", self.bar, self.staff))
+        return note

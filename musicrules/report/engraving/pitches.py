@@ -1,0 +1,70 @@
+"""Note names, key signatures and clefs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from musicrules.expression.keys import home_keys
+from musicrules.model.score import Score
+
+_LETTERS = {0: "c", 2: "d", 4: "e", 5: "f", 7: "g", 9: "a", 11: "b"}
+_BY_FIFTHS = "fcgdaeb"
+_COMFORT = {"G": (59, 127), "F": (0, 65)}
+"""The pitches that each clef shows without many ledger lines towards the other."""
+_CLEF_CHANGE = 14
+"""The semitones out of comfort, summed over a bar, that are worth a change of clef."""
+
+
+class Spelling(NamedTuple):
+    letter: str
+    alter: int
+    octave: int
+
+
+def spell(pitch: int, alter: int) -> Spelling:
+    """Name a pitch. An alteration that leads to no white key gives way to a sharp.
+
+    Examples
+    --------
+    >>> spell(59, -1)
+    Spelling(letter='c', alter=-1, octave=4)
+    """
+    if (pitch - alter) % 12 not in _LETTERS or abs(alter) > 2:
+        alter = int(pitch % 12 not in _LETTERS)
+    octave, natural = divmod(pitch - alter, 12)
+    return Spelling(_LETTERS[natural], alter, max(octave - 1, 0))
+
+
+def in_signature(letter: str, fifths: int) -> int:
+    """The alteration that a key signature gives a letter."""
+    return (fifths + 6 - _BY_FIFTHS.index(letter)) // 7
+
+
+def respelled(score: Score) -> Score:
+    """Spell notes that came from MIDI by their key, which is estimated if none is stated."""
+    bars, notes = score.bars.copy(), score.notes.copy()
+    keys = home_keys(score)
+    minor = keys >= 12
+    estimated = ((keys + 3 * minor) * 7 + 5) % 12 - 5
+    bars["fifths"] = np.where(np.equal(bars["mode"], np.array(None)), estimated, bars["fifths"])
+    # Twelve neighbours on the line of fifths, where C is 0: E flat to G sharp in C major.
+    flattest = (bars["fifths"] - 3 + minor)[notes["bar"]]
+    notes["alter"] = ((notes["pitch"] * 7 - flattest) % 12 + flattest + 1) // 7
+    return replace(score, bars=bars, notes=notes)
+
+
+def choose_clefs(bars: Sequence[Sequence[int]], usual: str) -> list[str]:
+    """Give each bar's pitches the treble (G) or bass (F) clef, changing seldom."""
+    paths = {clef: (3 * (clef != usual), []) for clef in _COMFORT}  # type: dict[str, tuple[int, list[str]]]
+    for pitches in bars:
+        onward = {}
+        for clef, (low, high) in _COMFORT.items():
+            cost, path = min(
+                (cost + _CLEF_CHANGE * (last != clef), path) for last, (cost, path) in paths.items()
+            )
+            strain = sum(max(low - pitch, pitch - high, 0) for pitch in pitches)
+            onward[clef] = (cost + strain, [*path, clef])
+        paths = onward
+    return min(paths.values())[1]

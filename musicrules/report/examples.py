@@ -1,0 +1,132 @@
+"""Choose the passages that show a rule, and say what happens in each."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from musicrules.errors import MusicRulesError, ReadError
+from musicrules.expression.classes import CLASSES
+from musicrules.folk.registry import FEATURES
+from musicrules.report.bars import bars_around, opening_bars
+from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
+from musicrules.report.originals import Originals, cell, is_there
+
+_MOST_PERFORMANCES = 40
+"""Examples come from this many performances where they can, since each has to be read."""
+_SPARE_TRIES = 6
+
+
+def note_excerpt(originals: Originals, row: Any, dimensions: list[str], width: int) -> Excerpt:
+    """Engrave the bars around an expression table's row, with its note marked."""
+    aligned, note = originals.note(row)
+    bar, turn = aligned.score.notes[["bar", "pass"]][note].tolist()
+    piece = cell(row, "piece") or PurePath(cell(row, "source_file")).stem
+    title = f"{piece}, bar {aligned.score.bars['number'][bar]}" + f" (pass {turn})" * (turn > 1)
+    remark = " ".join(filter(None, (_what_was_done(row, dimension) for dimension in dimensions)))
+    return make_excerpt(aligned, bars_around(aligned.score, note), title, remark, [note], width)
+
+
+def tune_excerpt(originals: Originals, row: Any, label: str, width: int) -> Excerpt:
+    """Engrave the opening bars of a features table's row."""
+    score, file = originals.tune(row), cell(row, "file")
+    title = cell(row, "title") or score.metadata.get("title") or PurePath(file).name
+    remark = " · ".join(filter(None, (label, file)))
+    return make_excerpt(score, opening_bars(score), title, remark, width=width)
+
+
+def _what_was_done(row: Any, dimension: str) -> str:
+    label = cell(row, dimension).capitalize() or f"No clear change in {dimension}"
+    if dimension == "timing" and cell(row, "tempo_ratio"):
+        change = row["tempo_ratio"] - 1
+        side = "more" if change > 0 else "less"
+        return f"{label}: {abs(change):.0%} {side} time a beat than the note before."
+    if dimension == "dynamics" and cell(row, "velocity_change"):
+        return f"{label}: velocity {row['velocity_change']:+.0f} against the note before."
+    if dimension == "articulation" and cell(row, "articulation_ratio"):
+        return f"{label}: held for {row['articulation_ratio']:.0%} of its length."
+    return ""
+
+
+class Examples:
+    """Finds excerpts for rows of one table, passing over those whose files cannot be used.
+
+    Attributes
+    ----------
+    moved
+        The files that the table names and that are not there.
+    problems
+        For each file that is there but gave no excerpt, the reason.
+    """
+
+    def __init__(
+        self, frame: pd.DataFrame, labels: pd.Series | None, track: int | str | None
+    ) -> None:
+        """``labels`` are the classes of a table of tunes, and None for a table of notes."""
+        self._frame, self._labels, self._originals = frame, labels, Originals(track)
+        self._random = np.random.default_rng(0)
+        files = frame.reindex(columns=["source_file", "score_file"])
+        named = pd.unique(files.to_numpy(object).ravel())
+        self.files = [str(path) for path in named if not pd.isna(path)]
+        self.moved = [path for path in self.files if not is_there(path)]
+        self.problems: dict[str, str] = {}
+        self._sources = files["source_file"]
+        lone = self._sources.astype("str").str.lower().str.endswith(".match", na=False)
+        has_score = lone | ~files["score_file"].isin(self.moved)
+        self._usable = (
+            self._sources.notna() & ~self._sources.isin(self.moved) & has_score
+        ).to_numpy()
+
+    def find(self, mask: np.ndarray, target: str, count: int) -> list[Excerpt]:
+        """Give excerpts of up to ``count`` of the marked rows."""
+        rows = np.flatnonzero(mask & self._usable)
+        if not len(rows):
+            return []
+        ordered = self._spread(rows) if self._labels is None else self._typical_first(rows)
+        found: list[Excerpt] = []
+        for _, row in zip(range(count + _SPARE_TRIES), ordered, strict=False):
+            if len(found) == count:
+                break
+            try:
+                found.append(self._excerpt(row, target))
+            except MusicRulesError as error:
+                cause = error.cause if isinstance(error, ReadError) else "it cannot be aligned"
+                self.problems[self._sources.iloc[row]] = cause
+        return found
+
+    def _excerpt(self, row: int, target: str) -> Excerpt:
+        cells = self._frame.iloc[row]
+        if self._labels is not None:
+            return tune_excerpt(self._originals, cells, self._labels.iloc[row], NARROW)
+        dimension = CLASSES.get(target.lower(), "articulation" if target == "portato" else "")
+        return note_excerpt(self._originals, cells, [dimension], NARROW)
+
+    @cached_property
+    def _outside_pool(self) -> np.ndarray:
+        sources = self._random.permutation(self._sources[self._usable].unique().to_numpy(object))
+        return ~self._sources.isin(sources[:_MOST_PERFORMANCES]).to_numpy()
+
+    def _spread(self, rows: np.ndarray) -> Iterator[int]:
+        """Draw notes at random, no written note twice, and from different scores first."""
+        rows = self._random.permutation(rows)
+        rows = rows[np.argsort(self._outside_pool[rows], kind="stable")]
+        notes = self._frame.reindex(columns=["score_file", "score_id"]).iloc[rows].set_axis(rows)
+        notes["score_file"] = (
+            notes["score_file"].astype(object).fillna(self._sources.iloc[rows].set_axis(rows))
+        )
+        turns = notes.drop_duplicates().groupby("score_file").cumcount()
+        turns += len(rows) * self._outside_pool[turns.index]
+        return iter(turns.sort_values(kind="stable").index)
+
+    @cached_property
+    def _ranks(self) -> np.ndarray:
+        names = [c.name for c in FEATURES if c.kind == "numeric" and c.name in self._frame]
+        return self._frame[names].rank(pct=True).fillna(0.5).to_numpy(np.float32)
+
+    def _typical_first(self, rows: np.ndarray) -> Iterator[int]:
+        """Order tunes by their distance from these tunes' centre, over the features' ranks."""
+        ranks = self._ranks[rows]
+        return iter(rows[np.abs(ranks - ranks.mean(axis=0)).sum(axis=1).argsort(kind="stable")])

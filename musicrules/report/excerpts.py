@@ -1,0 +1,125 @@
+"""A passage to see and to hear."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from musicrules.model.alignment import Alignment
+from musicrules.model.performance import SUSTAIN, Performance
+from musicrules.model.score import Mark, Score
+from musicrules.model.tempo_words import nominal_tempo
+from musicrules.report.engraving.drawing import Drawing, draw
+from musicrules.report.markup import template
+
+NARROW, WIDE = 1250, 2100
+"""Line widths for half a page and for a whole one."""
+_PLAIN_TEMPO, _PLAIN_VELOCITY, _GRACE_SEC = 120, 72, 0.06
+_PEDAL_DOWN, _LONGEST_RING_SEC = 64, 1.5
+
+
+@dataclass(frozen=True, repr=False)
+class Excerpt:
+    """Some engraved bars with their sound. In a notebook it shows with a play button.
+
+    Attributes
+    ----------
+    title, remark
+        The piece and bar, and what there is to notice.
+    sound
+        One ``[onset_sec, length_sec, pitch, velocity]`` a note.
+    performed
+        Whether the sound is a performance, not the notes as written.
+    """
+
+    title: str
+    remark: str
+    drawing: Drawing
+    sound: list[list[float]]
+    performed: bool
+
+    @property
+    def sound_json(self) -> str:
+        return json.dumps(self.sound, separators=(",", ":"))
+
+    def __repr__(self) -> str:
+        return f"Excerpt({self.title!r})"
+
+    def _repr_html_(self) -> str:
+        return template("inline.html").render(excerpt=self)
+
+
+def make_excerpt(
+    music: Score | Alignment,
+    bars: range,
+    title: str,
+    remark: str = "",
+    marked: Collection[int] = (),
+    width: int = NARROW,
+) -> Excerpt:
+    """Engrave some rows of a played score's bars, with the performance's sound if there is one."""
+    score = music.score if isinstance(music, Alignment) else music
+    inside = (score.notes["bar"] >= bars.start) & (score.notes["bar"] < bars.stop)
+    if isinstance(music, Alignment):
+        sound, times = _as_performed(music, inside)
+    else:
+        sound, times = _as_written(score, inside)
+    drawing = draw(score, bars, marked, times, width)
+    return Excerpt(title, remark, drawing, sound.round(3).tolist(), isinstance(music, Alignment))
+
+
+def _as_written(score: Score, inside: np.ndarray) -> tuple[np.ndarray, dict[int, float]]:
+    rows = np.flatnonzero(inside & ~score.has(Mark.CUE))
+    if not len(rows):
+        return np.empty((0, 4)), {}
+    signs = score.markings[score.markings["onset_tick"] <= score.notes["onset_tick"][rows[0]]]
+    signs = signs[signs["kind"] == "tempo"][["quarters_per_minute", "text"]].tolist()
+    rates = [rate if rate > 0 else nominal_tempo(text) for rate, text in signs]
+    period = 60 / np.clip(next(filter(None, reversed(rates)), _PLAIN_TEMPO), 30, 300)
+    onsets, lengths = score.onset_quarter[rows] * period, score.duration_quarter[rows] * period
+    graces = np.flatnonzero(lengths == 0)
+    waiting = [
+        np.count_nonzero(onsets[graces[at:]] == onsets[row]) for at, row in enumerate(graces)
+    ]
+    onsets[graces] -= _GRACE_SEC * np.array(waiting)
+    onsets -= onsets.min()
+    lengths = np.maximum(lengths * 0.92, _GRACE_SEC)
+    sound = np.column_stack(
+        [onsets, lengths, score.notes["pitch"][rows], np.full(len(rows), _PLAIN_VELOCITY)]
+    )
+    return sound, dict(zip(rows.tolist(), onsets.tolist(), strict=True))
+
+
+def _as_performed(aligned: Alignment, inside: np.ndarray) -> tuple[np.ndarray, dict[int, float]]:
+    """The strikes of these notes and their ornaments, and the extra notes played among them."""
+    links, played = aligned.links, aligned.performance.notes
+    links = links[links["performance_row"] >= 0]
+    written = links["score_row"] >= 0
+    own = written & inside[links["score_row"]]
+    if not own.any():
+        return np.empty((0, 4)), {}
+    onsets = played["onset_sec"][links["performance_row"]]
+    start, end = onsets[own].min(), onsets[own].max()
+    notes = played[
+        np.sort(links["performance_row"][own | (~written & (onsets > start) & (onsets < end))])
+    ]
+    ends = np.minimum(
+        _damped(aligned.performance, notes["offset_sec"]),
+        np.maximum(notes["offset_sec"], end + _LONGEST_RING_SEC),
+    )
+    sound = np.column_stack(
+        [notes["onset_sec"] - start, ends - notes["onset_sec"], notes["pitch"], notes["velocity"]]
+    )
+    matches = aligned.matches[inside[aligned.matches["score_row"]]]
+    times = played["onset_sec"][matches["performance_row"]] - start
+    return sound, dict(zip(matches["score_row"].tolist(), times.tolist(), strict=True))
+
+
+def _damped(performance: Performance, releases: np.ndarray) -> np.ndarray:
+    """When each released note stops: at once, or when the sustain pedal next comes up."""
+    pedal = performance.pedals[performance.pedals["pedal"] == SUSTAIN]
+    down = pedal["depth"] >= _PEDAL_DOWN
+    held = np.append(False, down)[np.searchsorted(pedal["time_sec"], releases, "right")]
+    lifts = np.append(pedal["time_sec"][~down], np.inf)
+    return np.where(held, lifts[np.searchsorted(lifts, releases)], releases)
