@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,10 @@ from musicrules.formats.atomic import PathLike
 from musicrules.formats.tables import TABLE_SUFFIXES
 from musicrules.learn.conditions import Condition
 from musicrules.learn.high_low import fit_thresholds
-from musicrules.learn.rules import Rule
+from musicrules.learn.rules import Rule, RuleSet
 from musicrules.learn.subgroups.discovery import Subgroups
 from musicrules.learn.subgroups.measures import probabilities
+from musicrules.studies.bundled import write_tunes
 from musicrules.studies.results import Results
 
 BEAM_WIDTHS = (25, 50, 100)
@@ -134,9 +136,8 @@ def _features(paths: Any, jobs: int | None) -> pd.DataFrame:
     if isinstance(paths, pd.DataFrame):
         return read_table(paths)
     if paths is None or (isinstance(paths, list | tuple) and not paths):
-        from musicrules.studies.demo import offline_feature_table
-
-        return offline_feature_table(jobs)
+        with TemporaryDirectory() as folder:
+            return feature_table(write_tunes(Path(folder)), jobs=jobs)
     first, *others = given = as_list(paths)
     is_table = isinstance(first, str | os.PathLike) and Path(first).suffix.lower() in TABLE_SUFFIXES
     return read_table(first) if is_table and not others else feature_table(given, jobs=jobs)
@@ -167,11 +168,9 @@ def _table_1(classes: dict[str, np.ndarray]) -> pd.DataFrame:
     return table
 
 
-def _paper_rule(region: str, thresholds: dict[str, float]) -> Rule:
-    conditions = tuple(
-        Condition(name, "=", value) for name, value in _PAPER_RULES[region][0].items()
-    )
-    return Rule(region, conditions, thresholds=thresholds)
+def _paper_rule(region: str) -> Rule:
+    tests, _ = _PAPER_RULES[region]
+    return Rule(region, tuple(Condition(name, "=", value) for name, value in tests.items()))
 
 
 def _row(
@@ -186,7 +185,7 @@ def _row(
 def _paper_row(name: str, region: str) -> dict[str, Any]:
     shares = dict(zip(_SHARES, _PAPER_RULES[region][1], strict=True))
     prior = _PAPER_TUNES[region] / sum(_PAPER_TUNES.values())
-    return _row(name, "paper", _paper_rule(region, {}).body, shares, prior)
+    return _row(name, "paper", _paper_rule(region).body, shares, prior)
 
 
 def _table_2(found: Subgroups) -> pd.DataFrame:
@@ -206,15 +205,15 @@ def _table_2(found: Subgroups) -> pd.DataFrame:
 def _paper_rules(table: pd.DataFrame, classes: dict[str, np.ndarray]) -> pd.DataFrame:
     thresholds, rows = fit_thresholds(table), []
     for region in _PAPER_RULES:
-        rule = _paper_rule(region, thresholds)
-        masks = np.array(
-            [Rule(region, (test,), thresholds=thresholds).covers(table) for test in rule.conditions]
-        )
+        rule = _paper_rule(region)
+        parts = RuleSet([Rule(region, (test,)) for test in rule.conditions], thresholds=thresholds)
         ours = {name: mask for name, mask in classes.items() if _region(name) == region}
         name = next(iter(ours), region)
         positive = np.any([np.zeros(len(table), bool), *ours.values()], axis=0)
-        rows.append(_row(name, "here", rule.body, probabilities(masks, positive), positive.mean()))
-        rows.append(_paper_row(name, region))
+        shares = probabilities(parts.covers(table), positive)
+        if not ours:
+            del shares["p(C|A,B)"]
+        rows += [_row(name, "here", rule.body, shares, positive.mean()), _paper_row(name, region)]
     return pd.DataFrame(rows)
 
 

@@ -44,11 +44,9 @@ def subgroups(
     ignore: shared.Ignore = None,
     nominal: shared.Nominal = None,
     trust: shared.Trust = True,
-    shuffles: Annotated[int, option("N", "The shuffles behind each p-value.")] = 99,
-    folds: Annotated[int, option("N", "The folds behind held-out figures.")] = 5,
-    split_by: Annotated[
-        str | None, option("COLUMN|rows", "What is resampled whole: by default pieces, else rows.")
-    ] = None,
+    shuffles: shared.Shuffles = 99,
+    folds: shared.Folds = 5,
+    split_by: shared.SplitBy = None,
     group: shared.Group = None,
     seed: shared.Seed = 0,
     jobs: Jobs = None,
