@@ -22,6 +22,11 @@ class Dynamics(NamedTuple):
     stressed: np.ndarray  # under sf, fp or an accent
     swell: np.ndarray  # 1 in a crescendo, -1 in a diminuendo, else 0
 
+    @property
+    def loudness(self) -> np.ndarray:
+        """The level, with a stress raising piano to forte."""
+        return self.level + 3 * self.stressed
+
 
 def slurred_to_next(line: Line) -> np.ndarray:
     """Tell for each note whether a slur of its voice joins it to the next melody note."""

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from musicrules.errors import MusicRulesError
-from musicrules.expression.attributes import form, paper, shape, texture, tonal, written
+from musicrules.expression.attributes import cues, form, paper, shape, texture, tonal, written
 from musicrules.model.columns import Column
 
 if TYPE_CHECKING:
@@ -13,7 +13,9 @@ ANNOTATION_PREFIX = "annotation_"
 PARTITION = ("global_tempo", "time_signature")
 """The columns by which the paper splits its training notes."""
 
-_STRUCTURAL_SETS = tuple(family.ATTRIBUTES for family in (written, shape, texture, tonal, form))
+_STRUCTURAL_SETS = tuple(
+    family.ATTRIBUTES for family in (written, shape, texture, tonal, form, cues)
+)
 ATTRIBUTE_SETS = (paper.ATTRIBUTES, *_STRUCTURAL_SETS)
 PAPER_ATTRIBUTES = tuple(paper.ATTRIBUTES.computations)
 STRUCTURAL_ATTRIBUTES: tuple[Column, ...] = tuple(

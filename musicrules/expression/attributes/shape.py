@@ -66,6 +66,19 @@ def rise_count(line: Context) -> np.ndarray:
     return direction * (np.arange(len(line)) - first + 1)
 
 
+@numeric("the number of steps that the melody will go on rising (falling, if negative)")
+def rise_ahead(line: Context) -> np.ndarray:
+    direction = np.sign(np.nan_to_num(line.step_out)) * (line.rest_after == 0)
+    _, last = group_ends(direction != following(direction))
+    return direction * (last - np.arange(len(line)) + 1)
+
+
+@numeric("the note's height above the four notes before it in semitones")
+def recent_height(line: Context) -> np.ndarray:
+    before = sliding_window_view(np.pad(line.pitch, (4, 0), "edge"), 4)[:-1]
+    return (line.pitch - before.mean(axis=1)).round()
+
+
 @numeric("the time to the next note relative to the time from the previous one")
 def span_ratio(line: Context) -> np.ndarray:
     return line.span / previous(line.span)
@@ -111,6 +124,26 @@ def notes_per_second(line: Context) -> np.ndarray:
     pace = nominal_pace(line.score, line.sections)[span_at(line.sections.start_tick, line.onset)]
     pulse = np.sqrt(line.beat_length * line.score.ticks_per_quarter)
     return (pace / 60 * pulse / line.duration).round()
+
+
+@numeric("the number of notes like the previous one a second at the written tempo")
+def prev_notes_per_second(line: Context) -> np.ndarray:
+    return previous(notes_per_second(line))
+
+
+@numeric("the number of notes like the next one a second at the written tempo")
+def next_notes_per_second(line: Context) -> np.ndarray:
+    return following(notes_per_second(line))
+
+
+@numeric("the gain in metrical strength from the previous note")
+def strength_gain(line: Context) -> np.ndarray:
+    return line.strength - previous(line.strength)
+
+
+@numeric("the gain in metrical strength to the next note")
+def next_strength_gain(line: Context) -> np.ndarray:
+    return following(strength_gain(line))
 
 
 @numeric("the next note's metrical strength")

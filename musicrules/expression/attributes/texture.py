@@ -44,6 +44,11 @@ def doubling(line: Context) -> np.ndarray:
     return np.bincount(note[others[fields] == line.notes[fields][note]], minlength=len(line))
 
 
+@numeric("the number of other notes that the melody's hand strikes with the next note")
+def next_doubling(line: Context) -> np.ndarray:
+    return following(doubling(line))
+
+
 @nominal("the accompaniment under the note")
 def accompaniment(line: Context) -> np.ndarray:
     ends = np.sort(line.others["onset_tick"] + line.others["duration_tick"])

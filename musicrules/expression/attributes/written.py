@@ -93,7 +93,7 @@ def dynamic_level(line: Context) -> np.ndarray:
 
 @nominal("the written dynamic against the previous note's")
 def dynamic_change(line: Context) -> np.ndarray:
-    level = line.dynamics.level + 3 * line.dynamics.stressed
+    level = line.dynamics.loudness
     return by_sign(level - previous(level), ("softer", "equal", "louder"))
 
 
@@ -125,6 +125,27 @@ def ornament(line: Context) -> np.ndarray:
         "arpeggio": line.has(Mark.ARPEGGIO),
     }
     return first_of(cases, "none")
+
+
+@nominal("the note's place among grace notes")
+def grace_position(line: Context) -> np.ndarray:
+    graced = line.graces > 0
+    return first_of(
+        {"graced": graced, "next-to-graced": previous(graced) | following(graced)}, "none"
+    )
+
+
+@numeric("the number of grace notes before the note")
+def grace_notes(line: Context) -> np.ndarray:
+    return line.graces
+
+
+@numeric("the last grace note's height above the note in semitones")
+def grace_interval(line: Context) -> np.ndarray:
+    graces, note = line.grace_notes
+    pitch = np.full(len(line), np.nan)
+    pitch[note] = graces["pitch"]
+    return pitch - line.pitch
 
 
 @nominal("the previous note's ornament")
