@@ -35,14 +35,17 @@ def compare(table: pd.DataFrame, scores: Path) -> pd.DataFrame:
     for piece, notes in pairs.items():
         for dimension, column in MEASUREMENTS.items():
             values = notes[[column, f"{column}_rendered"]].dropna().to_numpy(float).T
+            plain = np.corrcoef(values)[0, 1]
             # Halving and doubling the beat are changes of one size.
             real, predicted = np.log(values) if dimension == "timing" else values
             r = np.corrcoef(real, predicted)[0, 1]
             chance = [
                 np.corrcoef(real, random.permutation(predicted))[0, 1] for _ in range(SHUFFLES)
             ]
-            rows.append((piece, dimension, len(real), r, max(chance), int(np.sum(r > chance))))
-    names = ["piece", "dimension", "notes", "r", "best_shuffle", "shuffles_beaten"]
+            rows.append(
+                (piece, dimension, len(real), r, plain, max(chance), int(np.sum(r > chance)))
+            )
+    names = ["piece", "dimension", "notes", "r", "r_without_log", "best_shuffle", "shuffles_beaten"]
     return pd.DataFrame(rows, columns=names)
 
 

@@ -77,6 +77,11 @@ class PartDraft:
             words = text if kind == "tempo" else ""
             self.markings.append(MarkingDraft("tempo", words, place, place, staff, 0, tempo))
 
+    def closed_by(self, place: Place) -> Place:
+        """Take a bar line at the start of a bar as the end of the bar before it."""
+        bar, offset = place
+        return (bar - 1, self.lengths[bar - 1]) if bar and not offset else place
+
     def add_repeat_end(self, place: Place, times: int) -> None:
         self.signs.append((place, Sign.REPEAT_END))
         self.times[place[0]] = max(1, min(times, MAX_TIMES))
@@ -275,10 +280,11 @@ def _place_signs(grid: _Grid, parts: Sequence[PartDraft]) -> None:
     _defer_jumps(signs, {row for row, _ in codas})
     # The same symbol marks where to leave for the coda and where the coda starts.
     jumps = np.flatnonzero(signs & _GOING_BACK)
-    for row, within in sorted(codas):
+    codas.sort()
+    for row, within in codas:
         leaving = row if within else row - 1
         later = jumps[jumps > leaving]
-        has_target = len(later) and max(codas)[0] > later[0]
+        has_target = len(later) and codas[-1][0] > later[0]
         if has_target and leaving >= 0 and not signs[leaving] & _GOING_BACK:
             if not (signs[leaving : row + 1] & Sign.TO_CODA).any():
                 signs[leaving] |= Sign.TO_CODA

@@ -168,8 +168,7 @@ class _PartReader:
             part.add_words(str(element.content or ""), place, self._staff)
 
     def _read_barline(self, barline: Any, place: Place) -> None:
-        part, bar = self.part, place[0]
-        closing = (bar - 1, part.lengths[bar - 1]) if bar and not place[1] else place
+        part, closing = self.part, self.part.closed_by(place)
         direction = getattr(barline, "direction", None)
         if direction == "start":
             part.signs.append((place, Sign.REPEAT_START))

@@ -99,5 +99,6 @@ def merge_ties(notes: np.ndarray) -> np.ndarray:
             head = heads[follower] = heads.get(row, row)
             merged["duration_tick"][head] = onsets[follower] + durations[follower] - onsets[head]
             merged["marks"][head] |= marks[follower] & int(Mark.FERMATA | Mark.ORNAMENT)
-            merged["marks"][head] &= ~int(Mark.GRACE)
+            if merged["marks"][head] & Mark.GRACE:  # a rolled chord, written out
+                merged["marks"][head] = merged["marks"][head] & ~Mark.GRACE | Mark.ARPEGGIO
     return np.delete(merged[places], order[list(heads)])

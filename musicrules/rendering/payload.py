@@ -15,7 +15,7 @@ from musicrules.expression.registry import attribute_columns
 from musicrules.learn.rules import RuleSet
 
 FORMAT = 1
-NOTES_PER_RULE = 300
+NOTES_PER_RULE = 200
 MEASUREMENTS = {
     "timing": "tempo_ratio",
     "dynamics": "velocity_change",

@@ -4,7 +4,9 @@ A rule says which way a note goes. The three nearest of the training examples th
 say how far. Where rules disagree, the one with the highest Laplace precision decides.
 """
 
+import math
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -66,11 +68,10 @@ def plan_expression(melody: pd.DataFrame, rules: RuleSet) -> pd.DataFrame:
             (f"{label}_rule", [rule.body for rule in rules]),
         ):
             columns[name] = pd.array([*texts, None], "str")[deciding]
-    steps = np.log(amounts["timing"].clip(1 / MAX_STRETCH, MAX_STRETCH))
     held = np.nan_to_num(amounts["articulation"], nan=PLAIN_ARTICULATION)
     return melody.assign(
         **columns,
-        stretch=np.exp(_accumulate(steps, np.log(MAX_STRETCH))),
+        stretch=np.exp(_accumulate(amounts["timing"], np.log(MAX_STRETCH))),
         loudness=_accumulate(amounts["dynamics"], MAX_LOUDNESS),
         articulation_ratio=held.clip(*_ARTICULATION_RANGE),
     )
@@ -79,6 +80,11 @@ def plan_expression(melody: pd.DataFrame, rules: RuleSet) -> pd.DataFrame:
 def _laplace(rule: Rule) -> float:
     counts = rule.counts
     return (counts.tp + 1) / (abs(counts.tp + counts.fp) + 2) if counts else 1.0
+
+
+def _additive(label: str, amounts: Any) -> Any:
+    """Tempo ratios are averaged and summed as logarithms, and one long pause must not dominate."""
+    return np.log(np.clip(amounts, 1 / MAX_STRETCH, MAX_STRETCH)) if label == "timing" else amounts
 
 
 def _decide(
@@ -91,12 +97,14 @@ def _decide(
         rule, rows = rules[index], covers[index] & (deciding < 0)
         if rule.target not in stored or not rows.any():
             continue
-        deciding[rows], amounts[rows] = index, USUAL_AMOUNTS[rule.target]
+        deciding[rows], amounts[rows] = index, _additive(label, USUAL_AMOUNTS[rule.target])
         examples, measured = stored[rule.target]
         if all(test.attribute in examples for test in rule.conditions):
             covered = rule.covers(examples)
             if covered.any():
-                amounts[rows] = nearest_mean(melody[rows], examples[covered], measured[covered])
+                amounts[rows] = nearest_mean(
+                    melody[rows], examples[covered], _additive(label, measured[covered])
+                )
     return deciding, amounts
 
 
@@ -127,8 +135,9 @@ def nearest_mean(notes: pd.DataFrame, examples: pd.DataFrame, amounts: np.ndarra
 
 
 def _accumulate(steps: np.ndarray, limit: float) -> np.ndarray:
-    """Add up note-to-note changes; a note without one returns to the basic level."""
+    """Add up note-to-note changes; a note without one goes halfway back to the basic level."""
     levels, level = np.zeros(len(steps)), 0.0
     for row, step in enumerate(steps.tolist()):
-        level = levels[row] = 0.0 if np.isnan(step) else max(-limit, min(limit, level + step))
+        level = level / 2 if math.isnan(step) else max(-limit, min(limit, level + step))
+        levels[row] = level
     return levels

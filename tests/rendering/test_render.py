@@ -39,16 +39,17 @@ def test_a_rendering_measures_as_its_rules_ask():
     measured = note_table(musicrules.render(DUET, rules).alignment)
     peak = measured.iloc[2]
     assert peak[["tempo_ratio", "velocity_change", "articulation_ratio"]].tolist() == [1.15, 8, 0.5]
-    assert measured["onset_sec"].tolist() == pytest.approx([0, 1, 2, 3.15, 4.15])
+    assert measured["onset_sec"].tolist() == pytest.approx([0, 1, 2, 3.15, 3.15 + 1.15**0.5])
 
 
 def test_the_accompaniment_follows_the_melody():
     second = [Condition("beat_in_bar", "=", 2)]
     rules = RuleSet([rule("ritardando", second), rule("crescendo", second)])
     notes = musicrules.render(DUET, rules).performance.notes
+    end = 2.15 + 1.15**0.5 + 1.15**0.25
     bass = notes[notes["pitch"] < 60]
-    assert bass["onset_sec"].tolist() == pytest.approx([0, 0.5, 1, 1.575, 2.15, 4.15])
-    assert (bass["velocity"] - bass["velocity"][0]).tolist() == [0, 0, 8, 8, 0, 0]
+    assert bass["onset_sec"].tolist() == pytest.approx([0, 0.5, 1, 1.575, 2.15, end])
+    assert (bass["velocity"] - bass["velocity"][0]).tolist() == [0, 0, 8, 8, 4, 1]
 
 
 def test_the_more_precise_of_two_rules_decides():
@@ -71,8 +72,9 @@ def test_the_three_nearest_covered_examples_say_how_far():
     )
     rules = RuleSet([rule("ritardando", PEAK[:1])])
     rules.rendering = json.loads(json.dumps(rendering_payload(rules, table)))
+    mean = (1.1 * 1.2 * 1.6) ** (1 / 3)
     melody = pd.DataFrame({"dir_prev": ["up", "down"], "int_prev": [2, 2]})
-    assert plan_expression(melody, rules)["stretch"].tolist() == pytest.approx([1.3, 1])
+    assert plan_expression(melody, rules)["stretch"].tolist() == pytest.approx([mean, mean**0.5])
     rules.rendering = rendering_payload(rules, pd.concat([table] * 500, ignore_index=True))
     assert len(training_notes(rules, "ritardando")[1]) == NOTES_PER_RULE
 
@@ -104,7 +106,7 @@ def test_the_command_writes_midi_audio_and_tables(cli, tmp_path):
     for name in ("a.mid", "a.wav", "a.csv"):
         assert cli("render", score, "--rules", rules, "-o", tmp_path / name).status == 0
     notes = pretty_midi.PrettyMIDI(str(tmp_path / "a.mid")).instruments[0].notes
-    assert (len(notes), max(note.start for note in notes)) == (11, pytest.approx(4.15, abs=0.002))
+    assert (len(notes), max(note.start for note in notes)) == (11, pytest.approx(4.222, abs=0.002))
     with wave.open(str(tmp_path / "a.wav")) as audio:
         first_second = np.frombuffer(audio.readframes(audio.getframerate()), np.int16)
     assert np.abs(np.fft.rfft(first_second)).argmax() == 523  # C5

@@ -121,7 +121,8 @@ def test_ties_from_a_grace_note_and_over_a_gap():
         (2, 2, 60, Mark.TIE_STOP),
     ]
     assert played(form("a", notes)) == [("n0", 1, 0, 4)]
-    assert not as_played(form("a", notes)).has(Mark.GRACE).any()
+    merged = as_played(form("a", notes))
+    assert (merged.has(Mark.GRACE)[0], merged.has(Mark.ARPEGGIO)[0]) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -91,10 +91,8 @@ class DirectionReader:
         self.part.markings.append(MarkingDraft(span.kind, "", span.start, end, *span[4:]))
 
     def read_barline(self, barline: Element, place: Place) -> None:
-        """Read a bar line; one at the start of a bar closes the bar before it."""
         part, bar = self.part, place[0]
-        before = (bar - 1, part.lengths[bar - 1]) if bar and not place[1] else place
-        closing = before if barline.get("location") == "left" else place
+        closing = part.closed_by(place) if barline.get("location") == "left" else place
         for item in barline.iterchildren("*"):
             if item.tag == "repeat" and item.get("direction") == "forward":
                 part.signs.append((place, Sign.REPEAT_START))
