@@ -120,8 +120,17 @@ class Demo:
         folk, piano = self.folder / FOLK_FOLDER, self.folder / PIANO_FOLDER
         score = next(iter(sorted((piano / "scores").glob("mozart*"))), "SCORE")
         hear = ["musicrules", "render", score, "--rules", piano / "rules.json", "-o", "mozart.wav"]
-        kept = f"The music, tables and rules are in {folk} and {piano}. To hear the rules:"
-        return [_NEXT_STEPS, f"{kept}\n    {shlex.join(map(str, hear))}"]
+        see = [
+            "musicrules",
+            "report",
+            piano / "rules.json",
+            piano / "notes.csv",
+            "-o",
+            "rules.html",
+        ]
+        kept = f"The music, tables and rules are in {folk} and {piano}.\nTo hear and see the rules:"
+        commands = (shlex.join(map(str, words)) for words in (hear, see))
+        return [_NEXT_STEPS, "\n    ".join([kept, *commands])]
 
 
 def _heading(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from musicrules.cli.app import app
+from musicrules.cli.melody_options import GlobalTempo, MelodyPart, MelodyStaff, MelodyVoice
 from musicrules.cli.output import emit, print_table
 from musicrules.cli.tune_options import number_or_name
 from musicrules.formats.atomic import check_output
@@ -38,19 +39,10 @@ def render(
     marks: Annotated[
         bool, typer.Option(help="Also follow written dynamics, accents, dots and fermatas.")
     ] = True,
-    melody_part: Annotated[
-        str | None, typer.Option(metavar="N|NAME", help="The part that has the melody.")
-    ] = None,
-    melody_staff: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The staff that has the melody.")
-    ] = None,
-    melody_voice: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The voice that has the melody.")
-    ] = None,
-    global_tempo: Annotated[
-        str | None,
-        typer.Option(metavar="TEMPO", help="slow, fast, or from bar numbers on: 1=slow,33=fast."),
-    ] = None,
+    melody_part: MelodyPart = None,
+    melody_staff: MelodyStaff = None,
+    melody_voice: MelodyVoice = None,
+    global_tempo: GlobalTempo = None,
 ) -> None:
     """Play a score by a rule set, as MIDI or audio."""
     from musicrules.api import render as api
