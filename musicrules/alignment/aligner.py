@@ -18,10 +18,9 @@ from musicrules.model.performance import Performance
 from musicrules.model.score import Score
 from musicrules.model.unfolding import merge_ties
 
-_LEAST_SHARE = 0.3
-_CHANCE_NOTES = 60
-"""Two pieces in one style can share a scale or a cadence of up to about this many notes."""
-_SHORT_SHARE = 0.75
+_LEAST_SHARE, _SHORT_SHARE, _SCORE_SHARE = 0.3, 0.75, 0.6
+_CHANCE_NOTES = 20
+"""Two pieces in one style often share a scale or a cadence of about this many notes."""
 
 
 def align_notes(score: Score, performance: Performance) -> Alignment:
@@ -65,14 +64,11 @@ def align_notes(score: Score, performance: Performance) -> Alignment:
 
 def _belong_together(chords: Chords, path: Path) -> bool:
     """Ask for a good part of the recording or most of the score, beyond what chance gives."""
-    inside = path.inside
-    of_recording = len(inside) / len(path.move)
-    of_score = len(np.unique(path.chord[inside])) / len(chords.bar)
-    if len(inside) <= _CHANCE_NOTES:
-        return of_recording >= _SHORT_SHARE or (
-            of_score >= _SHORT_SHARE and of_recording >= _LEAST_SHARE
-        )
-    return of_recording >= _LEAST_SHARE or of_score >= 2 * _LEAST_SHARE
+    inside, played = len(path.inside), len(path.move)
+    if inside >= min(_LEAST_SHARE * played + _CHANCE_NOTES, _SHORT_SHARE * played):
+        return True
+    of_score = len(np.unique(path.chord[path.inside])) / len(chords.bar)
+    return of_score >= _SCORE_SHARE and inside >= min(3 * _CHANCE_NOTES, _LEAST_SHARE * played)
 
 
 def _links(strikes: Strikes, matching: Matching, owner: np.ndarray) -> np.ndarray:

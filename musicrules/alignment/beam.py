@@ -138,21 +138,38 @@ def _advance(
 
 
 @njit
+def _holder_from(note: _Record, written: int, chords: Any, holders: Any) -> int:
+    """Bisect for the first chord of a note's pitch that has so many notes written before it."""
+    low, high = note.first_holder, note.first_holder + note.holder_count
+    while low < high:
+        middle = (low + high) // 2
+        if chords[holders[middle]].notes_before < written:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@njit
 def _land(
     away: _Record, note: _Record, turn: int, chords: Any, holders: Any, offers: Any, limit: float
 ) -> None:
     """Come in from outside at chords whose next notes look like those about to be played.
 
-    In a long score each note tries the first chords that hold its pitch, and a stretch of the
-    others in turn.
+    Of many chords that hold its pitch a note tries the first few, and a stretch of the others in
+    turn.
     """
-    count = note.holder_count
+    first, count = note.first_holder, note.holder_count
+    reach = 2 * (turn - away.left_played) + PREVIEW
+    if note.leap and limit < _STRIKE:  # too late to begin anew, so it can only resume
+        first = _holder_from(note, away.left_written - PREVIEW, chords, holders)
+        count = _holder_from(note, away.left_written + reach + 1, chords, holders) - first
     for tried in range(min(count, _LANDINGS)):
         rotates = count > _LANDINGS and tried > REACH
-        at = holders[note.first_holder + ((turn * _LANDINGS + tried) % count if rotates else tried)]
+        at = holders[first + ((turn * _LANDINGS + tried) % count if rotates else tried)]
         chord, new = chords[at], offers[at]
         passed = chord.notes_before - away.left_written
-        resumes = -PREVIEW < passed <= 2 * (turn - away.left_played) + PREVIEW
+        resumes = -PREVIEW < passed <= reach
         returning = away.cost + (_RESUME if resumes else chord.land + note.leap)
         cost = min(chord.begin, returning) + _STRIKE
         if cost > limit:

@@ -17,9 +17,10 @@ from musicrules.alignment.timing import Due, TimeMap
 from musicrules.model.score import Mark
 
 _ROUNDS = 4
+_LATE_QUARTERS = 4
 _BAND = 6  # candidates for each strike
 _LEAST_PROBABILITY = 0.4
-_WITH_CHORD, _WITH_HAND, _WITH_ALL = 0.6, 0.35, 0.15
+_WITH_CHORD, _WITH_HAND, _WITH_ALL, _WITH_ONE_SIDE = 0.6, 0.35, 0.15, 0.02
 _GRACE_SEC, _ARPEGGIO_SEC = 0.06, 0.05
 # Log odds of a match against a missed and an extra note, for a density of one a second.
 _ODDS, _UNSEEN_ODDS = 9.0, 7.5
@@ -67,13 +68,13 @@ def match_strikes(strikes: Strikes, notes: np.ndarray, anchors: Anchors) -> Matc
 
 
 def _anchored(strikes: Strikes, notes: np.ndarray, anchors: Anchors) -> np.ndarray:
-    """Give each anchor to the strike at its pitch and position; at least one is always given."""
+    """Give each anchor to the last strike of its pitch up to its position; at least one is always given."""
     stride = 2 * (np.ptp(strikes.quarter) + 2)
     keys = strikes.pitch * stride + strikes.quarter
     wanted = notes["pitch"][anchors.performance_row] * stride + anchors.quarter
-    nearest = np.searchsorted((keys[1:] + keys[:-1]) / 2, wanted)
+    nearest = (np.searchsorted(keys, wanted + 1e-4) - 1).clip(0)
     distance = abs(keys[nearest] - wanted)
-    close = distance <= max(distance.min(), 1e-4)
+    close = distance <= max(distance.min(), min(_LATE_QUARTERS, stride / 2))
     note = np.full(len(keys), -1)
     note[nearest[close]] = anchors.performance_row[close]
     return note
@@ -91,10 +92,12 @@ def _band_starts(strikes: Strikes, by_pitch: np.ndarray, time_map: TimeMap) -> n
 def _predictions(
     strikes: Strikes, known: np.ndarray, sec: np.ndarray, time_map: TimeMap
 ) -> Iterator[tuple[float, Due]]:
-    """Expect a strike with its chord, between the chords around, or in step with its own hand."""
+    """Expect a strike with its chord, in time with the chords around, or with its own hand."""
     own_entry = np.where(known, np.cumsum(known) - 1, -1)
     yield _WITH_CHORD, time_map.from_chord(strikes.quarter, own_entry)
     yield _WITH_ALL, time_map.from_neighbours(strikes.quarter)
+    yield _WITH_ONE_SIDE, time_map.from_one_side(strikes.quarter, "left")
+    yield _WITH_ONE_SIDE, time_map.from_one_side(strikes.quarter, "right")
     due = Due(np.full(len(sec), np.nan), np.ones(len(sec)))
     for hand in np.unique(strikes.hand[known]):
         own = strikes.hand == hand

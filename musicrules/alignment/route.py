@@ -2,17 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.alignment.beam import LANDS, STRIKES
+from musicrules.alignment.beam import LANDS, LATE, OUTSIDE, STRIKES
 from musicrules.alignment.chords import Chords
 from musicrules.alignment.following import VARIED_NOTES, Path
 from musicrules.alignment.roads import Forks
 from musicrules.model.score import Score, Sign
 from musicrules.model.unfolding import unfold
 
+_SLIP_NOTES = 150
 _STUMBLE_BARS = 2
 """Going back this far is a second try, which leaves the route as it is."""
 _BRIDGED_NOTES = 32
@@ -20,7 +22,7 @@ _BRIDGED_NOTES = 32
 
 
 class Anchors(NamedTuple):
-    """Performed notes that the search placed, and their positions in the score as played."""
+    """Performed notes that the search placed, and where it stood in the score as played."""
 
     performance_row: np.ndarray
     quarter: np.ndarray
@@ -37,12 +39,13 @@ class _Run:
 
 def play_along(score: Score, chords: Chords, forks: Forks, path: Path) -> tuple[Score, Anchors]:
     """Unfold the score along the path, which must enter it."""
+    path = _without_slips(chords, forks, path)
     runs = _runs(chords, forks, path)
     _reach_ends(runs, score, chords, path)
     route = np.concatenate([np.arange(run.first_bar, run.last_bar + 1) for run in runs])
     played = unfold(score, route.tolist()) if score.route is None else _refold(score, route)
 
-    rows = np.flatnonzero((path.move >= STRIKES) | (path.move == LANDS))
+    rows = np.flatnonzero((path.move >= LATE) | (path.move == LANDS))
     first_bar, last_bar, first_note = np.array(
         [(run.first_bar, run.last_bar, run.first_note) for run in runs]
     ).T
@@ -52,6 +55,25 @@ def play_along(score: Score, chords: Chords, forks: Forks, path: Path) -> tuple[
     place = (np.cumsum(lengths) - lengths - first_bar)[run] + bar
     shift = played.bars["start_tick"][place] - score.bars["start_tick"][bar]
     return played, Anchors(rows, chords.quarter[path.chord[rows]] + shift / score.ticks_per_quarter)
+
+
+def _without_slips(chords: Chords, forks: Forks, path: Path) -> Path:
+    """Put outside each short visit to another passage from which the player finds the way back.
+
+    In the route it would count as a pass, and renumber that passage's real one.
+    """
+    inside, move = path.inside, path.move.copy()
+    chord = path.chord[inside]
+    for away, back in pairwise(np.flatnonzero(move[inside] == LANDS)[1:]):
+        played = inside[back] - inside[away - 1]
+        if played <= _SLIP_NOTES:
+            from_before, from_visit = (
+                _bridge(chords, forks, chord[at - 1], chord[back], inside[back] - inside[at - 1])
+                for at in (away, back)
+            )
+            if from_before == STRIKES and from_visit == LANDS:
+                move[inside[away:back]] = OUTSIDE
+    return Path(path.chord, move)
 
 
 def _runs(chords: Chords, forks: Forks, path: Path) -> list[_Run]:

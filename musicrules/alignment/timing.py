@@ -1,6 +1,6 @@
 """When a strike is due, judged from the strikes around it and never from its own match."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from musicrules.alignment.chords import run_starts
 
 _USUAL_SEC_PER_QUARTER = 0.5
 _NEIGHBOUR_SEC, _NEIGHBOUR_SHARE = 0.015, 0.13
+_TEMPO_POSITIONS, _ONE_SIDE_SHARE = 3, 0.15
 _CHORD_SEC, _CHORD_SHARE = 0.03, 0.26
 
 
@@ -53,6 +54,17 @@ class TimeMap:
         span = times[after] - times[before]
         spread = _NEIGHBOUR_SEC + _NEIGHBOUR_SHARE * abs(span) * np.sqrt(share * (1 - share))
         return Due(times[before] + share * span, spread)
+
+    def from_one_side(self, quarter: np.ndarray, side: Literal["left", "right"]) -> Due:
+        """Carry on the tempo of the positions on one side, as there may be a pause on the other."""
+        step = -1 if side == "left" else 1
+        near = np.searchsorted(self.quarter, quarter, side) + min(step, 0)
+        last = len(self.quarter) - 1
+        near, far = near.clip(0, last), (near + _TEMPO_POSITIONS * step).clip(0, last)
+        span = np.where(near == far, np.nan, self.quarter[far] - self.quarter[near])
+        lapse = (quarter - self.quarter[near]) * (self.sec[far] - self.sec[near]) / span
+        spread = _NEIGHBOUR_SEC + _ONE_SIDE_SHARE * abs(np.nan_to_num(lapse))
+        return Due(self.sec[near] + lapse, spread)
 
     def from_chord(self, quarter: np.ndarray, own: np.ndarray) -> Due:
         """Take the median of the other notes at a position.
