@@ -13,6 +13,7 @@ from musicrules.api.problems import read_rows
 from musicrules.api.targets import choose_classes
 from musicrules.corpus.progress import track
 from musicrules.errors import MusicRulesError
+from musicrules.expression.classes import is_expression_table
 from musicrules.formats.atomic import PathLike
 from musicrules.formats.tables.cells import column_key
 from musicrules.learn.conditions import Condition
@@ -132,12 +133,12 @@ def _counted(rule: Rule, frame: pd.DataFrame, in_class: np.ndarray) -> Rule:
 
 def _classes(frame: pd.DataFrame, target: Names) -> tuple[str | None, dict[str, np.ndarray]]:
     """Give the column of classes, if there is one, and the rows of each class asked for."""
+    if is_expression_table(frame):
+        raise MusicRulesError("subgenres are found among tunes, and this is a table of notes")
     usual = [name for name in frame if column_key(name) in USUAL_TARGETS]
     if target is None and not frame[usual].notna().any(axis=None):
         return None, {SUBGENRE: np.ones(len(frame), bool)}
     column, sides = choose_classes(frame, target, "competing", fewest=1)
-    if column is None:
-        raise MusicRulesError("subgenres are found among tunes, and this is a table of notes")
     return column, {name: positive for name, (positive, _) in sides.items()}
 
 

@@ -20,6 +20,7 @@ _WINDOWS = (4, 8)  # the histogram's windows, as parts of an attribute's range
 _GRID_POINTS = 64
 _OUTLIERS = 0.02  # at each end, left out of that range
 _MOST_MISSING = 0.05
+_INFINITE = 1e300  # a Dataset holds infinity as the largest float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,7 +150,7 @@ def _valley(ordered: np.ndarray, settings: SubgenreSettings) -> float | None:
     the gaps between whole numbers. So the lowest value is left out, and a window must span several
     distinct values.
     """
-    values = ordered[ordered > ordered[0]]
+    values = ordered[(ordered > ordered[0]) & (np.abs(ordered) < _INFINITE)]
     steps = np.diff(np.unique(values))
     if len(steps) < _GRID_POINTS // 4:
         return None
