@@ -104,7 +104,7 @@ def emit(frame: "pd.DataFrame", output: Path | None) -> None:
     from musicrules.api.tables import write_table
 
     write_table(frame, output)
-    announce(len(frame), output)
+    _announce(len(frame), output)
 
 
 def show_batch(frame: "pd.DataFrame", output: Path | None) -> None:
@@ -112,10 +112,10 @@ def show_batch(frame: "pd.DataFrame", output: Path | None) -> None:
     if output is None:
         print_table(frame, shorten=True)
     else:
-        announce(frame.attrs["rows"], output)
+        _announce(frame.attrs["rows"], output)
 
 
-def announce(rows: int, output: Path) -> None:
+def _announce(rows: int, output: Path) -> None:
     print(f"Wrote {rows:,} row{'s' * (rows != 1)} to {output}", file=sys.stderr)
 
 
