@@ -10,7 +10,7 @@ import pandas as pd
 
 from musicrules import __version__
 from musicrules.api.attributes import Names, choose_attributes, find_columns
-from musicrules.api.problems import Problem, TableOptions, pose_problem, read_rows, run_all
+from musicrules.api.problems import ROWS, Problem, TableOptions, pose_problem, read_rows, run_all
 from musicrules.api.tables import find_column
 from musicrules.api.targets import choose_classes, column_sides
 from musicrules.corpus.progress import progress
@@ -82,11 +82,11 @@ def find_subgroups(
     settings = _search_settings(search)
     require_whole("shuffles", shuffles, 1, 100_000)
     frame = read_rows(table)
-    column, wanted = class_column(frame, target)
+    column, wanted = _class_column(frame, target)
     frame, codes, classes = _labelled_rows(frame, column)
     group = None if group is None else find_column(frame, group)
     added = find_columns(frame, include)
-    grouping = find_columns(frame, [name for name in (group, split_by) if name and name != "rows"])
+    grouping = find_columns(frame, [name for name in (group, split_by) if name and name != ROWS])
     left_out = [*find_columns(frame, ignore), *(name for name in grouping if name not in added)]
     choice = choose_attributes(frame, column, attributes, added, left_out, nominal)
     targets = [classes.index(name) for name in wanted]
@@ -94,16 +94,13 @@ def find_subgroups(
     found = discovery.subgroups()
     selection: dict[str, Any] = {"attributes": attributes, "include": added, "ignore": left_out}
     selection |= {"nominal": find_columns(frame, nominal)}
-    options = TableOptions(target=column, split_by=split_by, folds=folds, seed=seed, **selection)
+    options = TableOptions(target=target, split_by=split_by, folds=folds, seed=seed, **selection)
     if found and (trust or group):
         problem = pose_problem(frame, options)
         found = _with_trust(found, discovery, problem, shuffles, jobs) if trust else found
         found = _with_groups(found, discovery, problem, group) if group else found
-    run: dict[str, Any] = {
-        "version": __version__,
-        "learner": "exact" if settings.exact else "cn2sd",
-    }
-    run |= {**asdict(settings), "target_column": column, **selection, "rows": len(frame)}
+    learner = {"version": __version__, "learner": "exact" if settings.exact else "cn2sd"}
+    run = {**learner, **asdict(settings), "target_column": column, **selection, "rows": len(frame)}
     run |= {"shuffles": shuffles if trust else 0, "folds": folds, "split_by": split_by}
     meanings = {name: text for name, text in choice.meanings.items() if name in found.attributes}
     return replace(found, meanings=meanings, settings=run | {"group": group, "seed": seed})
@@ -115,20 +112,17 @@ def _search_settings(given: dict[str, Any]) -> SubgroupSettings:
         if name not in known:
             raise MusicRulesError(f"{name} is not an option; the search has {', '.join(known)}")
     settings, usual = SubgroupSettings(**given), SubgroupSettings()
-    for name, needed, applies in (
-        *(
-            (name, "CN2-SD", not settings.exact)
-            for name in ("beam_width", "covering", "significance")
-        ),
-        ("gamma", "multiplicative covering", settings.covering == "multiplicative"),
-        ("max_overlap", "the exact search", settings.exact),
-    ):
-        if not applies and getattr(settings, name) != getattr(usual, name):
-            raise MusicRulesError(f"{name} applies only to {needed}")
+    cn2sd_only = dict.fromkeys(("beam_width", "covering", "significance"), "CN2-SD")
+    unused = cn2sd_only if settings.exact else {"max_overlap": "the exact search"}
+    if settings.covering != "multiplicative":
+        unused["gamma"] = "multiplicative covering"
+    for name, user in unused.items():
+        if getattr(settings, name) != getattr(usual, name):
+            raise MusicRulesError(f"{name} applies only to {user}")
     return settings
 
 
-def class_column(frame: pd.DataFrame, target: Names) -> tuple[str, list[str]]:
+def _class_column(frame: pd.DataFrame, target: Names) -> tuple[str, list[str]]:
     """Give the one column that holds the classes asked for, and those classes."""
     column, sides = choose_classes(frame, target, COUNTER_EXAMPLES[0])
     if column is not None:

@@ -83,6 +83,15 @@ def test_a_bad_option_is_one_line(table, cli, tmp_path, arguments, cause):
     assert run.status == 2 and cause in run.err and run.err.count("\n") == 1
 
 
+def test_an_expression_table_is_mined_one_label_column_at_a_time(data):
+    notes = musicrules.expression_table(data / "vienna4x22/match/Mozart_K331_1st-mov_p01.match")
+    with pytest.raises(MusicRulesError, match="timing, dynamics, articulation"):
+        find_subgroups(notes)
+    with pytest.warns(MusicRulesWarning, match="articulation"):
+        rule = find_subgroups(notes, "portato", shuffles=3)[0]
+    assert rule.counts.tp == (rule.rows(notes).articulation == "portato").sum()
+
+
 def test_a_misspelt_option_is_refused(table):
     with pytest.raises(MusicRulesError, match="beam_width"):
         find_subgroups(table, beam=3)
