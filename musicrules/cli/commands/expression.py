@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from musicrules.cli.app import app
+from musicrules.cli.melody_options import GlobalTempo, MelodyPart, MelodyStaff, MelodyVoice
 from musicrules.cli.output import (
     Jobs,
     Output,
@@ -73,19 +74,10 @@ def expression(
     min_confidence: Annotated[
         float, typer.Option(help="A less certain match gives no labels.")
     ] = Settings.min_confidence,
-    melody_part: Annotated[
-        str | None, typer.Option(metavar="N|NAME", help="The part that has the melody.")
-    ] = None,
-    melody_staff: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The staff that has the melody.")
-    ] = None,
-    melody_voice: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The voice that has the melody.")
-    ] = None,
-    global_tempo: Annotated[
-        str | None,
-        typer.Option(metavar="TEMPO", help="slow, fast, or from bar numbers on: 1=slow,33=fast."),
-    ] = None,
+    melody_part: MelodyPart = None,
+    melody_staff: MelodyStaff = None,
+    melody_voice: MelodyVoice = None,
+    global_tempo: GlobalTempo = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     timeout: Timeout = DEFAULT_TIMEOUT_SEC,

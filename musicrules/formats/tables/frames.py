@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from musicrules.errors import MusicRulesError
 from musicrules.formats.tables.cells import Sheet
-from musicrules.formats.tables.values import typed_table
+from musicrules.formats.tables.values import HIGH_LOW, typed_table
 from musicrules.model.columns import Kind
 
 
@@ -47,7 +47,7 @@ def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     wrong = [
         name
         for name, dtype in frame.dtypes.items()
-        if name in kinds and not _has_kind(dtype, kinds[name])
+        if name in kinds and not _has_kind(frame, name, dtype, kinds[name])
     ]
     if not wrong:
         return frame
@@ -55,7 +55,10 @@ def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     return frame.assign(**dict(typed.to_pandas().set_axis(frame.index).items()))
 
 
-def _has_kind(dtype: object, kind: Kind) -> bool:
-    if kind == "numeric":
-        return pd.api.types.is_numeric_dtype(dtype)
-    return isinstance(dtype, pd.StringDtype)
+def _has_kind(frame: pd.DataFrame, name: str, dtype: object, kind: Kind) -> bool:
+    is_text = isinstance(dtype, pd.StringDtype)
+    if kind != "numeric":
+        return is_text
+    if is_text:
+        return set(pa.array(frame[name].array).unique().to_pylist()) <= {*HIGH_LOW, None}
+    return pd.api.types.is_numeric_dtype(dtype)

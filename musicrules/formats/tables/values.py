@@ -13,6 +13,9 @@ from musicrules.formats.tables.cells import Sheet, bare_key, column_key
 from musicrules.formats.tables.metres import METRE_COLUMN, restored_metres
 from musicrules.model.columns import Kind
 
+HIGH_LOW = frozenset("HL")
+"""What a numeric column holds once it has been discretised."""
+
 _NO_NUMBER = re.compile(r"na|n/a|nan|null|none|\?|-|#n/a|#nv|#[a-z/0]+[!?]", re.IGNORECASE)
 _PLAIN = r"[-+]?((0|[1-9]\d{0,17})(\.\d*)?|\.\d+)([eE][-+]?\d+)?|[-+]?(?i:inf|infinity)"
 _IS_PLAIN = re.compile(_PLAIN, re.ASCII)
@@ -58,7 +61,7 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
         return pa.array([value.lower() == "true" for value in values], pa.bool_()).take(
             encoded.indices
         )
-    if kind in (None, "numeric") and not set(values) <= {"H", "L"}:
+    if kind in (None, "numeric") and not set(values) <= HIGH_LOW:
         numbers = column.numbers(required=kind == "numeric")
         if numbers is not None:
             return numbers
