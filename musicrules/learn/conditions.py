@@ -5,6 +5,7 @@ A missing value satisfies no condition, ``!=`` included.
 
 import operator
 from collections.abc import Iterable, Mapping
+from itertools import permutations
 from typing import Any, NamedTuple
 
 HIGH, LOW = "H", "L"
@@ -89,8 +90,9 @@ def simplify(conditions: Iterable[Condition]) -> Conjunction:
     (Condition(attribute='a', op='<=', value=3),)
     """
     distinct = tuple(dict.fromkeys(conditions))
-    return tuple(
+    implied = {
         loose
-        for loose in distinct
-        if not any(tight is not loose and tight.implies(loose) for tight in distinct)
-    )
+        for tight, loose in permutations(distinct, 2)
+        if tight.attribute == loose.attribute and tight.implies(loose)
+    }
+    return tuple(condition for condition in distinct if condition not in implied)

@@ -16,6 +16,7 @@ import pandas as pd
 from musicrules.errors import MusicRulesError
 from musicrules.learn.conditions import COMPARISONS, Condition, Conjunction, as_text
 
+MAX_BINS = 4096
 _LARGEST = np.finfo(float).max
 
 
@@ -183,26 +184,41 @@ class Dataset:
     @cached_property
     def bins(self) -> "Bins":
         """The table as histogram bins."""
-        attributes = list(self.attributes.values())
-        starts = np.cumsum([0] + [len(attribute.levels) + 1 for attribute in attributes])
-        cells = np.empty((self.size, len(attributes)), np.uint32)
-        for column, attribute in enumerate(attributes):
-            cells[:, column] = attribute.codes + starts[column]
-        return Bins(attributes, cells, starts, np.array([a.numeric for a in attributes], bool))
+        return Bins(list(self.attributes.values()), self.size)
 
 
-@dataclass(frozen=True)
 class Bins:
-    """Every level of every attribute, numbered in one sequence.
+    """The values of all attributes as histogram bins, numbered in one sequence.
 
     Column ``c`` has the bins from ``starts[c]`` up to ``starts[c + 1]``, and the last of them
-    is for missing values. ``cells`` has the bin of each row in each column.
+    is for missing values. ``cells`` has the bin of each row in each column. A bin holds one
+    level, but in a column of more than `MAX_BINS` different numbers ``widths[c]`` neighbouring
+    ones, so that histograms stay within the processor's cache.
     """
 
-    attributes: list[Attribute]
-    cells: np.ndarray
-    starts: np.ndarray
-    numeric: np.ndarray
+    def __init__(self, attributes: list[Attribute], size: int) -> None:
+        self.attributes = attributes
+        self.numeric = np.array([attribute.numeric for attribute in attributes], bool)
+        levels = np.array([len(attribute.levels) for attribute in attributes], int)
+        self.widths = np.where(self.numeric, -(-levels // MAX_BINS), 1).clip(1)
+        self.starts = np.append(0, np.cumsum(-(-levels // self.widths) + 1))
+        self.cells = np.empty((size, len(attributes)), np.uint32)
+        for column, attribute in enumerate(attributes):
+            homes = self.starts[column] + np.arange(levels[column] + 1) // self.widths[column]
+            homes[-1] = self.starts[column + 1] - 1
+            self.cells[:, column] = homes.take(attribute.codes)
+
+    def condition(self, column: int, first: int, last: int, *, strict: bool) -> Condition:
+        """Name a run of bins. A lower limit is written with ``>`` if ``strict``, else ``>=``."""
+        attribute, start, width = self.attributes[column], self.starts[column], self.widths[column]
+        level = (first - start) * width
+        if not attribute.numeric:
+            op = "="
+        elif first == start:
+            op, level = "<=", min((last - start + 1) * width, len(attribute.levels)) - 1
+        else:
+            op, level = (">", level - 1) if strict else (">=", level)
+        return Condition(attribute.name, op, attribute.levels.item(level))
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin, clone
 
 from musicrules.learn.base import RuleLearner, TableEstimator
-from musicrules.learn.conditions import Conjunction
+from musicrules.learn.conditions import HIGH, LOW, Conjunction
 from musicrules.learn.coverage import Dataset, Task, number_groups, require_columns
 from musicrules.learn.covering import covering_rules
 from musicrules.learn.high_low import apply_thresholds, fit_thresholds
@@ -36,20 +37,19 @@ class HighLow(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
     def __init__(self, *, nominal: Collection[str] = ()) -> None:
         self.nominal = nominal
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = []
-        return tags
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the thresholds."""
         self.thresholds_ = fit_thresholds(self._frame(X, reset=True), self.nominal)
         return self
 
     def transform(self, X: Any) -> Any:
-        """Give a DataFrame for a DataFrame, else an array. Missing values stay missing."""
+        """Give H and L in a DataFrame, but 1 and 0 in an array. Missing values stay missing."""
         letters = apply_thresholds(self._frame(X, reset=False), self.thresholds_)
-        return letters if hasattr(X, "columns") else np.asarray(letters, object)
+        if isinstance(X, pd.DataFrame):
+            return letters
+        for name in self.thresholds_:
+            letters[name] = letters[name].map({HIGH: 1.0, LOW: 0.0}).astype(float)
+        return letters.to_numpy()
 
 
 class SequentialCovering(RuleLearner):

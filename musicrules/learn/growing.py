@@ -10,12 +10,13 @@ from functools import lru_cache
 import numpy as np
 from numba import njit
 
-from musicrules.learn.conditions import Condition, Conjunction, simplify
+from musicrules.learn.conditions import Conjunction, simplify
 from musicrules.learn.coverage import Bins
 
 MAX_TESTS = 64
 NO_TESTS = np.zeros((0, 3), np.int64)
 _ROWS = 2**32 - 1
+_TIE = 1e-9
 _NO_LOGS = np.zeros(0)
 
 
@@ -41,14 +42,20 @@ def grow_by_gain(
     """
     logs = _log_table((len(rows) + 1).bit_length())[smoothing:]
     rows = narrow(bins, rows, tally, start)[0]
-    grown = _grow(bins.cells, bins.starts, bins.numeric, rows, tally, logs, purity, min_positives)
-    return np.concatenate([start, grown[0]])
+    return np.concatenate([start, _search(bins, rows, tally, logs, purity, min_positives)[0]])
 
 
 def best_excess(bins: Bins, rows: np.ndarray, tally: np.ndarray, min_rows: int) -> float:
     """Grow the conjunction with the highest `excess`, and give that."""
-    settings = (_NO_LOGS, np.inf, min_rows)
-    return _grow(bins.cells, bins.starts, bins.numeric, rows.copy(), tally, *settings)[1]
+    return _search(bins, rows.copy(), tally, _NO_LOGS, np.inf, min_rows)[1]
+
+
+def _search(
+    bins: Bins, rows: np.ndarray, tally: np.ndarray, logs: np.ndarray, purity: float, least: int
+) -> tuple[np.ndarray, float]:
+    live, ends = np.arange(bins.starts[-1], dtype=np.uint32), bins.starts[1:] - 1
+    table = bins.cells, bins.starts, bins.numeric
+    return _grow(*table, rows, tally, logs, float(purity), int(least), live, ends)
 
 
 def narrow(
@@ -62,18 +69,8 @@ def narrow(
 
 
 def as_conditions(bins: Bins, tests: np.ndarray, *, strict: bool) -> Conjunction:
-    """Name the tests. A lower limit is written with ``>`` if ``strict``, else with ``>=``."""
-    conditions = []
-    for column, first, last in tests.tolist():
-        attribute, start = bins.attributes[column], bins.starts[column]
-        if not attribute.numeric:
-            op, level = "=", first
-        elif first == start:
-            op, level = "<=", last
-        else:
-            op, level = (">", first - 1) if strict else (">=", first)
-        conditions.append(Condition(attribute.name, op, attribute.levels.item(level - start)))
-    return simplify(conditions)
+    """Name the tests, without those that a tighter one makes needless."""
+    return simplify(bins.condition(*test, strict=strict) for test in tests.tolist())
 
 
 @lru_cache(32)
@@ -132,43 +129,46 @@ def _add(
 
 
 @njit(cache=True, nogil=True)
-def _best_test(
+def _drop_empty(
+    histogram: np.ndarray, live: np.ndarray, starts: np.ndarray, ends: np.ndarray, clear: bool
+) -> None:
+    """Shorten each column's list of bins, ``live[start:end]``, to those that still have rows."""
+    for column in range(len(ends)):
+        end = starts[column]
+        for level in live[end : ends[column]]:
+            live[end] = level
+            end += histogram[level] != 0
+            if clear:
+                histogram[level] = 0
+        ends[column] = end
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _best_bin(
     histogram: np.ndarray,
-    starts: np.ndarray,
-    numeric: np.ndarray,
+    levels: np.ndarray,
+    ranged: bool,
     logs: np.ndarray,
     total: int,
     all_rows: int,
     least: int,
-    test: np.ndarray,
-) -> float:
-    """Write the best test into ``test`` and give its FOIL gain or, without ``logs``, its excess.
+) -> tuple[float, int]:
+    """Find the bin, or if ``ranged`` the end of the run of bins, that scores best.
 
-    Numeric columns are summed from each end. The best range ends at a bin with positive weight.
+    The score is the FOIL gain or, without ``logs``, the excess.
     """
     before = logs[total >> 32] - logs[total & _ROWS] if len(logs) else 0.0
-    best = 0.0
-    for column in range(len(numeric)):
-        first, last, ranged = starts[column], starts[column + 1] - 2, numeric[column]
-        for downwards in range(1 + ranged):
-            covered = 0
-            for step in range(last - first + 1):
-                level = last - step if downwards else first + step
-                amount = histogram[np.uint64(level)]
-                covered = covered + amount if ranged else amount
-                if amount <= _ROWS:
-                    continue
-                weight, size = covered >> 32, covered & _ROWS
-                if len(logs):
-                    score = weight * (logs[weight] - logs[size] - before) if weight >= least else 0
-                else:
-                    score = excess(weight, size, all_rows) if size >= least else 0
-                if score > best + 1e-9:
-                    best = score
-                    test[0] = column
-                    test[1] = first if ranged and not downwards else level
-                    test[2] = last if downwards else level
-    return best
+    best, chosen, covered = 0.0, 0, 0
+    for level in levels:
+        covered = covered * ranged + histogram[level]
+        weight, size = covered >> 32, covered & _ROWS
+        if len(logs):
+            score = weight * (logs[weight] - logs[size] - before) if weight >= least else 0.0
+        else:
+            score = excess(weight, size, all_rows) if size >= least and weight > 0 else 0.0
+        if score > best + _TIE:
+            best, chosen = score, level
+    return best, chosen
 
 
 @njit(cache=True, nogil=True)
@@ -181,24 +181,35 @@ def _grow(
     logs: np.ndarray,
     purity: float,
     least: int,
+    live: np.ndarray,
+    ends: np.ndarray,
 ) -> tuple[np.ndarray, float]:
     tests = np.zeros((MAX_TESTS, 3), np.int64)
     histogram = np.zeros(starts[-1], np.int64)
-    plus = np.int64(1)  # not a literal, for which Numba would compile _add again
+    plus = np.int64(1)  # not a literal, for which Numba would compile its callees again
     size, length, reached = len(rows), 0, 0.0
     total = _add(histogram, cells, rows, tally, plus)
     while length < MAX_TESTS and size:
-        test = tests[length]
-        score = _best_test(histogram, starts, numeric, logs, total, len(rows), least, test)
-        if score <= (0.0 if len(logs) else reached):
+        _drop_empty(histogram, live, starts, ends, plus < 0)
+        test, best = tests[length], 0.0
+        for column in range(len(ends)):
+            levels, ranged = live[starts[column] : ends[column]], numeric[column]
+            for down in range(1 + ranged):
+                order = levels[:: 1 - 2 * down]
+                score, level = _best_bin(histogram, order, ranged, logs, total, len(rows), least)
+                if score > best + _TIE:
+                    best, test[0] = score, column
+                    test[1] = starts[column] if ranged and not down else level
+                    test[2] = starts[column + 1] - 2 if down else level
+        if best <= (0.0 if len(logs) else reached):
             break
         kept = _keep(cells, rows, size, test)
         if 2 * kept > size:
             total += _add(histogram, cells, rows[kept:size], tally, -plus)
         else:
-            histogram.fill(0)
+            _drop_empty(histogram, live, starts, ends, plus > 0)
             total = _add(histogram, cells, rows[:kept], tally, plus)
-        size, length, reached = kept, length + 1, score
-        if (total >> 32) >= purity * size - 1e-9:
+        size, length, reached = kept, length + 1, best
+        if (total >> 32) >= purity * size - _TIE:
             break
     return tests[:length], reached

@@ -1,0 +1,51 @@
+import math
+
+import numpy as np
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+
+from musicrules.learn import Condition, Counts
+from musicrules.learn.coverage import Dataset, Task
+from musicrules.learn.covering import covering_rules
+from musicrules.learn.growing import as_conditions, grow_by_gain, tallies
+
+
+def random_task(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "a": random.integers(6, size=80),
+            "b": random.normal(size=80),
+            "c": random.choice(list("xyz"), 80),
+        }
+    )
+    positive = random.random(80) < np.where(frame["a"] > 3, 0.8, 0.25)
+    return Task(Dataset(frame.mask(random.random(frame.shape) < 0.1)), positive, ~positive)
+
+
+def foil_gain(task, before, test):
+    old = Counts.of(task.data.mask(before), task)
+    new = Counts.of(task.data.mask([*before, test]), task)
+    return new.tp and new.tp * (math.log2(new.precision) - math.log2(old.precision))
+
+
+@given(st.integers(0, 10_000))
+def test_each_step_has_the_best_foil_gain(seed):
+    task = random_task(seed)
+    every = task.data.candidates(max_cuts=100) + [Condition(name, "<=", 99) for name in "ab"]
+    grown = grow_by_gain(task.data.bins, task.rows, tallies(task.positive))
+    steps = [as_conditions(task.data.bins, test[None], strict=True)[0] for test in grown]
+    for length, step in enumerate(steps):
+        best = max(foil_gain(task, steps[:length], test) for test in every)
+        assert math.isclose(foil_gain(task, steps[:length], step), best)
+
+
+@given(st.integers(0, 10_000))
+def test_each_rule_meets_both_limits_on_the_rows_left(seed):
+    task = random_task(seed)
+    least = 0.1 * task.positive.sum()
+    for rule in covering_rules(task, min_precision=0.7, min_coverage=0.1):
+        counts = Counts.of(task.data.mask(rule), task)
+        assert counts.precision >= 0.7 and counts.tp >= least - 1e-9
+        task = task.within(~task.data.mask(rule))
