@@ -120,7 +120,7 @@ def _inputs(rules: Any, table: Any, rule_set: RuleSet, frame: pd.DataFrame) -> d
         paths = frame[column].dropna().unique() if column in frame else ()
         if len(paths):
             names = [PurePath(str(path)).name for path in paths]
-            inputs[role] = f"{len(names):,}: {some(names, 40)}"
+            inputs[role] = some(names, 4)
     if isinstance(settings.get("labels"), dict):
         inputs["Labels"] = ", ".join(f"{key}={value}" for key, value in settings["labels"].items())
     if settings.keys() >= {"version", "rows"}:

@@ -33,8 +33,9 @@ def note_excerpt(originals: Originals, row: Any, dimensions: list[str], width: i
 def tune_excerpt(originals: Originals, row: Any, label: str, width: int) -> Excerpt:
     """Engrave the opening bars of a features table's row."""
     score, file = originals.tune(row), cell(row, "file")
-    title = cell(row, "title") or score.metadata.get("title") or PurePath(file).name
-    remark = " · ".join(filter(None, (label, file)))
+    title = cell(row, "title") or score.metadata.get("title")
+    remark = " · ".join(filter(None, (label, title and file)))
+    title = title or PurePath(file or score.name).name
     return make_excerpt(score, opening_bars(score), title, remark, width=width)
 
 
@@ -42,8 +43,8 @@ def _what_was_done(row: Any, dimension: str) -> str:
     label = cell(row, dimension).capitalize() or f"No clear change in {dimension}"
     if dimension == "timing" and cell(row, "tempo_ratio"):
         change = row["tempo_ratio"] - 1
-        side = "more" if change > 0 else "less"
-        return f"{label}: {abs(change):.0%} {side} time a beat than the note before."
+        side = "longer" if change > 0 else "shorter"
+        return f"{label}: the beat is {abs(change):.0%} {side} than just before."
     if dimension == "dynamics" and cell(row, "velocity_change"):
         return f"{label}: velocity {row['velocity_change']:+.0f} against the note before."
     if dimension == "articulation" and cell(row, "articulation_ratio"):
@@ -100,7 +101,7 @@ class Examples:
     def _excerpt(self, row: int, target: str) -> Excerpt:
         cells = self._frame.iloc[row]
         if self._labels is not None:
-            return tune_excerpt(self._originals, cells, self._labels.iloc[row], NARROW)
+            return tune_excerpt(self._originals, cells, cell(self._labels, row), NARROW)
         dimension = CLASSES.get(target.lower(), "articulation" if target == "portato" else "")
         return note_excerpt(self._originals, cells, [dimension], NARROW)
 

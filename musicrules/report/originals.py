@@ -23,7 +23,7 @@ _SAME_TIME_SEC = 0.002
 _MOST_TUNE_BARS = 2000
 
 
-def cell(row: Any, name: str) -> str:
+def cell(row: Any, name: object) -> str:
     """A row's text in a column; empty if either is missing."""
     return "" if pd.isna(row.get(name)) else str(row[name])
 

@@ -25,7 +25,7 @@ from musicrules.report.excerpts import Excerpt
 from musicrules.report.markup import template
 
 MAX_EXCERPTS = 240
-MAX_DISTRIBUTIONS = 16
+MAX_DISTRIBUTIONS = 12
 _MOST_PLOTTED_CLASSES = 24
 
 

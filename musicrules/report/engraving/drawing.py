@@ -19,7 +19,7 @@ _XLINK = "{http://www.w3.org/1999/xlink}href"
 _NOTE_ID = re.compile(r"n(\d+)-(\d+)")
 _DROPPED = ("desc", "style", "title", "defs")
 _MARGINS, _SIGNATURES, _LARGEST_PAGE = 90, 150, 60_000
-_STRETCH = 1.3
+_STRETCH = 1.2
 """How much longer than wanted a line may be, and so how much smaller its notes."""
 
 
@@ -73,8 +73,9 @@ def draw(
     etree.strip_elements(root, *_DROPPED, with_tail=False)
     for element in list(root.iter()):
         if found := _NOTE_ID.fullmatch(str(element.attrib.pop("id", ""))):
-            _describe_note(element, score, int(found[1]), marked, times)
-        elif element.tag == "g" and (not len(element) or "Milestone" in element.get("class", "")):
+            if found[2] == "0":  # later heads are tied to this one
+                _describe_note(element, score, int(found[1]), marked, times)
+        elif element.tag == "g" and (not len(element) or "placeholder" in element.get("class", "")):
             element.getparent().remove(element)  # type: ignore[union-attr]
     etree.cleanup_namespaces(root)
     return Drawing(etree.tostring(root, encoding="unicode"), glyphs, width)

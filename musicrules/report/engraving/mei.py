@@ -100,8 +100,8 @@ class _Writer:
             staff, voices = add(measure, "staff", n=at + 1), self.voices[at][place] or [[]]
             fullest = max(voices, key=lambda voice: sum(c.end - c.start for c in voice))
             struck: list[tuple[Fraction, int, Element]] = []
-            for number, voice in enumerate(voices, 1):
-                layer = add(staff, "layer", n=number)
+            for number, voice in enumerate(voices):
+                layer = add(staff, "layer", n=2 * number or 1)  # even layers have stems down
                 context = _Voice(self, bar, at + 1, "rest" if voice is fullest else "space", struck)
                 context.write(layer, voice, edges)
             if clefs[place + 1 : place + 2] not in ([], [clefs[place]]):

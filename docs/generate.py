@@ -1,0 +1,188 @@
+"""Write commands.md, api.md and glossary.md from the code: ``python docs/generate.py``."""
+
+import inspect
+import pkgutil
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from typer.main import get_command
+
+import musicrules
+from musicrules import learn, plots
+from musicrules.api.tables import known_columns
+from musicrules.cli import commands
+from musicrules.cli.app import app
+from musicrules.expression.registry import COLUMNS, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
+from musicrules.folk.registry import FEATURES
+from musicrules.model.columns import Column
+
+_NOTICE = "<!-- Written by docs/generate.py from the code. Change the code, then run it. -->"
+_SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
+_OTHER_TYPES = (
+    "api.problems.TableOptions",
+    "expression.settings.ExpressionSettings",
+    "learn.subgroups.settings.SubgroupSettings",
+    "api.align.AlignmentResult",
+    "api.render.Rendering",
+    "learn.plcg.RuleTree",
+    "studies.bundled.write_tunes",
+    "studies.bundled.write_performances",
+)
+
+
+def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    cells = [list(header), ["---" for _ in header], *rows]
+    lines = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in cells)
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def _leaf_commands(group: Any, path: str) -> Iterator[tuple[str, Any]]:
+    for name, command in sorted(group.commands.items()):
+        if hasattr(command, "commands"):
+            yield from _leaf_commands(command, f"{path}{name} ")
+        else:
+            yield f"{path}{name}", command
+
+
+def _spelt(parameter: Any) -> str:
+    if parameter.param_type_name == "argument":
+        return parameter.metavar or parameter.name.upper()
+    names = ", ".join([*parameter.opts, *parameter.secondary_opts])
+    return names if parameter.is_flag else f"{names} {parameter.metavar or parameter.name.upper()}"
+
+
+def _default(parameter: Any) -> str:
+    if parameter.required:
+        return "required"
+    if parameter.secondary_opts and parameter.default is not None:
+        return f"`{(parameter.opts if parameter.default else parameter.secondary_opts)[0]}`"
+    return "" if parameter.default is None or parameter.default is False else str(parameter.default)
+
+
+def commands_page() -> Iterator[str]:
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}")
+    found = dict(_leaf_commands(get_command(app), ""))
+    yield "# Commands"
+    yield (
+        "`-o` picks the format by its extension; without it most commands print a table. The exit "
+        "status is 0 if all was done, 1 if some inputs failed and the rest were written (the "
+        "failures are in `OUTPUT.errors.csv`), and 2 if nothing could be done."
+    )
+    yield _table(
+        ("Command", "What it does"),
+        (
+            (f"[`{name}`](#{name.replace(' ', '-')})", c.help.split("\n")[0])
+            for name, c in found.items()
+        ),
+    )
+    for name, command in found.items():
+        arguments = [_spelt(p) for p in command.params if p.param_type_name == "argument"]
+        yield f"## {name}"
+        yield f"`{' '.join(['musicrules', name, *arguments])}`"
+        yield inspect.cleandoc(command.help)
+        rows = [(f"`{_spelt(p)}`", p.help or "", _default(p)) for p in command.params]
+        yield _table(("Argument or option", "Meaning", "Default"), rows)
+
+
+def _markdown(docstring: str) -> Iterator[str]:
+    """Turn a NumPy-style docstring into Markdown."""
+    text = re.sub(r":\w+:`~?", "`", docstring).replace("``", "`")
+    opening, *sections = _SECTION.split(text)
+    yield opening.strip()
+    for heading, body in zip(sections[::2], sections[1::2], strict=True):
+        yield f"*{heading}*"
+        if heading == "Examples":
+            yield f"```pycon\n{body.strip()}\n```"
+        elif "\n    " in body:
+            entries = (entry.partition("\n") for entry in re.split(r"\n+(?=\S)", body.strip()))
+            yield "\n".join(
+                f"- `{term}` {' '.join(rest.split())}".rstrip() for term, _, rest in entries
+            )
+        else:
+            yield body.strip()
+
+
+def _signature(name: str, function: Any) -> str:
+    parameters = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.name not in ("self", "cls")
+    ]
+    return f"{name}{inspect.Signature(parameters)}"
+
+
+def _members(kind: type) -> Iterator[str]:
+    for name, member in vars(kind).items():
+        is_method = inspect.isfunction(member)
+        public = not name.startswith("_") and member.__doc__
+        if public and (is_method or isinstance(member, property | cached_property)):
+            summary = next(_markdown(member.__doc__)).splitlines()[0]
+            yield f"- `{_signature(name, member) if is_method else name}` {summary}"
+
+
+def _entry(name: str, thing: Any) -> Iterator[str]:
+    yield f"### {name}"
+    if inspect.isfunction(thing) or hasattr(thing, "fit"):
+        lines = textwrap.fill(
+            _signature(name, thing), 96, subsequent_indent="    ", break_on_hyphens=False
+        )
+        yield f"```text\n{lines}\n```"
+    yield from _markdown(inspect.cleandoc(thing.__doc__ or ""))
+    members = list(_members(thing)) if inspect.isclass(thing) else []
+    if members:
+        yield from ("*Members*", "\n".join(members))
+
+
+def api_page() -> Iterator[str]:
+    yield "# Python reference"
+    yield (
+        "Each command has a function in `musicrules`. Tables are pandas DataFrames, and bad input "
+        "raises `musicrules.MusicRulesError`."
+    )
+    for module, prefix in ((musicrules, ""), (plots, "plots."), (learn, "learn.")):
+        yield f"## musicrules.{prefix}".rstrip(".")
+        for name in module.__all__:
+            if not inspect.ismodule(thing := getattr(module, name)):
+                yield from _entry(f"{prefix}{name}", thing)
+    yield "## Options, results and the bundled corpora"
+    for path in _OTHER_TYPES:
+        module_name, _, name = path.rpartition(".")
+        yield from _entry(path, getattr(import_module(f"musicrules.{module_name}"), name))
+
+
+def _columns(heading: str, columns: Iterable[Column]) -> Iterator[str]:
+    rows = [(f"`{column.name}`", column.kind, column.meaning) for column in columns]
+    yield f"## {heading} ({len(rows)})"
+    yield _table(("Column", "Type", "Meaning"), rows)
+
+
+def glossary_page() -> Iterator[str]:
+    yield "# Glossary"
+    yield (
+        "Every column of an expression table and of a features table. Only attributes and features "
+        "become conditions of rules. [expression.md](expression.md) and [features.md](features.md) "
+        "define them exactly."
+    )
+    yield from _columns("The paper's note attributes", PAPER_ATTRIBUTES)
+    yield from _columns("Further note attributes, with `--attributes all`", STRUCTURAL_ATTRIBUTES)
+    yield from _columns("Other columns of a note", (c for c in COLUMNS if c.role != "attribute"))
+    yield from _columns("Tune features", FEATURES)
+    others = (c for c in known_columns().values() if c not in COLUMNS and c not in FEATURES)
+    yield from _columns("Other columns of a tune", others)
+
+
+def pages() -> dict[str, str]:
+    """Give each generated page's text by its file name."""
+    writers = {"commands.md": commands_page, "api.md": api_page, "glossary.md": glossary_page}
+    return {name: "\n\n".join([_NOTICE, *write()]) + "\n" for name, write in writers.items()}
+
+
+if __name__ == "__main__":
+    for file_name, page in pages().items():
+        Path(__file__).with_name(file_name).write_text(page, encoding="utf-8")
