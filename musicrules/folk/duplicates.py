@@ -80,7 +80,8 @@ def _candidates(runs: list[np.ndarray]) -> Iterator[tuple[int, int]]:
     places = np.flatnonzero((sizes > 1)[run])
     places = places[np.lexsort((sizes[run[places]], holders[places]))]
     rank = np.arange(len(places)) - np.searchsorted(holders[places], holders[places])
-    places = places[rank < _RARE_RUNS]
+    # A tune with many variants shares most of its runs with them all, so commoner runs count too.
+    places = places[(rank < _RARE_RUNS) | (rank % _RARE_RUNS == 0)]
     start, size, own = starts[run[places]], sizes[run[places]], holders[places].astype(np.int64)
     votes = []
     for back in range(1, _NEIGHBOURS + 1):

@@ -183,7 +183,7 @@ def _metadata(lines: list[str]) -> dict[str, str]:
     for found in filter(None, (_RECORD.match(line.strip()) for line in lines)):
         code = found[1].lower()
         for key in (code, code.partition("@")[0].rstrip("0123456789")):
-            records.setdefault(key, html.unescape(found[2]))
+            records.setdefault(key, " ".join(html.unescape(found[2]).split()))
     for key, codes in _NAMED_RECORDS.items():
         if stated := [records[code] for code in codes if code in records]:
             records[key] = stated[0]

@@ -66,7 +66,9 @@ def _apply(line: Line, folds: list[_Fold]) -> Line:
     releases, pitches = line.releases.copy(), line.pitches.copy()
     for first, last, main in folds:
         kept[first + 1 : last + 1] = False
-        releases[first], pitches[first] = line.releases[last], line.pitches[main]
+        pitches[first] = line.pitches[main]
+        if line.onsets[first + 1] - line.releases[first] < THIRTY_SECOND or main != first:
+            releases[first] = line.releases[last]
     return line._replace(releases=releases, pitches=pitches).take(kept)
 
 
@@ -79,7 +81,8 @@ def _trills(notes: _Notes) -> Iterator[_Fold]:
             while last < stop and pitches[last + 1] == pitches[last - 1] and steps[last] < pace:
                 last += 1
             main = first + (pitches[first + 1] < pitches[first])
-            if pitches[last] != pitches[main] and steps[last] >= pace:
+            is_new = _off(notes.onsets[last] - notes.onsets[first], EIGHTH) <= _SLACK
+            if steps[last] >= pace and (pitches[last] != pitches[main] or is_new):
                 last -= 1
             least = (4 if steps[first] <= _QUICK else 6) if notes.played else 8
             if last - first + 1 >= least and 0 < abs(pitches[first + 1] - pitches[first]) <= 3:
@@ -117,7 +120,8 @@ def _graces(notes: _Notes) -> Iterator[_Fold]:
     free = 0
     for first, main in notes.runs:
         count, longest = main - first, max(steps[first:main])
-        if count > _MOST_GRACES or (longest >= THIRTY_SECOND / 2 and not notes.played):
+        unmistakable = count == 1 and longest < 40
+        if count > _MOST_GRACES or not (notes.played or unmistakable):
             continue
         on_time = min(_off(onsets[first], SIXTEENTH), _off(onsets[first], 160)) <= _SLACK
         main_on_time = _off(onsets[main], SIXTEENTH) <= _SLACK
@@ -127,7 +131,7 @@ def _graces(notes: _Notes) -> Iterator[_Fold]:
                 yield _Fold(first, main, main)
         elif on_time and count == 2 and _far_quicker(longest, notes) and _is_cut(steps[main]):
             yield _Fold(first, main, main)
-        elif first > free and longest <= _TOO_QUICK_TO_WRITE and steps[first - 1] > 3.2 * longest:
+        elif first > free and longest <= _TOO_QUICK_TO_WRITE and steps[first - 1] > 2.2 * longest:
             yield _Fold(first - 1, main - 1, first - 1)
         else:
             continue

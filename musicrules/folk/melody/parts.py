@@ -82,7 +82,7 @@ def _chord_starts(line: Line, quarter: int) -> np.ndarray:
 
 
 def _tunefulness(part: Line, name: str, quarter: int, bars: int) -> float:
-    """Melodies are present throughout, single, varied, lively, not low, and move by small steps."""
+    """Melodies are present throughout, single, varied, lively and not low, and move by step."""
     starts = _chord_starts(part, quarter)
     tops = np.maximum.reduceat(part.pitches, starts)
     steps = np.abs(np.diff(tops))
@@ -91,9 +91,10 @@ def _tunefulness(part: Line, name: str, quarter: int, bars: int) -> float:
         4 * presence
         - 1.2 * min(len(part.onsets) / len(starts) - 1, 2.5)
         + 0.4 * min(len(np.unique(tops)), 7)
-        + 0.7 * np.log2(min(len(starts) / bars, 6))
+        + 0.7 * np.log2(min(len(starts) / bars, 4))
+        + (len(np.unique(np.rint(np.diff(part.onsets[starts]) * 4 / quarter))) > 1)
         + 0.15 * min(tops.mean(), 72)
-        + 2 * ((steps > 0) & (steps <= 4)).sum() / len(starts)
+        + 3 * ((steps > 0) & (steps <= 2)).sum() / len(starts)
         + 3 * bool(_MELODY_NAME.search(name))
         - 3 * bool(_BACKING_NAME.search(name))
     )
@@ -123,9 +124,19 @@ def _top_line(line: Line, quarter: int, repairs: Repairs) -> Line:
             kept.append(row)
     melody = _without_fills(tops.take(np.array(kept)), line)
     repairs.add("dropped notes beneath the top line", len(line.onsets) - len(melody.onsets))
-    releases = np.minimum(melody.releases, np.append(melody.onsets[1:], melody.releases[-1]))
-    repairs.add("ended overlapping notes at the next", (releases < melody.releases).sum())
-    return melody._replace(releases=releases)
+    return _without_overlaps(melody, repairs)
+
+
+def _without_overlaps(line: Line, repairs: Repairs) -> Line:
+    """End each note by the next. If most are held over, so are those before a rest."""
+    overlaps = line.releases[:-1] - line.onsets[1:]
+    if not (overlaps > 0).any():
+        return line
+    repairs.add("ended overlapping notes at the next", np.count_nonzero(overlaps > 0))
+    shortened = line.releases - max(int(np.median(overlaps)), 0)
+    releases = np.where(shortened > line.onsets, shortened, line.releases)
+    releases[:-1] = np.where(overlaps >= 0, line.onsets[1:], releases[:-1])
+    return line._replace(releases=releases)
 
 
 def _without_fills(top: Line, whole: Line) -> Line:

@@ -66,7 +66,8 @@ def _as_written(line: Line, tolerance: float) -> Line | None:
     if missed.any():
         options = np.rint(ticks[missed] / _WRITTEN_GRIDS[:, None]) * _WRITTEN_GRIDS[:, None]
         misses = np.abs(options - ticks[missed])
-        if missed.mean() > 0.2 or misses.min(0).max() > 2 * tolerance:
+        is_tuplet = np.diff(np.flatnonzero(missed)).min(initial=2) == 1
+        if not is_tuplet or missed.mean() > 0.2 or misses.min(0).max() > 2 * tolerance:
             return None
         rounded[missed] = np.rint(np.take_along_axis(options, misses.argmin(0)[None], 0)[0])
     whole = rounded.astype(np.int64)
@@ -98,22 +99,25 @@ def _snapped(onsets: np.ndarray, jitter: float) -> np.ndarray:
     costs[:, 1:] += 30 * (options[:, 1:] == options[:, :-1])
     quarters = (onsets + min(3 * jitter, 45)) // QUARTER
     opens = np.diff(quarters, prepend=quarters[0] - 1) > 0
-    best = (np.add.reduceat(costs, np.flatnonzero(opens), axis=1) + _RARITY[:, None]).argmin(0)
+    totals = np.add.reduceat(costs, np.flatnonzero(opens), axis=1) + _RARITY[:, None]
+    for _ in range(2):  # a division that the tune seldom seems to use is probably never used
+        uses = np.bincount(totals.argmin(0), minlength=len(_DIVISIONS))
+        totals += 3 / (uses[:, None] + 0.5) * (_DIVISIONS[:, None] > 2)
+    best = totals.argmin(0)
     chosen = options[best[np.cumsum(opens) - 1], np.arange(len(onsets))]
     return np.maximum.accumulate(np.rint(chosen).astype(np.int64))
 
 
 def _lengths(line: Line, steps: np.ndarray) -> np.ndarray:
     """Let a note last until the next unless, for this file's touch, a rest follows it."""
-    held = line.releases - line.onsets
-    shares, gaps = held[:-1] / line.steps[:-1], line.steps[:-1] - held[:-1]
-    touch = max(float(np.quantile(shares, 0.7)), 0.05)
-    spread = float(np.median(np.abs(shares / touch - 1)))
-    usual_gap = float(np.quantile(gaps, 0.3))
-    by_gap = np.median(np.abs(gaps - usual_gap)) < 1  # each note is cut by the same time
-    full = held + usual_gap if by_gap else held / touch
-    slack = 0.06 if by_gap else min(0.08 + 3 * spread, 0.35)
-    legato = (full[:-1] >= (1 - slack) * line.steps[:-1]) | (gaps < THIRTY_SECOND - 5)
+    held, played_steps = line.releases - line.onsets, line.steps[:-1]
+    gaps = played_steps - held[:-1]
+    # A program cuts the same time from each note, or the same share.
+    by_time = held + np.quantile(gaps, 0.3)
+    by_share = held / max(float(np.quantile(held[:-1] / played_steps, 0.7)), 0.05)
+    full = min(by_time, by_share, key=lambda own: np.abs(own[:-1] - played_steps).clip(0, 20).sum())
+    slack = min(0.06 + 3 * float(np.median(np.abs(full[:-1] / played_steps - 1))), 0.35)
+    legato = (full[:-1] >= (1 - slack) * played_steps) | (gaps < THIRTY_SECOND - 5)
     staccato = (steps <= EIGHTH) & (full[:-1] >= 0.45 * steps)
     lengths = np.maximum(np.rint(full), 1)
     for grid in (20, 80, THIRTY_SECOND, 160, SIXTEENTH, EIGHTH, QUARTER):

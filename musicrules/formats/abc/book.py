@@ -16,6 +16,7 @@ Lines = list[tuple[int, str]]
 
 _LINE_END = re.compile(r"\r*\n|\r")
 _COMMENT = re.compile(r'^((?:[^%"\\]++|\\.|"[^"]*+"|")*+)%.*')
+_MISTYPED_FIELD = re.compile(r"[xtkl]:(?![|:])|m:(?=[ \dC/|]+$)|[KLMTX] :(?![|:])")
 _MAX_FILE_HEADER_LINES = 200
 
 
@@ -77,8 +78,13 @@ def _paragraphs(text: str) -> Iterator[Lines]:
     """Cut at empty lines and before ``X:``, leaving out comments and typeset text."""
     lines: Lines = []
     typeset = False
-    for number, raw in enumerate(_LINE_END.split(text), 1):
+    for number, raw in enumerate(_LINE_END.split(text.replace("\0", "")), 1):
         line = raw.strip().lstrip("\ufeff")  # joined files keep their byte-order marks
+        if _MISTYPED_FIELD.match(line):
+            line = line[0].upper() + line[1:].lstrip()
+        if line.startswith("X:") and len(lines) == 1 and lines[0][1].startswith("T:"):
+            lines.insert(0, (number, line))  # the title was put first
+            continue
         if not line or line.startswith("X:"):
             typeset = typeset and not line
             if lines:
@@ -111,7 +117,7 @@ def _group(paragraphs: list[Lines]) -> tuple[Lines, list[Lines]]:
         titled = "T" in letters and ("K" in letters or not numbered)
         first = not tunes and (titled or (has_music and not numbered))
         if "X" in letters or first or (begun and titled):
-            tunes.append(list(lines))
+            tunes.append([(lines[0][0], "X:")] * ("X" not in letters) + lines)
             begun, ended = has_music, False
         elif not tunes:
             header += [

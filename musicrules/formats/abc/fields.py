@@ -181,7 +181,7 @@ def read_text(text: str) -> str:
     >>> read_text(r"Sk\aane, V{\"a}rmland, Fran\c{c}ais &amp; Cr\u00e8te")
     'Skåne, Värmland, Français & Crète'
     """
-    return unicodedata.normalize("NFC", _ESCAPE.sub(_unescape, text))
+    return unicodedata.normalize("NFC", " ".join(_ESCAPE.sub(_unescape, text).split()))
 
 
 def _unescape(found: re.Match[str]) -> str:

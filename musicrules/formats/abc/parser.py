@@ -26,7 +26,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _QUOTED = re.compile(r'"[^"]*"?|![^!|]{1,30}!|\+[^+|]{1,30}\+|\[[A-Za-z]:[^\]]*\]?')
-_PROSE = re.compile(r"[h-tw][a-z]|[a-z][h-tw]")
+_PROSE = re.compile(r"[h-tw][a-z]|[a-z][h-tw]|^D\.[CS]\.")
+_TYPED_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 _DYNAMIC = re.compile(r"p{1,4}|f{1,4}|m[pf]|sfz?")
 _OLD_CHORD = re.compile(r"(?:[\^_=]{0,2}[A-Ga-g][,']*[\d/]*){2,}")
 _SYMBOLS = {
@@ -57,8 +58,15 @@ _TEXT_FIELDS = {
 
 def is_music(line: str) -> bool:
     """Tell a line of bars from words."""
+    return "|" in line and not _is_prose(line)
+
+
+def _is_prose(line: str) -> bool:
+    """Words have letters that are neither notes nor usual decorations, and few bar lines."""
+    if not _PROSE.search(line):
+        return False
     bare = _QUOTED.sub("", line)
-    return "|" in bare and not _PROSE.search(bare)
+    return len(_PROSE.findall(bare)) > 3 * bare.count("|")
 
 
 class Parser:
@@ -77,19 +85,19 @@ class Parser:
         self._last_letter = ""
         self._part, self._part_tick = "", 0
         self._chord: list[int] | None = None  # the lengths of its notes so far
-        self._in_graces = False
+        self._in_graces = self._words_go_on = False
 
     def read_line(self, line: str) -> None:
+        continues_words, self._words_go_on = self._words_go_on, False
         if found := FIELD.match(line):
+            self._words_go_on = found[1] in "wW" and line.endswith("\\")
             self._end_groups()
             self._field(*found.groups())
-        elif self._in_header and not is_music(line):
-            self.repairs["skipped lines of words"] += self._last_letter != "H"
-        elif "|" not in line and _PROSE.search(_QUOTED.sub("", line)):
+        elif _is_prose(line) or ("|" not in line and (self._in_header or continues_words)):
             self.repairs["skipped lines of words"] += 1
         else:
             self._end_header()
-            self._music(line)
+            self._music(line if line.isascii() else line.translate(_TYPED_QUOTES))
             self.voice.end_line()
 
     def _end_header(self) -> None:
@@ -134,7 +142,7 @@ class Parser:
                 return
             text = f"{self.metadata[letter.lower()]} {text}"
         elif not text or letter in self._stated:
-            self._last_letter = "H" if letter == "H" else ""
+            self._last_letter = ""
             return
         self._stated.add(letter)
         self._last_letter = letter
