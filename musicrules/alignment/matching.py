@@ -68,7 +68,7 @@ def match_strikes(strikes: Strikes, notes: np.ndarray, anchors: Anchors) -> Matc
 
 
 def _anchored(strikes: Strikes, notes: np.ndarray, anchors: Anchors) -> np.ndarray:
-    """Give each anchor to the last strike of its pitch up to its position; at least one is always given."""
+    """Give each anchor to the last strike of its pitch before it, if near; the nearest always."""
     stride = 2 * (np.ptp(strikes.quarter) + 2)
     keys = strikes.pitch * stride + strikes.quarter
     wanted = notes["pitch"][anchors.performance_row] * stride + anchors.quarter

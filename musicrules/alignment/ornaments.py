@@ -28,7 +28,10 @@ def gather_ornaments(strikes: Strikes, notes: np.ndarray, matching: Matching) ->
     free[note[note >= 0]] = False
     adorned = adorned[np.argsort(strikes.quarter[adorned], kind="stable")]
     reach, trills = ornament_reach(strikes.marks), strikes.has(Mark.TRILL)
-    for strike, start, end in zip(adorned, *_spans(strikes, adorned, sec, note), strict=True):
+    spans = list(zip(adorned, *_spans(strikes, adorned, sec, note), strict=True))
+    # Both halves of a tremolo between two notes sound throughout, so they take what is left over.
+    spans += [(at, 2 * start - end, 2 * end - start) for at, start, end in spans if not reach[at]]
+    for strike, start, end in spans:
         rows = np.arange(*sec.searchsorted((start, end)))
         rows = rows[free[rows] & (abs(pitch[rows] - strikes.pitch[strike]) <= reach[strike])]
         rows = np.sort(np.append(rows, note[strike]))

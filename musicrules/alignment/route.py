@@ -1,6 +1,5 @@
 """From the search's path over chords to a route of bars."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from musicrules.alignment.chords import Chords
 from musicrules.alignment.following import VARIED_NOTES, Path
 from musicrules.alignment.roads import Forks
 from musicrules.model.score import Score, Sign
-from musicrules.model.unfolding import unfold
+from musicrules.model.unfolding import pass_numbers, unfold
 
 _SLIP_NOTES = 150
 _STUMBLE_BARS = 2
@@ -92,7 +91,8 @@ def _runs(chords: Chords, forks: Forks, path: Path) -> list[_Run]:
             runs[-1].last_bar = max(runs[-1].last_bar, run.last_bar)
             continue
         if move >= 0:
-            runs[-1].last_bar, run.first_bar = int(forks.from_bar[move]), int(forks.to_bar[move])
+            runs[-1].last_bar = max(runs[-1].last_bar, int(forks.from_bar[move]))
+            run.first_bar = int(forks.to_bar[move])
         runs.append(run)
     return runs
 
@@ -129,8 +129,5 @@ def _refold(score: Score, route: np.ndarray) -> Score:
         return score
     written = np.array(score.route)[route].tolist()
     played = unfold(score, route.tolist())
-    seen: Counter[str] = Counter()
-    for row, note_id in enumerate(played.notes["id"].tolist()):
-        seen[note_id] += 1
-        played.notes["pass"][row] = seen[note_id]
+    played.notes["pass"] = pass_numbers(played.notes["id"].tolist())
     return replace(played, route=tuple(written))

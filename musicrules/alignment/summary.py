@@ -1,6 +1,5 @@
 """An alignment in a few figures: its route, the shares matched, and the doubtful bars."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from musicrules.alignment.chords import run_starts
 from musicrules.alignment.strikes import find_strikes
 from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment, Link
 from musicrules.model.score import Mark, Score
+from musicrules.model.unfolding import pass_numbers
 
 _DOUBTFUL_SHARE = 0.25
 _DOUBTFUL_NOTES = 3
@@ -44,13 +44,13 @@ def summarize(alignment: Alignment) -> Summary:
     score, matches = alignment.score, alignment.matches
     _, missed = _written_strikes(alignment)
     extra = np.count_nonzero(alignment.links["kind"] == Link.INSERTION)
-    every_bar = np.arange(len(score.bars))
+    every_bar, passes = np.arange(len(score.bars)), pass_numbers(_written_bars(score).tolist())
     return Summary(
         route=_stretches(score, every_bar, np.ones_like(every_bar)),
         score_matched=1 - int(missed.sum()) / max(len(missed), 1),
         performance_matched=1 - int(extra) / max(len(alignment.performance.notes), 1),
         doubtful_matches=int(np.count_nonzero(matches["confidence"] < DOUBTFUL_BELOW)),
-        doubtful_bars=_stretches(score, doubtful_bars(alignment), _passes(score)),
+        doubtful_bars=_stretches(score, doubtful_bars(alignment), passes),
     )
 
 
@@ -87,15 +87,6 @@ def _written_strikes(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
 
 def _written_bars(score: Score) -> np.ndarray:
     return np.array(score.route or range(len(score.bars)), np.int64)
-
-
-def _passes(score: Score) -> np.ndarray:
-    seen: Counter[int] = Counter()
-    passes = []
-    for bar in _written_bars(score).tolist():
-        seen[bar] += 1
-        passes.append(seen[bar])
-    return np.array(passes)
 
 
 def _stretches(score: Score, rows: np.ndarray, passes: np.ndarray) -> str:

@@ -1,7 +1,7 @@
 """From the score as written to the score as played."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,13 +21,8 @@ def unfold(score: Score, route: Sequence[int]) -> Score:
     starts = np.cumsum(bars["length_tick"]) - bars["length_tick"]
     shifts = starts - bars["start_tick"]
     bars["start_tick"] = starts
-    seen: Counter[int] = Counter()
-    passes = np.empty(len(rows), np.int32)
-    for position, row in enumerate(rows.tolist()):
-        seen[row] += 1
-        passes[position] = seen[row]
     notes = _along_route(score, score.notes, rows, shifts)
-    notes["pass"] = passes[notes["bar"]]
+    notes["pass"] = pass_numbers(rows.tolist())[notes["bar"]]
     return replace(
         score,
         notes=merge_ties(notes),
@@ -36,6 +31,20 @@ def unfold(score: Score, route: Sequence[int]) -> Score:
         play_order=None,
         route=tuple(rows.tolist()),
     )
+
+
+def pass_numbers(keys: Sequence[Hashable]) -> np.ndarray:
+    """Count how often each bar or note has come round so far.
+
+    >>> pass_numbers([0, 1, 0, 2]).tolist()
+    [1, 1, 2, 1]
+    """
+    seen: Counter[Hashable] = Counter()
+    passes = np.empty(len(keys), np.int32)
+    for position, key in enumerate(keys):
+        seen[key] += 1
+        passes[position] = seen[key]
+    return passes
 
 
 def as_played(score: Score, *, repeats: bool = True) -> Score:

@@ -80,6 +80,19 @@ def test_an_ornament_has_one_match(studio, mark, pitches, kinds):
     assert "".join(around(studio, [(8, 4, 84, 1, mark)], played)) == kinds
 
 
+def test_a_tremolo_between_two_notes(studio):
+    written = [(8, 2, 84, 1, Mark.TREMOLO), (10, 2, 96, 1, Mark.TREMOLO)]
+    kinds = around(studio, written, [(5 + at / 10, 84 + 12 * (at % 2)) for at in range(20)])
+    assert sorted(kinds) == ["M"] * 2 + ["O"] * 18
+
+
+def test_a_glissando_and_a_cadenza_of_grace_notes(studio):
+    run = [*range(81, 105), *range(105, 81, -1)]
+    played = [(5 + at / 25, pitch) for at, pitch in enumerate(run)]
+    assert around(studio, [(8, 4, 81, 1, 0)], played) == ["M"] + ["I"] * 47
+    assert around(studio, [(11.75, 0, pitch, 1, Mark.GRACE) for pitch in run], played) == ["M"] * 48
+
+
 @pytest.mark.parametrize("start", [4.7, 5.0], ids=["before the beat", "on the beat"])
 def test_grace_notes(studio, start):
     written = [(8, 0, pitch, 1, Mark.GRACE) for pitch in (84, 86, 88)] + [(8, 4, 84, 1, 0)]
