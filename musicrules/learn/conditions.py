@@ -4,6 +4,7 @@ A missing value satisfies no condition, ``!=`` included.
 """
 
 import operator
+import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -29,6 +30,11 @@ def as_text(value: Any) -> str:
     """
     text = str(value)
     return text if isinstance(value, str) else text.removesuffix(".0")
+
+
+def loosely(text: str) -> str:
+    """Spell a name so that letter case and the composition of accents do not count."""
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 class Condition(NamedTuple):

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.conditions import COMPARISONS, Condition, Conjunction, as_text
+from musicrules.learn.conditions import COMPARISONS, Condition, Conjunction, as_text, loosely
 
 MAX_BINS = 4096
 _LARGEST = np.finfo(float).max
@@ -93,8 +93,8 @@ class Attribute:
         if not self.numeric and condition.op in ("=", "!="):
             same = self.levels == as_text(value)
             if not same.any():  # a spreadsheet turns True into TRUE
-                lowered = as_text(value).casefold()
-                same = np.array([level.casefold() == lowered for level in self.levels], bool)
+                wanted = loosely(as_text(value))
+                same = np.array([loosely(level) == wanted for level in self.levels], bool)
             return compare(same, True)
         try:
             return compare(self.levels.astype(float, copy=False), float(value))

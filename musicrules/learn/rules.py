@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.conditions import Conjunction
+from musicrules.learn.conditions import Conjunction, loosely
 from musicrules.learn.coverage import Dataset, Task, as_frame, require_columns
 from musicrules.learn.high_low import apply_thresholds
 
@@ -199,6 +199,8 @@ class RuleSet:
     def covers(self, table: Any) -> np.ndarray:
         """Mark the rows of a table that each rule applies to, with shape (rules, rows)."""
         frame = as_frame(table)
+        if missing := {loosely(name): name for name in self.attributes if name not in frame}:
+            frame = frame.rename(columns=lambda name: missing.get(loosely(name), name))
         require_columns(frame.columns, self.attributes)
         data = Dataset(apply_thresholds(frame[self.attributes], self.thresholds))
         covered = np.zeros((len(self), len(frame)), bool)

@@ -75,7 +75,10 @@ def test_nominal_ignore_and_group(tunes):
 
 
 def test_threads_never_change_a_result(tunes):
-    one, two = (musicrules.learn_rules(tunes, "book", "rl", jobs=n).to_json() for n in (1, 2))
+    one, two = (
+        musicrules.learn_rules(tunes, "book", "rl", min_precision=0.6, jobs=n).to_json()
+        for n in (1, 2)
+    )
     assert one == two and "p_value" in one
 
 

@@ -86,3 +86,8 @@ def test_a_mutated_file_gives_rules_or_our_error():
         except MusicRulesError:
             continue
     assert survivors
+
+
+def test_a_typed_name_finds_its_column_and_value_in_any_case_or_composition():
+    rule = Rule("a", (Condition("Re\u0301gion", "=", "Be\u0301arn"),))
+    assert rule.covers(pd.DataFrame({"région": ["béarn", "Bretagne"]})).tolist() == [True, False]
