@@ -23,7 +23,7 @@ _ID_COLUMNS = ("score_id", "id", "note_id", "xml_id")
 # What a note list says of the note itself, or of the piece as a whole, is no analysis.
 _NOT_ANALYSIS = re.compile(
     r"(onset|offset|duration|unnamed)(_.*)?|pitch|voice|staff|part|pass|bar|measure|(xml_)?m[nc]"
-    r"|timesig|globalkey|piece|file|"
+    r"|timesig|volta|globalkey|piece|file|"
 )
 _NEARLY_ALL = 0.9
 

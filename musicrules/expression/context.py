@@ -39,18 +39,13 @@ class Context(Line):
         return read_dynamics(self)
 
     @cached_property
-    def grace_notes(self) -> tuple[np.ndarray, np.ndarray]:
-        """The grace notes in the melody's staff, and the melody note that each leads to."""
+    def graces(self) -> np.ndarray:
+        """The number of grace notes that lead to the note, in its staff."""
         graces = self.score.notes[self.score.notes["duration_tick"] == 0]
         note = np.searchsorted(self.onset, graces["onset_tick"]).clip(max=len(self) - 1)
         own = graces[["part", "staff"]] == self.notes[["part", "staff"]][note]
         own &= graces["onset_tick"] <= self.onset[note]
-        return graces[own], note[own]
-
-    @cached_property
-    def graces(self) -> np.ndarray:
-        """The number of grace notes that lead to the note."""
-        return np.bincount(self.grace_notes[1], minlength=len(self))
+        return np.bincount(note[own], minlength=len(self))
 
     @cached_property
     def struck_with(self) -> np.ndarray:

@@ -24,6 +24,7 @@ CHORD_TONES = rotations(*(np.isin(np.arange(12), shape) for shape in _SHAPES))
 _CHORD_CHANGE = np.array([0.8, 0.8, 0.5, 0.4, 0.1])  # by metrical strength
 _KEY_CHANGE = 8.0
 _HOME_KEY_GAIN = 0.06
+_FADED = 64  # frames after which a held note no longer counts, which also bounds the work
 
 
 def _usual_chords() -> np.ndarray:
@@ -87,7 +88,8 @@ def analyse_harmony(score: Score) -> Harmony:
 def _frames(notes: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each frame's share of every pitch class, and the lowest pitch at its start."""
     onset, end = notes["onset_tick"], notes["onset_tick"] + notes["duration_tick"]
-    note, frame = expand_ranges(span_at(starts, onset), np.searchsorted(starts, end))
+    first = span_at(starts, onset)
+    note, frame = expand_ranges(first, np.searchsorted(starts, end).clip(max=first + _FADED))
     stops = np.append(starts[1:], end.max())
     ticks = np.minimum(end[note], stops[frame]) - np.maximum(onset[note], starts[frame])
     pitch = notes["pitch"][note]

@@ -8,6 +8,9 @@ import numpy as np
 from musicrules.expression.metre import beat_ticks, beats_per_bar, places
 from musicrules.model.score import Mark, Score
 
+MOST_COUNTED = 8
+"""Where counts stop. A rule that tells 25 notes from 26 would only single out a passage."""
+
 
 class Line:
     """The notes ``rows`` of a score as played, one after another. Times are in ticks."""
@@ -104,6 +107,20 @@ def group_ends(is_last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     lasts = np.append(np.flatnonzero(is_last[:-1]), len(is_last) - 1)
     group = np.searchsorted(lasts, np.arange(len(is_last)))
     return np.append(0, lasts + 1)[group], lasts[group]
+
+
+def notes_before(is_last: np.ndarray) -> np.ndarray:
+    """Count the earlier notes of each note's group, up to ``MOST_COUNTED``."""
+    return capped(np.arange(len(is_last)) - group_ends(is_last)[0])
+
+
+def notes_after(is_last: np.ndarray) -> np.ndarray:
+    """Count the later notes of each note's group, up to ``MOST_COUNTED``."""
+    return capped(group_ends(is_last)[1] - np.arange(len(is_last)))
+
+
+def capped(counts: np.ndarray) -> np.ndarray:
+    return np.minimum(counts, MOST_COUNTED)
 
 
 def place_in_group(is_last: np.ndarray, alone: str = "alone") -> np.ndarray:

@@ -80,9 +80,14 @@ def _commonest(values: np.ndarray) -> int:
     return int(distinct[counts.argmax()])
 
 
+def _staves(notes: np.ndarray) -> np.ndarray:
+    """Number the staves of all parts from 0."""
+    return np.unique(notes["part"].astype(np.int64) << 16 | notes["staff"], return_inverse=True)[1]
+
+
 def _upper_staff(notes: np.ndarray, top_line: np.ndarray) -> np.ndarray:
     """Mark the notes of the highest staff among those that are often on top."""
-    staff = np.unique(notes["part"].astype(np.int64) << 16 | notes["staff"], return_inverse=True)[1]
+    staff = _staves(notes)
     height = np.bincount(staff, notes["pitch"]) / np.bincount(staff)
     on_top = np.bincount(staff[top_line], minlength=len(height))
     return staff == np.where(on_top * 5 >= on_top.max(), height, -1).argmax()
@@ -132,46 +137,44 @@ def _follow(score: Score, notes: np.ndarray, lead: np.ndarray, upper: np.ndarray
     # The other hand crosses above the melody in long notes, but accompanies it in short ones.
     above &= upper[tops] | (notes["duration_tick"][tops] >= notes["duration_tick"][last])
     taken = (since == 0) | above
-    counts = np.diff(tops, append=len(notes))
-    chord = np.logical_or.reduceat((notes["pitch"] - np.repeat(pitch, counts)) % 12 > 0, tops)
-    voice = (
-        notes["part"].astype(np.int64) * 2**32 + notes["staff"] * np.int64(2**16) + notes["voice"]
-    )
-    bar_ticks = (beat_ticks(score) * beats_per_bar(score))[notes["bar"][tops]]
-    ends = onset + notes["duration_tick"][tops]
-    bounds = np.append(tops, len(notes))
+    texture = _Texture(score, notes, tops, upper)
     for start, stop in np.flatnonzero(np.diff(resting, prepend=0, append=0)).reshape(-1, 2):
-        own = voice[tops[start]]
-        before = voice[bounds[max(start - _CONTEXT, 0)] : bounds[start]] == own
-        after = slice(bounds[stop], bounds[min(stop + _CONTEXT, len(tops))])
-        taken[start:stop] = _takes_over(
-            pitch[start:stop].tolist(),
-            next_pitch=pitch[min(stop, len(tops) - 1)],
-            bars=(ends[stop - 1] - onset[start]) / bar_ticks[start],
-            chordal=not upper[tops[start]] and chord[start:stop].mean() >= 0.25,
-            was_going=int(before.sum()) >= _CONTEXT / 2,
-            goes_on=len(set(notes["onset_tick"][after][voice[after] == own].tolist())) / _CONTEXT,
-            inner=bool(upper[tops[start]]),
-        )
+        taken[start:stop] = texture.takes_over(start, stop)
     return np.where((since == 0) & ~above, last, tops)[taken]
 
 
-def _takes_over(
-    pitches: list[int],
-    *,
-    next_pitch: int,
-    bars: float,
-    chordal: bool,
-    was_going: bool,
-    goes_on: float,
-    inner: bool,
-) -> bool:
-    """Tell whether what sounds during a rest of the leading voice is melody or accompaniment."""
-    if len(set(pitches)) >= _VARIED and not chordal:
-        return True
-    if goes_on > 0.75 and (was_going or not inner):
-        return False
-    if inner or bars > 0.75:
-        return inner or not chordal or len(set(pitches)) > 2
-    hands_over = abs(next_pitch - pitches[-1]) <= _FIFTH
-    return hands_over and not (chordal or was_going or goes_on > 0.5)
+class _Texture:
+    """A score's onsets, each known by its highest note, the rows ``tops`` of ``notes``."""
+
+    def __init__(
+        self, score: Score, notes: np.ndarray, tops: np.ndarray, upper: np.ndarray
+    ) -> None:
+        self.bounds = np.append(tops, len(notes))
+        self.onset, self.inner = notes["onset_tick"], upper[tops]
+        self.voice = _staves(notes) << 16 | notes["voice"]
+        self.start, self.pitch = self.onset[tops], notes["pitch"][tops]
+        self.end = self.start + notes["duration_tick"][tops]
+        self.bar_length = (beat_ticks(score) * beats_per_bar(score))[notes["bar"][tops]]
+        intervals = notes["pitch"] - np.repeat(self.pitch, np.diff(self.bounds))
+        self.is_chord = np.logical_or.reduceat(intervals % 12 > 0, tops)
+
+    def takes_over(self, start: int, stop: int) -> bool:
+        """Tell whether these onsets, in a rest of the leading voice, are melody."""
+        inner, variety = self.inner[start], len(set(self.pitch[start:stop].tolist()))
+        chordal = not inner and self.is_chord[start:stop].mean() >= 0.25
+        if variety >= _VARIED and not chordal:
+            return True
+        voice = self.voice[self.bounds[start]]
+        was_going = self._activity(voice, start - _CONTEXT, start) >= 0.5
+        goes_on = self._activity(voice, stop, stop + _CONTEXT)
+        if goes_on > 0.75 and (was_going or not inner):
+            return False
+        if inner or self.end[stop - 1] - self.start[start] > 0.75 * self.bar_length[start]:
+            return not chordal or variety > 2
+        last, following = self.pitch.take([stop - 1, stop], mode="clip")
+        return abs(following - last) <= _FIFTH and not (chordal or was_going or goes_on > 0.5)
+
+    def _activity(self, voice: int, start: int, stop: int) -> float:
+        """The share of these onsets in which a voice takes part."""
+        notes = slice(*self.bounds.take([start, stop], mode="clip"))
+        return len(set(self.onset[notes][self.voice[notes] == voice].tolist())) / _CONTEXT

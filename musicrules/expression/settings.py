@@ -70,7 +70,7 @@ class ExpressionSettings:
     def tempo_overrides(self) -> dict[str, str]:
         """Map bar numbers to ``slow`` or ``fast``; the number ``""`` is the start of the piece."""
         overrides = {}
-        for entry in re.split("[,;]", self.global_tempo) if self.global_tempo else ():
+        for entry in re.split("[,;]", str(self.global_tempo)) if self.global_tempo else ():
             found = _TEMPO_FROM_BAR.fullmatch(entry.strip().lower())
             if not found:
                 raise MusicRulesError(

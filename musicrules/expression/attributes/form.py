@@ -5,9 +5,12 @@ import numpy as np
 from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.context import Context
 from musicrules.expression.line import (
+    capped,
     following,
     group_ends,
     named,
+    notes_after,
+    notes_before,
     place_in_group,
 )
 from musicrules.expression.metre import span_at
@@ -22,11 +25,11 @@ def cadence(line: Context) -> np.ndarray:
     return named(line.phrases.cadence, CADENCES)
 
 
-@numeric("the number of beats to the next cadence")
+@numeric("the number of beats to the next cadence (at most 8)")
 def beats_to_cadence(line: Context) -> np.ndarray:
     arrival = group_ends(line.phrases.cadence > 0)[1]
     beats = np.ceil((line.onset[arrival] - line.onset) / line.beat_length)
-    return np.where(line.phrases.cadence[arrival] > 0, beats, np.nan)
+    return capped(np.where(line.phrases.cadence[arrival] > 0, beats, np.inf))
 
 
 @nominal("the note's place in its phrase")
@@ -39,14 +42,14 @@ def phrase_progress(line: Context) -> np.ndarray:
     return _progress(line, line.phrases.is_last)
 
 
-@numeric("the number of notes since the last rest")
+@numeric("the number of notes since the last rest (at most 8)")
 def notes_since_rest(line: Context) -> np.ndarray:
-    return np.arange(len(line)) - group_ends(line.rest_after > 0)[0]
+    return notes_before(line.rest_after > 0)
 
 
-@numeric("the number of notes before the next rest")
+@numeric("the number of notes before the next rest (at most 8)")
 def notes_to_rest(line: Context) -> np.ndarray:
-    return group_ends(line.rest_after > 0)[1] - np.arange(len(line))
+    return notes_after(line.rest_after > 0)
 
 
 @numeric("the share of the section (between double bars) that has passed")

@@ -9,9 +9,11 @@ from musicrules.expression.attributes.paper import (
 )
 from musicrules.expression.context import Context
 from musicrules.expression.line import (
+    capped,
     first_of,
     following,
-    group_ends,
+    notes_after,
+    notes_before,
     place_in_group,
     previous,
 )
@@ -62,15 +64,13 @@ def melodic_peak(line: Context) -> np.ndarray:
 @numeric("the number of steps that the melody has risen (fallen, if negative)")
 def rise_count(line: Context) -> np.ndarray:
     direction = np.sign(np.nan_to_num(line.step_in))
-    first, _ = group_ends(direction != following(direction))
-    return direction * (np.arange(len(line)) - first + 1)
+    return direction * capped(notes_before(direction != following(direction)) + 1)
 
 
 @numeric("the number of steps that the melody will go on rising (falling, if negative)")
 def rise_ahead(line: Context) -> np.ndarray:
     direction = np.sign(np.nan_to_num(line.step_out)) * (line.rest_after == 0)
-    _, last = group_ends(direction != following(direction))
-    return direction * (last - np.arange(len(line)) + 1)
+    return direction * capped(notes_after(direction != following(direction)) + 1)
 
 
 @numeric("the note's height above the four notes before it in semitones")
@@ -104,14 +104,14 @@ def run_position(line: Context) -> np.ndarray:
     return place_in_group(_ends_run(line))
 
 
-@numeric("the number of equal notes just before this one")
+@numeric("the number of equal notes just before this one (at most 8)")
 def run_elapsed(line: Context) -> np.ndarray:
-    return np.arange(len(line)) - group_ends(_ends_run(line))[0]
+    return notes_before(_ends_run(line))
 
 
-@numeric("the number of equal notes just after this one")
+@numeric("the number of equal notes just after this one (at most 8)")
 def run_remaining(line: Context) -> np.ndarray:
-    return group_ends(_ends_run(line))[1] - np.arange(len(line))
+    return notes_after(_ends_run(line))
 
 
 @numeric("the note's length relative to the notes around it")

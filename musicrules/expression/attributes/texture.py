@@ -26,12 +26,7 @@ def next_notes_struck(line: Context) -> np.ndarray:
     return following(line.struck_with)
 
 
-@numeric("the number of other notes struck with the previous note")
-def prev_notes_struck(line: Context) -> np.ndarray:
-    return previous(line.struck_with)
-
-
-@numeric("the number of notes struck, less that at the previous note,")
+@numeric("the gain in notes struck since the previous note")
 def thickening(line: Context) -> np.ndarray:
     return line.struck_with - previous(line.struck_with)
 
@@ -67,11 +62,6 @@ def next_accompaniment(line: Context) -> np.ndarray:
     return following(accompaniment(line))
 
 
-@nominal("the accompaniment under the previous note")
-def prev_accompaniment(line: Context) -> np.ndarray:
-    return previous(accompaniment(line))
-
-
 @numeric("the number of accompaniment strokes while the note is held")
 def accompaniment_onsets(line: Context) -> np.ndarray:
     return count_between(line.other_onsets, line.onset + 1, line.onset + line.duration)
@@ -81,8 +71,3 @@ def accompaniment_onsets(line: Context) -> np.ndarray:
 def accompaniment_rate(line: Context) -> np.ndarray:
     reach = line.beat_length
     return count_between(line.other_onsets, line.onset - reach, line.onset + reach) / 2
-
-
-@numeric("the note's height above the bass in semitones")
-def bass_distance(line: Context) -> np.ndarray:
-    return line.pitch - line.chords.bass

@@ -9,10 +9,12 @@ from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.context import Context
 from musicrules.expression.line import (
     by_sign,
+    capped,
     first_of,
     following,
     group_ends,
     named,
+    notes_after,
     place_in_group,
     previous,
 )
@@ -40,15 +42,15 @@ def next_slur_position(line: Context) -> np.ndarray:
     return following(slur_position(line))
 
 
-@numeric("the number of notes under the slur (0 without one)")
+@numeric("the number of notes under the slur (0 without one, at most 8)")
 def slur_length(line: Context) -> np.ndarray:
     first, last = group_ends(~line.slurred)
-    return np.where(line.slurred.any(), (last - first + 1) * (last > first), np.nan)
+    return np.where(line.slurred.any(), capped(last - first + 1) * (last > first), np.nan)
 
 
-@numeric("the number of notes still to come under the slur")
+@numeric("the number of notes still to come under the slur (at most 8)")
 def slur_remaining(line: Context) -> np.ndarray:
-    return np.where(line.slurred.any(), group_ends(~line.slurred)[1] - np.arange(len(line)), np.nan)
+    return np.where(line.slurred.any(), notes_after(~line.slurred), np.nan)
 
 
 @nominal("the note's articulation mark")
@@ -59,11 +61,6 @@ def articulation_mark(line: Context) -> np.ndarray:
         "fermata": line.has(Mark.FERMATA),
     }
     return first_of(cases, "none")
-
-
-@nominal("the previous note's articulation mark")
-def prev_articulation_mark(line: Context) -> np.ndarray:
-    return previous(articulation_mark(line))
 
 
 @nominal("the next note's articulation mark")
@@ -138,14 +135,6 @@ def grace_position(line: Context) -> np.ndarray:
 @numeric("the number of grace notes before the note")
 def grace_notes(line: Context) -> np.ndarray:
     return line.graces
-
-
-@numeric("the last grace note's height above the note in semitones")
-def grace_interval(line: Context) -> np.ndarray:
-    graces, note = line.grace_notes
-    pitch = np.full(len(line), np.nan)
-    pitch[note] = graces["pitch"]
-    return pitch - line.pitch
 
 
 @nominal("the previous note's ornament")
