@@ -1,0 +1,124 @@
+"""Each job done by musicrules and by a peer: the same files, one core, CPU time, warm."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+from measuring import measure, print_table
+
+import musicrules
+
+PEERS = Path(__file__).resolve().parent / "peers"
+_WEKA = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
+_ONE_CORE = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+
+
+class Comparison(NamedTuple):
+    work: str
+    ours: str
+    theirs: str
+    files: Sequence[Any]
+    result: str
+    tolerance: float
+
+
+def peer_python() -> Path:
+    """Give the peers' interpreter, installing them on first use."""
+    home = Path(os.environ.get("MUSICRULES_PEERS") or PEERS.with_name(".peers"))
+    if not (home / "bin" / "python").exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        install = [home / "bin" / "pip", "install", "-q", "-r", PEERS / "requirements.txt"]
+        subprocess.run(install, check=True)
+    return home / "bin" / "python"
+
+
+def comparisons(data: Path, scratch: Path) -> Iterator[Comparison]:
+    tunes = sorted((data / "folk" / "europa-extra").glob("*/*.mid"))[::3]
+    yield Comparison(f"Features, {len(tunes)} tunes", "features", "music21", tunes, "mean range", 0)
+    recordings = sorted((data / "batik" / "midi").iterdir())
+    for peer in ("mido", "pretty_midi"):
+        yield Comparison("Reading Batik's MIDI", "midi", peer, recordings, "notes", 0.001)
+    scores = sorted((data / "batik" / "scores").iterdir())
+    yield Comparison(
+        "Reading Batik's scores", "musicxml", "partitura_musicxml", scores, "notes", 0.01
+    )
+    matches = sorted((data / "batik" / "match").iterdir())[::3]
+    yield Comparison("Reading 12 match files", "match", "partitura_match", matches, "matches", 0)
+    yield from _alignments(data)
+    for name in ("adult", "noisy41k"):
+        table = [data / "tables" / f"{name}.csv"]
+        yield Comparison(f"RIPPER, {name}", "ripper", "JRip", table, "accuracy", 0.02)
+    for name in ("vote", "credit-g", "breast-cancer", "soybean", "mushroom", "adult", "noisy41k"):
+        table = [data / "tables" / f"{name}.csv"]
+        yield Comparison(f"RIPPER, {name}", "ripper", "wittgenstein", table, "accuracy", 0.1)
+    features = musicrules.feature_table(data / "folk" / "europa", discretize=True)
+    letters = [scratch / "letters.csv"]
+    features.filter(regex="^label$|^[AFJM]_").to_csv(letters[0], index=False)
+    yield Comparison("CN2-SD, Europa", "cn2", "orange", letters, "best WRAcc", 0.001)
+    for length in (2, 3):
+        jobs = (f"subgroups_{length}", f"pysubgroup_{length}")
+        yield Comparison(f"Best subgroups, length {length}", *jobs, letters, "summed WRAcc", 1e-9)
+
+
+def _alignments(data: Path) -> Iterator[Comparison]:
+    vienna, batik = data / "vienna4x22", data / "batik"
+    corpora = {
+        "4 Vienna": [
+            f"{score}|{vienna / 'midi' / score.stem}_p11.mid"
+            for score in sorted(vienna.glob("musicxml/*.musicxml"))
+        ],
+        "6 Batik": [
+            f"{batik}/scores/{name}.musicxml|{batik}/midi/{name}.mid"
+            for name in ("kv280_2", "kv279_1", "kv282_2", "kv283_3", "kv332_2", "kv533_2")
+        ],
+        "8 held-out ASAP": [
+            f"{score}|{score.with_name('performance.mid')}"
+            for score in sorted(data.glob("asap/*/score.musicxml"))[2::3]
+        ],
+    }
+    for name, pairs in corpora.items():
+        peer = "parangonar_repeats" if "Batik" in name else "parangonar"
+        yield Comparison(f"Reading and aligning {name}", "alignment", peer, pairs, "matches", 0.02)
+
+
+def _peer_command(comparison: Comparison, scratch: Path) -> list[Any]:
+    if comparison.theirs != "JRip":
+        return [peer_python(), PEERS / "theirs.py", comparison.theirs, *comparison.files]
+    table = pd.read_csv(comparison.files[0], keep_default_na=False, na_values=[""])
+    musicrules.write_table(table, scratch / "table.arff")
+    return ["java", "-cp", _WEKA, PEERS / "JRipTiming.java", scratch / "table.arff"]
+
+
+def _row(comparison: Comparison, scratch: Path) -> list[str]:
+    commands = (
+        [sys.executable, PEERS / "ours.py", comparison.ours, *comparison.files],
+        _peer_command(comparison, scratch),
+    )
+    ours, theirs = (
+        json.loads(measure(command, scratch, _ONE_CORE).printed.splitlines()[-1])
+        for command in commands
+    )
+    alike = (
+        abs(ours["result"] - theirs["result"]) <= (comparison.tolerance + 1e-12) * ours["result"]
+    )
+    results = f"{comparison.result} {ours['result']:,.6g} and {theirs['result']:,.6g}"
+    return [
+        comparison.work,
+        re.sub("_(musicxml|match|repeats|2|3)$", "", comparison.theirs),
+        f"{theirs['cpu_sec']:.3g} s",
+        f"{ours['cpu_sec']:.3g} s",
+        f"{theirs['cpu_sec'] / ours['cpu_sec']:,.0f}",
+        results if alike else f"{results}: NOT COMPARABLE",
+    ]
+
+
+def run(data: Path, scratch: Path, only: str) -> None:
+    chosen = (c for c in comparisons(data, scratch) if only in f"{c.work} {c.theirs}")
+    header = ["Work", "Peer", "Peer's time", "Ours", "Ratio", "Our result and the peer's"]
+    print_table("Against the peers", header, (_row(c, scratch) for c in chosen))
