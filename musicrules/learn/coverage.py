@@ -76,12 +76,15 @@ class Attribute:
         numeric = not nominal and holds_numbers(column)
         if numeric:
             codes, seen = pd.factorize(column.to_numpy(float, na_value=np.nan))
-            values = seen.clip(-_LARGEST, _LARGEST)  # JSON cannot hold an infinite limit
+            finite = seen.clip(-_LARGEST, _LARGEST)  # JSON cannot hold an infinite limit
+            levels, ranks = np.unique(finite, return_inverse=True)
         else:
-            codes, seen = pd.factorize(column)
-            values = np.array([as_text(value) or None for value in seen.tolist()], object)
-        ranks, levels = pd.factorize(values, sort=True)
-        ranks = np.append(ranks, -1) % (len(levels) + 1)
+            codes, seen = column.array.factorize()
+            texts = [as_text(value) for value in seen.tolist()]
+            places = {text: place for place, text in enumerate(sorted(set(texts) - {""}))}
+            levels = np.array(list(places), object)
+            ranks = np.array([places.get(text, len(places)) for text in texts])
+        ranks = np.append(ranks, len(levels))  # for the code -1, which is missing
         return cls(name, numeric, levels, ranks.astype(np.min_scalar_type(len(levels)))[codes])
 
     def mask(self, condition: Condition) -> np.ndarray:

@@ -133,7 +133,8 @@ class Rule:
         return f"{self.body} => {self.target}"
 
     def _repr_html_(self) -> str:
-        return f"<p>{_rule_html(self)}</p>"
+        lines = [f"<code>{escape(str(self))}</code>", *map(escape, _details(self))]
+        return f"<p>{'<br>'.join(lines)}</p>"
 
 
 @dataclass(repr=False)
@@ -249,13 +250,13 @@ class RuleSet:
         return "\n".join(_CONTROLS.sub(" ", line) for line in lines).rstrip() or "no rules"
 
     def _repr_html_(self) -> str:
-        parts = []
+        rows = [_html_row("th", ["rule", "coverage", "precision", "other figures"])]
         for target in self.classes:
-            items = "".join(f"<li>{_rule_html(rule)}</li>" for rule in self.for_class(target))
-            parts.append(f"<p><b>{escape(self._heading(target))}</b></p><ol>{items}</ol>")
+            rows.append(_html_row("th colspan=4", [escape(self._heading(target))]))
+            rows += [_html_row("td", _html_cells(rule)) for rule in self.for_class(target)]
         if self.default is not None:
-            parts.append(f"<p><b>otherwise: {escape(self.default)}</b></p>")
-        return "".join(parts) or "<p>no rules</p>"
+            rows.append(_html_row("th colspan=4", [f"otherwise: {escape(self.default)}"]))
+        return f"<table>{''.join(rows)}</table>"
 
 
 _FIGURE_PHRASES = (
@@ -285,5 +286,16 @@ def _details(rule: Rule) -> list[str]:
     return [rule.sentence, "; ".join(measures)] if measures else [rule.sentence]
 
 
-def _rule_html(rule: Rule) -> str:
-    return "<br>".join([f"<code>{escape(str(rule))}</code>", *map(escape, _details(rule))])
+def _html_cells(rule: Rule) -> list[str]:
+    shares = ((rule.coverage, ".1%"), (rule.precision, ".3f"))
+    return [
+        f"<code>{escape(str(rule))}</code><br>{escape(rule.sentence)}",
+        *("" if math.isnan(share) else format(share, style) for share, style in shares),
+        "<br>".join(_figure_phrases(rule.figures)),
+    ]
+
+
+def _html_row(opening: str, cells: list[str]) -> str:
+    tag = opening.split()[0]
+    inner = "".join(f'<{opening} style="text-align:left">{cell}</{tag}>' for cell in cells)
+    return f"<tr>{inner}</tr>"
