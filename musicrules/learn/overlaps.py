@@ -19,7 +19,7 @@ def _fill(few: np.ndarray, many: np.ndarray, counts: np.ndarray) -> None:
         for row in range(len(few)):
             total = 0
             for word in range(few.shape[1]):
-                total += popcount(few[row, word] & many[column, word])  # type: ignore[call-arg]
+                total += popcount(few[row, word] & many[column, word])
             counts[row, column] = total
 
 

@@ -218,7 +218,8 @@ class _Search:
         if explore:
             self.pool.add(self._beam(~base))
         rivals = self.pool.best(~base, joint)
-        best, best_worth = (), float(self._worths(base[None], np.zeros(1), merit)[0])
+        best: Body = ()
+        best_worth = float(self._worths(base[None], np.zeros(1), merit)[0])
         while True:
             stems = self._stems(body)
             counts = self.space.extensions(self.space.covered(stems) & ~base)
