@@ -17,7 +17,9 @@ NEAR_SIMILARITY = 0.5
 
 _RUN_DIGITS = 32 ** np.arange(6)  # five bits an interval
 _LEAST_SHARED_RUNS = 10  # fewer are shared by chance, such as by scales
-_RARE_RUNS, _NEIGHBOURS, _LEAST_VOTES = 16, 6, 2
+_RARE_RUNS, _NEIGHBOURS, _LEAST_VOTES = 16, 6, 3
+_BLOCK_TUNES = 2000
+_HOLDERS = 2**32
 
 
 class Fingerprint(NamedTuple):
@@ -67,26 +69,38 @@ def find_duplicates(
 
 
 def _candidates(runs: list[np.ndarray]) -> Iterator[tuple[int, int]]:
-    """Pair each tune with those that hold several of its rarest runs."""
-    count = len(runs)
-    if count < 2:
+    """Pair each tune with those that hold several of its rarest runs, in blocks to save memory."""
+    blocks = [
+        _entries(runs[first : first + _BLOCK_TUNES], first)
+        for first in range(0, len(runs), _BLOCK_TUNES)
+    ]
+    if not blocks:
         return
-    every = np.concatenate(runs)
-    order = np.argsort(every, kind="stable")
-    holders = np.repeat(np.arange(count, dtype=np.int32), [len(own) for own in runs])[order]
-    starts = np.flatnonzero(np.diff(every[order], prepend=-1))
-    sizes = np.diff(starts, append=len(every))
-    run = np.repeat(np.arange(len(starts), dtype=np.int32), sizes)
-    places = np.flatnonzero((sizes > 1)[run])
-    places = places[np.lexsort((sizes[run[places]], holders[places]))]
-    rank = np.arange(len(places)) - np.searchsorted(holders[places], holders[places])
+    index = np.concatenate(blocks)
+    index.sort()
+    for block in blocks:
+        pairs, votes = np.unique(_votes(block, index), return_counts=True)
+        for pair in pairs[votes >= _LEAST_VOTES].tolist():
+            yield divmod(pair, _HOLDERS)
+
+
+def _entries(runs: list[np.ndarray], first: int) -> np.ndarray:
+    """Give each run with the tune that holds it as one number, in order."""
+    holders = np.repeat(np.arange(len(runs)) + first, [len(own) for own in runs])
+    return np.sort(np.concatenate(runs).astype(np.int64) * _HOLDERS + holders)
+
+
+def _votes(block: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """Give a pair of tunes, as one number, each time that they are neighbours in the index."""
+    holders = block % _HOLDERS
+    starts = index.searchsorted(block - holders)
+    sizes = index.searchsorted(block - holders + _HOLDERS) - starts
+    rows = np.flatnonzero(sizes > 1)
+    rows = rows[np.argsort(holders[rows] * _HOLDERS + sizes[rows], kind="stable")]
+    rank = np.arange(len(rows)) - np.searchsorted(holders[rows], holders[rows])
     # A tune with many variants shares most of its runs with them all, so commoner runs count too.
-    places = places[(rank < _RARE_RUNS) | (rank % _RARE_RUNS == 0)]
-    start, size, own = starts[run[places]], sizes[run[places]], holders[places].astype(np.int64)
-    votes = []
-    for back in range(1, _NEIGHBOURS + 1):
-        other = holders[start + (places - start - back) % size]
-        votes.append((np.minimum(own, other) * count + np.maximum(own, other))[back < size])
-    pairs, tallies = np.unique(np.concatenate(votes), return_counts=True)
-    for pair in pairs[tallies > _LEAST_VOTES].tolist():
-        yield divmod(pair, count)
+    rows = rows[(rank < _RARE_RUNS) | (rank % _RARE_RUNS == 0)]
+    start, size, own = starts[rows], sizes[rows], holders[rows]
+    back = np.arange(1, _NEIGHBOURS + 1)[:, None]
+    others = index[start + (index.searchsorted(block[rows]) - start - back) % size] % _HOLDERS
+    return (np.minimum(own, others) * _HOLDERS + np.maximum(own, others))[back < size]
