@@ -155,9 +155,11 @@ def _tempo_curve(results: Results, training: pd.DataFrame, **run: Any) -> None:
     curves = theme[["bar", "score_id", "onset_quarter"]].assign(
         pianist=periods.median() / periods, learner=1 / plan_expression(theme, rules)["stretch"]
     )
-    agreement = np.log(curves[["pianist", "learner"]]).corr().iloc[0, 1]
+    tempi = np.log(curves[["pianist", "learner"]])
+    levels, changes = (values.corr().iloc[0, 1] for values in (tempi, tempi.diff()))
     results.say(
-        f"The rules were learned without this sonata. The curves correlate at r = {agreement:.2f}."
+        f"The rules were learned without this sonata. The curves correlate at r = {levels:.2f}, "
+        f"and their changes from note to note, which the rules predict, at r = {changes:.2f}."
     )
     results.figure("figure_5", figures.tempo_figure(theme, rules))
     results.table("figure_5", curves, shown=False)
