@@ -4,7 +4,7 @@ from charset_normalizer import from_bytes
 
 from musicrules.errors import ReadError
 
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "latin_1"]
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 
 def decode(data: bytes, name: str) -> str:
@@ -14,4 +14,4 @@ def decode(data: bytes, name: str) -> str:
     if not readings:
         raise ReadError(name, "not text in a usual encoding; save it as UTF-8")
     # The detector ranks "HÃ¶Ã¶k" above "Höök", but bytes are not valid UTF-8 by chance.
-    return str(min(readings, key=lambda text: ("\0" in str(text), text.encoding != "utf_8")))
+    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))

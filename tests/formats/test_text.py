@@ -5,7 +5,7 @@ from musicrules.formats.text import decode
 TITLES = ["Höök-Olles storpolska", "Bourrée d’Auvergne", "Ça ira", "frå Østerdalen", "Reel"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_usual_encodings_give_the_same_text(encoding):
     for title in TITLES:
         for text in (f"X:1\nT:{title}\nK:G\nGABc d2|efga b2:|\n", f"file,label\na.mid,{title}\n"):
