@@ -25,7 +25,11 @@ def note_excerpt(originals: Originals, row: Any, dimensions: list[str], width: i
     aligned, note = originals.note(row)
     bar, turn = aligned.score.notes[["bar", "pass"]][note].tolist()
     piece = cell(row, "piece") or PurePath(cell(row, "source_file")).stem
-    title = f"{piece}, bar {aligned.score.bars['number'][bar]}" + f" (pass {turn})" * (turn > 1)
+    numbers = aligned.score.bars["number"]
+    place = f"bar {numbers[bar]}"
+    if bar and numbers[bar].startswith("X"):  # MuseScore's name for a bar without a number
+        place += f" (after bar {numbers[bar - 1]})"
+    title = f"{piece}, {place}" + f" (pass {turn})" * (turn > 1)
     remark = " ".join(filter(None, (_what_was_done(row, dimension) for dimension in dimensions)))
     return make_excerpt(aligned, bars_around(aligned.score, note), title, remark, [note], width)
 

@@ -47,6 +47,8 @@ class Originals:
     def note(self, row: Any) -> tuple[Alignment, int]:
         """Give the performance of an expression table's row, and the row of its score's notes."""
         source, score = cell(row, "source_file"), cell(row, "score_file")
+        if not cell(row, "score_id") or not cell(row, "pass"):
+            raise ReadError(source, "the table lacks its notes' score_id and pass")
         score = score if is_there(score) or not source.lower().endswith(".match") else ""
         # A table may have been aligned anew although it names a match file.
         for realign in (False, True) if score else (False,):
@@ -64,9 +66,12 @@ class Originals:
 
 def notation(music: Music, track: int | str | None = None) -> Score:
     """Give a score as played or, of a MIDI file, the melody that its features describe."""
-    if isinstance(music, MidiSequence):
+    if not isinstance(music, MidiSequence):
+        return as_played(read_score(music))
+    try:
         return respelled(_tune_score(extract_melody(music, track=track)))
-    return as_played(read_score(music))
+    except ReadError as error:  # its advice to skip quantising gives nothing to engrave
+        raise ReadError(error.file, error.cause.partition("; --no-quantize")[0]) from None
 
 
 def _read(path: str, file: str = "") -> Music:
@@ -93,7 +98,7 @@ def _aligned(source: str, score: str, realign: bool) -> Alignment:
 def _find_note(aligned: Alignment, row: Any) -> int | None:
     """Find a note by id and pass, provided that its pitch and its strike are still the row's."""
     notes = aligned.score.notes
-    same = (notes["id"] == cell(row, "score_id")) & (notes["pass"] == row.get("pass", 1))
+    same = (notes["id"] == cell(row, "score_id")) & (notes["pass"] == row["pass"])
     found = np.flatnonzero(same & (notes["pitch"] == row.get("pitch", notes["pitch"])))
     if not len(found):
         return None

@@ -18,7 +18,7 @@ from musicrules.corpus.failures import some
 from musicrules.corpus.progress import track
 from musicrules.learn.coverage import Task, holds_numbers
 from musicrules.learn.rules import Counts, Rule, RuleSet
-from musicrules.learn.subgroups.measures import probabilities
+from musicrules.learn.subgroups.measures import probabilities, wracc
 from musicrules.report import plots, trust
 from musicrules.report.examples import Examples
 from musicrules.report.excerpts import Excerpt
@@ -86,9 +86,7 @@ def report_html(subject: Subject, examples: Examples | None, count: int) -> str:
         classes=classes,
         totals={name: _total(subject, name, own) for name, own in classes.items()},
         table_2=[
-            _table_2_row(subject, own[0])
-            for own in classes.values()
-            if own and subject.unit == "tune"
+            _table_2_row(subject, own) for own in classes.values() if own and subject.unit == "tune"
         ],
         overview=_overview(subject, entries),
         distributions=_distributions(subject, entries),
@@ -157,7 +155,8 @@ def _illustrate(
     return notices
 
 
-def _table_2_row(subject: Subject, entry: _Entry) -> tuple[_Entry, dict[str, float]]:
+def _table_2_row(subject: Subject, entries: list[_Entry]) -> tuple[_Entry, dict[str, float]]:
+    entry = max(entries, key=lambda entry: wracc(entry.counts))
     rule = entry.rule
     parts = [replace(rule, conditions=(test,)) for test in rule.conditions] or [rule]
     masks = np.array([part.covers(subject.frame) for part in parts])

@@ -74,6 +74,12 @@ FIGURES = (
         "Of the groups, such as pianists or sources, that have enough covered rows to judge by, "
         "those in which the rule does better than no rule.",
     ),
+    Figure(
+        "Largest group",
+        "{largest_group_share:.0%}",
+        "of the hits",
+        "The share of the rule's hits that comes from one group, such as one pianist or source.",
+    ),
 )
 
 

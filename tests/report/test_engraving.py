@@ -79,8 +79,11 @@ def test_a_tie_over_the_bar_line_needs_no_second_accidental():
 
 def test_clefs_change_only_when_it_pays():
     low, high = [40, 43, 48, 52], [72, 76, 79, 76]
-    assert choose_clefs([low, [60, 64, 67], low], "F") == ["F", "F", "F"]
-    assert choose_clefs([low, high], "F") == ["F", "G"]
+    assert choose_clefs([low, [60, 64, 67], low], [True] * 3, "F") == ["F", "F", "F"]
+    assert choose_clefs([low, high], [True] * 2, "F") == ["F", "G"]
+    crossing = parsed(abc("A,,,2 a2 g2 f2|e8|"))
+    assert crossing.find(".//staffDef").get("clef.shape") == "F"
+    assert crossing.xpath("//clef/@shape") == crossing.xpath("//layer/*[2]/@shape") == ["G"]
 
 
 def test_midi_notes_are_spelt_by_their_key():
@@ -162,3 +165,6 @@ def test_an_excerpt_sounds_as_written_or_says_what_is_wrong(tmp_path):
     assert "A &amp; B, bars 2 to 3" in shown._repr_html_()
     with pytest.raises(musicrules.MusicRulesError, match="run from 1 to 5"):
         musicrules.excerpt(tune, bars=(4, 9))
+    tune.write_text("X:1\nM:none\nL:1/4\nK:C\nC D900 E|\n")
+    with pytest.raises(musicrules.MusicRulesError, match="over 512 beats"):
+        musicrules.excerpt(tune)

@@ -12,9 +12,12 @@ from lxml import etree
 from musicrules.errors import ReadError
 from musicrules.model.score import Score
 from musicrules.report.engraving.mei import passage_mei
+from musicrules.report.engraving.signs import metre_of
 
 MAX_NOTES = 4000
 """The most notes in one passage."""
+MAX_BEATS = 512
+"""The longest bar, in units of its time signature."""
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 _NOTE_ID = re.compile(r"n(\d+)-(\d+)")
 _DROPPED = ("desc", "style", "title", "defs")
@@ -65,6 +68,9 @@ def draw(
     inside = (score.notes["bar"] >= bars.start) & (score.notes["bar"] < bars.stop)
     if np.count_nonzero(inside) > MAX_NOTES:
         raise ReadError(score.name, f"these bars have over {MAX_NOTES:,} notes; choose fewer")
+    quarters = score.bars["length_tick"] / score.ticks_per_quarter
+    if any(quarters[bar] > MAX_BEATS * metre_of(score, bar).pulse for bar in bars):
+        raise ReadError(score.name, f"a bar of over {MAX_BEATS} beats cannot be engraved")
     mei = passage_mei(score, bars, marked)
     line = _render(score, mei, breaks="none")
     width = _fitting_width(line, width)

@@ -25,6 +25,7 @@ class Chord:
     voice: int
     rows: list[int] = field(default_factory=list)
     graces: list[int] = field(default_factory=list)
+    clef: str = ""  # if the clef changes here, within the bar
 
 
 class Staff(NamedTuple):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from fractions import Fraction
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 from typing import Any
 
 from lxml import etree
@@ -37,10 +37,15 @@ def passage_mei(score: Score, bars: range, marked: Collection[int] = ()) -> str:
     return _Writer(score, bars, find_staves(score, bars, marked)).document()
 
 
+def _add_clef(parent: Element, clef: str) -> None:
+    add(parent, "clef", shape=clef, line=_CLEF_LINES[clef])
+
+
 class _Writer:
     def __init__(self, score: Score, bars: range, staves: list[Staff]) -> None:
         self.score, self.bars, self.staves = score, bars, staves
         self.voices = [[find_voices(score, staff, bar) for bar in bars] for staff in staves]
+        self.closing_clefs: list[dict[int, str]] = []
         self.clefs = [self._clefs(*pair) for pair in zip(staves, self.voices, strict=True)]
         self.heads: dict[int, list[Head]] = defaultdict(list)
         self.measures: dict[int, Element] = {}
@@ -59,9 +64,22 @@ class _Writer:
         return etree.tostring(root, encoding="unicode")
 
     def _clefs(self, staff: Staff, bars: list[list[list[Chord]]]) -> list[str]:
-        rows = [[row for voice in bar for chord in voice for row in chord.rows] for bar in bars]
+        """Give each bar's opening clef, and tell the chords of a lone voice of any change."""
+        stretches: list[tuple[int, list[Chord]]] = []
+        for place, voices in enumerate(bars):
+            chords = [chord for voice in voices for chord in voice]
+            parts = [[chord] for chord in chords] if len(voices) == 1 else [chords]
+            stretches += [(place, part) for part in parts]
+        rows = ([row for chord in part for row in chord.rows] for _, part in stretches)
         pitches = [self.score.notes["pitch"][own].tolist() for own in rows]
-        return choose_clefs(pitches, "G" if staff.number == 1 else "F")
+        places = [place for place, _ in stretches]
+        opens = [at == 0 or place != places[at - 1] for at, place in enumerate(places)]
+        clefs = choose_clefs(pitches, opens, "G" if staff.number == 1 else "F")
+        for at, (_, part) in enumerate(stretches):
+            if not opens[at] and clefs[at] != clefs[at - 1]:
+                part[0].clef = clefs[at]
+        self.closing_clefs.append(dict(zip(places, clefs, strict=True)))
+        return list(compress(clefs, opens))
 
     def _fifths(self, bar: int) -> int:
         return int(self.score.bars["fifths"][bar].clip(-7, 7))
@@ -104,8 +122,8 @@ class _Writer:
                 layer = add(staff, "layer", n=2 * number or 1)  # even layers have stems down
                 context = _Voice(self, bar, at + 1, "rest" if voice is fullest else "space", struck)
                 context.write(layer, voice, edges)
-            if clefs[place + 1 : place + 2] not in ([], [clefs[place]]):
-                add(staff[0], "clef", shape=clefs[place + 1], line=_CLEF_LINES[clefs[place + 1]])
+            if clefs[place + 1 : place + 2] not in ([], [self.closing_clefs[at][place]]):
+                _add_clef(staff[0], clefs[place + 1])
             self._accidentals(struck, self._fifths(bar))
 
     def _accidentals(self, struck: list[tuple[Fraction, int, Element]], fifths: int) -> None:
@@ -151,19 +169,23 @@ class _Voice:
             if tuplet:
                 holder = add(layer, "tuplet", num=tuplet.count, numbase=tuplet.usual)
             for group in runs:
-                self._graces(holder, spans[values[group[0]].span], values[group[0]])
+                self._before(holder, spans[values[group[0]].span], values[group[0]])
                 parent = add(holder, "beam") if len(group) > 1 else holder
                 for at in group:
                     if at != group[0]:
-                        self._graces(parent, spans[values[at].span], values[at])
+                        self._before(parent, spans[values[at].span], values[at])
                     self._value(parent, spans[values[at].span], values[at])
 
-    def _graces(self, parent: Element, chord: Chord | None, value: Value) -> None:
-        if chord and chord.graces and value.start == chord.start:
-            several = len(chord.graces) > 1
-            holder = add(add(parent, "graceGrp"), "beam") if several else parent
-            for row in chord.graces:
-                self._note(holder, row, value.start, dur=16 if several else 8, grace="unacc")
+    def _before(self, parent: Element, chord: Chord | None, value: Value) -> None:
+        """Write the change of clef and the grace notes that come before a chord."""
+        if chord is None or value.start != chord.start:
+            return
+        if chord.clef:
+            _add_clef(parent, chord.clef)
+        several = len(chord.graces) > 1
+        holder = add(add(parent, "graceGrp"), "beam") if several else parent
+        for row in chord.graces:
+            self._note(holder, row, value.start, dur=16 if several else 8, grace="unacc")
 
     def _value(self, parent: Element, chord: Chord | None, value: Value) -> None:
         length: dict[str, Any] = {"dur": "breve" if value.base > 4 else 4 / value.base}

@@ -13,8 +13,8 @@ _LETTERS = {0: "c", 2: "d", 4: "e", 5: "f", 7: "g", 9: "a", 11: "b"}
 _BY_FIFTHS = "fcgdaeb"
 _COMFORT = {"G": (59, 127), "F": (0, 65)}
 """The pitches that each clef shows without many ledger lines towards the other."""
-_CLEF_CHANGE = 14
-"""The semitones out of comfort, summed over a bar, that are worth a change of clef."""
+_CHANGE_AT_BAR_LINE, _CHANGE_IN_BAR = 60, 100
+"""What a change of clef is worth, in squared semitones out of comfort, summed over the notes."""
 
 
 class Spelling(NamedTuple):
@@ -55,16 +55,18 @@ def respelled(score: Score) -> Score:
     return replace(score, bars=bars, notes=notes)
 
 
-def choose_clefs(bars: Sequence[Sequence[int]], usual: str) -> list[str]:
-    """Give each bar's pitches the treble (G) or bass (F) clef, changing seldom."""
-    paths = {clef: (3 * (clef != usual), []) for clef in _COMFORT}  # type: dict[str, tuple[int, list[str]]]
-    for pitches in bars:
-        onward = {}
+def choose_clefs(
+    stretches: Sequence[Sequence[int]], opens_bar: Sequence[bool], usual: str
+) -> list[str]:
+    """Give each stretch of pitches the treble (G) or bass (F) clef, changing seldom."""
+    paths: dict[str, tuple[int, list[str]]] = {clef: (3 * (clef != usual), []) for clef in _COMFORT}
+    for pitches, opens in zip(stretches, opens_bar, strict=True):
+        onward, change = {}, _CHANGE_AT_BAR_LINE if opens else _CHANGE_IN_BAR
         for clef, (low, high) in _COMFORT.items():
             cost, path = min(
-                (cost + _CLEF_CHANGE * (last != clef), path) for last, (cost, path) in paths.items()
+                (cost + change * (last != clef), path) for last, (cost, path) in paths.items()
             )
-            strain = sum(max(low - pitch, pitch - high, 0) for pitch in pitches)
+            strain = sum(max(low - pitch, pitch - high, 0) ** 2 for pitch in pitches)
             onward[clef] = (cost + strain, [*path, clef])
         paths = onward
     return min(paths.values())[1]

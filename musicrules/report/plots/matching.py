@@ -43,7 +43,8 @@ def alignment(aligned: Any, *, bars: Bars = None, ax: "Axes | None" = None) -> "
     onsets, pitches = score.onset_quarter, score.notes["pitch"]
     rows = aligned.matches["score_row"]
     ends = onsets[rows] + score.duration_quarter[rows] * 0.9
-    ax.hlines(pitches[rows], onsets[rows], ends, color=canvas.GREY, lw=1.6, label="matched")
+    strokes: dict[str, Any] = {"color": canvas.GREY, "lw": 1.4, "capstyle": "round", "snap": False}
+    ax.hlines(pitches[rows], onsets[rows], ends, label="matched", **strokes)
     missed = _missed(aligned)
     ax.plot(onsets[missed], pitches[missed], "x", color=canvas.RED, ms=5, label="not played")
     ax.plot(*_extra(aligned), "o", color=canvas.BLUE, mfc="none", ms=4, label="extra note")

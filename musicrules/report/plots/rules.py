@@ -95,7 +95,7 @@ def rule_tree(
         raise MusicRulesError("the tree is empty: no part of the table gave a rule")
     selected = tree.select() if selected is None else selected
     x, y = count(tree.covered)[:, 0] / tree.positives, _heights(tree, selected)
-    ax = prepare(ax, (9.0, 5.0))
+    ax = prepare(ax, (9.0, max(5.0, 0.8 * len(selected))))
     leaves = len(tree.nodes) - len(tree.children)
     for node, (left, right) in enumerate(tree.children.tolist(), leaves):
         if not np.isnan(y[node]):
@@ -111,6 +111,7 @@ def rule_tree(
     ax.set(xscale="log", xlabel="coverage of the class", yticks=[])
     ax.spines["left"].set_visible(False)
     show_percent(ax.xaxis)
+    ax.xaxis.get_major_locator().set_params(subs=(1, 3))  # type: ignore[call-arg]
     ax.xaxis.set_minor_formatter("")
     add_legend(ax)
     return ax
