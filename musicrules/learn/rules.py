@@ -256,7 +256,8 @@ class RuleSet:
             rows += [_html_row("td", _html_cells(rule)) for rule in self.for_class(target)]
         if self.default is not None:
             rows.append(_html_row("th colspan=4", [f"otherwise: {escape(self.default)}"]))
-        return f"<table>{''.join(rows)}</table>"
+        widths = "".join(f'<col style="width:{share}%">' for share in (46, 9, 9, 36))
+        return f"<table>{widths}{''.join(rows)}</table>"
 
 
 _FIGURE_PHRASES = (
