@@ -39,7 +39,7 @@ def home_keys(score: Score) -> np.ndarray:
     A stated "major" is not believed, as notation programs write it by default. Without a
     signature all 24 keys compete.
     """
-    bars, notes = score.bars, score.notes
+    bars, notes = score.bars, score.notes[score.notes["pass"] == score.notes["pass"].min()]
     unsigned = np.equal(bars["mode"], np.array(None))
     signature = np.where(unsigned, 99, bars["fifths"]) + 200 * (bars["mode"] == "minor")
     _, first, group = np.unique(signature, return_index=True, return_inverse=True)

@@ -121,7 +121,8 @@ def _leading_voice(notes: np.ndarray, upper: np.ndarray, top_line: np.ndarray) -
     in_voice = notes["voice"] == _commonest(voices[voices > 0])
     in_voice &= notes["part"] == notes["part"][upper][0]
     # A voice may visit the other staff, but some programs number each staff's voices from 1.
-    if np.count_nonzero(in_voice & ~upper) * 5 > np.count_nonzero(in_voice):
+    own, visiting = (notes["onset_tick"][in_voice & staff] for staff in (upper, ~upper))
+    if np.isin(visiting, own).sum() * 10 > len(own):
         in_voice &= upper
     return _highest(notes, in_voice)
 

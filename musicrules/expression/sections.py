@@ -1,5 +1,6 @@
 """Sections: stretches with one time signature and one global tempo."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from musicrules.model.tempo_words import (
 DEFAULT_PACE = 120.0
 _NEW_TEMPO = np.log(1.5)  # a lasting change by this factor is a new tempo, not rubato
 _LASTING_BARS = 8
+_GOES_BACK = re.compile(r"da capo|dal segno|\bd\. ?[cs]\b", re.I)  # "Menuetto da capo"
 
 
 class WrittenSections(NamedTuple):
@@ -125,7 +127,8 @@ def _titles(score: Score) -> dict[int, list[str]]:
     words = score.markings[np.isin(score.markings["kind"], ("tempo", "words"))]
     titles: dict[int, list[str]] = {}
     for text, bar, tick in words[["text", "bar", "onset_tick"]].tolist():
-        if text and (nominal_tempo(text) or restores_first_tempo(text) or is_heading(text)):
+        is_title = nominal_tempo(text) or restores_first_tempo(text) or is_heading(text)
+        if is_title and not _GOES_BACK.search(text):
             start, length = score.bars[["start_tick", "length_tick"]][bar].tolist()
             opens_bar = bar == 0 or 2 * (tick - start) < length
             titles.setdefault(start if opens_bar else tick, []).append(text)

@@ -32,6 +32,12 @@ def test_a_busy_left_hand_is_not_the_melody(compose):
     assert pitches(compose("C5:1 r D5 r E5 r F5 r G5 r", ALBERTI * 6)) == [72, 74, 76, 77, 79]
 
 
+def test_a_voice_is_followed_across_staves_unless_both_use_its_number(compose):
+    places = [(1, 1), (2, 1)]
+    assert pitches(compose("C5 r E5", "r C3", places=places), melody_voice=1) == [72, 48, 76]
+    assert pitches(compose("C5:2 D5", ALBERTI * 2, places=places)) == [72, 74]
+
+
 def test_without_voices_the_top_line_skips_what_moves_beneath_it(compose):
     score = compose("C5:2 D5:1", "C3:1 E3 G3 F3", places=[(0, 0), (0, 0)])
     assert pitches(score) == [72, 74, 53]
@@ -71,6 +77,11 @@ def test_words_outrank_the_tempo_played(compose, play):
     words = [("tempo", "Adagio", 0, 0), ("tempo", "Allegro", 4, 0), ("words", "Tempo I", 8, 0)]
     table = note_table(play(compose("C5 " * 12, markings=words)))
     assert tempi(table) == [["1", "slow"], ["2", "fast"], ["3", "slow"]]
+
+
+def test_a_da_capo_instruction_is_no_tempo(compose):
+    words = [("tempo", "Adagio", 0, 0), ("tempo", "Menuetto da capo", 4, 0)]
+    assert tempi(score_table(compose("C5 " * 8, markings=words))) == [["1", "slow"]]
 
 
 def test_an_unannounced_tempo_is_measured(compose, play):

@@ -43,7 +43,8 @@ def prev_pitch_change(line: Context) -> np.ndarray:
 
 @numeric("the note's height above the melody's median in semitones")
 def register(line: Context) -> np.ndarray:
-    return line.pitch - np.floor(np.median(line.pitch))
+    once = line.notes["pass"] == line.notes["pass"].min()  # whichever repeats are taken
+    return line.pitch - np.floor(np.median(line.pitch[once]))
 
 
 @numeric("the note's height above the notes around it in semitones")
@@ -119,19 +120,19 @@ def relative_duration(line: Context) -> np.ndarray:
     return line.duration / np.sort(_around(line.duration))[:, _NEARBY]
 
 
-@numeric("the number of such notes a second at the written tempo")
+@numeric("the note's written speed in notes a second")
 def notes_per_second(line: Context) -> np.ndarray:
     pace = nominal_pace(line.score, line.sections)[span_at(line.sections.start_tick, line.onset)]
     pulse = np.sqrt(line.beat_length * line.score.ticks_per_quarter)
     return (pace / 60 * pulse / line.duration).round()
 
 
-@numeric("the number of notes like the previous one a second at the written tempo")
+@numeric("the previous note's written speed in notes a second")
 def prev_notes_per_second(line: Context) -> np.ndarray:
     return previous(notes_per_second(line))
 
 
-@numeric("the number of notes like the next one a second at the written tempo")
+@numeric("the next note's written speed in notes a second")
 def next_notes_per_second(line: Context) -> np.ndarray:
     return following(notes_per_second(line))
 

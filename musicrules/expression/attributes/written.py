@@ -128,7 +128,8 @@ def ornament(line: Context) -> np.ndarray:
 def grace_position(line: Context) -> np.ndarray:
     graced = line.graces > 0
     return first_of(
-        {"graced": graced, "next-to-graced": previous(graced) | following(graced)}, "none"
+        {"after-grace-notes": graced, "beside-a-graced-note": previous(graced) | following(graced)},
+        "none",
     )
 
 
