@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
@@ -17,13 +17,13 @@ from musicrules.corpus import DEFAULT_TIMEOUT_SEC
 from musicrules.corpus.failures import Failure, failure
 from musicrules.corpus.progress import progress
 from musicrules.corpus.source import open_archive
-from musicrules.corpus.workers import Crew, TaskError, WorkerLostError, call_here
+from musicrules.corpus.workers import Crew, TaskError, WorkerLostError, call_here, call_in_resident
 from musicrules.errors import MusicRulesError
 
 _MAX_TIMEOUT_SEC = 10**6
 _CHUNK_BYTES = 2**19
 _LEAST_FILE_BYTES = 2**11  # opening a file costs about as much as reading this many bytes
-_SMALL_JOB_BYTES = 2**19  # work on less is over before a worker has started
+_SMALL_JOB_BYTES = 2**19  # one worker is done with less before a second has started
 _CONNECT_SEC = 10
 _FIRST_WORKER_SEC = 120
 
@@ -33,6 +33,8 @@ class Item(Protocol):
 
     @property
     def file(self) -> str: ...
+    @property
+    def source_file(self) -> str: ...
     @property
     def size(self) -> int: ...
 
@@ -74,8 +76,11 @@ class Runner:
         items = [item for chunk in chunks for item in chunk]
         small = sum(map(_weight, items)) <= _SMALL_JOB_BYTES and (self.jobs or 1) == 1
         if not items or (not self.scheduler and (small or len(items) == 1)):
+            # With one file there is no other that a crash could cost.
+            alone = len({item.source_file for item in items}) == 1
+            call = call_here if alone else call_in_resident
             for position, chunk in enumerate(chunks):
-                yield position, _attempt(call_here, work, chunk, self.timeout)
+                yield position, _attempt(call, work, chunk, self.timeout)
             return
         pool = _cluster(self.scheduler) if self.scheduler else _local_pool(self.jobs)
         with pool as (executor, call, width):
@@ -199,17 +204,8 @@ def _cluster(address: str) -> Iterator[_Pool]:
         try:
             client.wait_for_workers(1, timeout=_FIRST_WORKER_SEC)
             executor = client.get_executor(pure=False)
-            yield executor, _call_on_cluster, lambda: sum(client.nthreads().values())
+            # The work goes to a child of the Dask worker, since Dask cannot stop a task that hangs.
+            yield executor, call_in_resident, lambda: sum(client.nthreads().values())
         except Exception as error:  # Dask passes on errors of the network and of remote imports
             cause = f"{type(error).__name__}: {error}"
             raise MusicRulesError(f"the cluster at {address} failed ({cause})") from None
-
-
-@cache
-def _resident_crew() -> Crew:
-    return Crew()
-
-
-def _call_on_cluster(task: Callable[[], Any], timeout: float) -> Any:
-    """Work in a child of the Dask worker, since Dask cannot stop a task that hangs."""
-    return _resident_crew().call(task, timeout)

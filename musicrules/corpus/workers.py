@@ -5,6 +5,7 @@ that hangs. These workers are plain child interpreters that exchange pickles ove
 import the caller's ``__main__``, and they end when their parent does, however it ends.
 """
 
+import atexit
 import faulthandler
 import os
 import pickle
@@ -16,6 +17,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from musicrules.corpus.failures import failure
@@ -61,6 +63,9 @@ class Crew:
                 raise _overdue(timeout) from None
             cause = f"its worker died (status {child.returncode}), perhaps for lack of memory"
             raise WorkerLostError(cause) from None
+        except KeyboardInterrupt:
+            self._end(child)
+            raise
         finally:
             backstop.cancel()
         self._idle.append(child)
@@ -103,6 +108,19 @@ class Crew:
                 pipe.close()
         with self._lock:
             self._all.discard(child)
+
+
+def call_in_resident(task: Callable[[], Any], timeout: float) -> Any:
+    """Run a task in a worker that stays for later tasks, which then need not wait for its start."""
+    return _resident_crew(os.getpid(), *sys.path).call(task, timeout)
+
+
+@cache
+def _resident_crew(*owner: object) -> Crew:
+    """A fork must not share its parent's workers, and a worker must find its caller's modules."""
+    crew = Crew()
+    atexit.register(crew.close)
+    return crew
 
 
 def call_here(task: Callable[[], Any], timeout: float) -> Any:

@@ -55,7 +55,7 @@ def expected(corpus):
 
 
 def check_only_the_bad_files_are_lost(trouble, **where):
-    sources = [Source(name) for name in ("a", "dies", "b", "hangs", "raises", "c")]
+    sources = [Source(name, name) for name in ("a", "dies", "b", "hangs", "raises", "c")]
     a, dies, b, hangs, raises, c = run_batch(trouble, sources, timeout=1, **where)
     assert [a, b, c] == ["A", "B", "C"]
     assert "its worker died" in dies.error
@@ -67,7 +67,11 @@ def test_a_file_that_fails_hangs_or_kills_its_worker_costs_only_itself(trouble):
     check_only_the_bad_files_are_lost(trouble, jobs=2)
 
 
-def test_a_small_job_starts_no_worker_and_still_cannot_hang(trouble, monkeypatch):
+def test_a_small_job_also_loses_only_the_bad_files(trouble):
+    check_only_the_bad_files_are_lost(trouble)
+
+
+def test_a_lone_file_starts_no_worker_and_still_cannot_hang(trouble, monkeypatch):
     monkeypatch.delattr(subprocess, "Popen")
     a, hangs = run_batch(trouble, [Source("a"), Source("hangs")], timeout=0.2)
     assert (a, hangs.file) == ("A", "hangs")
