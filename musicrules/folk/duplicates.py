@@ -18,7 +18,7 @@ NEAR_SIMILARITY = 0.5
 _RUN_DIGITS = 32 ** np.arange(6)  # five bits an interval
 _LEAST_SHARED_RUNS = 10  # fewer are shared by chance, such as by scales
 _RARE_RUNS, _NEIGHBOURS, _LEAST_VOTES = 16, 6, 3
-_BLOCK_TUNES = 2000
+_BLOCK_TUNES = 2000  # or pairs of them, at a time, to save memory
 _HOLDERS = 2**32
 
 
@@ -58,20 +58,19 @@ def find_duplicates(
             found[position] = Duplicate(position, original, 1.0, exact=True)
     distinct = list(firsts.values())
     runs = [prints[position].runs for position in distinct]
-    for earlier, later in _candidates(runs):
-        shared = len(np.intersect1d(runs[earlier], runs[later], assume_unique=True))
+    for earlier, later, shared in _candidates(runs):
         share = shared / min(len(runs[earlier]), len(runs[later]))
         best = found.get(distinct[later])
-        is_near = shared >= _LEAST_SHARED_RUNS and share >= similarity
-        if is_near and (best is None or share > best.similarity):
+        if share >= similarity and (best is None or share > best.similarity):
             found[distinct[later]] = Duplicate(distinct[later], distinct[earlier], share, False)
     return sorted(found.values())
 
 
-def _candidates(runs: list[np.ndarray]) -> Iterator[tuple[int, int]]:
-    """Pair each tune with those that hold several of its rarest runs, in blocks to save memory."""
+def _candidates(runs: list[np.ndarray]) -> Iterator[tuple[int, int, int]]:
+    """Give pairs of tunes that share several rare runs, with the count of all that they share."""
+    tunes = np.arange(len(runs))
     blocks = [
-        _entries(runs[first : first + _BLOCK_TUNES], first)
+        _entries(runs[first : first + _BLOCK_TUNES], tunes[first : first + _BLOCK_TUNES])
         for first in range(0, len(runs), _BLOCK_TUNES)
     ]
     if not blocks:
@@ -80,20 +79,30 @@ def _candidates(runs: list[np.ndarray]) -> Iterator[tuple[int, int]]:
     index.sort()
     for block in blocks:
         pairs, votes = np.unique(_votes(block, index), return_counts=True)
-        for pair in pairs[votes >= _LEAST_VOTES].tolist():
-            yield divmod(pair, _HOLDERS)
+        likely = [divmod(pair, _HOLDERS) for pair in pairs[votes >= _LEAST_VOTES].tolist()]
+        for first in range(0, len(likely), _BLOCK_TUNES):
+            some = likely[first : first + _BLOCK_TUNES]
+            for pair, shared in zip(some, _shared_runs(runs, some), strict=True):
+                if shared >= _LEAST_SHARED_RUNS:
+                    yield *pair, shared
 
 
-def _entries(runs: list[np.ndarray], first: int) -> np.ndarray:
-    """Give each run with the tune that holds it as one number, in order."""
-    holders = np.repeat(np.arange(len(runs)) + first, [len(own) for own in runs])
+def _shared_runs(runs: list[np.ndarray], pairs: list[tuple[int, int]]) -> list[int]:
+    both = [runs[tune] for pair in pairs for tune in pair]
+    entries = _entries(both, np.arange(len(both)) // 2)
+    return np.bincount(entries[1:][np.diff(entries) == 0] % _HOLDERS, minlength=len(pairs)).tolist()
+
+
+def _entries(runs: list[np.ndarray], holders: np.ndarray) -> np.ndarray:
+    """Give each run with its holder as one number, in order."""
+    holders = np.repeat(holders, [len(own) for own in runs])
     return np.sort(np.concatenate(runs).astype(np.int64) * _HOLDERS + holders)
 
 
 def _votes(block: np.ndarray, index: np.ndarray) -> np.ndarray:
     """Give a pair of tunes, as one number, each time that they are neighbours in the index."""
     holders = block % _HOLDERS
-    starts = index.searchsorted(block - holders)
+    places, starts = index.searchsorted(block), index.searchsorted(block - holders)
     sizes = index.searchsorted(block - holders + _HOLDERS) - starts
     rows = np.flatnonzero(sizes > 1)
     rows = rows[np.argsort(holders[rows] * _HOLDERS + sizes[rows], kind="stable")]
@@ -102,5 +111,5 @@ def _votes(block: np.ndarray, index: np.ndarray) -> np.ndarray:
     rows = rows[(rank < _RARE_RUNS) | (rank % _RARE_RUNS == 0)]
     start, size, own = starts[rows], sizes[rows], holders[rows]
     back = np.arange(1, _NEIGHBOURS + 1)[:, None]
-    others = index[start + (index.searchsorted(block[rows]) - start - back) % size] % _HOLDERS
+    others = index[start + (places[rows] - start - back) % size] % _HOLDERS
     return (np.minimum(own, others) * _HOLDERS + np.maximum(own, others))[back < size]

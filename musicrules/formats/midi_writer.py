@@ -1,7 +1,9 @@
 """Write performances and tunes as one-track MIDI files, through mido."""
 
 import io
+from functools import lru_cache
 from operator import itemgetter
+from typing import Any
 
 import mido
 import numpy as np
@@ -10,12 +12,13 @@ from musicrules.model.performance import Performance
 from musicrules.model.tune import Tune
 
 _PERFORMANCE_TICKS = 500  # one tick is a millisecond at 120 bpm
+_USUAL_RELEASE = 64
 _MOST_TICKS, _COARSER_TICKS = 32_767, 20_160
 _MAJOR_KEYS = ["Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#"]
 _KEY_NAMES = [*_MAJOR_KEYS, "G#", "D#", "A#"]
 
-_Event = tuple[int, int, mido.Message | mido.MetaMessage]
-"""Tick, rank within the tick, and message."""
+_Event = tuple[int, int, Any]
+"""Tick, rank within the tick, and a setting's message or a note's pitch and velocity."""
 _SETTING, _RELEASE, _STRIKE = range(3)
 
 
@@ -68,17 +71,24 @@ def _note_events(onsets: np.ndarray, offsets: np.ndarray, notes: np.ndarray) -> 
     columns = (onsets, np.maximum(offsets, onsets + 1), notes["pitch"].clip(0, 127), velocities)
     events: list[_Event] = []
     for onset, offset, pitch, velocity in zip(*(c.tolist() for c in columns), strict=True):
-        strike = mido.Message("note_on", skip_checks=True, note=pitch, velocity=velocity)
-        release = mido.Message("note_off", skip_checks=True, note=pitch)
-        events += [(onset, _STRIKE, strike), (offset, _RELEASE, release)]
+        events += [(onset, _STRIKE, (pitch, velocity)), (offset, _RELEASE, (pitch, _USUAL_RELEASE))]
     return events
+
+
+@lru_cache(maxsize=4096)
+def _note_message(rank: int, pitch: int, velocity: int, delay: int) -> mido.Message:
+    """Messages are slow to make, and a collection of tunes needs few different ones."""
+    kind = "note_on" if rank == _STRIKE else "note_off"
+    return mido.Message(kind, skip_checks=True, note=pitch, velocity=velocity, time=delay)
 
 
 def _file_bytes(events: list[_Event], ticks_per_quarter: int) -> bytes:
     track, now = mido.MidiTrack(), 0
-    for tick, _, message in sorted(events, key=itemgetter(0, 1)):
-        message.time, now = tick - now, tick
-        track.append(message)
+    for tick, rank, content in sorted(events, key=itemgetter(0, 1)):
+        if rank == _SETTING:
+            content.time = tick - now
+        track.append(content if rank == _SETTING else _note_message(rank, *content, tick - now))
+        now = tick
     saved = io.BytesIO()
     mido.MidiFile(type=0, ticks_per_beat=ticks_per_quarter, tracks=[track]).save(file=saved)
     return saved.getvalue()

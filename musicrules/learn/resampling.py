@@ -1,10 +1,11 @@
-"""Folds, intervals and figures by group, for any learner.
+"""Shuffles, folds, intervals and figures by group, for any learner.
 
 ``groups`` numbers the units that are resampled whole, such as pieces, from 0. Without it each
 row is a unit.
 """
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,30 @@ from musicrules.learn.rules import Counts
 _Z = 1.959964
 _BOOTSTRAPS = 1000
 _ENOUGH_ROWS = 5
+
+
+def shuffled_orders(size: int, groups: np.ndarray | None, seed: int) -> Iterator[np.ndarray]:
+    """Give, without end, the row from which each row takes its label.
+
+    Within groups the labels are rotated, not scattered, so that neighbours and repeated
+    passages stay as alike as they were.
+    """
+    random = np.random.default_rng(seed)
+    while groups is None:
+        yield random.permutation(size)
+    members = np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
+    rows, sizes = np.concatenate(members), [max(len(group), 1) for group in members]
+    while True:
+        cuts = random.integers(sizes).tolist()
+        order = np.empty(size, np.intp)
+        order[rows] = np.concatenate(
+            [
+                part
+                for all_, cut in zip(members, cuts, strict=True)
+                for part in (all_[cut:], all_[:cut])
+            ]
+        )
+        yield order
 
 
 def assign_folds(units: int | np.ndarray, folds: int, random_state: Any = 0) -> np.ndarray:

@@ -6,7 +6,7 @@ the highest score that it can. That search aims at the score itself and is the s
 learner made the rules, so no learner has to run a hundred times.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from musicrules.learn.coverage import Task
 from musicrules.learn.growing import best_excess, excess, tallies
 from musicrules.learn.limits import at_least
+from musicrules.learn.resampling import shuffled_orders
 
 _RESOLUTION = 256  # residuals are rounded to whole numbers of this many parts
 _SMALLEST_RULE = 0.01  # as a share of the examples
@@ -31,30 +32,6 @@ class Chance(NamedTuple):
         rows = self.task.rows
         inside = rows[covered[rows]]
         return min(excess(int(self.residuals[inside].sum()), len(inside), len(rows)), self.best[0])
-
-
-def shuffled_orders(size: int, groups: np.ndarray | None, seed: int) -> Iterator[np.ndarray]:
-    """Give, without end, the row from which each row takes its label.
-
-    Within groups the labels are rotated, not scattered, so that neighbours and repeated
-    passages stay as alike as they were.
-    """
-    random = np.random.default_rng(seed)
-    while groups is None:
-        yield random.permutation(size)
-    members = np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
-    rows, sizes = np.concatenate(members), [max(len(group), 1) for group in members]
-    while True:
-        cuts = random.integers(sizes).tolist()
-        order = np.empty(size, np.intp)
-        order[rows] = np.concatenate(
-            [
-                part
-                for all_, cut in zip(members, cuts, strict=True)
-                for part in (all_[cut:], all_[:cut])
-            ]
-        )
-        yield order
 
 
 def search_by_chance(task: Task, shuffles: int, seed: int) -> Chance:

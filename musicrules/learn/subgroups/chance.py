@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from musicrules.learn.shuffling import shuffled_orders
+from musicrules.learn.resampling import shuffled_orders
 from musicrules.learn.subgroups.discovery import Discovery
 from musicrules.learn.subgroups.space import Rows, beam_search
 
