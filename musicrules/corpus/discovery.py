@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import stat
 import unicodedata
 import warnings
@@ -25,6 +26,8 @@ MUSIC_SUFFIXES = (*TUNE_SUFFIXES, ".boe", ".match")
 _UNREAD_SUFFIXES = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".ly", ".cap", ".capx", ".nwc")
 _UNREAD_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz")
 _LITTER_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
+_ABC_HEADER = re.compile(rb"(?:^|[\r\n]|\xbf)X: *\d+\s+(?:[A-Z%][^\r\n]*+\s++){0,40}?K:")
+_BOOK_OPENING_BYTES = 2**15
 _LIBRARIES = ("music21", "mido", "pretty_midi")
 
 
@@ -105,9 +108,10 @@ def _at_path(given: str, suffixes: Collection[str]) -> list[Source]:
 def _within_file(path: Path, suffixes: Collection[str]) -> list[Source]:
     """Resolve ``book.abc#KEY`` and ``x.zip/member``."""
     book, _, key = path.name.rpartition("#")
-    if book.lower().endswith(".abc"):
-        tunes = _at_path(str(path.with_name(book)), suffixes)
-        return [source for source in tunes if source.tune and source.tune.key == key]
+    if book.lower().endswith((".abc", ".txt")):
+        tunes = [source for source in _at_path(str(path.with_name(book)), suffixes) if source.tune]
+        missing = [Source(storable(path.name), problem="the book has no such tune")] * bool(tunes)
+        return [source for source in tunes if source.tune and source.tune.key == key] or missing
     for archive in path.parents:
         if archive.suffix.lower() == ".zip" and archive.is_file():
             wanted = f"{path.relative_to(archive).as_posix()}/"
@@ -157,7 +161,7 @@ def _contents(files: Iterable[Source], suffixes: Collection[str]) -> list[Source
     found, unread = [], []
     for source in sorted(files, key=lambda source: (source.file, source.path)):
         suffix = source.suffix
-        if suffix in suffixes or suffix == ".zip" or not source.path:
+        if suffix in suffixes or suffix == ".zip" or not source.path or _is_book(source):
             found += _unpacked(source, suffixes)
         elif suffix in _UNREAD_SUFFIXES or suffix in _UNREAD_ARCHIVES:
             unread.append(source.file)
@@ -168,14 +172,23 @@ def _contents(files: Iterable[Source], suffixes: Collection[str]) -> list[Source
 
 
 def _unpacked(source: Source, suffixes: Collection[str]) -> list[Source]:
-    suffix = source.suffix
-    if source.problem or suffix not in (".zip", ".abc"):
-        return [source]
-    if suffix == ".abc":
+    if _is_book(source):
         return _book_tunes(source)
+    if source.problem or source.suffix != ".zip":
+        return [source]
     if source.member:
         return [replace(source, problem="an archive within an archive; unpack the outer one")]
     return _contents(_members(source), suffixes)
+
+
+def _is_book(source: Source) -> bool:
+    """Browsers and text editors often save ABC as ``.txt``."""
+    if source.suffix != ".txt":
+        return source.suffix == ".abc"
+    try:
+        return bool(_ABC_HEADER.search(source.read_bytes()[:_BOOK_OPENING_BYTES]))
+    except MusicRulesError:
+        return False
 
 
 def _members(archive: Source) -> list[Source]:

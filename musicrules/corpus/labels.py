@@ -13,10 +13,12 @@ from musicrules.corpus.failures import some
 from musicrules.corpus.source import Source
 from musicrules.corpus.user_tables import UserTable
 from musicrules.errors import MusicRulesError, MusicRulesWarning
-from musicrules.formats.tables.cells import column_key
+from musicrules.formats.tables.cells import bare_key, column_key
 
 FILE_HEADERS = ("file", "filename", "file_name", "path", "file_path", "midi", "midi_file")
 LABEL_HEADERS = ("label", "class", "region", "category", "country", "origin", "genre", "type")
+_TUNE_NUMBER_HEADERS = ("x", "x:", "tune_number")
+_FIELD_NAMES = {"rhythm": "type", "key": "k", "meter": "m", "metre": "m"}
 
 
 class Labels:
@@ -59,7 +61,8 @@ class Labels:
             raise MusicRulesError("a label column needs a table of labels (--labels)")
         if label_level is not None and label_level < 1:
             raise MusicRulesError("the label level counts folders from 1")
-        self.field = label_field and label_field.strip("!: ").lower()
+        field = label_field and label_field.strip("!: ").lower()
+        self.field = field and _FIELD_NAMES.get(field, field)
         self.table: UserTable | None = None
         self.unlabelled: list[str] = []
         self.unused_rows: list[str] = []
@@ -118,7 +121,8 @@ class Labels:
         }
         stated = table.first_of(FILE_HEADERS)
         self._file_column = stated or max(fits, key=fits.__getitem__)
-        others = [column for column in table.cells if column != self._file_column]
+        number_column = table.first_of(_TUNE_NUMBER_HEADERS) if index.has_books else None
+        others = [name for name in table.cells if name not in (self._file_column, number_column)]
         chosen = table.find(label_column) if label_column else table.first_of(LABEL_HEADERS)
         if chosen is None and len(others) != 1:
             choice = f"name one of {some(others, 8)} with --label-column" if others else "add one"
@@ -127,15 +131,18 @@ class Labels:
         if not label_column and len(others) > 1 and not table.first_of(("label",)):
             message = f"labels are from the column {chosen!r}; --label-column names another"
             warnings.warn(message, MusicRulesWarning, stacklevel=2)
-        self._match_rows(table, index)
+        self._match_rows(table, index, number_column)
 
-    def _match_rows(self, table: UserTable, index: "_NameIndex") -> None:
+    def _match_rows(self, table: UserTable, index: "_NameIndex", number_column: str | None) -> None:
         labels = table.cells[self._label_column]
         for label, _ in Counter(filter(None, labels)).most_common():
             self._spellings.setdefault(_label_key(label), label)
         closeness: dict[str, int] = {}
         for position, name in enumerate(table.cells[self._file_column]):
             found = index.find(name) if name else []
+            if number_column and (number := table.cells[number_column][position]):
+                key = number.removesuffix(".0")
+                found = [(rank + 500, s) for rank, s in found if not s.tune or s.tune.key == key]
             if len({tuple(_parts(source.source_file)[:-1]) for _, source in found}) > 1:
                 files = some([source.file for _, source in found])
                 raise table.error(position, f"{name!r} could be {files}; add its folder")
@@ -155,10 +162,15 @@ class Labels:
 
 
 class _NameIndex:
-    """Finds files by their names as people type them: any case, slash or extension, or none."""
+    """Finds files by their names as people type them: any case, slash or extension, or none.
+
+    A tune in a book is also found by its title.
+    """
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.example = sources[0].file
+        self.has_books = any(source.tune for source in sources)
+        self._by_title: dict[str, list[Source]] = defaultdict(list)
         self._exact = {source.file: source for source in sources}
         self._by_name: dict[str, list[Source]] = defaultdict(list)
         for source in sources:
@@ -166,6 +178,7 @@ class _NameIndex:
             spellings = {name, PurePosixPath(name).stem}
             if source.tune:
                 spellings.add(f"{name}#{source.tune.key}".casefold())
+                self._by_title[bare_key(source.tune.title)].append(source)
             for spelling in spellings:
                 self._by_name[spelling].append(source)
 
@@ -183,6 +196,8 @@ class _NameIndex:
             # A path from another computer need only agree from the folder given downwards.
             if shared >= min(len(folders), source.file.count("/")):
                 ranked.append((shared + 500 * ("#" in last or not source.tune), source))
+        if not ranked and (title := bare_key(name)):
+            ranked = [(500, source) for source in self._by_title.get(title, ())]
         best = max((rank for rank, _ in ranked), default=0)
         return [(rank, source) for rank, source in ranked if rank == best]
 

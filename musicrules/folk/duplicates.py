@@ -82,9 +82,9 @@ def _candidates(runs: list[np.ndarray]) -> Iterator[tuple[int, int, int]]:
         likely = [divmod(pair, _HOLDERS) for pair in pairs[votes >= _LEAST_VOTES].tolist()]
         for first in range(0, len(likely), _BLOCK_TUNES):
             some = likely[first : first + _BLOCK_TUNES]
-            for pair, shared in zip(some, _shared_runs(runs, some), strict=True):
+            for (earlier, later), shared in zip(some, _shared_runs(runs, some), strict=True):
                 if shared >= _LEAST_SHARED_RUNS:
-                    yield *pair, shared
+                    yield earlier, later, shared
 
 
 def _shared_runs(runs: list[np.ndarray], pairs: list[tuple[int, int]]) -> list[int]:

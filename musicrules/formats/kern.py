@@ -114,7 +114,8 @@ def _outline(lines: list[str], name: str) -> _Outline:
     for number, line in enumerate(lines, 1):
         if not line.strip() or line.lstrip().startswith("!"):
             continue
-        tokens = [token.strip() for token in re.split(r"\t+", line.strip())]
+        spaced = "\t" not in line and len(outline.spines) != 1  # an editor turned tabs into spaces
+        tokens = [token.strip() for token in re.split(" {2,}" if spaced else r"\t+", line.strip())]
         size += len(tokens) + line.count(" ")
         if size > _MAX_TOKENS or len(tokens) > _MAX_SPINES:
             limits = f"{_MAX_TOKENS:,} tokens in {_MAX_SPINES} spines"

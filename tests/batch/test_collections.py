@@ -189,3 +189,28 @@ def test_objects_of_other_libraries(tmp_path, put, midi):
     assert read_notes(objects)["pitch"].tolist() == [60, 62, 64, 67] * 3
     assert feature_table(objects, jobs=2)["M_Range"].tolist() == [7, 7, 7]
     assert len(feature_table(stream)) == 1
+
+
+def test_a_book_saved_as_text_is_read_and_other_text_is_not(tmp_path, put):
+    put(tmp_path / "book.abc.txt", f"Some tunes\r\n\r\n{BOOK}")
+    put(tmp_path / "README.txt", "X: 12 is missing\nK: has no key\n")
+    assert [source.file for source in find_sources(tmp_path)] == [
+        "book.abc.txt#1",
+        "book.abc.txt#7",
+    ]
+    assert find_again(str(tmp_path / "book.abc.txt"), "book.abc.txt#7").tune.title == "Second"
+    with pytest.raises(MusicRulesError, match="the book has no such tune"):
+        feature_table(tmp_path / "book.abc.txt#2")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,X,place\nbook.abc,7,South\nbook.abc,1,North\n",
+        "file,X,place\nbook.abc,7.0,South\nbook.abc,,North\n",
+        "Title,Region\nsecond,South\nFirst,North\n",
+    ],
+)
+def test_a_table_names_a_books_tunes_by_number_or_title(text, tmp_path, put):
+    table = feature_table(put(tmp_path / "book.abc", BOOK), labels=put(tmp_path / "l.csv", text))
+    assert table["label"].tolist() == ["North", "South"]

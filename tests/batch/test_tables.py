@@ -233,3 +233,10 @@ def test_bad_outputs_are_refused(tmp_path, put):
     ]:
         with pytest.raises(MusicRulesError, match=message):
             check_output(tmp_path / name, suffixes=[".csv"], inputs=[source])
+
+
+def test_row_numbers_without_a_name_are_left_out(tmp_path, put):
+    by_r = put(tmp_path / "r.csv", '"","size","class"\n"1",5,"a"\n"4",6,"b"\n')
+    assert list(read_table(by_r)) == ["size", "class"]
+    measured = put(tmp_path / "gap.csv", ",size,class\n3,5,a\n3,6,b\n")
+    assert list(read_table(measured)) == ["column_1", "size", "class"]

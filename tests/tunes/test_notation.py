@@ -241,3 +241,28 @@ def test_mutations_give_a_tune_or_our_error(suffix, rounds):
         with suppress(MusicRulesError):
             read += len(extract_melody(read_score(Blob(f"t{suffix}", bytes(data)))).notes) >= 3
     assert 0 < read < rounds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "> X:1\n> T:Tune\n> M:2/4\n>K:G\n> C>D EF|G4|\n",
+        "<pre>X:1<br>\nT:Tune<br/>\nM:2/4<br>\nK:G<br>\nC&gt;D&nbsp;EF|G4|<br>\n</pre>",
+        "X:1\nT:Tune\nM:2/4\nK:G\nC>D !E F!|!trill!G4|\n",
+    ],
+    ids=["quoted mail", "web page", "old line breaks"],
+)
+def test_what_surrounds_a_copied_tune_changes_nothing(text):
+    tune = extract_melody(read_abc(text.encode(), "t.abc"))
+    assert tune.notes["pitch"].tolist() == [60, 62, 64, 66, 67]
+    assert tune.notes["duration_tick"].tolist() == [180, 60, 120, 120, 480]
+
+
+def test_a_stated_character_set_is_followed():
+    text = "%%abc-charset iso-8859-2\nX:1\nT:Dvořák\nK:C\nCDE|"
+    assert read_abc(text.encode("iso-8859-2"), "t.abc").metadata["title"] == "Dvořák"
+
+
+def test_spaces_may_stand_for_the_tabs_of_kern():
+    score = read_score(Blob("t.krn", b"**kern    **kern\n4C    4e 4g\n*-    *-\n"))
+    assert sorted(score.notes["pitch"].tolist()) == [48, 64, 67]

@@ -1,5 +1,6 @@
 """Find the tunes in an ABC file."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 
 from musicrules.errors import ReadError
 from musicrules.formats.abc.assembly import assemble
-from musicrules.formats.abc.fields import FIELD, BadNotation
+from musicrules.formats.abc.fields import FIELD, BadNotation, read_text
 from musicrules.formats.abc.parser import Parser, is_music
 from musicrules.formats.text import decode
 from musicrules.model.score import Score
@@ -17,6 +18,11 @@ Lines = list[tuple[int, str]]
 _LINE_END = re.compile(r"\r*\n|\r")
 _COMMENT = re.compile(r'^((?:[^%"\\]++|\\.|"[^"]*+"|")*+)%.*')
 _MISTYPED_FIELD = re.compile(r"[xtkl]:(?![|:])|m:(?=[ \dC/|]+$)|[KLMTX] :(?![|:])")
+_MAIL_QUOTE = re.compile(r"^(?:>\s?)+(?=[A-Za-z]:|\s|$)|^(?:>\s)+")
+_WEB_MARKUP = re.compile(
+    r"</?(?:br|pre|p|div|code|html|body)\b[^<>|]*>|&(?:[gl]t|quot|nbsp);", re.I
+)
+_CHARSET = re.compile(rb"(?:%%|I:)\s*(?:abc-charset|encoding)\s+(iso-8859-(?:10|[2-9]))\b", re.I)
 _MAX_FILE_HEADER_LINES = 200
 
 
@@ -31,6 +37,10 @@ class BookTune:
     name: str
     key: str
     lines: Lines
+
+    @property
+    def title(self) -> str:
+        return next((read_text(line[2:]) for _, line in self.lines if line[:2] == "T:"), "")
 
     def read(self) -> Score:
         """Parse the tune, or raise :class:`ReadError` with the line at fault."""
@@ -52,7 +62,7 @@ def split_book(data: bytes, name: str) -> list[BookTune]:
     >>> book[1].name, book[1].read().notes["pitch"].tolist()
     ('reels.abc#9', [62, 64, 66])
     """
-    header, tunes = _group(list(_paragraphs(decode(data, name))))
+    header, tunes = _group(list(_paragraphs(_text(data, name))))
     if not tunes:
         raise ReadError(name, "it holds no ABC tune")
     uses: Counter[str] = Counter()
@@ -74,12 +84,21 @@ def read_abc(data: bytes, name: str) -> Score:
     return book[0].read()
 
 
+def _text(data: bytes, name: str) -> str:
+    """Follow the file's stated character set, and undo the markup of a web page."""
+    stated = _CHARSET.search(data)
+    text = data.decode(stated[1].decode(), "replace") if stated else decode(data, name)
+    return _WEB_MARKUP.sub(lambda found: html.unescape(found[0]) * (found[0][0] == "&"), text)
+
+
 def _paragraphs(text: str) -> Iterator[Lines]:
     """Cut at empty lines and before ``X:``, leaving out comments and typeset text."""
     lines: Lines = []
     typeset = False
     for number, raw in enumerate(_LINE_END.split(text.replace("\0", "")), 1):
         line = raw.strip().lstrip("\ufeff")  # joined files keep their byte-order marks
+        if line.startswith(">"):
+            line = _MAIL_QUOTE.sub("", line).strip()
         if _MISTYPED_FIELD.match(line):
             line = line[0].upper() + line[1:].lstrip()
         if line.startswith("X:") and len(lines) == 1 and lines[0][1].startswith("T:"):

@@ -12,13 +12,16 @@ from musicrules.model.score import Mark, Sign
 _MAX_VOICES = 100
 _ENDING = r"[1-9]\d?(?:[,-][1-9]\d?){0,20}"
 _NOTE = r"(\^\^?|__?|=|)((?<=[\^_])[\d/]{1,5}|)([A-Ga-g])([,']*)([\d/]*)"
+# Older files break lines with "!", so notes and spaces between two of them are no decoration.
+_BEAM = r"[A-Ga-gz\d/,'^_=()<>~-]*+"
+_DECORATION = rf'!(?!{_BEAM}(?:\ {_BEAM})++!)[^!|\[\]:"]{{1,30}}!'
 _TOKEN = re.compile(
     rf"""{_NOTE}|(
       "[^"]*"?                                      # chord symbol or annotation
     | \[[A-Za-z]:(?!\|)[^\]]*\]?                    # inline field
     | \[{_ENDING} | \[(?=")                         # ending
     | (?:\.?\[?\||:)(?:[|:\]]|\[\|)*(?:\ ?{_ENDING})?        # bar line
-    | ![^!|\[\]:"]{{1,30}}! | \+[^+|\s]{{1,30}}\+   # decoration
+    | {_DECORATION} | \+[^+|\s]{{1,30}}\+
     | \(\d\d?(?::\d{{0,2}}){{0,2}}                  # tuplet
     | [zxZX\]][\d/]*                                # rest, or the end of a chord
     | >{{1,3}} | <{{1,3}} | \{{/? | \.[(-] | [^\s`]

@@ -25,6 +25,7 @@ _FORMATS = {
     ".parquet": "parquet",
     ".arff": "arff",
 }
+_UNNAMED = ("column_1", "Unnamed: 0", "Unnamed: 0.1", "...1")
 READABLE_SUFFIXES = tuple(_FORMATS)
 
 
@@ -35,7 +36,17 @@ def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
     names are matched whatever their letter case. The other columns' types are inferred.
     """
     sheet = load_sheet(path)
-    return typed_table(sheet, kinds_for(sheet.table.column_names))
+    return _without_row_numbers(typed_table(sheet, kinds_for(sheet.table.column_names)))
+
+
+def _without_row_numbers(table: pa.Table) -> pa.Table:
+    """Drop the unnamed index that pandas and R write: in a sorted table it predicts the class."""
+    while table.num_columns > 1 and table.column_names[0] in _UNNAMED:
+        first = table.column(0)
+        if not pa.types.is_integer(first.type) or len(first.unique()) < len(first):
+            break
+        table = table.remove_column(0)
+    return table
 
 
 def load_sheet(path: PathLike) -> Sheet:
