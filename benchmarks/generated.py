@@ -45,14 +45,15 @@ def write_piece(stem: Path, bars: int, seed: int = 0) -> None:
 def _played(notes: np.ndarray, random: np.random.Generator) -> Performance:
     starts, lengths, degrees = notes.T
     steps = np.arange(starts.max() + 1)
-    clock = 1 + np.cumsum(
-        0.13 * (1 + 0.2 * np.sin(steps / 20)) * random.lognormal(0, 0.05, len(steps))
-    )
+    rubato = (1 + 0.2 * np.sin(steps / 20)) * random.lognormal(0, 0.05, len(steps))
+    # Two habits for the learners to find: upbeat sixteenths are held back, and eighths are short.
+    spans = 0.13 * rubato * np.where(steps % 4 == 3, 1.15, 1)
+    held = random.uniform(0.7, 1.1, len(notes)) - 0.3 * (lengths == 2)
     played = np.empty(len(notes), PERFORMED_NOTE)
-    played["onset_sec"] = clock[starts] + random.normal(0, 0.008, len(notes))
-    played["offset_sec"] = played["onset_sec"] + 0.13 * lengths * random.uniform(
-        0.5, 1.1, len(notes)
+    played["onset_sec"] = (1 + np.cumsum(spans) - spans)[starts] + random.normal(
+        0, 0.008, len(notes)
     )
+    played["offset_sec"] = played["onset_sec"] + 0.13 * lengths * held
     played["pitch"] = 12 * (degrees // 7 + 1) + _SCALE[degrees % 7]
     played["velocity"] = random.normal(degrees + 30, 6)
     return Performance("generated", played[random.random(len(notes)) > 0.01])

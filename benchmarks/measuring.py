@@ -1,9 +1,9 @@
 """Run a program and measure it (Linux and macOS), and print Markdown tables."""
 
 import os
+import resource
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -23,24 +23,29 @@ class Run(NamedTuple):
 def measure(command: Sequence[Any], folder: Path, settings: Mapping[str, str] | None = None) -> Run:
     """Run to the end. Status 1, some inputs failed, is part of ordinary work."""
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(settings or {})}
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        started = time.perf_counter()
-        child = subprocess.Popen(
-            list(map(str, command)), cwd=folder, env=environment, stdout=out, stderr=err
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-        child.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        complaints = err.read()
-        if child.returncode not in (0, 1) or "Traceback" in complaints:
-            raise RuntimeError(f"{command[:5]} failed:\n{complaints[-2000:]}")
-        per_mb = 2**20 if sys.platform == "darwin" else 2**10
-        return Run(seconds, usage.ru_maxrss / per_mb, out.read())
+    # A child's peak memory starts at its parent's, so a small process does the launching.
+    launcher = [sys.executable, Path(__file__).resolve(), *command]
+    done = subprocess.run(launcher, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode not in (0, 1) or "Traceback" in done.stderr:
+        raise RuntimeError(f"{command[:5]} failed:\n{done.stderr[-2000:]}")
+    seconds, peak_mb = map(float, done.stderr.split()[-2:])
+    return Run(seconds, peak_mb, done.stdout)
+
+
+def _launch(command: list[str]) -> None:
+    started = time.perf_counter()
+    status = subprocess.call(command)
+    seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    per_mb = 2**20 if sys.platform == "darwin" else 2**10
+    print(f"\n{seconds} {peak.ru_maxrss / per_mb}", file=sys.stderr)
+    sys.exit(status)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print(f"\n## {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
     for row in rows:
         print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    _launch(sys.argv[1:])

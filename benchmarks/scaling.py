@@ -86,7 +86,7 @@ def _write_tunes(folder: Path, count: int) -> None:
 
 def _prepare(folder: Path, tunes: int, bars: int, pieces: int, rows: int, columns: int) -> None:
     _write_tunes(folder / "books", tunes)
-    _write_tunes(folder / "labelled", max(tunes, 80))
+    _write_tunes(folder / "labelled", max(tunes, 200))
     with warnings.catch_warnings(action="ignore"):
         musicrules.feature_table(folder / "labelled", stream_to=folder / "labelled.csv")
     write_piece(folder / "long" / "a", bars)
