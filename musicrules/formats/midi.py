@@ -7,15 +7,19 @@ two quarters a second.
 """
 
 import struct
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from operator import itemgetter
+from itertools import islice
+from operator import itemgetter, length_hint
 
 import numpy as np
 
 from musicrules.errors import MAX_NOTES, MAX_TICK, ReadError
 from musicrules.model.sequence import CONTROL, KEY, METRE, SEQUENCE_NOTE, TEMPO, MidiSequence
 
+_NOTE_OFF, _NOTE_ON, _CONTROL = 0x80, 0x90, 0xB0
+_ONE_DATA_BYTE = (0xC0, 0xD0)
 _VELOCITY_FRACTION = 88
 _TRACK_NAME, _END_OF_TRACK, _TEMPO, _METRE, _KEY = 0x03, 0x2F, 0x51, 0x58, 0x59
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
@@ -30,7 +34,7 @@ class _Events:
     keys_struck: list[int] = field(default_factory=list)  # channel * 256 + pitch
     velocities: list[float] = field(default_factory=list)
     notes_per_track: list[int] = field(default_factory=list)
-    controls: list[tuple[int, int, int, int]] = field(default_factory=list)
+    controls: list[int] = field(default_factory=list)  # the fields of CONTROL, end to end
     tempos: list[tuple[int, float]] = field(default_factory=list)
     metres: list[tuple[int, int, int]] = field(default_factory=list)
     keys: list[tuple[int, int, bool]] = field(default_factory=list)
@@ -45,30 +49,28 @@ def read_midi(data: bytes, name: str) -> MidiSequence:
     ticks_per_quarter, fixed_tempo = _time_base(division, name)
     events, end_tick = _Events(), 0
     for start, end in _track_spans(data, position + 8 + length, track_count, name):
+        track = iter(data[start:end])
         try:
             # The patterns of format 2 follow one another; other tracks sound together.
-            end_tick = _read_track(data[start:end], end_tick if layout == 2 else 0, events)
-        except IndexError:
+            end_tick = _read_track(track, end_tick if layout == 2 else 0, events)
+        except StopIteration:
             raise ReadError(name, "the track ends inside an event", f"byte {end}") from None
-        except _BadEvent as bad:
-            raise ReadError(name, bad.args[0], f"byte {start + bad.args[1]}") from None
+        except ValueError as error:
+            last_read = min(end, len(data)) - length_hint(track) - 1
+            raise ReadError(name, str(error), f"byte {last_read}") from None
         if len(events.onsets) > MAX_NOTES or end_tick > MAX_TICK:
             raise ReadError(name, f"too long: the limit is {MAX_NOTES:,} notes")
     return MidiSequence(
         name,
         ticks_per_quarter,
         _note_table(events),
-        controls=_by_tick(events.controls, CONTROL),
+        controls=_control_table(events.controls),
         tempos=_by_tick([(0, fixed_tempo)] if fixed_tempo else events.tempos, TEMPO),
         metres=_by_tick(events.metres, METRE),
         keys=_by_tick(events.keys, KEY),
         track_names=tuple(events.track_names),
         repairs=tuple(f"{repair} ({count})" for repair, count in events.repairs.items()),
     )
-
-
-class _BadEvent(Exception):
-    """The cause, and the position within the track."""
 
 
 def _header_position(data: bytes, name: str) -> int:
@@ -115,73 +117,61 @@ def _track_spans(data: bytes, position: int, promised: int, name: str) -> list[t
     return spans
 
 
-def _variable_length(track: bytes, position: int) -> tuple[int, int]:
-    value = 0
-    for at in range(position, position + 4):
-        value = value << 7 | track[at] & 0x7F
-        if track[at] < 0x80:
-            return value, at + 1
-    raise _BadEvent("a time or length is longer than four bytes", position)
+def _variable_length(first: int, track: Iterator[int]) -> int:
+    """Read a time or length from its first byte on. It has seven bits in each of up to four."""
+    if first < 0x80:
+        return first
+    value = first & 0x7F
+    for _ in range(3):
+        byte = next(track)
+        value = value << 7 | byte & 0x7F
+        if byte < 0x80:
+            return value
+    raise ValueError("a time or length is longer than four bytes")
 
 
-def _read_track(track: bytes, tick: int, events: _Events) -> int:
+def _read_track(track: Iterator[int], tick: int, events: _Events) -> int:
     """Add one track's events and return its last tick. This loop is the reader's whole cost."""
     onsets, offsets, velocities = events.onsets, events.offsets, events.velocities
     struck, controls = events.keys_struck, events.controls
-    first_note = len(onsets)
+    first_note, status, kind, channel = len(onsets), 0, 0, 0
     events.track_names.append("")
-    held: dict[int, deque[int]] = {}
+    held: defaultdict[int, deque[int]] = defaultdict(deque)
     fractions: dict[int, float] = {}
-    position, size, status = 0, len(track), 0
-    while position < size:
-        byte = track[position]
-        if byte < 0x80:
-            tick += byte
-            position += 1
-        elif track[position + 1] < 0x80:
-            tick += (byte & 0x7F) << 7 | track[position + 1]
-            position += 2
-        else:
-            delta, position = _variable_length(track, position)
-            tick += delta
-        byte = track[position]
-        if byte >= 0xF0:
-            position = _read_system_event(track, position, tick, events)
-            continue
+    for delta in track:
+        tick += delta if delta < 0x80 else _variable_length(delta, track)
+        byte = next(track)
         if byte >= 0x80:
-            status = byte
-            position += 1
-            byte = track[position]
-        elif not status:
-            raise _BadEvent("an event has no status byte", position)
-        if 0xC0 <= status < 0xE0:
-            position += 1
-            continue
-        value = track[position + 1]
-        position += 2
-        if status < 0xA0:
+            if byte != status:
+                if byte >= 0xF0:
+                    _read_system_event(byte, track, tick, events)
+                    continue
+                status, kind, channel = byte, byte & 0xF0, byte & 15
+            byte = next(track)
+        if kind == _CONTROL:
+            if byte == _VELOCITY_FRACTION:
+                fractions[channel] = (next(track) & 0x7F) / 128
+            else:
+                controls += (tick, byte, next(track), channel)
+        elif _NOTE_OFF <= kind <= _NOTE_ON:
             if byte > 127:
-                raise _BadEvent(f"a note has the pitch {byte}, above 127", position - 2)
-            key = (status & 15) << 8 | byte
-            fraction = fractions.pop(status & 15, 0.0) if fractions else 0.0
-            waiting = held.get(key)
-            if value and status >= 0x90:
-                if waiting is None:
-                    waiting = held[key] = deque()
-                waiting.append(len(onsets))
+                raise ValueError(f"a note has the pitch {byte}, above 127")
+            key, velocity = channel * 256 + byte, next(track)
+            fraction = fractions.pop(channel, 0) if fractions else 0
+            if velocity and kind == _NOTE_ON:
+                held[key].append(len(onsets))
                 onsets.append(tick)
                 offsets.append(-1)
                 struck.append(key)
-                velocities.append(value + fraction)
-            elif waiting:
+                velocities.append(velocity + fraction)
+            elif waiting := held[key]:
                 offsets[waiting.popleft()] = tick
             else:
                 events.repairs["ignored releases of keys that were not down"] += 1
-        elif 0xB0 <= status < 0xC0:
-            if byte == _VELOCITY_FRACTION:
-                fractions[status & 15] = (value & 0x7F) / 128
-            else:
-                controls.append((tick, byte, value, status & 15))
+        elif not status:
+            raise ValueError("an event has no status byte")
+        elif kind not in _ONE_DATA_BYTE:
+            next(track)
     _end_unreleased(held, tick, first_note, events)
     events.notes_per_track.append(len(onsets) - first_note)
     return tick
@@ -212,21 +202,19 @@ def _end_unreleased(
                 releases.popleft()
 
 
-def _read_system_event(track: bytes, position: int, tick: int, events: _Events) -> int:
-    """Read a meta, sysex or system event, and return the position after it."""
-    status = track[position]
-    if status not in (0xF0, 0xF7, 0xFF):
-        return position + 1 + _SYSTEM_DATA_BYTES.get(status, 0)
-    length, start = _variable_length(track, position + (2 if status == 0xFF else 1))
-    if start + length > len(track):
-        raise _BadEvent("an event runs past the end of its track", position)
-    if status == 0xFF:
-        if track[position + 1] == _END_OF_TRACK:
-            if track[start + length :].strip(b"\0"):
-                events.repairs["ignored bytes after the end of a track"] += 1
-            return len(track)
-        _read_meta(track[position + 1], track[start : start + length], tick, events)
-    return start + length
+def _read_system_event(status: int, track: Iterator[int], tick: int, events: _Events) -> None:
+    """Read a meta, sysex or system event."""
+    kind = next(track) if status == 0xFF else None
+    sized = status in (0xF0, 0xF7, 0xFF)
+    length = _variable_length(next(track), track) if sized else _SYSTEM_DATA_BYTES.get(status, 0)
+    body = bytes(islice(track, length))
+    if len(body) < length:
+        raise ValueError("an event runs past the end of its track")
+    if kind == _END_OF_TRACK:
+        if bytes(track).strip(b"\0"):
+            events.repairs["ignored bytes after the end of a track"] += 1
+    elif kind is not None:
+        _read_meta(kind, body, tick, events)
 
 
 def _read_meta(kind: int, body: bytes, tick: int, events: _Events) -> None:
@@ -257,6 +245,11 @@ def _note_table(events: _Events) -> np.ndarray:
     notes["velocity"] = np.minimum(events.velocities, 127 + 127 / 128)
     notes["track"] = np.repeat(np.arange(len(events.notes_per_track)), events.notes_per_track)
     return notes[np.lexsort((notes["pitch"], notes["onset_tick"]))]
+
+
+def _control_table(fields: list[int]) -> np.ndarray:
+    controls = np.fromiter(fields, np.int64, len(fields)).view(CONTROL)
+    return controls.take(controls["tick"].argsort(kind="stable"))
 
 
 def _by_tick(rows: list, schema: np.dtype) -> np.ndarray:

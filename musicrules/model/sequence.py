@@ -26,9 +26,7 @@ SEQUENCE_NOTE = np.dtype(
         ("track", np.int32),  # from 0
     ]
 )
-CONTROL = np.dtype(
-    [("tick", np.int64), ("controller", np.int16), ("value", np.int16), ("channel", np.int16)]
-)
+CONTROL = np.dtype([(name, np.int64) for name in ("tick", "controller", "value", "channel")])
 TEMPO = np.dtype([("tick", np.int64), ("sec_per_quarter", np.float64)])
 METRE = np.dtype([("tick", np.int64), ("beats", np.int32), ("beat_unit", np.int32)])
 KEY = np.dtype([("tick", np.int64), ("fifths", np.int8), ("minor", np.bool_)])
