@@ -30,6 +30,8 @@ MARK_WORDS = {
     Mark.MORDENT: ("mordent", "inverted-mordent", "mord"),
     Mark.TREMOLO: ("tremolo",),
     Mark.ARPEGGIO: ("arpeggiate", "arp"),
+    Mark.HIDDEN: ("hidden",),
+    Mark.CUE: ("cue",),
 }
 LINE_OF_FIFTHS = "FCGDAEB"
 

@@ -42,9 +42,9 @@ def match_text(alignment: Alignment) -> str:
             marks = _mark_words(score.notes["marks"][score_row] & Mark.ORNAMENT)
             name = marks[0].removesuffix("-mark") if marks else "ornament"
             extras.append(f"ornament({anchors[score_row]},[{name}])-{played[row]}")
-    timeline = _Timeline(score)
+    timeline, notes = _Timeline(score), _as_one_part(score.notes)
     lines = [*_header(alignment, clock), *_properties(score, timeline)]
-    for note, anchor, partner, doubt in zip(score.notes, anchors, partners, doubts, strict=True):
+    for note, anchor, partner, doubt in zip(notes, anchors, partners, doubts, strict=True):
         lines.append(f"snote({anchor},{_score_note(note, timeline, doubt)})-{partner}")
     pedals = [
         f"{_PEDAL_WORDS[pedal]}({round(time * 2 * clock)},{round(depth)})."
@@ -52,6 +52,15 @@ def match_text(alignment: Alignment) -> str:
         if pedal in _PEDAL_WORDS
     ]
     return "\n".join([*lines, *extras, *pedals, ""])
+
+
+def _as_one_part(notes: np.ndarray) -> np.ndarray:
+    """Number the staves and voices on through all parts, since the format has no parts."""
+    notes = notes.copy()
+    for line in ("staff", "voice") if np.ptp(notes["part"]) else ():
+        numbers = np.unique(notes[["part", line]], return_inverse=True)[1] + 1
+        notes[line] = numbers if line == "staff" or notes[line].any() else 0
+    return notes
 
 
 class _Timeline:
@@ -63,7 +72,10 @@ class _Timeline:
         self.units = np.where(score.bars["beat_unit"], score.bars["beat_unit"], 4).tolist()
         lengths = score.bars["length_tick"] * self.units / self.whole
         upbeat = bool(score.bars["lead_tick"][:1].any())
-        self.first_number = 0 if upbeat else 1
+        # Bars are counted as played, from the printed number of the first.
+        printed = str(score.bars["number"][0])
+        usual = printed.isdecimal() and len(printed) < 7
+        self.first_number = int(printed) if usual else int(not upbeat)
         self.start_beats = (np.cumsum(lengths) - lengths - (lengths[0] if upbeat else 0)).tolist()
 
     def place(self, bar: int, tick: int) -> str:

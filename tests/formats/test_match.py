@@ -117,6 +117,17 @@ def test_broken_files_name_the_place_and_cause(old, new, message):
         read_match(CURRENT.replace(old, new).encode(), "a")
 
 
+def test_parts_hidden_notes_and_the_first_bar_number_survive_in_a_file():
+    alignment = read_match(CURRENT.encode(), "a")
+    alignment.score.notes["part"] = [1, 2, 2, 1]
+    alignment.score.notes["marks"][0] |= Mark.HIDDEN
+    alignment.score.bars["number"][0] = "51"
+    score = read_match(match_text(alignment).encode(), "a").score
+    assert score.notes["staff"].tolist() == score.notes["voice"].tolist() == [1, 2, 2, 1]
+    assert score.has(Mark.HIDDEN).tolist() == [True, False, False, False]
+    assert score.bars["number"].tolist() == ["51", "52", "53", "54"]
+
+
 def test_a_doubtful_match_stays_doubtful_in_a_file():
     alignment = read_match(CURRENT.encode(), "a")
     alignment.links["confidence"][1] = 0.2
