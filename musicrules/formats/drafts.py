@@ -126,6 +126,7 @@ def assemble(
     ):
         if count > limit:
             raise ReadError(name, f"more than the limit of {limit:,} {things}")
+    _check_bar_lines(name, parts, units_per_quarter)
     grid = _Grid(name, parts, units_per_quarter)
     notes = np.concatenate([_notes(grid, part, index) for index, part in enumerate(parts)])
     renamed = _make_ids_unique(notes)
@@ -144,6 +145,19 @@ def assemble(
         metadata={key: value for key, value in metadata.items() if value},
         repairs=(*repairs, *([f"renamed {renamed} notes whose id was taken"] if renamed else [])),
     )
+
+
+def _check_bar_lines(name: str, parts: Sequence[PartDraft], units_per_quarter: int) -> None:
+    """Refuse parts that each fill bars of another length, as their own signatures ask."""
+    full_bars: dict[int, Time] = {}
+    for part in parts if len(parts) > 1 else ():
+        beats, unit = 0, 0
+        for bar, length in enumerate(part.lengths):
+            beats, unit = part.metres.get(bar, (beats, unit))
+            is_full = beats and length * unit == 4 * units_per_quarter * beats
+            if is_full and full_bars.setdefault(bar, length) != length:
+                cause = "the parts have bars of different lengths; all must share their bar lines"
+                raise ReadError(name, cause, f"bar {part.numbers[bar]}")
 
 
 class _Grid:

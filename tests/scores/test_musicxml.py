@@ -332,3 +332,16 @@ def test_the_public_suite(data):
         ours = table[names == name][["onset_quarter", "duration_quarter", "pitch"]]
         ours = sorted(ours.to_numpy(float).round(4).tolist())
         np.testing.assert_allclose(ours, sorted(np.round(notes, 4).tolist()), err_msg=name)
+
+
+def test_parts_with_their_own_bar_lines_are_refused():
+    triple = document(note(duration=3), attributes=COMMON_TIME.replace("4", "3", 1))
+    other = re.search("<part .*</part>", triple)[0].replace("P1", "P2")
+    both = document(note()).replace("</part>", "</part>" + other)
+    with pytest.raises(ReadError, match=r"bar 1: the parts have bars of different lengths"):
+        read_musicxml(both.encode(), "a.xml")
+
+
+def test_a_doctype_is_never_loaded():
+    doctype = '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML//EN" "absent.dtd">'
+    assert events(read_musicxml((doctype + document(note())).encode(), "a.xml")) == [(0, 4, 60)]
