@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from musicrules.expression.interruptions import find_interruptions
 from musicrules.expression.line import Line, first_of, following, previous
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.alignment import Alignment
@@ -13,12 +14,13 @@ _DECIMALS = 6  # so that rounding error in the seconds never carries a note over
 
 
 class Strikes(NamedTuple):
-    """How each melody note was played. All is NaN for a note that was left out."""
+    """How each melody note was played. The numbers are NaN for a note that was left out."""
 
     onset_sec: np.ndarray
     offset_sec: np.ndarray
     velocity: np.ndarray
     confidence: np.ndarray
+    interrupted: np.ndarray  # whether the playing breaks off before the next note
 
 
 def find_strikes(alignment: Alignment, line: Line) -> Strikes:
@@ -32,7 +34,8 @@ def find_strikes(alignment: Alignment, line: Line) -> Strikes:
     link = np.where(own >= 0, own, shared[unison])[line.rows]
     played = alignment.performance.notes[matches["performance_row"]]
     columns = played["onset_sec"], played["offset_sec"], played["velocity"], matches["confidence"]
-    return Strikes(*(np.append(column, np.nan)[link] for column in columns))
+    onset, offset, velocity, confidence = (np.append(column, np.nan)[link] for column in columns)
+    return Strikes(onset, offset, velocity, confidence, find_interruptions(alignment, line, onset))
 
 
 def measure(
@@ -42,7 +45,8 @@ def measure(
     trusted = strikes.confidence >= settings.min_confidence
     onset, offset, velocity = (np.where(trusted, column, np.nan) for column in strikes[:3])
     elapsed = following(onset) - onset
-    period = np.where((elapsed > 0) & (following(section) == section), elapsed / line.span, np.nan)
+    unbroken = (elapsed > 0) & (following(section) == section) & ~strikes.interrupted
+    period = np.where(unbroken, elapsed / line.span, np.nan)
     on_note, in_rest = _fermatas(line)
     steady = np.where(on_note | in_rest, np.nan, period)
     tempo_ratio = (steady / previous(steady)).round(_DECIMALS)
