@@ -58,7 +58,7 @@ def nominal_pace(score: Score, written: WrittenSections) -> np.ndarray:
     stated = np.full(len(written.start_tick), DEFAULT_PACE)
     if len(marks):
         quarters = marks["quarters_per_minute"][span_at(marks["onset_tick"], written.start_tick)]
-        stated = quarters * _pace_per_quarter(score, written.start_tick)
+        stated = quarters * pace_per_quarter(score, written.start_tick)
     return np.where(np.isnan(written.word_pace), stated, written.word_pace)
 
 
@@ -82,7 +82,7 @@ def played_sections(
     edges = np.unique(np.clip([*score.bars["start_tick"], ticks[-1]], ticks[0], ticks[-1]))
     minutes = np.diff(np.interp(edges, ticks, seconds)).clip(1e-3) / 60
     quarters = np.diff(edges) / score.ticks_per_quarter
-    log_pace = np.log(quarters / minutes * _pace_per_quarter(score, edges[:-1]))
+    log_pace = np.log(quarters / minutes * pace_per_quarter(score, edges[:-1]))
     bounds = np.append(span_at(edges, written.start_tick), len(log_pace))
     metres = time_signatures(score.bars)[span_at(score.bars["start_tick"], written.start_tick)]
     starts, paces, under_word, word_metre = [], [], np.nan, None
@@ -162,7 +162,7 @@ def _tempo_changes(log_pace: np.ndarray) -> np.ndarray:
     return np.flatnonzero(clear & largest) + width
 
 
-def _pace_per_quarter(score: Score, ticks: np.ndarray) -> np.ndarray:
+def pace_per_quarter(score: Score, ticks: np.ndarray) -> np.ndarray:
     """Turn quarters a minute into a pace: their geometric mean with the beats a minute.
 
     Beats alone would make an Allegro in 2/2 slow and an Andante in 3/8 fast.

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from musicrules.expression.metre import beat_ticks, span_at
-from musicrules.expression.sections import DEFAULT_PACE, written_sections
+from musicrules.expression.metre import span_at
+from musicrules.expression.sections import DEFAULT_PACE, pace_per_quarter, written_sections
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.performance import PERFORMED_NOTE, Performance
 from musicrules.model.score import Mark, Score
@@ -76,9 +76,8 @@ def _written_levels(score: Score) -> np.ndarray:
 def _basic_tempi(score: Score) -> tuple[np.ndarray, np.ndarray]:
     """Ticks, and the quarters a minute from there on: by metronome mark, else by tempo word."""
     written = written_sections(score)
-    beat = beat_ticks(score)[span_at(score.bars["start_tick"], written.start_tick)]
     worded = np.nan_to_num(written.word_pace, nan=DEFAULT_PACE)
-    worded *= np.sqrt(beat / score.ticks_per_quarter)
+    worded /= pace_per_quarter(score, written.start_tick)
     stated = score.markings[score.markings["quarters_per_minute"] > 0]
     changes = written.has_word | (written.start_tick == written.start_tick[0])
     tempi = dict(zip(written.start_tick[changes].tolist(), worded[changes], strict=True))
