@@ -1,5 +1,6 @@
 """The rows of an expression table."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -18,8 +19,9 @@ from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import note_table
 from musicrules.formats.match_join import join_score
 from musicrules.formats.sources import read_performance, read_score
-from musicrules.formats.tables.files import load_table
+from musicrules.formats.tables.files import load_sheet
 from musicrules.formats.tables.frames import to_arrow
+from musicrules.formats.tables.values import typed_table
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 
@@ -86,9 +88,10 @@ def _annotations(piece: Piece) -> pd.DataFrame | None:
     if piece.annotations is None:
         return None
     try:
-        return load_table(
-            piece.annotations.path or piece.annotations.file, lambda _: {}
-        ).to_pandas()
+        sheet = load_sheet(piece.annotations.path or piece.annotations.file)
+        # In an analysis "V" and "v" differ on purpose, and numbers stand among other labels.
+        with warnings.catch_warnings(action="ignore"):
+            return typed_table(sheet, {}).to_pandas()
     except MusicRulesError as error:
         raise MusicRulesError(f"its annotations {failure(piece.annotations.file, error)}") from None
 

@@ -12,15 +12,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path, PurePath, PureWindowsPath
 
 from musicrules.corpus.discovery import find_sources
 from musicrules.corpus.failures import some
-from musicrules.corpus.pieces import Piece
+from musicrules.corpus.pieces import ROLE_STEMS, Piece
 from musicrules.corpus.source import Source
 from musicrules.errors import MusicRulesError, MusicRulesWarning
-from musicrules.formats.sources import MIDI_SUFFIXES, NOTATION_SUFFIXES
+from musicrules.formats.sources import (
+    MIDI_SUFFIXES,
+    NOTATION_SUFFIXES,
+    read_performance,
+    read_score,
+)
 from musicrules.formats.text import decode
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
@@ -29,7 +34,8 @@ _SCORE_WORD = re.compile(r"(^|[\W_])scores?$", re.IGNORECASE)
 _ROLE_WORD = re.compile(r"[\W_]+(score|xml|musicxml)$")
 _NAMED_FILE = re.compile(r"info\(\s*(score|midi)FileName\s*,[\s']*(.*?)[\s']*\)\.", re.IGNORECASE)
 _HEADER_BYTES = 4096
-_JOINABLE = (".musicxml", ".xml", ".mxl", ".mei")  # the formats whose notes have ids
+_JOINABLE = (".musicxml", ".xml", ".mxl", ".mei", ".krn", ".kern")
+"""The formats in which to look for a match file's score; those whose notes have ids come first."""
 _NO_SCORE = "no score found for it; give the score's path too, or pair the two in a manifest"
 
 
@@ -87,10 +93,8 @@ def pair_files(sources: Sequence[Source], *, realign: bool) -> list[Piece]:
 
     A recording that has a match file is taken from that file, unless ``realign``.
     """
-    roles: dict[str, list[Source]] = defaultdict(list)
-    for source in sources:
-        roles[_role(source)].append(source)
-    scores = sorted(roles["score"], key=lambda source: source.suffix not in _JOINABLE)
+    roles = _by_role(sources)
+    scores = sorted(roles["score"], key=_format_rank)
     noted = {_folder(score) for score in scores}
     scores += [score for score in roles["midi score"] if _folder(score) not in noted]
     finder = ScoreFinder(scores)
@@ -135,11 +139,42 @@ class ScoreFinder:
             above = Path(match.path).parent.parent
             if above not in self._nearby:
                 files = list(_scores_around(above))
-                self._nearby[above] = Shelf(find_sources(files) if files else ())
-            found = self._nearby[above].named(stems, match) or self._nearby[above].only_beside(
-                match
-            )
+                self._nearby[above] = Shelf(
+                    sorted(find_sources(files), key=_format_rank) if files else ()
+                )
+            nearby = self._nearby[above]
+            found = nearby.named(stems, match) or nearby.only_beside(match)
         return found or self._only
+
+
+def _by_role(sources: Sequence[Source]) -> dict[str, list[Source]]:
+    """Sort files by their names.
+
+    If that finds no score or match file, a quantised MIDI file is a score, unless it is named
+    after another file as ``op10_p1.mid`` is after ``op10.mid``.
+    """
+    roles: dict[str, list[Source]] = defaultdict(list)
+    for source in sources:
+        roles[_role(source)].append(source)
+    if roles.keys().isdisjoint(("score", "midi score", "match")):
+        recordings = roles.pop("recording", [])
+        stems = {_stem(source) for source in recordings}
+        for source in recordings:
+            is_score = stems.isdisjoint(stem_prefixes(_stem(source))[1:]) and _is_quantised(source)
+            roles["midi score" if is_score else "recording"].append(source)
+    return roles
+
+
+def _is_quantised(source: Source) -> bool:
+    try:
+        read_score(source.read())
+    except MusicRulesError:
+        return False
+    return True
+
+
+def _format_rank(score: Source) -> int:
+    return _JOINABLE.index(score.suffix) if score.suffix in _JOINABLE else len(_JOINABLE)
 
 
 def _role(source: Source) -> str:
@@ -183,7 +218,22 @@ def _recording_of(match: Source, recordings: Shelf, matches: Shelf) -> Source | 
         # A recording of the same name elsewhere may have a nearer match file of its own.
         if found and matches.named([_stem(found)], found) in (match, None):
             return found
-    return recordings.only_beside(match) if matches.only_beside(match) else None
+    found = recordings.only_beside(match) if matches.only_beside(match) else None
+    return found if found and _is_same_take(match, found) else None
+
+
+def _is_same_take(match: Source, recording: Source) -> bool:
+    """Where two files have names of their own that differ, compare their successive strikes."""
+    if ROLE_STEMS & {_stem(match), _stem(recording)}:
+        return True
+    try:
+        notes = [read_performance(source.read()).notes for source in (match, recording)]
+    except MusicRulesError:
+        return False  # each stays a piece, and the one at fault is reported
+    listed, played = (
+        set(pairwise(zip(take["pitch"], take["velocity"].round(), strict=True))) for take in notes
+    )
+    return 2 * len(listed & played) > len(listed)
 
 
 def _stated_stems(match: Source, kind: str) -> list[str]:

@@ -8,9 +8,10 @@ from pathlib import PurePath
 
 from musicrules.corpus.source import Source
 
-_SAYS_NOTHING = frozenset(
+ROLE_STEMS = frozenset(
     ("performance", "perf", "recording", "truth", "alignment", "align", "match", "midi")
 )
+"""Names that tell what a file is, and leave it to its folder to say of what."""
 
 
 @dataclass(frozen=True)
@@ -75,4 +76,4 @@ def named(pieces: Sequence[Piece]) -> list[Piece]:
 
 
 def _own_name(path: PurePath) -> str:
-    return path.parent.name or path.stem if path.stem.lower() in _SAYS_NOTHING else path.stem
+    return path.parent.name or path.stem if path.stem.lower() in ROLE_STEMS else path.stem

@@ -181,3 +181,26 @@ def test_a_zipped_corpus_gives_the_same_notes(corpus, tmp_path):
     assert zipped["score_file"][0].endswith("packed.zip/scores/etude.musicxml")
     paths = ["source_file", "score_file"]
     pd.testing.assert_frame_equal(zipped.drop(columns=paths), plain.drop(columns=paths))
+
+
+@pytest.mark.parametrize(("velocity", "pieces"), [(80, ["monday"]), (64, ["monday", "tuesday"])])
+def test_another_take_beside_a_match_file_is_not_lost(velocity, pieces, tmp_path, put, midi):
+    put(tmp_path / "etude.musicxml", score_text())
+    put(tmp_path / "monday.match", match_text().replace(",64,0,0)", f",{velocity},0,0)"))
+    put(tmp_path / "tuesday.mid", midi(PITCHES))  # every velocity is 80
+    assert expression_table(tmp_path)["piece"].unique().tolist() == pieces
+
+
+def test_a_quantised_midi_file_is_the_score_if_there_is_no_other(tmp_path, put, midi):
+    put(tmp_path / "etude.mid", midi(PITCHES))
+    put(tmp_path / "etude_p1.mid", midi(PITCHES))
+    [piece] = expression_table(tmp_path).attrs["alignments"]
+    assert (piece["file"], piece["score"]) == ("etude_p1.mid", "etude.mid")
+
+
+def test_chords_that_differ_in_case_draw_no_note(corpus, put, cli, tmp_path):
+    analysis = put(tmp_path / "etude.csv", "id,chord\nn0,V\nn1,v\nn2,V\n")
+    result = cli("expression", corpus, "--annotations", analysis, "-o", tmp_path / "o.csv")
+    assert "note:" not in result.err
+    assert not result.out  # nothing was aligned, so there is no summary to look through
+    assert read_table(tmp_path / "o.csv")["annotation_chord"][:3].tolist() == ["V", "v", "V"]

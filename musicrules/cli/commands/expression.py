@@ -24,14 +24,7 @@ from musicrules.expression.settings import ExpressionSettings as Settings
 from musicrules.formats.atomic import check_output
 from musicrules.formats.tables import TABLE_SUFFIXES
 
-_PRINTED_SUMMARY = [
-    "piece",
-    "method",
-    "score_matched",
-    "doubtful_matches",
-    "route",
-    "doubtful_bars",
-]
+_PRINTED_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doubtful_bars"]
 
 
 @app.command()
@@ -113,8 +106,8 @@ def expression(
         pieces = pd.DataFrame(table.attrs["alignments"])
         if summary:
             emit(pieces, summary)
-        elif output:
-            print_table(pieces[_PRINTED_SUMMARY], shorten=True)
+        elif output and (aligned := pieces["method"] == "aligned").any():
+            print_table(pieces.loc[aligned, _PRINTED_SUMMARY], shorten=True)
 
 
 def _check_summary(summary: Path, output: Path | None, inputs: list[Path | None]) -> None:
