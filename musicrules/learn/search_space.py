@@ -32,6 +32,7 @@ class SearchSpace:
 
     def __init__(self, task: Task, seeds: Sequence[Conjunction], rng: np.random.Generator) -> None:
         rows, self._starts, self._shares = _layout(task, rng)
+        self._grouped = _has_groups(task)
         self._split = int(self._starts[len(self._shares)])
         self.everything = pack(rows >= 0)
         self.positives, self.negatives = int(task.positive.sum()), int(task.negative.sum())
@@ -88,10 +89,20 @@ class SearchSpace:
 
         A rule whose gain comes from a single group has an error as large as that gain.
         """
+        tp, fp = self._by_group(stack)
+        return self._standard_error(tp - price * fp)
+
+    def fp_uncertainty(self, bodies: Iterable[Body]) -> float:
+        """The standard error of the rules' false positives as a share of them; 0 without groups."""
+        fp = self._by_group(self.union(bodies)[None])[1]
+        return float(self._standard_error(fp)[0] / max(fp.sum(), 1)) if self._grouped else 0.0
+
+    def _by_group(self, stack: np.ndarray) -> Tally:
         counts = np.add.reduceat(np.bitwise_count(stack), self._starts, axis=1, dtype=np.int32)
-        tp, fp = np.hsplit(counts, 2)
-        gains = tp - price * fp
-        return np.linalg.norm(gains - gains.sum(1, keepdims=True) * self._shares, axis=1)
+        return Tally(*np.hsplit(counts, 2))
+
+    def _standard_error(self, counts: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(counts - counts.sum(1, keepdims=True) * self._shares, axis=1)
 
     def conjunction(self, body: Body) -> Conjunction:
         """Spell a rule out, its most selective condition first."""
@@ -99,12 +110,15 @@ class SearchSpace:
         return simplify(self.conditions[body[at]] for at in np.argsort(sizes, kind="stable"))
 
 
+def _has_groups(task: Task) -> bool:
+    """With under five groups no spread shows, so the rows stand alone."""
+    return task.groups is not None and len(np.unique(task.groups[task.rows])) >= 5
+
+
 def _layout(task: Task, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The row at each bit (-1 for padding), each group's first words, and its share of the rows."""
     rows = task.rows
-    groups = rows if task.groups is None else task.groups[rows]
-    if len(np.unique(groups)) < 5:  # too few to show a spread, so the rows stand alone
-        groups = rows
+    groups = task.groups[rows] if task.groups is not None and _has_groups(task) else rows
     distinct, groups = np.unique(groups, return_inverse=True)
     count = min(len(distinct), _MOST_GROUPS)
     groups = (rng.permutation(len(distinct)) % count)[groups]

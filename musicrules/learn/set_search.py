@@ -6,7 +6,9 @@ then rises if the set errs too much and falls if it has errors to spare. The bes
 polished under the limit itself.
 
 A set's worth is its true positives less one standard error over the groups, so that a rule which
-lives off one piece loses to one that holds everywhere, and less a little for each condition.
+lives off one piece loses to one that holds everywhere, and less a little for each condition. Where
+the rows come in groups, the false-positive rate stays a standard error below its limit, since a
+set that was chosen to just meet it errs more in new groups.
 """
 
 import math
@@ -26,6 +28,7 @@ from musicrules.learn.search_space import Body, SearchSpace, Tally
 
 _CAUTION = 1.0  # standard errors
 _CONDITION_COST = 0.0005  # as a share of the examples
+_MOST_RESERVE = 0.25  # as a share of the allowed false positives
 _ROUNDS = 8
 _SHORTLIST = 60
 _POLISHED_SETS = 4
@@ -108,6 +111,7 @@ class _Search:
             self.price = limits.min_precision / max(1 - limits.min_precision, 0.01)
         self.condition_cost = _CONDITION_COST * space.positives
         self.pool = _Pool(space)
+        self.reserve = 0.0
 
     def run(self) -> Bodies:
         visited: dict[Bodies, float] = {}
@@ -117,6 +121,7 @@ class _Search:
         for _ in range(_ROUNDS):
             bodies = self._sweep(bodies, self._priced, explore=True)
             tally = self.space.tally(self.space.union(bodies))
+            self.reserve = min(self.space.fp_uncertainty(bodies), _MOST_RESERVE)
             excess = float(tally.fp - self._allowed(tally.tp))
             visited[bodies] = abs(excess)
             if too_many is not None and too_many != (excess > 0):
@@ -131,7 +136,7 @@ class _Search:
         """How many false positives go with so many true ones."""
         allowed = np.full(np.shape(tp), float(self.space.negatives))
         if self.limits.max_fp_rate is not None:
-            allowed *= self.limits.max_fp_rate
+            allowed *= self.limits.max_fp_rate * (1 - self.reserve)
         if precision := self.limits.min_precision:
             allowed = np.minimum(allowed, tp * (1 - precision) / precision)
         return allowed + 1e-9

@@ -56,6 +56,16 @@ def test_a_rule_that_holds_in_every_piece_beats_a_slightly_wider_one_from_one_pi
     assert bodies(search) == {frozenset({"everywhere = True"})}
 
 
+def test_errors_that_vary_between_pieces_must_stay_further_below_the_limit():
+    # The rule errs on 19 of 200 counter-examples, under the limit of 20, but all in one piece.
+    piece, place = np.divmod(np.arange(400), 40)
+    labels = place < 20
+    table = pd.DataFrame({"a": labels | ((piece == 0) & (place < 39))})
+    search = RuleSearch(target=True, max_fp_rate=0.1)
+    assert len(search.fit(table, labels).rules_) == 1
+    assert len(search.fit(table, labels, groups=piece).rules_) == 0
+
+
 def test_two_rules_come_close_to_brute_force():
     table, rng = noisy_table(1, rows=4000, columns=4)
     chance = sum(rng.normal(size=3)[pd.factorize(table[name])[0]] for name in table)
