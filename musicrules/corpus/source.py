@@ -4,7 +4,6 @@ import os
 import zipfile
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from musicrules.errors import MAX_FILE_BYTES, ReadError
@@ -82,7 +81,10 @@ class Source:
 @lru_cache(maxsize=2)
 def open_archive(path: str, stamp: str) -> zipfile.ZipFile:
     """Keep an archive open, since reading its index takes longer than reading a member."""
-    return zipfile.ZipFile(Path(path))
+    try:  # macOS and Linux write names in UTF-8 without the flag that says so
+        return zipfile.ZipFile(path, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(path)
 
 
 def storable(name: str) -> str:

@@ -214,3 +214,12 @@ def test_a_book_saved_as_text_is_read_and_other_text_is_not(tmp_path, put):
 def test_a_table_names_a_books_tunes_by_number_or_title(text, tmp_path, put):
     table = feature_table(put(tmp_path / "book.abc", BOOK), labels=put(tmp_path / "l.csv", text))
     assert table["label"].tolist() == ["North", "South"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_accents_in_an_archive_that_states_no_encoding(encoding, tmp_path, midi):
+    name, path = "Österreich/a.mid".encode(encoding), tmp_path / "x.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("?" * len(name), midi([60, 62, 64]))
+    path.write_bytes(path.read_bytes().replace(b"?" * len(name), name))
+    assert feature_table(path)["label"].tolist() == ["Österreich"]

@@ -240,3 +240,30 @@ def test_row_numbers_without_a_name_are_left_out(tmp_path, put):
     assert list(read_table(by_r)) == ["size", "class"]
     measured = put(tmp_path / "gap.csv", ",size,class\n3,5,a\n3,6,b\n")
     assert list(read_table(measured)) == ["column_1", "size", "class"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"share" "class"\n"1" 0.1 "a"\n"2" 0.255 "b c"\n"3" 1 "a"\n',
+        "share\tclass\n1\t0.1\ta\n2\t0.255\tb c\n3\t1\ta\n",
+        'share  class\n0.1    a\n0.255  "b c"\n1      a\n',
+        "share;class\n10%;a\n25,5 %;b c\n100%;a\n",
+        "share,class\n0.1,a\nshare,class\n0.255,b c\n1,a\n",
+    ],
+    ids=["R", "R with tabs", "aligned", "percent", "joined"],
+)
+def test_tables_from_other_programs(text, tmp_path, put):
+    table = read_table(put(tmp_path / "t.txt", text))
+    assert table.to_dict("list") == {"share": [0.1, 0.255, 1], "class": ["a", "b c", "a"]}
+
+
+def test_notes_below_a_table_are_passed_over(tmp_path, put):
+    path = put(tmp_path / "t.csv", "size,class\n1,a\n\n2,b\n3,\n,\nSource: mine,\nMay 2020,\n")
+    with pytest.warns(MusicRulesWarning, match="from 'Source: mine' on"):
+        assert read_table(path)["size"].tolist() == [1, 2, 3]
+
+
+def test_a_separator_at_the_end_of_each_row_shifts_nothing(tmp_path, put):
+    table = read_table(put(tmp_path / "t.tsv", "size\tclass\n1\ta\t\n2\tb\t\n"))
+    assert table.to_dict("list") == {"size": [1, 2], "class": ["a", "b"]}

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from musicrules.errors import MusicRulesError, ReadError
+from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError
 
 HEAD_ROWS = 60
 """How many rows are looked at to find the separator and the header."""
@@ -124,15 +125,33 @@ def named_sheet(
     repeated, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise ReadError(name, f"{count} columns are called {repeated!r}", f"row {header + 1}")
-    used = np.zeros(len(kept[0]), bool)
-    for cells in kept:
-        used |= cells.is_valid().to_numpy(zero_copy_only=False)
+    used = _data_rows(kept, names, name)
     table = pa.table(kept, names=names)
     rows = np.flatnonzero(used) + header + 2
     sheet = Sheet(name, table if used.all() else table.filter(used), rows, False, decimal_comma)
     _refuse_units(sheet)
     _refuse_totals(sheet)
     return sheet
+
+
+def _data_rows(columns: Sequence[pa.Array], names: Sequence[str], name: str) -> np.ndarray:
+    """Mark all but empty rows, the headers of joined files, and notes set off below the table."""
+    filled = np.zeros(len(columns[0]), np.int16)
+    for cells in columns:
+        filled += cells.is_valid().to_numpy(zero_copy_only=False)
+    used, wide = filled > 0, np.flatnonzero(filled > 1)
+    if not len(wide):
+        return used
+    used[wide[-1] :] = np.logical_and.accumulate(used[wide[-1] :])
+    for row in np.flatnonzero(~used & (filled > 0))[:1]:
+        note = next(cells[row].as_py() for cells in columns if cells[row].is_valid)
+        message = f"{name}: passed over the notes below the table, from {note[:40]!r} on"
+        warnings.warn(message, MusicRulesWarning, stacklevel=2)
+    for row in pc.indices_nonzero(pc.equal(columns[-1], names[-1])).to_pylist():
+        as_above = (c[row].as_py() in (n, None) for c, n in zip(columns, names, strict=True))
+        if filled[row] > 1 and all(as_above):
+            used[row] = False
+    return used
 
 
 def _tidy(cells: pa.Array) -> pa.Array:

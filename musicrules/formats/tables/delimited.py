@@ -30,9 +30,11 @@ def read(file: Path, name: str) -> Sheet:
     stated = None
     if preamble := _PREAMBLE.match(text):
         stated, text = preamble[1], text[preamble.end() :].rstrip().removesuffix("```")
-    separator = stated or _find_separator(text[:_HEAD_CHARACTERS], file.suffix.lower())
+    separator = stated or _find_separator(text, file.suffix.lower())
     try:
-        head = list(islice(_rows(text[:_HEAD_CHARACTERS], separator), HEAD_ROWS))
+        head = _head(text, separator)
+        if _has_row_names(head, separator):
+            text, head = f'""{separator}{text}', [["", *head[0]], *head[1:]]
         header = header_row(head)
         width = len(head[header]) if head else 0
         columns = _regular_columns(text, separator, width) if header == 0 and width else None
@@ -49,14 +51,28 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _find_separator(start: str, suffix: str) -> str:
+def _head(text: str, separator: str) -> list[list[str]]:
+    return list(islice(_rows(text[:_HEAD_CHARACTERS], separator), HEAD_ROWS))
+
+
+def _has_row_names(head: list[list[str]], separator: str) -> bool:
+    """Tell R's ``write.table``, whose header is a cell short. With commas that may be decimals."""
+    if separator == "," or len(head) < 3 or len(head[0]) < 2 or not all(head[0]):
+        return False
+    numbered = (len(row) == len(head[0]) + 1 and row[0].isdecimal() for row in head[1:])
+    return all(numbered) and any(row[-1] for row in head[1:])
+
+
+def _find_separator(text: str, suffix: str) -> str:
     """Take the separator that splits most rows as it splits the header, and then the finest."""
 
     def fit(separator: str) -> tuple[float, bool, int]:
         try:
-            head = [row for row in islice(_rows(start, separator), HEAD_ROWS) if any(row)]
+            head = [row for row in _head(text, separator) if any(row)]
         except csv.Error:
             head = []
+        if _has_row_names(head, separator):
+            return 1, True, len(head[0])
         header = header_row(head)
         widths = [len(row) for row in head[header:]]
         if not widths or widths[0] < 2:
@@ -68,12 +84,16 @@ def _find_separator(start: str, suffix: str) -> str:
     fits = {separator: fit(separator) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     # Decimal commas split the rows of a one-column table, but not its header.
-    return best if fits[best][0] > 0.25 else ("\t" if suffix == ".tsv" else ",")
+    if fits[best][0] > 0.25:
+        return best
+    if suffix == ".txt" and fit(" ")[0] == 1:
+        return " "
+    return "\t" if suffix == ".tsv" else ","
 
 
 def _regular_columns(text: str, separator: str, width: int) -> list[pa.Array] | None:
     """Split a file whose rows are all alike with Arrow, which is many times faster than ``csv``."""
-    if text.count('"') % 2 or f'{separator} "' in text:
+    if text.count('"') % 2 or f'{separator} "' in text or separator == " ":
         return None
     names = [str(position) for position in range(width)]
     try:

@@ -46,8 +46,8 @@ def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     """Give the columns in ``kinds`` their types, leaving the caller's frame as it is."""
     wrong = [
         name
-        for name, dtype in frame.dtypes.items()
-        if name in kinds and not _has_kind(frame, name, dtype, kinds[name])
+        for name, column in frame.items()
+        if name in kinds and not _has_kind(column, kinds[name])
     ]
     if not wrong:
         return frame
@@ -55,10 +55,10 @@ def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     return frame.assign(**dict(typed.to_pandas().set_axis(frame.index).items()))
 
 
-def _has_kind(frame: pd.DataFrame, name: str, dtype: object, kind: Kind) -> bool:
-    is_text = isinstance(dtype, pd.StringDtype)
+def _has_kind(column: pd.Series, kind: Kind) -> bool:
+    is_text = isinstance(column.dtype, pd.StringDtype)
     if kind != "numeric":
         return is_text
     if is_text:
-        return set(pa.array(frame[name].array).unique().to_pylist()) <= {*HIGH_LOW, None}
-    return pd.api.types.is_numeric_dtype(dtype)
+        return set(pa.array(column.array).unique().to_pylist()) <= {*HIGH_LOW, None}
+    return pd.api.types.is_numeric_dtype(column.dtype)

@@ -156,6 +156,7 @@ def _count_read(spelt: dict[str, str | None]) -> int:
 def _spelt(value: str, decimal_mark: str) -> str | None:
     """Respell a number as programs do, given its decimal mark; None if it is no such number."""
     value = unicodedata.normalize("NFKC", value).replace("−", "-")
+    value = re.sub(r" ?%$", "e-2", value)
     if grouped := _GROUPED[decimal_mark].fullmatch(value):
         value = value.replace(grouped[1][0], "")
     if decimal_mark == ",":

@@ -92,9 +92,11 @@ def _values(column: pd.Series, threshold: float | None) -> list[tuple[str, np.nd
         numbers = column.to_numpy(float, na_value=np.nan)
         return [(HIGH, numbers > threshold), (LOW, numbers <= threshold)]
     attribute = Attribute.encode(column.name, column, nominal=True)
-    sizes = np.bincount(attribute.codes, minlength=len(attribute.levels) + 1)[:-1]
-    commonest = np.sort(np.argsort(-sizes, kind="stable")[:MAX_VALUES]).tolist()
-    return [(attribute.levels[code], attribute.codes == code) for code in commonest]
+    tried: Sequence[int] = range(len(attribute.levels))
+    if len(tried) > MAX_VALUES:
+        sizes = np.bincount(attribute.codes)[: len(tried)]
+        tried = sorted(np.argsort(-sizes, kind="stable")[:MAX_VALUES].tolist())
+    return [(attribute.levels[code], attribute.codes == code) for code in tried]
 
 
 def gain(positives: Any, negatives: Any, *totals: float) -> np.ndarray:
