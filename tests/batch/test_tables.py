@@ -267,3 +267,17 @@ def test_notes_below_a_table_are_passed_over(tmp_path, put):
 def test_a_separator_at_the_end_of_each_row_shifts_nothing(tmp_path, put):
     table = read_table(put(tmp_path / "t.tsv", "size\tclass\n1\ta\t\n2\tb\t\n"))
     assert table.to_dict("list") == {"size": [1, 2], "class": ["a", "b"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [
+        ("tempo;size\n100,5;1.200\n88;15\n", 1200),
+        ("tempo;size\n100.5;1.200\n88;15\n", 1.2),
+        ("tempo;size\n100;1.200\n88;15\n", 1.2),
+        ("tempo\tsize\n100,5\t1,200\n88\t15\n", 1.2),
+        ("tempo\tsize\n100.5\t1,200\n88\t15\n", 1200),
+    ],
+)
+def test_other_columns_tell_thousands_from_fractions(text, size, tmp_path, put):
+    assert read_table(put(tmp_path / "t.csv", text))["size"].tolist() == [size, 15]

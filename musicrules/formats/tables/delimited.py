@@ -21,6 +21,8 @@ from musicrules.formats.text import decode
 _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS = 2**20
 _PREAMBLE = re.compile(r'(?:"?sep=(.)"?|```\w*)[ \t]*(?=[\r\n])')
+_FRACTION = re.compile(r"-?\d+([.,])\d+")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _FORMULA = r"'*[=+\-@\t\r]"
 _HARMLESS = r"^[-+]?[0-9.]*$"
 
@@ -44,7 +46,20 @@ def read(file: Path, name: str) -> Sheet:
         raise ReadError(name, f"a quotation mark is never closed ({error})") from None
     if "'" in text:
         columns = [_without_guards(column) for column in columns]
-    return named_sheet(columns, name, header, {",": False, ";": True}.get(separator))
+    return named_sheet(columns, name, header, _has_decimal_comma(head, separator))
+
+
+def _has_decimal_comma(head: list[list[str]], separator: str) -> bool | None:
+    """Let the numbers that can be read in one way only speak for 1,234 and 1.234."""
+    if separator == ",":
+        return False
+    numbers = filter(None, (_FRACTION.fullmatch(cell.strip()) for row in head for cell in row))
+    marks = {
+        number[1]
+        for number in numbers
+        if not _THOUSANDS.fullmatch(number[0]) or (separator, number[1]) == (";", ",")
+    }
+    return marks == {","} if len(marks) == 1 else None
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

@@ -48,8 +48,11 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
     if sheet.typed and (kind is None or (kind == "numeric" and is_number(cells))):
         return cells
     cells = cells.cast(pa.string())
-    if kind in (None, "numeric") and (numbers := _plain_numbers(cells)) is not None:
-        return numbers
+    may_be_grouped = sheet.decimal_comma and pc.match_substring(cells, ".").true_count
+    if kind in (None, "numeric") and not may_be_grouped:
+        numbers = _plain_numbers(cells)
+        if numbers is not None:
+            return numbers
     encoded = cells.dictionary_encode()
     values = encoded.dictionary.to_pylist()
     if not name.endswith("_file"):  # a path must keep its spelling to be found again
