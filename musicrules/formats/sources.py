@@ -23,7 +23,7 @@ _READERS = {
     **dict.fromkeys((".musicxml", ".xml", ".mxl"), ("musicxml", "read_musicxml")),
     **dict.fromkeys((".krn", ".kern"), ("kern", "read_kern")),
     ".abc": ("abc", "read_abc"),
-    ".mei": ("streams", "read_mei"),
+    ".mei": ("mei", "read_mei"),
     ".boe": ("ceus", "read_ceus"),
     ".match": ("match", "read_match"),
 }

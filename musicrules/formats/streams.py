@@ -1,15 +1,13 @@
-"""music21's streams as scores, and MEI, which music21 reads."""
+"""music21's streams as scores."""
 
-import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from math import floor, nan
 from typing import Any
 
-from lxml import etree
-from music21 import mei, stream
+from music21 import stream
 
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.formats.drafts import (
@@ -21,7 +19,6 @@ from musicrules.formats.drafts import (
     Time,
     assemble,
 )
-from musicrules.formats.xml import Element, parse_xml
 from musicrules.model.score import Mark, Score, Sign
 
 _MARK_OF_CLASS = {
@@ -38,13 +35,6 @@ _MARK_OF_CLASS = {
     "ArpeggioMark": Mark.ARPEGGIO,
 }
 _SPANS = {"Slur": "slur", "Crescendo": "crescendo", "Diminuendo": "diminuendo"}
-_MARK_OF_MEI = {
-    "trill": Mark.TRILL,
-    "turn": Mark.TURN,
-    "mordent": Mark.MORDENT,
-    "fermata": Mark.FERMATA,
-}
-_MEI_JUMPS = {"daCapo": "D.C.", "dalSegno": "D.S."}
 
 
 @contextmanager
@@ -68,14 +58,14 @@ def stream_to_score(source: Any, name: str | None = None) -> Score:
             cause = f"this Opus holds {len(source.scores)} pieces; give one of its .scores"
             raise ReadError(name or "music21 stream", cause)
         source = source.scores[0]
-    metadata = _metadata(source)
+    metadata = stream_metadata(source)
     name = name or metadata.get("title") or "music21 stream"
     with music21_faults(name):
-        parts = _drafts(source)
+        parts = stream_drafts(source)
     return assemble(name, parts, 1, metadata)
 
 
-def _metadata(source: Any) -> dict[str, str]:
+def stream_metadata(source: Any) -> dict[str, str]:
     found = source.metadata
     if found is None:
         return {}
@@ -84,16 +74,17 @@ def _metadata(source: Any) -> dict[str, str]:
     return {key: str(value) for key, value in fields.items() if value}
 
 
-def _drafts(source: Any) -> list[PartDraft]:
+def stream_drafts(source: Any, braced: Sequence[Sequence[Any]] = ()) -> list[PartDraft]:
+    """Read each instrument as one part. ``braced`` lists groups of staves that the stream lacks."""
     if any(player.transposition for player in source.recurse().getElementsByClass("Instrument")):
         source = source.toSoundingPitch()
     staves = list(source.getElementsByClass("Part")) or [source]
-    braces = {
-        id(staff): id(group)
+    groups = [
+        group
         for group in source.getElementsByClass("StaffGroup")
         if all(isinstance(staff, stream.PartStaff) for staff in group)
-        for staff in group
-    }
+    ]
+    braces = {id(staff): id(group) for group in (*groups, *braced) for staff in group}
     readers: dict[int, _PartReader] = {}
     for staff in staves:
         reader = readers.setdefault(braces.get(id(staff), id(staff)), _PartReader(staff))
@@ -213,54 +204,3 @@ class _PartReader:
                     end = (end[0], end[1] + _exact(spanner.getLast().duration.quarterLength))
                 self.part.markings.append(MarkingDraft(kind, "", start, end, staff, voice))
         return self.part
-
-
-def read_mei(data: bytes, name: str) -> Score:
-    """Read MEI. music21 gives the notes; it skips endings, words and ornaments, so we add them."""
-    root = parse_xml(data, name)
-    if etree.QName(root).localname != "mei" or root.find("{*}music") is None:
-        raise ReadError(name, "not an MEI score: it has no <mei> with <music>")
-    # Clefs change no pitch, and music21 fails on one that only refers to another.
-    etree.strip_elements(root, etree.Entity, "{*}clef", with_tail=False)
-    measures = root.findall("{*}music//{*}measure")
-    brackets = [next(measure.iterancestors("{*}ending"), None) for measure in measures]
-    # music21 takes only whole numbers for bars, and skips what an <ending> holds.
-    numbers = [str(measure.attrib.pop("n", "")) for measure in measures]
-    for ending in list(root.iter("{*}ending")):
-        ending.tag = ending.tag.replace("}ending", "}section")
-    with music21_faults(name):
-        parsed = mei.MeiToM21Converter(etree.tostring(root, encoding="unicode")).run()
-        parts = _drafts(parsed)
-    for bar, (measure, bracket) in enumerate(zip(measures, brackets, strict=True)):
-        if not parts or bar >= len(parts[0].lengths):
-            break
-        parts[0].numbers[bar] = numbers[bar] or parts[0].numbers[bar]
-        _add_mei_words(parts[0], bar, measure)
-        if bracket is not None:
-            if not bar or bracket is not brackets[bar - 1]:
-                parts[0].open_ending(bar, bracket.get("n") or bracket.get("label", ""))
-            if bracket not in brackets[bar + 1 : bar + 2]:
-                parts[0].bracket_ends.add(bar)
-    _add_mei_ornaments(parts, root)
-    return assemble(name, parts, 1, _metadata(parsed))
-
-
-def _add_mei_words(part: PartDraft, bar: int, measure: Element) -> None:
-    for element in measure.iterchildren("{*}tempo", "{*}dir", "{*}dynam", "{*}repeatMark"):
-        beat = re.match(r"\d{1,4}(\.\d{1,4})?", element.get("tstamp", ""))
-        unit = next((part.metres[row][1] for row in sorted(part.metres)[::-1] if row <= bar), 4)
-        offset = max(Fraction(beat[0]) - 1, Fraction(0)) * Fraction(4, unit) if beat else 0
-        function = element.get("func", "") if element.tag.endswith("repeatMark") else ""
-        text = _MEI_JUMPS.get(function, function) or "".join(map(str, element.itertext()))
-        rate = re.fullmatch(r"\d{1,4}(\.\d+)?", element.get("midi.bpm", ""))
-        part.add_words(text, (bar, offset), 0, float(rate[0]) if rate else nan)
-
-
-def _add_mei_ornaments(parts: list[PartDraft], root: Element) -> None:
-    marks = {
-        element.get("startid", "").lstrip("#"): int(mark)
-        for tag, mark in _MARK_OF_MEI.items()
-        for element in root.iterfind(f".//{{*}}{tag}[@startid]")
-    }
-    for part in parts:
-        part.notes = [(*note[:8], note[8] | marks.get(note[0], 0)) for note in part.notes]
