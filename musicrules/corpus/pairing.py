@@ -103,7 +103,8 @@ def pair_files(sources: Sequence[Source], *, realign: bool) -> list[Piece]:
     pieces = {source.file: Piece(source) for source in roles["unreadable"]}
     pieces |= {source.file: Piece(source, finder.for_recording(source)) for source in recordings}
     for match in roles["match"]:
-        score, recording = finder.for_match(match), _recording_of(match, *shelves)
+        score = scores[0] if len(scores) == len(roles["match"]) == 1 else finder.for_match(match)
+        recording = _recording_of(match, *shelves)
         covered = pieces.pop(recording.file, None) if recording else None
         score = score or (covered.score if covered else None)
         pieces[match.file] = Piece(covered.performance if realign and covered else match, score)

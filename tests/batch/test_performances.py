@@ -204,3 +204,9 @@ def test_chords_that_differ_in_case_draw_no_note(corpus, put, cli, tmp_path):
     assert "note:" not in result.err
     assert not result.out  # nothing was aligned, so there is no summary to look through
     assert read_table(tmp_path / "o.csv")["annotation_chord"][:3].tolist() == ["V", "v", "V"]
+
+
+def test_the_score_given_with_a_match_file_wins_over_one_nearby(corpus, put, tmp_path):
+    given = put(tmp_path / "mine/edition.musicxml", score_text())
+    table = expression_table([given, corpus / "match/take1.match"])
+    assert set(table["score_file"]) == {str(given)}
