@@ -93,10 +93,12 @@ def build_score(
     except (ValueError, ZeroDivisionError, OverflowError):
         raise ReadError(name, "a score note's offset or duration is not a fraction") from None
     beats = np.array([float(line.onset_beats) for line in lines])
+    end_beats = np.array([float(line.end_beats) for line in lines])
     metres = _metres(properties, beats[0])
     if len(metres) == 1:
-        metres[0, 3] = _beat_from_durations(lines, beats, durations) or metres[0, 3]
+        metres[0, 3] = _beat_from_durations(end_beats - beats, durations) or metres[0, 3]
     quarters = _to_quarters(beats, metres)
+    durations = _unrounded(durations, _to_quarters(end_beats, metres) - quarters)
     if np.abs(quarters).max() + durations.max() + offsets.max() > MAX_TICK / _TICKS / 1000:
         raise ReadError(name, "a score note's time is out of range")
     notes = _spelt_notes(lines)
@@ -146,13 +148,18 @@ def _metres(properties: list[Property], first_beat: float) -> np.ndarray:
     return np.array(list(metres.values()) or [(first_beat, 0, 0, 1.0)], float)
 
 
-def _beat_from_durations(lines: list[ScoreLine], beats: np.ndarray, quarters: np.ndarray) -> float:
+def _beat_from_durations(lengths: np.ndarray, quarters: np.ndarray) -> float:
     """Quarters a beat as the notes show it, for files that count otherwise or state no metre."""
-    lengths = np.array([float(line.end_beats) for line in lines]) - beats
     usable = (lengths > 1e-3) & (quarters > 0)
     if not usable.any():
         return 0.0
     return round(float(np.median(quarters[usable] / lengths[usable])) * 16) / 16
+
+
+def _unrounded(stated: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Some files round a tuplet to a plain fraction; its span in beats is still right."""
+    error = np.abs(spans - stated)
+    return np.where((error > 8 * _ROUNDING) & (error < stated / 2), spans, stated)
 
 
 def _to_quarters(beats: np.ndarray, metres: np.ndarray) -> np.ndarray:

@@ -128,6 +128,11 @@ def test_parts_hidden_notes_and_the_first_bar_number_survive_in_a_file():
     assert score.bars["number"].tolist() == ["51", "52", "53", "54"]
 
 
+def test_a_rounded_duration_gives_way_to_the_span_in_beats():
+    score = read_match(CURRENT.replace("1:1,0,1/24", "1:1,0,1/32").encode(), "a").score
+    assert score.duration_quarter[1] == pytest.approx(1 / 6)
+
+
 def test_a_doubtful_match_stays_doubtful_in_a_file():
     alignment = read_match(CURRENT.encode(), "a")
     alignment.links["confidence"][1] = 0.2
