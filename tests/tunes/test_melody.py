@@ -190,3 +190,10 @@ def test_nottinghams_melody_is_picked_wherever_it_stands(data):
         turned["track"] = 1 - turned["track"]
         melody = notes_of(replace(sequence, notes=sequence.notes[sequence.notes["track"] == 0]))
         assert notes_of(sequence) == notes_of(replace(sequence, notes=turned)) == melody
+
+
+def test_a_melody_in_octaves_keeps_its_low_notes():
+    pitches = [74, 76, 78, 74, 62, 74, 76, 74, 78, 76, 74, 62]
+    melody = [(480 * place, 480, pitch) for place, pitch in enumerate(pitches)]
+    below = [(onset, length, pitch - 12) for onset, length, pitch in melody]
+    assert notes_of(midi(melody + below)) == melody

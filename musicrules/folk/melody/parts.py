@@ -122,7 +122,7 @@ def _top_line(line: Line, quarter: int, repairs: Repairs) -> Line:
         shorter = min(releases[row] - onsets[row], releases[held] - onsets[held])
         if pitches[row] >= pitches[held] or releases[held] - onsets[row] < shorter / 2:
             kept.append(row)
-    melody = _without_fills(tops.take(np.array(kept)), line)
+    melody = _without_fills(tops.take(np.array(kept)), sizes[kept], line)
     repairs.add("dropped notes beneath the top line", len(line.onsets) - len(melody.onsets))
     return _without_overlaps(melody, repairs)
 
@@ -139,12 +139,17 @@ def _without_overlaps(line: Line, repairs: Repairs) -> Line:
     return line._replace(releases=releases)
 
 
-def _without_fills(top: Line, whole: Line) -> Line:
-    """Where melody and accompaniment share a part, drop what shows through the melody's rests."""
+def _without_fills(top: Line, chord_sizes: np.ndarray, whole: Line) -> Line:
+    """Where melody and accompaniment share a part, drop what shows through the melody's rests.
+
+    If voices move together, as in octaves or a hymn, the melody never rests while all are heard.
+    """
     beneath = len(whole.pitches) - len(top.pitches)
     if beneath < len(top.pitches) / 4:
         return top
     counts = np.bincount(whole.pitches, minlength=128)
     mostly_beneath = 2 * np.bincount(top.pitches, minlength=128) < counts
     low = top.pitches <= np.median(top.pitches) - _TOP_VOICE_RANGE
-    return top.take(~(low & mostly_beneath[top.pitches]))
+    all_heard = chord_sizes == np.bincount(chord_sizes).argmax()
+    together = all_heard & (chord_sizes > 1) & (all_heard.mean() >= 0.9)
+    return top.take(together | ~(low & mostly_beneath[top.pitches]))
