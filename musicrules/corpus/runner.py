@@ -7,7 +7,7 @@ one by one, so that a bad file costs only itself.
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -77,10 +77,12 @@ class Runner:
         small = sum(map(_weight, items)) <= _SMALL_JOB_BYTES and (self.jobs or 1) == 1
         if not items or (not self.scheduler and (small or len(items) == 1)):
             # With one file there is no other that a crash could cost.
-            alone = len({item.source_file for item in items}) == 1
+            alone = len({item.source_file for item in items}) <= 1
             call = call_here if alone else call_in_resident
             for position, chunk in enumerate(chunks):
                 yield position, _attempt(call, work, chunk, self.timeout)
+            with suppress(TaskError):  # on Windows an open archive cannot be moved or replaced
+                call(open_archive.cache_clear, self.timeout)
             return
         pool = _cluster(self.scheduler) if self.scheduler else _local_pool(self.jobs)
         with pool as (executor, call, width):
