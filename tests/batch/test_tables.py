@@ -281,3 +281,10 @@ def test_a_separator_at_the_end_of_each_row_shifts_nothing(tmp_path, put):
 )
 def test_other_columns_tell_thousands_from_fractions(text, size, tmp_path, put):
     assert read_table(put(tmp_path / "t.csv", text))["size"].tolist() == [size, 15]
+
+
+def test_a_frames_known_columns_are_found_in_any_letter_case():
+    frame = pd.DataFrame({"FILE": ["a.mid"], "J_METER": ["3/4"], "m_range": ["12"]})
+    assert read_table(frame).to_dict("records") == [
+        {"file": "a.mid", "J_meter": "3/4", "M_Range": 12}
+    ]

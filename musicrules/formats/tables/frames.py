@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from musicrules.errors import MusicRulesError
 from musicrules.formats.tables.cells import Sheet
-from musicrules.formats.tables.values import HIGH_LOW, typed_table
+from musicrules.formats.tables.values import HIGH_LOW, known_spellings, typed_table
 from musicrules.model.columns import Kind
 
 
@@ -43,7 +43,10 @@ def frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
 
 
 def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
-    """Give the columns in ``kinds`` their types, leaving the caller's frame as it is."""
+    """Give the columns in ``kinds`` their names and types, leaving the caller's frame as it is."""
+    header = frame.columns.tolist()
+    if (names := known_spellings(header, kinds)) != header:
+        frame = frame.set_axis(names, axis=1)
     wrong = [
         name
         for name, column in frame.items()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,14 +30,18 @@ _FEW_VALUES = 100
 
 def typed_table(sheet: Sheet, kinds: Mapping[str, Kind]) -> pa.Table:
     """Type each column as ``kinds`` says, under its name there, or else by its values."""
-    known = {bare_key(name): name for name in kinds}
-    columns: dict[str, pa.Array] = {}
-    for given, chunks in zip(sheet.table.column_names, sheet.table.columns, strict=True):
-        name = known.get(bare_key(given), given)
-        if name != given and (name in sheet.table.column_names or name in columns):
-            name = given
-        columns[name] = typed_column(chunks.combine_chunks(), kinds.get(name), name, sheet)
-    return pa.table(columns)
+    names = known_spellings(sheet.table.column_names, kinds)
+    columns = [
+        typed_column(chunks.combine_chunks(), kinds.get(name), name, sheet)
+        for name, chunks in zip(names, sheet.table.columns, strict=True)
+    ]
+    return pa.table(columns, names=names)
+
+
+def known_spellings(header: Sequence[str], known: Collection[str]) -> list[str]:
+    """Spell each name as in ``known``, unless another column has that spelling already."""
+    free = {bare_key(name): name for name in set(known).difference(header)}
+    return [name if name in known else free.pop(bare_key(name), name) for name in header]
 
 
 def is_number(column: pa.Array | pa.ChunkedArray) -> bool:
