@@ -40,7 +40,8 @@ def exact_rules(
     everything, positives = space.everything, space.select(codes == target)
     totals = positives.size, everything.size - positives.size
     hits, covered = (rows.count_extensions(NO_CONDITIONS)[0] for rows in (positives, everything))
-    for floor in (gain(hits, covered - hits, *totals).max(initial=0) / 2, 0):
+    best_single = gain(hits, covered - hits, *totals).max(initial=0)
+    for floor in (best_single if settings.rule_limit == 1 else best_single / 2, 0):
         promising = np.flatnonzero(gain(hits, 0, *totals) >= max(floor, 1))
         if len(promising) > MAX_PROMISING:
             raise MusicRulesError(
