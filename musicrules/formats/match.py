@@ -6,6 +6,7 @@ says two things of one note, a match wins over an insertion or a deletion.
 
 import re
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 import numpy as np
 
@@ -88,7 +89,7 @@ def read_match(data: bytes, name: str) -> Alignment:
     stated = [Property(kind, value, -(2**31), -np.inf) for kind, value in lines.info.items()]
     score, score_lines = build_score(name, list(lines.scored), stated + lines.properties, metadata)
     matched = [note for note in lines.scored.values() if note]
-    played = sorted(dict.fromkeys(matched + list(lines.unscored)), key=lambda n: (n[2], n[1]))
+    played = sorted(dict.fromkeys(matched + list(lines.unscored)), key=itemgetter(2, 1))
     links = _links(lines, score_lines, played)
     performance = Performance(
         name, *_timed(played, lines, name), metadata=metadata, repairs=tuple(lines.repairs)
@@ -121,16 +122,15 @@ def _parse_line(line: str, lines: _Lines) -> bool:
         return True
     if len(line) > _LONGEST_LINE:
         raise ValueError(f"a line is longer than the limit of {_LONGEST_LINE:,} characters")
-    if found := _INFO.match(line):
-        lines.info.setdefault(found[1].lower(), found[2].strip(" '[]"))
-        return True
     spaced = line
     if " " in line or "\t" in line:
         line = "".join(line.split())
     if found := _SCORE_NOTE.match(line):
-        _add_score_note(ScoreLine(*found.groups()), line[found.end() :], lines)
+        _add_score_note(ScoreLine._make(found.groups()), line[found.end() :], lines)
     elif found := _UNSCORED.match(line):
         lines.unscored.setdefault(_played_note(line[found.end() :]), found[1])
+    elif found := _INFO.match(spaced):
+        lines.info.setdefault(found[1].lower(), found[2].strip(" '[]"))
     elif found := _PEDAL.match(line):
         pedal = SUSTAIN if found[1].lower() == "sustain" else SOFT
         lines.pedals.append((pedal, np.array([float(found[2]), float(found[3])])))
@@ -147,7 +147,8 @@ def _parse_line(line: str, lines: _Lines) -> bool:
 
 
 def _add_score_note(note: ScoreLine, partner: str, lines: _Lines) -> None:
-    played = None if _UNPLAYED.match(partner) else _played_note(partner)
+    unplayed = "(" not in partner and _UNPLAYED.match(partner)
+    played = None if unplayed else _played_note(partner)
     if note.step not in "rR":
         spell(note.step, note.accidental, note.octave)
         if not lines.scored.get(note):
@@ -161,28 +162,29 @@ def _played_note(text: str) -> _Played:
     found = _PLAYED_NOTE.match(text)
     if not found:
         raise ValueError("cannot read the played note")
-    if found[2]:
-        pitch, (onset, offset, velocity) = int(found[2]), found.group(3, 4, 5)
-    else:
-        pitch, (onset, offset, velocity) = spell(*found.group(6, 7, 8))[0], found.group(9, 10, 11)
+    name, number, onset, offset, velocity = found.group(1, 2, 3, 4, 5)
+    pitch = int(number) if number else spell(*found.group(6, 7, 8))[0]
+    if not number:
+        onset, offset, velocity = found.group(9, 10, 11)
     if pitch > 127:
         raise ValueError("a pitch is above 127")
-    return found[1], pitch, float(onset), float(offset), int(velocity)
+    return name, pitch, float(onset), float(offset), int(velocity)
 
 
 def _links(lines: _Lines, score_lines: list[ScoreLine], played: list[_Played]) -> np.ndarray:
     free = {note: row for row, note in enumerate(played)}
-    links = []
-    for row, line in enumerate(score_lines):
-        partner = lines.scored[line]
-        taken = free.pop(partner, -1) if partner else -1
-        confidence = float(DOUBTFUL not in line.attributes)
-        links.append((Link.MATCH if taken >= 0 else Link.DELETION, row, taken, confidence))
+    written = np.empty(len(score_lines), LINK)
+    written["score_row"] = np.arange(len(written))
+    partners = (lines.scored[line] for line in score_lines)
+    written["performance_row"] = [free.pop(note, -1) if note else -1 for note in partners]
+    written["kind"] = np.where(written["performance_row"] >= 0, Link.MATCH, Link.DELETION)
+    written["confidence"] = [DOUBTFUL not in line.attributes for line in score_lines]
     anchors = {line.anchor: row for row, line in enumerate(score_lines)}
+    others = []
     for note, row in free.items():
         anchor = anchors.get(lines.unscored.get(note) or "", -1)
-        links.append((Link.ORNAMENT if anchor >= 0 else Link.INSERTION, anchor, row, 1.0))
-    return np.array(links, LINK)
+        others.append((Link.ORNAMENT if anchor >= 0 else Link.INSERTION, anchor, row, 1.0))
+    return np.concatenate((written, np.array(others, LINK)))
 
 
 def _timed(played: list[_Played], lines: _Lines, name: str) -> tuple[np.ndarray, np.ndarray]:

@@ -89,7 +89,8 @@ def build_score(
     """Return the score as played, and the lines in the order of its notes."""
     lines = sorted(lines, key=lambda line: float(line.onset_beats))
     try:
-        offsets, durations = np.array([(_whole(n.offset), _whole(n.duration)) for n in lines]).T * 4
+        offsets = 4 * np.array([_whole(line.offset) for line in lines])
+        durations = 4 * np.array([_whole(line.duration) for line in lines])
     except (ValueError, ZeroDivisionError, OverflowError):
         raise ReadError(name, "a score note's offset or duration is not a fraction") from None
     beats = np.array([float(line.onset_beats) for line in lines])
@@ -183,9 +184,10 @@ def _attributes(text: str) -> tuple[int, int, int]:
 
 def _spelt_notes(lines: list[ScoreLine]) -> np.ndarray:
     notes = np.zeros(len(lines), SCORE_NOTE)
-    notes["pitch"], notes["alter"] = np.array([spell(*line[1:4]) for line in lines]).T
-    attributes = np.array([_attributes(line.attributes) for line in lines])
-    notes["staff"], notes["voice"], notes["marks"] = attributes.T
+    spellings = (spell(line.step, line.accidental, line.octave) for line in lines)
+    notes["pitch"], notes["alter"] = zip(*spellings, strict=True)
+    attributes = (_attributes(line.attributes) for line in lines)
+    notes["staff"], notes["voice"], notes["marks"] = zip(*attributes, strict=True)
     if notes["voice"].any():
         notes["voice"][notes["voice"] == 0] = notes["voice"].max() + 1
     notes["part"] = 1
@@ -210,6 +212,7 @@ def _ids_and_passes(lines: list[ScoreLine], pitches: list[int]) -> list[tuple[st
     ]
 
 
+@lru_cache(4096)
 def _is_pass(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) < 7 and text[0] != "0"
 
