@@ -38,7 +38,7 @@ class _Run:
 
 def play_along(score: Score, chords: Chords, forks: Forks, path: Path) -> tuple[Score, Anchors]:
     """Unfold the score along the path, which must enter it."""
-    path = _without_slips(chords, forks, path)
+    path = _without_slips(chords, forks, _without_false_starts(chords, forks, path))
     runs = _runs(chords, forks, path)
     _reach_ends(runs, score, chords, path)
     route = np.concatenate([np.arange(run.first_bar, run.last_bar + 1) for run in runs])
@@ -54,6 +54,21 @@ def play_along(score: Score, chords: Chords, forks: Forks, path: Path) -> tuple[
     place = (np.cumsum(lengths) - lengths - first_bar)[run] + bar
     shift = played.bars["start_tick"][place] - score.bars["start_tick"][bar]
     return played, Anchors(rows, chords.quarter[path.chord[rows]] + shift / score.ticks_per_quarter)
+
+
+def _without_false_starts(chords: Chords, forks: Forks, path: Path) -> Path:
+    """Put outside each short opening that the player abandons to begin again.
+
+    In a score without any repeat signs, going back may as well be a repeat, and stays one.
+    """
+    inside, move = path.inside, path.move.copy()
+    turns = np.flatnonzero((move[inside] == LANDS) | (move[inside] >= 0))
+    for start, again in pairwise(inside[turns] if len(forks.from_bar) else ()):
+        first_bar, landing_bar = chords.bar[path.chord[[start, again]]]
+        if move[again] != LANDS or landing_bar > first_bar or again - start > _SLIP_NOTES:
+            break
+        move[start:again] = OUTSIDE
+    return Path(path.chord, move)
 
 
 def _without_slips(chords: Chords, forks: Forks, path: Path) -> Path:

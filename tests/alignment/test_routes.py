@@ -74,6 +74,14 @@ def test_a_stumble_or_a_slip_of_memory_adds_no_pass(studio, played):
     assert len(alignment.matches) == len(score.notes)
 
 
+@pytest.mark.parametrize("tries", [[(0, 4)], [(0, 5), (0, 3)]])
+def test_a_false_start_adds_no_pass(studio, tries):
+    score, route = studio.compose(16, signs={7: Sign.REPEAT_END}), bars((0, 7), (0, 15))
+    alignment = align_notes(score, studio.record(studio.play(score, bars(*tries) + route)))
+    assert list(alignment.score.route) == route
+    assert len(alignment.matches) == len(alignment.score.notes)
+
+
 def test_bars_of_rests_stay_in_the_route(studio):
     notes = [note for note in studio.random_notes(12) if note[0] // 4 not in (0, 5, 6, 11)]
     score, route = studio.score_of(notes, 12, {5: Sign.REPEAT_END}), bars((0, 5), (0, 11))
