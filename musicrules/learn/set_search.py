@@ -121,7 +121,8 @@ class _Search:
         for _ in range(_ROUNDS):
             bodies = self._sweep(bodies, self._priced, explore=True)
             tally = self.space.tally(self.space.union(bodies))
-            self.reserve = min(self.space.fp_uncertainty(bodies), _MOST_RESERVE)
+            if tally.fp:
+                self.reserve = min(self.space.fp_uncertainty(bodies), _MOST_RESERVE)
             excess = float(tally.fp - self._allowed(tally.tp))
             visited[bodies] = abs(excess)
             if too_many is not None and too_many != (excess > 0):
