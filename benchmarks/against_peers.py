@@ -1,4 +1,4 @@
-"""Each job done by musicrules and by a peer: the same files, one core, CPU time, warm."""
+"""Each job done by musicrules and by a peer: the same files, one core, warm (Linux)."""
 
 import json
 import os
@@ -111,9 +111,9 @@ def _row(comparison: Comparison, scratch: Path) -> list[str]:
     return [
         comparison.work,
         re.sub("_(musicxml|match|repeats|2|3)$", "", comparison.theirs),
-        f"{theirs['cpu_sec']:.3g} s",
-        f"{ours['cpu_sec']:.3g} s",
-        f"{theirs['cpu_sec'] / ours['cpu_sec']:,.0f}",
+        f"{theirs['seconds']:.3g} s",
+        f"{ours['seconds']:.3g} s",
+        f"{theirs['seconds'] / ours['seconds']:,.0f}",
         results if alike else f"{results}: NOT COMPARABLE",
     ]
 

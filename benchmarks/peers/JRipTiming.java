@@ -31,6 +31,6 @@ public class JRipTiming {
     }
     Arrays.sort(seconds, 1, seconds.length);
     double accuracy = (double) right / test.numInstances();
-    System.out.println("{\"cpu_sec\": " + seconds[2] + ", \"result\": " + accuracy + "}");
+    System.out.println("{\"seconds\": " + seconds[2] + ", \"result\": " + accuracy + "}");
   }
 }

@@ -1,10 +1,12 @@
-"""Time one job in this process: ``SCRIPT JOB FILE...`` prints its CPU seconds and its result.
+"""Time one job in this process: ``SCRIPT JOB FILE...`` prints its seconds and its result.
 
 A job takes the files and returns the work to be timed, so that set-up is left out. The work runs
-once on the first file to warm up, unless it is slow. Quick work is timed five times.
+once on the first file to warm up, unless it is slow. Quick work is timed five times. The clock
+is the wall's, on one core, so that the time of any worker processes counts.
 """
 
 import json
+import os
 import statistics
 import sys
 import time
@@ -17,15 +19,16 @@ Work = Callable[[], Any]
 
 def main(jobs: dict[str, Any], *, slow: tuple[str, ...] = ()) -> None:
     warnings.simplefilter("ignore")
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     name, *files = sys.argv[1:]
     if name not in slow:
         jobs[name](files[:1])()
     work, times = jobs[name](files), []
     while len(times) < 5 and sum(times) < 3:
-        started = time.process_time()
+        started = time.perf_counter()
         result = work()
-        times.append(time.process_time() - started)
-    print(json.dumps({"cpu_sec": statistics.median(times), "result": float(result)}))
+        times.append(time.perf_counter() - started)
+    print(json.dumps({"seconds": statistics.median(times), "result": float(result)}))
 
 
 def training_table(path: str) -> tuple[Any, Any, Any, Any]:

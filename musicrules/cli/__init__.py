@@ -1,5 +1,7 @@
 """The command line: it parses arguments, calls the public API and prints."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -16,6 +18,7 @@ NOTHING_DONE = 2
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit. A user's error is one line, never a traceback."""
+    atexit.register(gc.freeze)  # a last collection of pandas's objects would take 0.1 s
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
     if isinstance(sys.stdout, io.TextIOWrapper):
