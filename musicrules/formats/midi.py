@@ -16,6 +16,7 @@ from operator import itemgetter, length_hint
 import numpy as np
 
 from musicrules.errors import MAX_NOTES, MAX_TICK, ReadError
+from musicrules.formats.text import decode
 from musicrules.model.sequence import CONTROL, KEY, METRE, SEQUENCE_NOTE, TEMPO, MidiSequence
 
 _NOTE_OFF, _NOTE_ON, _CONTROL = 0x80, 0x90, 0xB0
@@ -235,7 +236,9 @@ def _read_meta(kind: int, body: bytes, tick: int, events: _Events) -> None:
         else:
             events.repairs["ignored impossible key signatures"] += 1
     elif kind == _TRACK_NAME and not events.track_names[-1]:
-        events.track_names[-1] = body.decode("latin-1").strip("\0 ")
+        events.track_names[-1] = (body.decode() if body.isascii() else decode(body, "")).strip(
+            "\0 "
+        )
 
 
 def _note_table(events: _Events) -> np.ndarray:

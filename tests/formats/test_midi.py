@@ -71,6 +71,12 @@ def test_pedals_metre_and_key():
     assert sequence.to_performance().pedals.tolist() == [(0.5, 64, 37), (1.0, 67, 127)]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_track_names_keep_their_accents(encoding):
+    name = "Mélodie".encode(encoding)
+    assert read_midi(midi(f"00 ff03 {len(name):02x} {name.hex()}"), "a").track_names == ("Mélodie",)
+
+
 def test_the_patterns_of_format_2_follow_one_another():
     data = midi("00 903c40 0a 803c00", "00 903e40 0a 803e00", layout=2)
     assert spans(read_midi(data, "a")) == [(0, 10, 60), (10, 20, 62)]

@@ -84,12 +84,26 @@ def header_row(head: Sequence[Sequence[str]]) -> int:
         if filled[row] + (filled[row] > 1 and not head[row][0].strip()) >= usual
         or _lacks_only_a_name(head, row, filled[row], usual)
     ]
+    while len(full) > 2 and _is_comment(*(head[row] for row in (full[0], full[1], full[-1]))):
+        del full[0]
     # A title can be as wide as a narrow table; then only the names themselves tell.
     for row in full[:10]:
         familiar = len(_FAMILIAR_NAMES.intersection(map(column_key, head[row])))
         if familiar > 1 or (familiar and (row == full[0] or not filled[row - 1])):
             return row
     return full[0]
+
+
+def _is_comment(row: Sequence[str], following: Sequence[str], data: Sequence[str]) -> bool:
+    """NumPy puts ``#`` before the header itself, so a comment needs names or more comment below."""
+    if not row[0].startswith("#"):
+        return False
+    if following[0].startswith("#"):
+        return not data[0].startswith("#")
+    numbers = [
+        any(_NUMBER.fullmatch(cell.strip()) for cell in cells) for cells in (following, data)
+    ]
+    return numbers == [False, True] or not _FAMILIAR_NAMES.isdisjoint(map(column_key, following))
 
 
 def _lacks_only_a_name(head: Sequence[Sequence[str]], row: int, filled: int, usual: int) -> bool:
