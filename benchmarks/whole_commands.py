@@ -5,6 +5,7 @@ from pathlib import Path
 
 from measuring import MUSICRULES, measure, print_table
 
+_SEARCH = "rules notes.csv --learner search --attributes all"
 _JOBS = {
     "`--help`": ["--help"],
     "`features` on one file": ["features {data}/folk/europa-extra/France/gavotte.mid -o one.csv"],
@@ -20,7 +21,9 @@ _JOBS = {
         "expression {data}/batik --realign -o notes.csv",
         "rules notes.csv -o rules.json",
     ],
-    "Batik, set search for six classes": ["rules notes.csv --learner search --attributes all"],
+    "Batik, set search for one class": [f"{_SEARCH} --target ritardando"],
+    "Batik, set search for six classes": [_SEARCH],
+    "Batik, set search for six classes, `--no-trust`": [f"{_SEARCH} --no-trust"],
     "Europa report": ["report subgroups.json tunes.csv -o folk.html"],
     "Batik report": ["report rules.json notes.csv -o piano.html"],
     "`demo`": ["demo"],

@@ -18,6 +18,7 @@ Body = tuple[int, ...]
 
 _MOST_GROUPS = 48
 _CUTS = 12
+_REMEMBERED_SETS = 12
 
 
 class Tally(NamedTuple):
@@ -50,6 +51,7 @@ class SearchSpace:
             -1, len(rows) // 64
         )
         self._halves = self.halves(self._bits)
+        self._counted: dict[frozenset[Body], dict[Body, np.ndarray]] = {}
         self.seeds = [tuple(sorted({number_of[test] for test in seed})) for seed in seeds]
 
     def covered(self, bodies: Iterable[Body]) -> np.ndarray:
@@ -80,9 +82,20 @@ class SearchSpace:
         """Count the rows that each bitset of a stack shares with each of a split stack."""
         return Tally(*map(overlaps, self.halves(stack), halves))
 
-    def extensions(self, stack: np.ndarray) -> Tally:
-        """Count what is left of each bitset under each condition: shape (bitsets, conditions)."""
-        return self.pairs(stack, self._halves)
+    def extensions(self, stems: Sequence[Body], others: Iterable[Body]) -> Tally:
+        """Count what each stem, with each condition added, covers beyond the other rules.
+
+        The shape is (stems, conditions). The search keeps asking for the same stems.
+        """
+        taken = frozenset(others)
+        known = self._counted.pop(taken, {})
+        self._counted[taken] = known
+        if len(self._counted) > _REMEMBERED_SETS:
+            del self._counted[next(iter(self._counted))]
+        if new := [stem for stem in stems if stem not in known]:
+            counts = self.pairs(self.covered(new) & ~self.union(taken), self._halves)
+            known.update(zip(new, np.stack(counts, axis=1), strict=True))
+        return Tally(*np.stack([known[stem] for stem in stems], axis=1))
 
     def spread(self, stack: np.ndarray, price: float) -> np.ndarray:
         """The standard error, over groups, of ``tp - price * fp`` for each bitset.

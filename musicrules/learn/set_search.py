@@ -112,6 +112,7 @@ class _Search:
         self.condition_cost = _CONDITION_COST * space.positives
         self.pool = _Pool(space)
         self.reserve = 0.0
+        self.climbed: set[Bodies] = set()
 
     def run(self) -> Bodies:
         visited: dict[Bodies, float] = {}
@@ -173,14 +174,16 @@ class _Search:
     def _polish(self, bodies: Bodies) -> Bodies:
         """Climb under the limit itself, also by trading errors between two rules."""
         bodies = self._sweep(bodies, self._limited, explore=False)
-        while True:
+        while bodies not in self.climbed:  # else an earlier climb has gone on from here
+            self.climbed.add(bodies)
             trials = [self._sweep(bodies, self._limited, explore=False)]
             for first in range(len(bodies)):
                 trials += [self._trade(bodies, first, second) for second in range(first)]
             best = max(trials, key=lambda trial: self._worth(trial, self._limited))
             if self._worth(best, self._limited) <= self._worth(bodies, self._limited) + 1e-6:
-                return bodies
+                break
             bodies = best
+        return bodies
 
     def _trade(self, bodies: Bodies, first: int, second: int) -> Bodies:
         """Replace two rules at once by the best pair of their variants."""
@@ -200,9 +203,8 @@ class _Search:
 
     def _variants(self, body: Body, bodies: Bodies) -> list[Body]:
         """The rule, and its neighbours that are best at prices around the present one."""
-        free = ~self.space.union(other for other in bodies if other != body)
         stems = self._stems(body)
-        counts = self.space.extensions(self.space.covered(stems) & free)
+        counts = self.space.extensions(stems, (other for other in bodies if other != body))
         variants = [body]
         for factor in (0.5, 0.75, 1, 1.4, 2):
             variants += _extended(stems, counts.tp - factor * self.price * counts.fp, 16)
@@ -222,13 +224,13 @@ class _Search:
             return merit(Tally(tally.tp + spent.tp, tally.fp + spent.fp))
 
         if explore:
-            self.pool.add(self._beam(~base))
+            self.pool.add(self._beam(others))
         rivals = self.pool.best(~base, joint)
         best: Body = ()
         best_worth = float(self._worths(base[None], np.zeros(1), merit)[0])
         while True:
             stems = self._stems(body)
-            counts = self.space.extensions(self.space.covered(stems) & ~base)
+            counts = self.space.extensions(stems, others)
             rivals += [body, *stems, *_extended(stems, joint(counts), _SHORTLIST)]
             rivals = [rival for rival in dict.fromkeys(rivals) if rival]
             lengths = np.fromiter(map(len, rivals), int)
@@ -238,12 +240,12 @@ class _Search:
             best, best_worth = rivals[worths.argmax()], float(worths.max())
             body, rivals = best, []
 
-    def _beam(self, free: np.ndarray) -> list[Body]:
+    def _beam(self, others: Bodies) -> list[Body]:
         """Beam search on the free rows. Short rules pay less, as later conditions can mend them."""
         beam: list[Body] = [()]
         found: list[Body] = []
         for depth in range(1, self.limits.max_conditions + 1):
-            counts = self.space.extensions(self.space.covered(beam) & free)
+            counts = self.space.extensions(beam, others)
             found += _extended(beam, self._priced(counts), _SHORTLIST // 2, counts)
             lenient = np.geomspace(min(self.odds, self.price), self.price, 4)
             prices = lenient[:2] if depth == 1 else lenient[1:]
