@@ -3,10 +3,10 @@
 import atexit
 import gc
 import io
-import os
 import pkgutil
 import sys
 import warnings
+from contextlib import suppress
 from importlib import import_module
 
 from musicrules.cli import commands
@@ -25,15 +25,18 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every title
     with warnings.catch_warnings():
         warnings.simplefilter("always", MusicRulesWarning)
-        warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)
+        warnings.showwarning = _show_note
         try:
             app(arguments, prog_name="musicrules")
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except MusicRulesError as error:
             _fail(str(error))
         except OSError as error:
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _show_note(message: object, *_: object, **__: object) -> None:
+    with suppress(BrokenPipeError):  # a reader that has left, such as head, must not stop the work
+        print(f"note: {message}", file=sys.stderr)
 
 
 def _fail(message: str) -> None:

@@ -162,13 +162,13 @@ def _errors_path(output: Path) -> Path:
 
 
 def _list_failures(failures: Sequence[Failure], errors: Path | None) -> None:
-    shown = failures[:_SHOWN_FAILURES] if errors else failures
-    for failure in shown:
-        print(f"failed: {_printed(failure)}", file=sys.stderr)
+    lines = [f"failed: {_printed(failure)}" for failure in failures]
     if errors:
         import pandas as pd
 
         from musicrules.api.tables import write_table
 
+        # The file comes first, since printing fails if a pipe's reader has left.
         write_table(pd.DataFrame(failures, columns=Failure._fields), errors)
-        print(f"{len(failures):,} failed; the list is in {errors}", file=sys.stderr)
+        lines[_SHOWN_FAILURES:] = [f"{len(failures):,} failed; the list is in {errors}"]
+    print(*lines, sep="\n", file=sys.stderr)

@@ -58,6 +58,8 @@ class Condition(NamedTuple):
         if self.value in (HIGH, LOW) and self.attribute in thresholds:
             side = "high (above" if self.value == HIGH else "low (at most"
             value = f"{side} {thresholds[self.attribute]:.4g})"
+        elif self.value in (HIGH, LOW) and self.attribute in meanings:
+            value = "high" if self.value == HIGH else "low"
         return f"{meanings.get(self.attribute, self.attribute)} {_VERBS[self.op]} {value}"
 
     def implies(self, other: "Condition") -> bool:
