@@ -15,7 +15,6 @@ from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 
 MIDI_SUFFIXES = (".mid", ".midi", ".smf", ".rmi", ".kar")
-RECORDING_SUFFIXES = (*MIDI_SUFFIXES, ".boe")
 NOTATION_SUFFIXES = (".musicxml", ".xml", ".mxl", ".abc", ".krn", ".kern", ".mei")
 
 _READERS = {
