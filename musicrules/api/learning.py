@@ -5,17 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from musicrules import __version__
 from musicrules.api.learners import make_learner, read_options
-from musicrules.api.problems import Problem, pose_problem, run_all
+from musicrules.api.problems import Problem, pose_problem, run_all, with_group_figures
 from musicrules.api.tables import find_column
 from musicrules.expression.settings import label_settings
-from musicrules.learn.coverage import number_groups
 from musicrules.learn.limits import require_whole
 from musicrules.learn.plcg import Learner
-from musicrules.learn.resampling import group_figures, intervals
+from musicrules.learn.resampling import intervals
 from musicrules.learn.rules import Counts, Rule, RuleSet
 from musicrules.learn.shuffling import p_value, search_by_chance
 from musicrules.learn.validation import Fold, counterpart_figures, covered_by_any, held_out_figures
@@ -46,7 +43,8 @@ def run_learner(
     if trust:
         rules = _with_trust(rules, problem, learn, jobs)
     if group is not None:
-        rules = _with_groups(rules, problem, number_groups(problem.frame[group]))
+        covered = (problem.tasks[rule.target].data.mask(rule.conditions) for rule in rules)
+        rules = with_group_figures(rules, covered, problem, group)
     if problem.settings["target_column"] is None:
         from musicrules.rendering.payload import rendering_payload
 
@@ -91,12 +89,3 @@ def _with_trust(rules: RuleSet, problem: Problem, learn: Learner, jobs: int | No
         summary[name] = {**summary[name], **intervals(together, task, seed)}
         summary[name] = {**summary[name], **(held_out_figures(task, folds) if folds else {})}
     return replace(rules, rules=judged, summary=summary)
-
-
-def _with_groups(rules: RuleSet, problem: Problem, groups: np.ndarray) -> RuleSet:
-    judged = []
-    for rule in rules:
-        task = problem.tasks[rule.target]
-        figures = group_figures(task.data.mask(rule.conditions), task, groups)
-        judged.append(replace(rule, figures={**rule.figures, **figures}))
-    return replace(rules, rules=judged)

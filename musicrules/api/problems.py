@@ -1,8 +1,8 @@
 """A table made ready for learning: its attributes, classes, parts and units of resampling."""
 
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,8 +17,10 @@ from musicrules.expression.classes import is_expression_table
 from musicrules.expression.registry import PARTITION
 from musicrules.learn.coverage import Dataset, Task, as_frame, number_groups
 from musicrules.learn.limits import require_whole
-from musicrules.learn.resampling import assign_folds
+from musicrules.learn.resampling import assign_folds, group_figures
+from musicrules.learn.rules import RuleSet
 
+Rules = TypeVar("Rules", bound=RuleSet)
 Key = TypeVar("Key")
 ROWS = "rows"
 _RANDOM_PARTS = 4
@@ -167,6 +169,17 @@ def resampling_units(frame: pd.DataFrame, split_by: str | None = None) -> np.nda
     if not units.any() and "bar" in frame:
         units = number_groups(frame["bar"]) // _BARS_A_BLOCK
     return units
+
+
+def with_group_figures(
+    rules: Rules, covered: Iterable[np.ndarray], problem: Problem, column: str
+) -> Rules:
+    """Add to each rule, given the rows that it covers, how it fares across a column's groups."""
+    groups, judged = number_groups(problem.frame[column]), []
+    for rule, rows in zip(rules, covered, strict=True):
+        figures = group_figures(rows, problem.tasks[rule.target], groups)
+        judged.append(replace(rule, figures={**rule.figures, **figures}))
+    return replace(rules, rules=judged)
 
 
 def run_all(calls: Mapping[Key, Callable[[], Any]], jobs: int | None) -> dict[Key, Any]:

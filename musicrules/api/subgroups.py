@@ -10,16 +10,23 @@ import pandas as pd
 
 from musicrules import __version__
 from musicrules.api.attributes import Names, choose_attributes, find_columns
-from musicrules.api.problems import ROWS, Problem, TableOptions, pose_problem, read_rows, run_all
+from musicrules.api.problems import (
+    ROWS,
+    Problem,
+    TableOptions,
+    pose_problem,
+    read_rows,
+    run_all,
+    with_group_figures,
+)
 from musicrules.api.tables import find_column
 from musicrules.api.targets import choose_classes, column_sides
 from musicrules.corpus.progress import progress
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.classes import CLASSES, COUNTER_EXAMPLES
 from musicrules.formats.atomic import PathLike
-from musicrules.learn.coverage import number_groups
 from musicrules.learn.limits import require_whole
-from musicrules.learn.resampling import group_figures, intervals
+from musicrules.learn.resampling import intervals
 from musicrules.learn.subgroups.chance import p_values
 from musicrules.learn.subgroups.discovery import Discovery, Subgroups, with_limits
 from musicrules.learn.subgroups.settings import SubgroupSettings
@@ -98,7 +105,7 @@ def find_subgroups(
     if found and (trust or group):
         problem = pose_problem(frame, options)
         found = _with_trust(found, discovery, problem, shuffles, jobs) if trust else found
-        found = _with_groups(found, discovery, problem, group) if group else found
+        found = with_group_figures(found, discovery.covered, problem, group) if group else found
     learner = {"version": __version__, "learner": "exact" if settings.exact else "cn2sd"}
     run = {**learner, **asdict(settings), "target_column": column, **selection, "rows": len(frame)}
     run |= {"shuffles": shuffles if trust else 0, "folds": folds, "split_by": split_by}
@@ -174,15 +181,3 @@ def _with_trust(
     for name in summary if tests else ():
         summary[name] = {**summary[name], **held_out_figures(problem.tasks[name], folds[name])}
     return replace(found, rules=rules, summary=summary)
-
-
-def _with_groups(found: Subgroups, discovery: Discovery, problem: Problem, group: str) -> Subgroups:
-    groups = number_groups(problem.frame[group])
-    rules = [
-        replace(
-            rule,
-            figures={**rule.figures, **group_figures(covered, problem.tasks[rule.target], groups)},
-        )
-        for rule, covered in zip(found, discovery.covered, strict=True)
-    ]
-    return replace(found, rules=rules)
