@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.model.score import Score
+from musicrules.model.theory import is_compound
 
 DOWNBEAT, HALF_BAR, BEAT, DIVISION, SUBDIVISION = 4, 3, 2, 1, 0
 
@@ -20,22 +21,19 @@ class Places(NamedTuple):
     strength: np.ndarray
 
 
-def is_compound(bars: np.ndarray) -> np.ndarray:
-    return (bars["beats"] > 3) & (bars["beats"] % 3 == 0)
-
-
 def beat_ticks(score: Score) -> np.ndarray:
     """The length of each bar's beat."""
     bars = score.bars
     unit = np.where(bars["beats"] > 0, bars["beat_unit"].clip(1), 4)
-    return 4.0 * score.ticks_per_quarter / unit * np.where(is_compound(bars), 3, 1)
+    return 4.0 * score.ticks_per_quarter / unit * np.where(is_compound(bars["beats"]), 3, 1)
 
 
 def beats_per_bar(score: Score) -> np.ndarray:
     """The number of beats in each bar, were it complete."""
     bars = score.bars
     unstated = np.ceil(bars["length_tick"] / score.ticks_per_quarter).clip(1)
-    return np.where(bars["beats"] > 0, bars["beats"] / np.where(is_compound(bars), 3, 1), unstated)
+    beats = bars["beats"]
+    return np.where(beats > 0, beats / np.where(is_compound(beats), 3, 1), unstated)
 
 
 def time_signatures(bars: np.ndarray) -> np.ndarray:
@@ -56,7 +54,7 @@ def places(score: Score, ticks: np.ndarray) -> Places:
     count = beats_per_bar(score)[bar]
     beat = (ticks - bars["start_tick"][bar] + bars["lead_tick"][bar]) / beat_ticks(score)[bar]
     beat = beat.round(9) % count  # a cadenza's overlong bar goes on counting
-    divisions = np.where(is_compound(bars), 3, 2)[bar]
+    divisions = np.where(is_compound(bars["beats"]), 3, 2)[bar]
     strength = np.select(
         [
             beat == 0,

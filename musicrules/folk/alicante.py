@@ -6,7 +6,8 @@ population.
 
 import numpy as np
 
-from musicrules.folk.batch import DEFAULT_METRE, Batch, Values, is_compound, numeric
+from musicrules.folk.batch import DEFAULT_METRE, Batch, Values, numeric
+from musicrules.model.theory import is_compound
 
 COLUMNS = (
     numeric("A_numnotes", "the number of notes"),

@@ -103,8 +103,3 @@ def words(vocabulary: Sequence[str], choice: np.ndarray) -> np.ndarray:
 def flags(holds: np.ndarray) -> np.ndarray:
     """Turn truth values into the nominal values ``0`` and ``1``."""
     return words(("0", "1"), holds.astype(int))
-
-
-def is_compound(beats: np.ndarray) -> np.ndarray:
-    """Tell whether time signatures with these numerators (6, 9, 12, ...) have dotted beats."""
-    return (beats >= 6) & (beats % 3 == 0)

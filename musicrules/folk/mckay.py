@@ -7,7 +7,8 @@ docs/features.md lists those. Deviations are those of a sample, and ties go to t
 import numpy as np
 
 from musicrules.folk import pulses
-from musicrules.folk.batch import PITCHES, Batch, Values, flags, is_compound, nominal, numeric
+from musicrules.folk.batch import PITCHES, Batch, Values, flags, nominal, numeric
+from musicrules.model.theory import is_compound
 
 COLUMNS = (
     *pulses.COLUMNS,

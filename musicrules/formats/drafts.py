@@ -36,7 +36,6 @@ REST = -1
 """The pitch of a rest or an unpitched note, which counts only when ids are made."""
 
 _OPENING = Sign.REPEAT_START | Sign.SEGNO | Sign.CODA
-_GOING_BACK = Sign.DA_CAPO | Sign.DAL_SEGNO
 
 
 class MarkingDraft(NamedTuple):
@@ -293,13 +292,13 @@ def _place_signs(grid: _Grid, parts: Sequence[PartDraft]) -> None:
             signs[row] |= sign
     _defer_jumps(signs, {row for row, _ in codas})
     # The same symbol marks where to leave for the coda and where the coda starts.
-    jumps = np.flatnonzero(signs & _GOING_BACK)
+    jumps = np.flatnonzero(signs & Sign.GOING_BACK)
     codas.sort()
     for row, within in codas:
         leaving = row if within else row - 1
         later = jumps[jumps > leaving]
         has_target = len(later) and codas[-1][0] > later[0]
-        if has_target and leaving >= 0 and not signs[leaving] & _GOING_BACK:
+        if has_target and leaving >= 0 and not signs[leaving] & Sign.GOING_BACK:
             if not (signs[leaving : row + 1] & Sign.TO_CODA).any():
                 signs[leaving] |= Sign.TO_CODA
         elif row < len(bars):
@@ -310,16 +309,16 @@ def _defer_jumps(signs: np.ndarray, codas: set[int]) -> None:
     """Words such as "Menuetto da capo" are long, so they may start a bar or two before the end."""
     closed = (signs & (Sign.REPEAT_END | Sign.DOUBLE_BAR)) != 0
     closed[-1] = True
-    for row in np.flatnonzero(signs & _GOING_BACK).tolist():
+    for row in np.flatnonzero(signs & Sign.GOING_BACK).tolist():
         ahead = int(closed[row : row + 3].argmax())
         if ahead and codas.isdisjoint(range(row + 1, row + ahead + 1)):
-            signs[row + ahead] |= signs[row] & _GOING_BACK
-            signs[row] &= ~int(_GOING_BACK)
+            signs[row + ahead] |= signs[row] & Sign.GOING_BACK
+            signs[row] &= ~int(Sign.GOING_BACK)
 
 
 def _infer_fine(signs: np.ndarray, markings: np.ndarray) -> None:
     """A minuet that is played again ends before its trio, whether or not it says "Fine"."""
-    jumps = np.flatnonzero(signs & _GOING_BACK)
+    jumps = np.flatnonzero(signs & Sign.GOING_BACK)
     if not len(jumps) or (signs & (Sign.FINE | Sign.TO_CODA)).any():
         return
     for text, row in markings[["text", "bar"]].tolist():

@@ -13,10 +13,10 @@ import numpy as np
 
 from musicrules.errors import MAX_BARS, MAX_TICK, ReadError
 from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Mark, Score, upbeat_leads
+from musicrules.model.theory import LINE_OF_FIFTHS, SEMITONES
 
 DOUBTFUL = "doubtful"
 """The score attribute with which our own files keep a doubtful match doubtful."""
-STEPS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 ACCIDENTALS = {"n": 0, "#": 1, "b": -1, "x": 2, "bb": -2, "##": 2, "###": 3, "bbb": -3, "": 0}
 MARK_WORDS = {
     Mark.GRACE: ("grace",),
@@ -33,7 +33,6 @@ MARK_WORDS = {
     Mark.HIDDEN: ("hidden",),
     Mark.CUE: ("cue",),
 }
-LINE_OF_FIFTHS = "FCGDAEB"
 
 _TICKS = 2**8 * 3**2 * 5 * 7 * 11
 _GRIDS = (48, 80, 112, 144, 176, 256, 240, 768)  # parts of a quarter, the likeliest first
@@ -75,9 +74,9 @@ def spell(step: str, accidental: str, octave: str) -> tuple[int, int]:
     (58, -1)
     """
     alter = ACCIDENTALS.get(accidental.lower())
-    if alter is None or step.upper() not in STEPS or octave == "-":
+    if alter is None or step.upper() not in SEMITONES or octave == "-":
         raise ValueError("cannot read the pitch")
-    pitch = 12 * (int(octave) + 1) + STEPS[step.upper()] + alter
+    pitch = 12 * (int(octave) + 1) + SEMITONES[step.upper()] + alter
     if not 0 <= pitch <= 127:
         raise ValueError("a pitch is outside MIDI's range")
     return pitch, alter

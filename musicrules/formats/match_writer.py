@@ -10,13 +10,13 @@ from pathlib import PurePath
 
 import numpy as np
 
-from musicrules.formats.match_score import ACCIDENTALS, DOUBTFUL, LINE_OF_FIFTHS, MARK_WORDS, STEPS
+from musicrules.formats.match_score import ACCIDENTALS, DOUBTFUL, MARK_WORDS
 from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment, Link
 from musicrules.model.performance import SOFT, SUSTAIN
 from musicrules.model.score import Mark, Score
+from musicrules.model.theory import LINE_OF_FIFTHS, name_pitch
 
 _USUAL_CLOCK, _FINE_CLOCK = 480, 24_000  # ticks in half a second
-_STEP_OF = {pitch_class: step for step, pitch_class in STEPS.items()}
 _ACCIDENTAL_OF = {alter: sign for sign, alter in reversed(ACCIDENTALS.items())}
 _PEDAL_WORDS = {SUSTAIN: "sustain", SOFT: "soft"}
 
@@ -136,16 +136,13 @@ def _mark_words(marks: int) -> list[str]:
 
 def _score_note(note: np.void, timeline: _Timeline, doubtful: bool) -> str:
     bar, onset, duration = int(note["bar"]), int(note["onset_tick"]), int(note["duration_tick"])
-    pitch, alter = int(note["pitch"]), int(note["alter"])
-    if (pitch - alter) % 12 not in _STEP_OF or abs(alter) > 2:
-        alter = int(pitch % 12 not in _STEP_OF)
-    octave, pitch_class = divmod(pitch - alter, 12)
+    letter, alter, octave = name_pitch(int(note["pitch"]), int(note["alter"]))
     words = [
         f"{word}{note[key]}" for word, key in (("v", "voice"), ("staff", "staff")) if note[key]
     ]
     words += _mark_words(int(note["marks"])) + [DOUBTFUL] * doubtful
     return (
-        f"[{_STEP_OF[pitch_class]},{_ACCIDENTAL_OF[alter]}],{octave - 1},"
+        f"[{letter},{_ACCIDENTAL_OF[alter]}],{octave},"
         f"{timeline.place(bar, onset)},{Fraction(duration, timeline.whole)},"
         f"{timeline.beats(bar, onset)},{timeline.beats(bar, onset + duration)},[{','.join(words)}]"
     )

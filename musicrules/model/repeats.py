@@ -16,7 +16,7 @@ from musicrules.model.score import Score, Sign
 _START, _END, _FINE = int(Sign.REPEAT_START), int(Sign.REPEAT_END), int(Sign.FINE)
 _CLOSING = int(Sign.REPEAT_END | Sign.DOUBLE_BAR)
 _LEAVING = int(Sign.FINE | Sign.TO_CODA)
-_GOING_BACK = int(Sign.DA_CAPO | Sign.DAL_SEGNO)
+_GOING_BACK = int(Sign.GOING_BACK)
 
 
 @dataclass(eq=False)

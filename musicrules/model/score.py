@@ -45,6 +45,7 @@ class Sign(IntFlag):
     DA_CAPO = auto()
     DAL_SEGNO = auto()
     DOUBLE_BAR = auto()
+    GOING_BACK = DA_CAPO | DAL_SEGNO
 
 
 SCORE_NOTE = np.dtype(

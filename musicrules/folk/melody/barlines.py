@@ -3,6 +3,7 @@
 import numpy as np
 
 from musicrules.folk.melody.line import Line
+from musicrules.model.theory import is_compound
 
 Metre = tuple[int, int, int]
 """Tick, beats and beat unit."""
@@ -81,7 +82,7 @@ def _evidence(line: Line, beats: int, bar: int, stop: int) -> tuple[np.ndarray, 
     times = line.onsets[:count] - line.onsets[0]
     pickups = times[: min(int(times.searchsorted(bar)), _MOST_PICKUP_NOTES)]
     traits = _traits(line, times, bar)
-    compound = beats > 3 and beats % 3 == 0
+    compound = is_compound(beats)
     pulses = beats // 3 if compound else beats
     levels = np.array([[1], [2 - pulses % 2], [pulses], [beats if compound else 2 * beats]])
     on_level = (times - pickups[:, None, None]) * levels % bar == 0

@@ -6,13 +6,14 @@ import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from musicrules.model.theory import LINE_OF_FIFTHS, in_signature
+
 FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 WHOLE = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 """Ticks in a whole note while reading, so that every usual tuplet is exact."""
 ALTERS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
 _MAX_PARTS = 1000
-_FIFTHS = "FCGDAEB"
 _MODES = {
     "maj": ("major", 0),
     "ion": ("ionian", 0),
@@ -117,11 +118,11 @@ def read_key(text: str) -> Key | None:
     if found and not text.startswith("exp"):
         tonic, sign, name, minor = found.groups()
         mode, shift = _MODES["min" if minor else (name or "maj").lower()]
-        fifths = _FIFTHS.index(tonic) - 1 + {"#": 7, "b": -7, "": 0}[sign] + shift
+        fifths = LINE_OF_FIFTHS.index(tonic) - 1 + {"#": 7, "b": -7, "": 0}[sign] + shift
     elif not re.match(r"(?i)none|exp|[\^_=]", text):
         raise BadNotation(f"K:{text[:20]} is not a key such as G, Bbm or Ador")
     signature = 0 if "exp" in text else fifths
-    alters = {step: (signature + 6 - at) // 7 for at, step in enumerate(_FIFTHS)}
+    alters = {step: in_signature(step, signature) for step in LINE_OF_FIFTHS}
     alters = {step: alter for step, alter in alters.items() if alter}
     for accidental, step in re.findall(r"(\^\^?|__?|=)([A-Ga-g])", text):
         alters[step.upper()] = ALTERS[accidental]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from musicrules.errors import MAX_BARS, MAX_NOTES, MAX_TICK
 from musicrules.formats.abc.fields import ALTERS, WHOLE, BadNotation, Key, scaled
 from musicrules.model.score import Mark, Sign
+from musicrules.model.theory import is_compound
 
 ONSET, DURATION, PITCH, ALTER, LAYER, MARKS = range(6)
 """A note is a list with these places; overlays (``&``) are layers 2 and up."""
@@ -131,7 +132,7 @@ class Voice:
     def start_tuplet(self, text: str) -> None:
         """Read ``p:q:r``: the next r notes take q/p of their time."""
         count, time, notes = (int(part or 0) for part in f"{text}::".split(":")[:3])
-        compound = self.metre[0] > 3 and self.metre[0] % 3 == 0
+        compound = is_compound(self.metre[0])
         usual = 3 if count in (2, 4, 8) or (compound and count not in (3, 6)) else 2
         if count > 1:
             self._tuplet, self._tuplet_left = (time or usual, count), notes or count

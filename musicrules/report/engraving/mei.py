@@ -9,6 +9,7 @@ from typing import Any
 from lxml import etree
 
 from musicrules.model.score import Mark, Score
+from musicrules.model.theory import in_signature
 from musicrules.report.engraving.layout import (
     Chord,
     Staff,
@@ -17,7 +18,7 @@ from musicrules.report.engraving.layout import (
     find_staves,
     find_voices,
 )
-from musicrules.report.engraving.pitches import choose_clefs, in_signature, spell
+from musicrules.report.engraving.pitches import choose_clefs, spell
 from musicrules.report.engraving.rhythm import Metre, Value, beam_groups, note_values
 from musicrules.report.engraving.signs import (
     Element,

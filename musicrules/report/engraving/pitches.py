@@ -8,9 +8,8 @@ import numpy as np
 
 from musicrules.expression.keys import home_keys
 from musicrules.model.score import Score
+from musicrules.model.theory import name_pitch
 
-_LETTERS = {0: "c", 2: "d", 4: "e", 5: "f", 7: "g", 9: "a", 11: "b"}
-_BY_FIFTHS = "fcgdaeb"
 _COMFORT = {"G": (59, 127), "F": (0, 65)}
 """The pitches that each clef shows without many ledger lines towards the other."""
 _CHANGE_AT_BAR_LINE, _CHANGE_IN_BAR = 60, 100
@@ -24,22 +23,15 @@ class Spelling(NamedTuple):
 
 
 def spell(pitch: int, alter: int) -> Spelling:
-    """Name a pitch. An alteration that leads to no white key gives way to a sharp.
+    """Name a pitch as MEI does.
 
     Examples
     --------
     >>> spell(59, -1)
     Spelling(letter='c', alter=-1, octave=4)
     """
-    if (pitch - alter) % 12 not in _LETTERS or abs(alter) > 2:
-        alter = int(pitch % 12 not in _LETTERS)
-    octave, natural = divmod(pitch - alter, 12)
-    return Spelling(_LETTERS[natural], alter, max(octave - 1, 0))
-
-
-def in_signature(letter: str, fifths: int) -> int:
-    """The alteration that a key signature gives a letter."""
-    return (fifths + 6 - _BY_FIFTHS.index(letter)) // 7
+    letter, alter, octave = name_pitch(pitch, alter)
+    return Spelling(letter.lower(), alter, max(octave, 0))
 
 
 def respelled(score: Score) -> Score:
