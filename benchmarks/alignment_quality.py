@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from musicrules.alignment import align_notes
+from musicrules.alignment.aligner import align_notes
 from musicrules.alignment.comparison import agreeing, compare
 from musicrules.errors import MismatchError
-from musicrules.formats.match_join import join_score
+from musicrules.formats.match.join import join_score
 from musicrules.formats.sources import read_music, read_performance, read_score
 from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment
 from musicrules.model.performance import Performance

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from musicrules.formats.midi_writer import performance_bytes
+from musicrules.formats.midi.writer import performance_bytes
 from musicrules.model.performance import PERFORMED_NOTE, Performance
 
 _SCALE = np.array([0, 2, 4, 5, 7, 9, 11])

@@ -18,10 +18,10 @@ import numpy as np
 from music21.common import getCorpusFilePath
 
 from musicrules.errors import MusicRulesError
+from musicrules.folk.features.registry import FEATURES, compute_features
 from musicrules.folk.melody import extract_melody
-from musicrules.folk.registry import FEATURES, compute_features
 from musicrules.formats.abc import BookTune, split_book
-from musicrules.formats.midi import read_midi
+from musicrules.formats.midi.reader import read_midi
 from musicrules.model.tune import Tune
 
 INTERVAL_AND_METRE = re.compile(

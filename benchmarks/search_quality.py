@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 import musicrules
-from musicrules.learn.rules import RuleSet
+from musicrules.learn.core.rules import RuleSet
 from musicrules.studies.widmer.published import RULES, TABLE_2
 
 PAPER = pd.DataFrame(

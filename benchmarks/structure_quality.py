@@ -14,15 +14,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from musicrules.expression.harmony import Harmony, analyse_harmony
-from musicrules.expression.keys import MAJOR_SCALE
-from musicrules.expression.line import Line
 from musicrules.expression.melody import melody_rows
-from musicrules.expression.metre import span_at
-from musicrules.expression.phrases import HALF, find_phrases
-from musicrules.formats.match_join import join_score
+from musicrules.formats.match.join import join_score
 from musicrules.formats.sources import read_music, read_score
 from musicrules.model.score import Score
+from musicrules.theory.harmony import Harmony, analyse_harmony
+from musicrules.theory.keys import MAJOR_SCALE
+from musicrules.theory.line import Line
+from musicrules.theory.metre import span_at
+from musicrules.theory.phrases import HALF, find_phrases
 
 NATURAL_MINOR = (0, 2, 3, 5, 7, 8, 10)
 NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii")

@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 import musicrules
-from musicrules.folk.registry import FEATURES
+from musicrules.folk.features.registry import FEATURES
 
 RUNS = 100
 LEVEL = 0.05

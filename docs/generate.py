@@ -18,21 +18,12 @@ from musicrules.api.tables import known_columns
 from musicrules.cli import commands
 from musicrules.cli.app import app
 from musicrules.expression.registry import COLUMNS, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
-from musicrules.folk.registry import FEATURES
-from musicrules.model.columns import Column
+from musicrules.folk.features.registry import FEATURES
+from musicrules.studies import bundled
+from musicrules.tables.columns import Column
 
 _NOTICE = "<!-- Written by docs/generate.py from the code. Change the code, then run it. -->"
 _SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
-_OTHER_TYPES = (
-    "api.problems.TableOptions",
-    "expression.settings.ExpressionSettings",
-    "learn.subgroups.settings.SubgroupSettings",
-    "api.align.AlignmentResult",
-    "api.render.Rendering",
-    "learn.plcg.RuleTree",
-    "studies.bundled.write_tunes",
-    "studies.bundled.write_performances",
-)
 
 
 def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -147,13 +138,14 @@ def api_page() -> Iterator[str]:
     )
     for module, prefix in ((musicrules, ""), (plots, "plots."), (learn, "learn.")):
         yield f"## musicrules.{prefix}".rstrip(".")
-        for name in module.__all__:
-            if not inspect.ismodule(thing := getattr(module, name)):
+        for name in sorted(module.__all__, key=lambda name: (name[0].isupper(), name)):
+            thing = getattr(module, name)
+            listed_above = prefix and name in musicrules.__all__
+            if not inspect.ismodule(thing) and not listed_above:
                 yield from _entry(f"{prefix}{name}", thing)
-    yield "## Options, results and the bundled corpora"
-    for path in _OTHER_TYPES:
-        module_name, _, name = path.rpartition(".")
-        yield from _entry(path, getattr(import_module(f"musicrules.{module_name}"), name))
+    yield "## The bundled corpora"
+    for function in (bundled.write_tunes, bundled.write_performances):
+        yield from _entry(f"studies.bundled.{function.__name__}", function)
 
 
 def _columns(heading: str, columns: Iterable[Column]) -> Iterator[str]:

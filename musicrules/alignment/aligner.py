@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from musicrules.alignment.chords import Chords, find_chords
-from musicrules.alignment.confidence import match_confidence, unmatched_shares
-from musicrules.alignment.following import Path, follow
-from musicrules.alignment.matching import Matching, match_strikes
-from musicrules.alignment.ornaments import gather_ornaments
-from musicrules.alignment.roads import find_forks, find_tolls
-from musicrules.alignment.route import play_along
-from musicrules.alignment.strikes import Strikes, find_strikes
+from musicrules.alignment.notes.confidence import match_confidence, unmatched_shares
+from musicrules.alignment.notes.matching import Matching, match_strikes
+from musicrules.alignment.notes.ornaments import gather_ornaments
+from musicrules.alignment.notes.strikes import Strikes, find_strikes
+from musicrules.alignment.route.bars import play_along
+from musicrules.alignment.route.following import Path, follow
+from musicrules.alignment.route.ways import find_forks, find_tolls
 from musicrules.errors import MismatchError, ReadError
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.performance import Performance

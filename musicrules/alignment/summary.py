@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from musicrules.alignment.chords import run_starts
-from musicrules.alignment.strikes import find_strikes
+from musicrules.alignment.notes.strikes import find_strikes
 from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment, Link
 from musicrules.model.score import Mark, Score
 from musicrules.model.unfolding import pass_numbers

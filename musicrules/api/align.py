@@ -11,11 +11,11 @@ import numpy as np
 from musicrules.alignment.comparison import Accuracy, compare
 from musicrules.alignment.summary import Summary, summarize
 from musicrules.errors import ReadError
-from musicrules.formats.atomic import PathLike, check_output, write_text
-from musicrules.formats.match_writer import match_text
+from musicrules.files.atomic import PathLike, check_output, write_text
+from musicrules.formats.match.writer import match_text
 from musicrules.formats.sources import read_music, read_performance, read_score
-from musicrules.formats.tables import TABLE_SUFFIXES
 from musicrules.model.alignment import Alignment, Link
+from musicrules.tables import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -112,7 +112,7 @@ def align(score: Any, performance: Any, *, truth: Any = None) -> AlignmentResult
     MusicRulesError
         If a file cannot be read, or the recording is not of this score.
     """
-    from musicrules.alignment import align_notes
+    from musicrules.alignment.aligner import align_notes
 
     written, recording = read_score(score), read_performance(performance)
     reference = None if truth is None else _read_reference(truth)

@@ -7,16 +7,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
-from musicrules.corpus.discovery import find_sources
-from musicrules.corpus.failures import Failure, report_failures
-from musicrules.corpus.labels import Labels
-from musicrules.corpus.runner import each, run_batch
-from musicrules.corpus.tune_jobs import Inspection, inspect_tune
-from musicrules.corpus.tune_rows import TuneSettings
-from musicrules.errors import MusicRulesError
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.runner import each, run_batch
+from musicrules.collection.discovery import find_sources
+from musicrules.collection.labels import Labels
+from musicrules.errors import Failure, MusicRulesError, report_failures
+from musicrules.files.atomic import PathLike
 from musicrules.folk.duplicates import NEAR_SIMILARITY, find_duplicates
-from musicrules.formats.atomic import PathLike
+from musicrules.pipelines.tune_jobs import Inspection, inspect_tune
+from musicrules.pipelines.tunes import TuneSettings
 
 _COLUMNS = {
     **dict.fromkeys(("finding", "file", "label", "other_file", "other_label"), "str"),

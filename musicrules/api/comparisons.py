@@ -12,8 +12,8 @@ from musicrules.api.evaluate import count_table
 from musicrules.api.learners import make_learner, plcg_tree, read_options
 from musicrules.api.problems import pose_problem, run_all
 from musicrules.errors import MusicRulesError
-from musicrules.formats.atomic import PathLike
-from musicrules.learn.validation import Fold, held_out_figures, held_out_mask
+from musicrules.files.atomic import PathLike
+from musicrules.learn.trust.validation import Fold, held_out_figures, held_out_mask
 
 PRECISIONS = tuple(percent / 100 for percent in range(50, 100, 5))
 

@@ -10,16 +10,15 @@ from typing import Any
 import pandas as pd
 
 from musicrules.api.tables import write_table
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
-from musicrules.corpus.discovery import as_list, find_sources
-from musicrules.corpus.failures import Failure, failure, report_failures
-from musicrules.corpus.runner import each, run_batch
-from musicrules.corpus.source import Source
-from musicrules.corpus.tune_jobs import convert_tune
-from musicrules.corpus.tune_rows import TuneSettings
-from musicrules.errors import MusicRulesError
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.runner import each, run_batch
+from musicrules.collection.discovery import as_list, find_sources
+from musicrules.collection.source import Source
+from musicrules.errors import Failure, MusicRulesError, failure, report_failures
+from musicrules.files.atomic import PathLike, check_output, write_bytes
 from musicrules.folk.melody import CLEAN_MARK
-from musicrules.formats.atomic import PathLike, check_output, write_bytes
+from musicrules.pipelines.tune_jobs import convert_tune
+from musicrules.pipelines.tunes import TuneSettings
 
 ACCOUNT = "converted.csv"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from musicrules.corpus.downloads import cache_folder, download, public_corpora
+from musicrules.collection.downloads import cache_folder, download, public_corpora
 from musicrules.errors import MusicRulesError
 
 

@@ -13,11 +13,11 @@ from musicrules.api.targets import Sides, column_sides, expressive_sides, find_c
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.classes import is_expression_table
 from musicrules.expression.settings import label_settings
-from musicrules.formats.atomic import PathLike
-from musicrules.formats.tables.cells import column_key
-from musicrules.learn.coverage import Dataset, Task, number_groups
-from musicrules.learn.resampling import counts_by_group
-from musicrules.learn.rules import Counts, RuleSet
+from musicrules.files.atomic import PathLike
+from musicrules.learn.core.coverage import Dataset, Task, number_groups
+from musicrules.learn.core.rules import Counts, RuleSet
+from musicrules.learn.trust.resampling import counts_by_group
+from musicrules.tables.cells import column_key
 
 
 def evaluate(

@@ -12,20 +12,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from musicrules.api.tables import with_metadata
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
-from musicrules.corpus.annotation_files import with_annotations
-from musicrules.corpus.discovery import MUSIC_SUFFIXES, as_list, find_sources
-from musicrules.corpus.expression_rows import PieceSettings, expression_rows
-from musicrules.corpus.manifest import Manifest
-from musicrules.corpus.pairing import pair_files
-from musicrules.corpus.pieces import named
-from musicrules.corpus.runner import Runner
-from musicrules.corpus.spool import join_tables
-from musicrules.corpus.tabulation import Recipe, checked_destination, tabulate
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.resume import join_tables
+from musicrules.batch.runner import Runner
+from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
+from musicrules.collection.annotation_files import with_annotations
+from musicrules.collection.discovery import MUSIC_SUFFIXES, as_list, find_sources
+from musicrules.collection.manifest import Manifest
+from musicrules.collection.pairing import pair_files
+from musicrules.collection.pieces import named
 from musicrules.errors import MusicRulesError
 from musicrules.expression.settings import ExpressionSettings
-from musicrules.formats.atomic import PathLike
-from musicrules.formats.tables.files import READABLE_SUFFIXES
+from musicrules.files.atomic import PathLike
+from musicrules.pipelines.performances import PieceSettings, expression_rows
+from musicrules.tables.io import READABLE_SUFFIXES
 
 
 def expression_table(
@@ -53,7 +53,7 @@ def expression_table(
     annotations
         A table of analysis by note id, or a folder of tables named after the scores.
     settings, **changes
-        An :class:`~musicrules.expression.settings.ExpressionSettings`, or any of its fields, such
+        An :class:`~musicrules.ExpressionSettings`, or any of its fields, such
         as ``running_tempo=20`` or ``melody_staff=1``.
     stream_to, jobs, scheduler, timeout
         As for :func:`musicrules.read_notes`.

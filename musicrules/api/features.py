@@ -8,16 +8,16 @@ import pandas as pd
 import pyarrow as pa
 
 from musicrules.api.tables import with_metadata
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
-from musicrules.corpus.discovery import as_list, find_sources
-from musicrules.corpus.labels import Labels
-from musicrules.corpus.runner import Runner
-from musicrules.corpus.source import Source
-from musicrules.corpus.tabulation import Recipe, checked_destination, tabulate
-from musicrules.corpus.tune_rows import TuneSettings, tune_rows
-from musicrules.folk.registry import FEATURES
-from musicrules.formats.atomic import PathLike
-from musicrules.formats.tables.frames import to_arrow
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.runner import Runner
+from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
+from musicrules.collection.discovery import as_list, find_sources
+from musicrules.collection.labels import Labels
+from musicrules.collection.source import Source
+from musicrules.files.atomic import PathLike
+from musicrules.folk.features.registry import FEATURES
+from musicrules.pipelines.tunes import TuneSettings, tune_rows
+from musicrules.tables.frames import to_arrow
 
 
 def feature_table(
@@ -101,7 +101,7 @@ def _labelled(table: pa.Table, labeller: Labels, sources: dict[str, Source]) -> 
 
 def _high_low(table: pa.Table) -> pa.Table:
     # HighLow is these two functions as an estimator, at the price of loading scikit-learn.
-    from musicrules.learn.high_low import apply_thresholds, fit_thresholds
+    from musicrules.learn.core.high_low import apply_thresholds, fit_thresholds
 
     numeric = table.select([c.name for c in FEATURES if c.kind == "numeric"]).to_pandas()
     levels = to_arrow(apply_thresholds(numeric, fit_thresholds(numeric, ())))

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.formats.atomic import PathLike
-from musicrules.learn.plcg import RuleTree
+from musicrules.files.atomic import PathLike
+from musicrules.learn.learners.plcg import RuleTree
 from musicrules.report import plots
 
 __all__ = ["plots", "rule_tree"]

@@ -9,10 +9,10 @@ import numpy as np
 
 from musicrules.api.problems import TableOptions
 from musicrules.errors import MusicRulesError
-from musicrules.learn.coverage import Task
-from musicrules.learn.covering import covering_rules
-from musicrules.learn.plcg import Learner, RuleTree, grow_tree
-from musicrules.learn.ripper import ripper_rules
+from musicrules.learn.core.coverage import Task
+from musicrules.learn.learners.covering import covering_rules
+from musicrules.learn.learners.plcg import Learner, RuleTree, grow_tree
+from musicrules.learn.learners.ripper import ripper_rules
 
 _SELECTION = {"selection": "laplace", "min_precision": 0.7, "min_coverage": 0.02}
 _PLCG = _SELECTION | {"linkage": "single"}
@@ -59,7 +59,7 @@ def make_learner(name: str, settings: Mapping[str, Any], parts: np.ndarray, seed
     if name == "ripper":
         return partial(ripper_rules, random_state=seed, **settings)
     if name == "search":
-        from musicrules.learn.set_search import best_rule_set
+        from musicrules.learn.learners.set_search import best_rule_set
 
         given = {option: value for option, value in settings.items() if value is not None}
         return partial(best_rule_set, random_state=seed, **given)

@@ -9,13 +9,18 @@ from musicrules import __version__
 from musicrules.api.learners import make_learner, read_options
 from musicrules.api.problems import Problem, pose_problem, run_all, with_group_figures
 from musicrules.api.tables import find_column
+from musicrules.errors import require_whole
 from musicrules.expression.settings import label_settings
-from musicrules.learn.limits import require_whole
-from musicrules.learn.plcg import Learner
-from musicrules.learn.resampling import intervals
-from musicrules.learn.rules import Counts, Rule, RuleSet
-from musicrules.learn.shuffling import p_value, search_by_chance
-from musicrules.learn.validation import Fold, counterpart_figures, covered_by_any, held_out_figures
+from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.learners.plcg import Learner
+from musicrules.learn.trust.resampling import intervals
+from musicrules.learn.trust.shuffling import p_value, search_by_chance
+from musicrules.learn.trust.validation import (
+    Fold,
+    counterpart_figures,
+    covered_by_any,
+    held_out_figures,
+)
 
 
 def run_learner(

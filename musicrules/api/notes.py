@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
-from musicrules.corpus.discovery import MUSIC_SUFFIXES, as_list, find_sources
-from musicrules.corpus.note_rows import note_rows
-from musicrules.corpus.runner import Runner
-from musicrules.corpus.tabulation import Recipe, checked_destination, tabulate
-from musicrules.formats.atomic import PathLike
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.runner import Runner
+from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
+from musicrules.collection.discovery import MUSIC_SUFFIXES, as_list, find_sources
+from musicrules.files.atomic import PathLike
+from musicrules.pipelines.notes import note_rows
 
 
 def read_notes(

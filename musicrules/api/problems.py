@@ -11,14 +11,13 @@ import pandas as pd
 from musicrules.api.attributes import Choice, Names, choose_attributes, find_columns
 from musicrules.api.tables import find_column, read_table
 from musicrules.api.targets import Sides, choose_classes
-from musicrules.corpus.progress import progress
-from musicrules.errors import MusicRulesError, MusicRulesWarning
+from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
 from musicrules.expression.classes import is_expression_table
 from musicrules.expression.registry import PARTITION
-from musicrules.learn.coverage import Dataset, Task, as_frame, number_groups
-from musicrules.learn.limits import require_whole
-from musicrules.learn.resampling import assign_folds, group_figures
-from musicrules.learn.rules import RuleSet
+from musicrules.learn.core.coverage import Dataset, Task, as_frame, number_groups
+from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.trust.resampling import assign_folds, group_figures
+from musicrules.progress import progress
 
 Rules = TypeVar("Rules", bound=RuleSet)
 Key = TypeVar("Key")

@@ -11,8 +11,8 @@ from musicrules.api.rules import load_rules
 from musicrules.errors import MusicRulesError
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import score_table
-from musicrules.formats.atomic import PathLike, check_output, write_bytes
-from musicrules.formats.midi_writer import performance_bytes
+from musicrules.files.atomic import PathLike, check_output, write_bytes
+from musicrules.formats.midi.writer import performance_bytes
 from musicrules.formats.sources import read_score
 from musicrules.formats.wav import wav_bytes
 from musicrules.model.alignment import Alignment

@@ -14,14 +14,12 @@ from musicrules.api.evaluate import class_tasks
 from musicrules.api.problems import read_rows
 from musicrules.api.rules import load_rules
 from musicrules.api.tables import find_column, is_own_table, known_columns
-from musicrules.corpus.failures import some
-from musicrules.errors import MusicRulesWarning
+from musicrules.errors import MusicRulesWarning, require_whole, some
 from musicrules.expression.classes import is_expression_table
-from musicrules.formats.atomic import PathLike, check_output, write_text
-from musicrules.learn.conditions import as_text
-from musicrules.learn.coverage import Task
-from musicrules.learn.limits import require_whole
-from musicrules.learn.rules import RuleSet
+from musicrules.files.atomic import PathLike, check_output, write_text
+from musicrules.learn.core.conditions import as_text
+from musicrules.learn.core.coverage import Task
+from musicrules.learn.core.rules import RuleSet
 from musicrules.report.examples import Examples
 from musicrules.report.page import Subject, report_html, source_notices
 

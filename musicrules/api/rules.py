@@ -9,12 +9,12 @@ import pandas as pd
 from musicrules.api.attributes import Names
 from musicrules.api.tables import write_table
 from musicrules.errors import MusicRulesError
-from musicrules.formats.atomic import PathLike, check_output, write_text
+from musicrules.files.atomic import PathLike, check_output, write_text
+from musicrules.files.text import decode
 from musicrules.formats.sources import read_bytes
-from musicrules.formats.tables import TABLE_SUFFIXES
-from musicrules.formats.text import decode
-from musicrules.learn.rule_file import rules_from_json
-from musicrules.learn.rules import RuleSet
+from musicrules.learn.core.rule_file import rules_from_json
+from musicrules.learn.core.rules import RuleSet
+from musicrules.tables import TABLE_SUFFIXES
 
 
 def learn_rules(
@@ -45,7 +45,7 @@ def learn_rules(
     jobs
         Threads; all cores by default. It never changes a result.
     **options
-        Those of `musicrules.api.problems.TableOptions` (``attributes``, ``counter_examples``,
+        Those of `musicrules.TableOptions` (``attributes``, ``counter_examples``,
         ``include``, ``ignore``, ``nominal``, ``partition``, ``split_by``, ``folds``, ``seed``)
         and the learner's own in `musicrules.api.learners.LEARNERS`.
 

@@ -11,14 +11,14 @@ from musicrules import __version__
 from musicrules.api.attributes import USUAL_TARGETS, Names, choose_attributes, find_columns
 from musicrules.api.problems import read_rows
 from musicrules.api.targets import choose_classes
-from musicrules.corpus.progress import track
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import is_expression_table
-from musicrules.formats.atomic import PathLike
-from musicrules.formats.tables.cells import column_key
-from musicrules.learn.conditions import Condition
-from musicrules.learn.rules import Counts, Rule, RuleSet
-from musicrules.learn.subgenres import SubgenreSettings, cluster_rules
+from musicrules.files.atomic import PathLike
+from musicrules.learn.core.conditions import Condition
+from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.learners.subgenres import SubgenreSettings, cluster_rules
+from musicrules.progress import track
+from musicrules.tables.cells import column_key
 
 SUBGENRE = "subgenre"
 _METRE = "J_meter"
@@ -77,7 +77,7 @@ def find_subgenres(
     by
         Columns whose values never share a subgenre, or ``none``. By default ``J_meter``.
     min_size, min_gap, min_explained, max_conditions
-        As in `musicrules.learn.subgenres.SubgenreSettings`.
+        As in `musicrules.SubgenreSettings`.
     include, ignore, nominal
         Columns to add to the attributes, to leave out, and to read as names, not amounts.
 

@@ -21,16 +21,15 @@ from musicrules.api.problems import (
 )
 from musicrules.api.tables import find_column
 from musicrules.api.targets import choose_classes, column_sides
-from musicrules.corpus.progress import progress
-from musicrules.errors import MusicRulesError, MusicRulesWarning
+from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
 from musicrules.expression.classes import CLASSES, COUNTER_EXAMPLES
-from musicrules.formats.atomic import PathLike
-from musicrules.learn.limits import require_whole
-from musicrules.learn.resampling import intervals
-from musicrules.learn.subgroups.chance import p_values
-from musicrules.learn.subgroups.discovery import Discovery, Subgroups, with_limits
-from musicrules.learn.subgroups.settings import SubgroupSettings
-from musicrules.learn.validation import Fold, counterpart_figures, held_out_figures
+from musicrules.files.atomic import PathLike
+from musicrules.learn.learners.subgroups.discovery import Discovery, Subgroups, with_limits
+from musicrules.learn.learners.subgroups.settings import SubgroupSettings
+from musicrules.learn.trust.chance import p_values
+from musicrules.learn.trust.resampling import intervals
+from musicrules.learn.trust.validation import Fold, counterpart_figures, held_out_figures
+from musicrules.progress import progress
 
 
 def find_subgroups(
@@ -61,7 +60,7 @@ def find_subgroups(
         A column of classes, some classes, or ``COLUMN=CLASS``. By default every class in the column
         ``label``, ``class`` or ``target``. Rows without a class take no part.
     attributes, include, ignore, nominal, folds, split_by, seed
-        As in `musicrules.api.problems.TableOptions`.
+        As in `musicrules.TableOptions`.
     trust
         Add p-values, intervals, stability and held-out figures. The rules stay the same.
     shuffles
@@ -73,7 +72,7 @@ def find_subgroups(
     **search
         ``exact``, ``max_conditions``, ``max_rules``, ``beam_width``, ``covering``, ``gamma``,
         ``significance`` and ``max_overlap``, as in
-        `musicrules.learn.subgroups.settings.SubgroupSettings`.
+        `musicrules.SubgroupSettings`.
 
     Returns
     -------

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from musicrules.errors import MusicRulesError
-from musicrules.formats.atomic import PathLike
-from musicrules.formats.tables.cells import bare_key, match_column
-from musicrules.formats.tables.files import load_table, save_table
-from musicrules.formats.tables.frames import to_arrow, typed_frame
-from musicrules.model.columns import Column, Kind
+from musicrules.files.atomic import PathLike
+from musicrules.tables.cells import bare_key, match_column
+from musicrules.tables.columns import Column, Kind
+from musicrules.tables.frames import to_arrow, typed_frame
+from musicrules.tables.io import load_table, save_table
 
 _TUNE_COLUMNS = (
     Column("file", "text", "identifier", "the file, relative to the folder given"),
@@ -34,7 +34,7 @@ _ENOUGH_ATTRIBUTES = 8
 def known_columns() -> dict[str, Column]:
     """Describe every column of the features and expression tables, by name."""
     from musicrules.expression.registry import COLUMNS
-    from musicrules.folk.registry import FEATURES
+    from musicrules.folk.features.registry import FEATURES
 
     return {column.name: column for column in (*_TUNE_COLUMNS, *FEATURES, *COLUMNS)}
 

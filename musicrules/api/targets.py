@@ -10,9 +10,9 @@ from musicrules.api.attributes import USUAL_TARGETS, Names, choose_target
 from musicrules.api.tables import find_column
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES, COUNTER_EXAMPLES, class_rows, is_expression_table
-from musicrules.formats.tables.cells import column_key
-from musicrules.learn.conditions import as_text
-from musicrules.learn.coverage import Attribute
+from musicrules.learn.core.conditions import as_text
+from musicrules.learn.core.coverage import Attribute
+from musicrules.tables.cells import column_key
 
 MAX_CLASSES = 200
 Sides = tuple[np.ndarray, np.ndarray]

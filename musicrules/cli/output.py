@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from musicrules.corpus.failures import BatchError, Failure, FailureWarning
-from musicrules.formats.atomic import check_output
-from musicrules.formats.tables import TABLE_SUFFIXES
+from musicrules.errors import BatchError, Failure, FailureWarning
+from musicrules.files.atomic import check_output
+from musicrules.tables import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
     import pandas as pd

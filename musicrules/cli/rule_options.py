@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from musicrules.formats.tables import TABLE_SUFFIXES
+from musicrules.tables import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
-    from musicrules.learn.rules import RuleSet
+    from musicrules.learn.core.rules import RuleSet
 
 RULE_SUFFIXES = (".json", *TABLE_SUFFIXES)
 

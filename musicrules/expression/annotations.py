@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from musicrules.errors import MusicRulesError
-from musicrules.expression.line import Line, following
 from musicrules.expression.registry import ANNOTATION_PREFIX
+from musicrules.theory.line import Line, following
 
 if TYPE_CHECKING:
     import pandas as pd

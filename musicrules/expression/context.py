@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from musicrules.expression.harmony import Harmony, analyse_harmony
-from musicrules.expression.keys import home_keys
-from musicrules.expression.line import Line, count_between
 from musicrules.expression.markings import Dynamics, read_dynamics, slurred_to_next
-from musicrules.expression.metre import span_at
-from musicrules.expression.phrases import Phrases, find_phrases
-from musicrules.expression.sections import WrittenSections, written_sections
 from musicrules.model.score import Score
+from musicrules.theory.harmony import Harmony, analyse_harmony
+from musicrules.theory.keys import home_keys
+from musicrules.theory.line import Line, count_between
+from musicrules.theory.metre import span_at
+from musicrules.theory.phrases import Phrases, find_phrases
+from musicrules.theory.sections import WrittenSections, written_sections
 
 
 class Context(Line):

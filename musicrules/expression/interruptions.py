@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from musicrules.expression.line import Line, following, previous
 from musicrules.model.alignment import Alignment, Link
 from musicrules.model.score import Mark, Score, Sign
+from musicrules.theory.line import Line, following, previous
 
 _TURNS = int(Sign.REPEAT_END | Sign.TO_CODA | Sign.FINE | Sign.DA_CAPO | Sign.DAL_SEGNO)
 _EXTRA_NOTES = 3

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.expression.line import Line, count_between
 from musicrules.model.score import Mark
+from musicrules.theory.line import Line, count_between
 
 _LEVELS = {"ppp": 1, "pp": 2, "p": 3, "mp": 4, "mf": 5, "f": 6, "ff": 7, "fff": 8}
 _DYNAMIC = re.compile(r"(?P<stress>[sr]f+z?|f+z|f(?=p)|)(?P<level>m?(p+|f+)|)")

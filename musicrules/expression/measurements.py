@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.expression.interruptions import find_interruptions
-from musicrules.expression.line import Line, first_of, following, previous
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Mark
+from musicrules.theory.line import Line, first_of, following, previous
 
 _DECIMALS = 6  # so that rounding error in the seconds never carries a note over a threshold
 

@@ -8,9 +8,9 @@ voices it is the top line. Grace notes are never melody notes.
 import numpy as np
 
 from musicrules.errors import MusicRulesError
-from musicrules.expression.metre import beat_ticks, beats_per_bar, span_at
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.score import Mark, Score
+from musicrules.theory.metre import beat_ticks, beats_per_bar, span_at
 
 _CONTEXT = 6  # the onsets looked at to tell whether an accompaniment is going on
 _VARIED = 8  # a figure with this many different pitches is no accompaniment pattern

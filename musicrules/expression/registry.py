@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from musicrules.errors import MusicRulesError
 from musicrules.expression.attributes import cues, form, paper, shape, texture, tonal, written
-from musicrules.model.columns import Column
+from musicrules.tables.columns import Column
 
 if TYPE_CHECKING:
     import pandas as pd

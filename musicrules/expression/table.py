@@ -5,22 +5,22 @@ import pandas as pd
 
 from musicrules.expression.annotations import annotation_columns
 from musicrules.expression.context import Context
-from musicrules.expression.line import Line
 from musicrules.expression.measurements import find_strikes, measure
 from musicrules.expression.melody import melody_rows
-from musicrules.expression.metre import span_at
 from musicrules.expression.registry import ATTRIBUTE_SETS, COLUMNS
-from musicrules.expression.sections import (
+from musicrules.expression.settings import ExpressionSettings
+from musicrules.model.alignment import Alignment
+from musicrules.model.score import Score
+from musicrules.model.unfolding import as_played
+from musicrules.theory.line import Line
+from musicrules.theory.metre import span_at
+from musicrules.theory.sections import (
     Sections,
     override_tempo,
     played_sections,
     unplayed_sections,
     written_sections,
 )
-from musicrules.expression.settings import ExpressionSettings
-from musicrules.model.alignment import Alignment
-from musicrules.model.score import Score
-from musicrules.model.unfolding import as_played
 
 _PLACES = {column.name: place for place, column in enumerate(COLUMNS)}
 

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field, replace
 from music21.humdrum.spineParser import HumdrumDataCollection
 
 from musicrules.errors import MAX_BARS, ReadError
+from musicrules.files.text import decode
 from musicrules.formats.streams import music21_faults, stream_to_score
-from musicrules.formats.text import decode
 from musicrules.model.score import Score, Sign, upbeat_leads
 
 _MAX_TOKENS = 500_000

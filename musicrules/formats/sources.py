@@ -18,13 +18,13 @@ MIDI_SUFFIXES = (".mid", ".midi", ".smf", ".rmi", ".kar")
 NOTATION_SUFFIXES = (".musicxml", ".xml", ".mxl", ".abc", ".krn", ".kern", ".mei")
 
 _READERS = {
-    **dict.fromkeys(MIDI_SUFFIXES, ("midi", "read_midi")),
+    **dict.fromkeys(MIDI_SUFFIXES, ("midi.reader", "read_midi")),
     **dict.fromkeys((".musicxml", ".xml", ".mxl"), ("musicxml", "read_musicxml")),
     **dict.fromkeys((".krn", ".kern"), ("kern", "read_kern")),
     ".abc": ("abc", "read_abc"),
     ".mei": ("mei", "read_mei"),
     ".boe": ("ceus", "read_ceus"),
-    ".match": ("match", "read_match"),
+    ".match": ("match.reader", "read_match"),
 }
 Music = MidiSequence | Performance | Score | Alignment
 
@@ -65,7 +65,7 @@ def read_score(source: Any) -> Score:
     """Read notation, a quantised MIDI file, or the score within a match file."""
     music = read_music(source)
     if isinstance(music, MidiSequence):
-        return _reader("midi_score", "sequence_to_score")(music)
+        return _reader("midi.score", "sequence_to_score")(music)
     if isinstance(music, Performance):
         raise ReadError(music.name, "this is a recording, and a score is needed")
     return music.score if isinstance(music, Alignment) else music
@@ -102,4 +102,4 @@ def _read_object(source: Any) -> Music:
         cause = "give a path, a music21 stream, a mido MidiFile or a PrettyMIDI object"
         raise ReadError(type(source).__name__, cause)
     name = getattr(source, "filename", None) or type(source).__name__
-    return _reader("midi", "read_midi")(saved.getvalue(), str(name))
+    return _reader("midi.reader", "read_midi")(saved.getvalue(), str(name))

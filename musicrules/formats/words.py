@@ -3,7 +3,7 @@
 import re
 
 from musicrules.model.score import Sign
-from musicrules.model.tempo_words import nominal_tempo
+from musicrules.theory.tempo_words import nominal_tempo
 
 _JUMPS = tuple(
     (re.compile(pattern), sign)

@@ -4,29 +4,6 @@ The estimators follow scikit-learn's conventions. Importing it is slow, so each 
 first use, and the algorithms behind the estimators do not need it.
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_HOMES = {
-    "Condition": "conditions",
-    "Counts": "rules",
-    "Rule": "rules",
-    "RuleSet": "rules",
-    "HighLow": "estimators",
-    "PLCG": "estimators",
-    "Ripper": "estimators",
-    "SequentialCovering": "estimators",
-    "CN2SD": "cn2sd",
-    "RuleSearch": "search",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

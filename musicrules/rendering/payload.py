@@ -12,7 +12,7 @@ import pandas as pd
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES, class_rows
 from musicrules.expression.registry import attribute_columns
-from musicrules.learn.rules import RuleSet
+from musicrules.learn.core.rules import RuleSet
 
 FORMAT = 1
 NOTES_PER_RULE = 200

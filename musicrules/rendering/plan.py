@@ -14,7 +14,7 @@ import pandas as pd
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.classes import CLASSES
 from musicrules.expression.registry import ANNOTATION_PREFIX
-from musicrules.learn.rules import Rule, RuleSet
+from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.rendering.payload import MEASUREMENTS, training_notes
 
 NEIGHBOURS = 3

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from musicrules.expression.metre import span_at
-from musicrules.expression.sections import DEFAULT_PACE, pace_per_quarter, written_sections
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.performance import PERFORMED_NOTE, Performance
 from musicrules.model.score import Mark, Score
 from musicrules.rendering.plan import PLAIN_ARTICULATION, USUAL_AMOUNTS
+from musicrules.theory.metre import span_at
+from musicrules.theory.sections import DEFAULT_PACE, pace_per_quarter, written_sections
 
 BASIC_VELOCITY = 70.0
 TEMPO_RANGE = (5.0, 1000.0)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.expression.classes import CLASSES
-from musicrules.folk.registry import FEATURES
+from musicrules.folk.features.registry import FEATURES
 from musicrules.report.bars import bars_around, opening_bars
 from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
 from musicrules.report.originals import Originals, cell, is_there

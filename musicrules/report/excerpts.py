@@ -9,9 +9,9 @@ import numpy as np
 from musicrules.model.alignment import Alignment
 from musicrules.model.performance import SUSTAIN, Performance
 from musicrules.model.score import Mark, Score
-from musicrules.model.tempo_words import nominal_tempo
 from musicrules.report.engraving.drawing import Drawing, draw
 from musicrules.report.markup import template
+from musicrules.theory.tempo_words import nominal_tempo
 
 NARROW, WIDE = 1250, 2100
 """Line widths for half a page and for a whole one."""

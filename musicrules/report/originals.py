@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.corpus.discovery import MUSIC_SUFFIXES, find_again
+from musicrules.collection.discovery import MUSIC_SUFFIXES, find_again
 from musicrules.errors import MismatchError, ReadError
 from musicrules.folk.melody import extract_melody
-from musicrules.formats.match_join import join_score
+from musicrules.formats.match.join import join_score
 from musicrules.formats.sources import Music, read_performance, read_score
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import BAR, SCORE_NOTE, Score
@@ -87,7 +87,7 @@ def _aligned(source: str, score: str, realign: bool) -> Alignment:
             return join_score(music, read_score(_read(score))) if score else music
         except MismatchError:
             return music
-    from musicrules.alignment import align_notes  # it loads Numba
+    from musicrules.alignment.aligner import align_notes  # it loads Numba
 
     written = _read(score)
     aligned = align_notes(read_score(written), read_performance(music))

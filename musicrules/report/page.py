@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from musicrules import __version__
-from musicrules.corpus.failures import some
-from musicrules.corpus.progress import track
-from musicrules.learn.coverage import Task, holds_numbers
-from musicrules.learn.rules import Counts, Rule, RuleSet
-from musicrules.learn.subgroups.measures import probabilities, wracc
+from musicrules.errors import some
+from musicrules.learn.core.coverage import Task, holds_numbers
+from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.learners.subgroups.measures import probabilities, wracc
+from musicrules.progress import track
 from musicrules.report import plots, trust
 from musicrules.report.examples import Examples
 from musicrules.report.excerpts import Excerpt

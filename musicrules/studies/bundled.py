@@ -14,14 +14,14 @@ import pandas as pd
 
 from musicrules.api.render import Rendering, render
 from musicrules.api.tables import write_table
-from musicrules.corpus.downloads import CORPORA_FOLDER
+from musicrules.collection.downloads import CORPORA_FOLDER
 from musicrules.errors import MusicRulesError
+from musicrules.files.atomic import PathLike, write_bytes, write_text
 from musicrules.formats.abc import BookTune, split_book
-from musicrules.formats.atomic import PathLike, write_bytes, write_text
-from musicrules.formats.midi_writer import performance_bytes
+from musicrules.formats.midi.writer import performance_bytes
 from musicrules.formats.sources import read_bytes
-from musicrules.learn.conditions import Condition
-from musicrules.learn.rules import Rule, RuleSet
+from musicrules.learn.core.conditions import Condition
+from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.rendering.player import perform
 
 PLANTED_RULES = RuleSet(

@@ -13,9 +13,9 @@ from musicrules.api.features import feature_table
 from musicrules.api.rules import learn_rules, save_rules
 from musicrules.api.subgroups import find_subgroups
 from musicrules.api.tables import write_table
-from musicrules.folk.registry import FEATURES
-from musicrules.formats.atomic import PathLike, check_output
-from musicrules.learn.rules import Rule, RuleSet
+from musicrules.files.atomic import PathLike, check_output
+from musicrules.folk.features.registry import FEATURES
+from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.studies.bundled import PLANTED_RULES, write_performances, write_tunes
 
 FOLK_FOLDER, PIANO_FOLDER = "demo-folk", "demo-piano"

@@ -15,16 +15,16 @@ from musicrules.api.rules import save_rules
 from musicrules.api.subgroups import find_subgroups
 from musicrules.api.tables import read_table
 from musicrules.api.targets import column_sides
-from musicrules.corpus.discovery import as_list
-from musicrules.formats.atomic import PathLike
-from musicrules.formats.tables import TABLE_SUFFIXES
-from musicrules.learn.conditions import Condition
-from musicrules.learn.high_low import fit_thresholds
-from musicrules.learn.rules import Rule, RuleSet
-from musicrules.learn.subgroups.discovery import Subgroups
-from musicrules.learn.subgroups.measures import probabilities
+from musicrules.collection.discovery import as_list
+from musicrules.files.atomic import PathLike
+from musicrules.learn.core.conditions import Condition
+from musicrules.learn.core.high_low import fit_thresholds
+from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.learners.subgroups.discovery import Subgroups
+from musicrules.learn.learners.subgroups.measures import probabilities
 from musicrules.studies.bundled import write_tunes
 from musicrules.studies.results import Results
+from musicrules.tables import TABLE_SUFFIXES
 
 BEAM_WIDTHS = (25, 50, 100)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from musicrules.api.tables import write_table
-from musicrules.formats.atomic import PathLike, check_output, replacing, write_text
+from musicrules.files.atomic import PathLike, check_output, replacing, write_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

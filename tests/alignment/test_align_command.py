@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import musicrules
-from musicrules.formats.midi_writer import performance_bytes
+from musicrules.formats.midi.writer import performance_bytes
 from musicrules.formats.sources import read_music
 
 TUNE = "X:1\nM:4/4\nL:1/4\nK:C\n|: C D E F | G A B c :| e d c B | A G E C |]\n"

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from benchmarks.alignment_quality import is_refused, piece_files, read_piece, spoil
-from musicrules.alignment import align_notes
+from musicrules.alignment.aligner import align_notes
 from musicrules.alignment.comparison import agreeing, compare
-from musicrules.formats.match_join import join_score
+from musicrules.formats.match.join import join_score
 from musicrules.model.alignment import DOUBTFUL_BELOW
 
 

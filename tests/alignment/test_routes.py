@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from musicrules.alignment import align_notes
+from musicrules.alignment.aligner import align_notes
 from musicrules.errors import MismatchError, ReadError
 from musicrules.model.score import Sign
 from musicrules.model.unfolding import unfold

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import musicrules
 from musicrules import MusicRulesError, MusicRulesWarning, find_subgenres, find_subgroups
-from musicrules.folk.registry import FEATURES
+from musicrules.folk.features.registry import FEATURES
 
 
 @pytest.fixture

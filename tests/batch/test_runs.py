@@ -11,11 +11,11 @@ from itertools import count
 import pandas as pd
 import pytest
 
-from musicrules import MusicRulesWarning, feature_table
-from musicrules.corpus import progress, tabulation
-from musicrules.corpus.failures import Failure
-from musicrules.corpus.runner import each, run_batch, split
-from musicrules.corpus.source import Source
+from musicrules import MusicRulesWarning, feature_table, progress
+from musicrules.batch import tabulation
+from musicrules.batch.runner import each, run_batch, split
+from musicrules.collection.source import Source
+from musicrules.errors import Failure
 
 TROUBLE = """
 import os, signal, time

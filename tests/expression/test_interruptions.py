@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from musicrules.alignment import align_notes
+from musicrules.alignment.aligner import align_notes
 from musicrules.expression.table import note_table
 from musicrules.model.performance import PERFORMED_NOTE, Performance
 from musicrules.model.score import Sign

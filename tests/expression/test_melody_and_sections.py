@@ -6,7 +6,7 @@ from musicrules.expression.melody import melody_rows
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import note_table, score_table
 from musicrules.model.score import Sign
-from musicrules.model.tempo_words import FAST_FROM, nominal_tempo
+from musicrules.theory.tempo_words import FAST_FROM, nominal_tempo
 
 ALBERTI = "C3:1/2 G3 E3 G3 "
 

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from musicrules.folk.features.registry import FEATURES, compute_features
 from musicrules.folk.melody import extract_melody
-from musicrules.folk.registry import FEATURES, compute_features
 from musicrules.formats.sources import read_music
 from musicrules.model.sequence import KEY, METRE, TEMPO
 from musicrules.model.tune import TUNE_NOTE, Tune

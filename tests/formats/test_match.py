@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules.errors import MismatchError, ReadError
-from musicrules.formats.match import read_match
-from musicrules.formats.match_join import join_score
-from musicrules.formats.match_writer import match_text
+from musicrules.formats.match.join import join_score
+from musicrules.formats.match.reader import read_match
+from musicrules.formats.match.writer import match_text
 from musicrules.formats.sources import read_music, read_score
 from musicrules.model.alignment import Link
 from musicrules.model.score import BAR, SCORE_NOTE, Mark, Score, Sign

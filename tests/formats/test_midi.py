@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules.errors import ReadError
-from musicrules.formats.midi import read_midi
-from musicrules.formats.midi_writer import performance_bytes, tune_bytes
+from musicrules.formats.midi.reader import read_midi
+from musicrules.formats.midi.writer import performance_bytes, tune_bytes
 from musicrules.formats.sources import read_performance
 from musicrules.model.performance import PEDAL, PERFORMED_NOTE, Performance
 from musicrules.model.sequence import KEY, METRE

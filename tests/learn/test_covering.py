@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules.learn import Condition, Counts
-from musicrules.learn.coverage import Dataset, Task
-from musicrules.learn.covering import covering_rules
-from musicrules.learn.growing import as_conditions, grow_by_gain, tallies
+from musicrules.learn.core.coverage import Dataset, Task
+from musicrules.learn.learners.covering import covering_rules
+from musicrules.learn.learners.growing import as_conditions, grow_by_gain, tallies
 
 
 def random_task(seed):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.base import BaseEstimator
 
 from musicrules.learn import PLCG, Condition, Ripper, Rule, RuleSet, SequentialCovering
-from musicrules.learn.conditions import simplify, subsumes
-from musicrules.learn.plcg import distances, lgg
+from musicrules.learn.core.conditions import simplify, subsumes
+from musicrules.learn.learners.plcg import distances, lgg
 
 conjunctions = st.lists(
     st.builds(

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from musicrules.learn.coverage import Dataset
-from musicrules.learn.subgenres import cluster_rules
+from musicrules.learn.core.coverage import Dataset
+from musicrules.learn.learners.subgenres import cluster_rules
 
 
 def blobs(clusters, seed=0, size=150):

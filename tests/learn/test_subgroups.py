@@ -13,10 +13,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn import CN2SD
-from musicrules.learn.subgroups.chance import p_values
-from musicrules.learn.subgroups.discovery import Discovery
-from musicrules.learn.subgroups.measures import likelihood_ratio
-from musicrules.learn.subgroups.settings import SubgroupSettings
+from musicrules.learn.learners.subgroups.discovery import Discovery
+from musicrules.learn.learners.subgroups.measures import likelihood_ratio
+from musicrules.learn.learners.subgroups.settings import SubgroupSettings
+from musicrules.learn.trust.chance import p_values
 
 
 def discovery(frame, labels, **settings):

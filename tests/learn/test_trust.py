@@ -4,9 +4,9 @@ import pytest
 
 from musicrules import learn_rules
 from musicrules.learn import Condition
-from musicrules.learn.coverage import Dataset, Task
-from musicrules.learn.resampling import assign_folds, group_figures, intervals
-from musicrules.learn.validation import Fold, counterpart_figures
+from musicrules.learn.core.coverage import Dataset, Task
+from musicrules.learn.trust.resampling import assign_folds, group_figures, intervals
+from musicrules.learn.trust.validation import Fold, counterpart_figures
 
 
 def smallest_p(frame, **options):

@@ -13,8 +13,8 @@ from benchmarks.rendering_quality import compare
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.table import note_table
 from musicrules.formats.sources import Blob
-from musicrules.learn.conditions import Condition
-from musicrules.learn.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.conditions import Condition
+from musicrules.learn.core.rules import Counts, Rule, RuleSet
 from musicrules.rendering.payload import NOTES_PER_RULE, rendering_payload, training_notes
 from musicrules.rendering.plan import nearest_mean, plan_expression
 

@@ -8,7 +8,7 @@ import typer
 
 from musicrules.cli.app import app
 from musicrules.cli.output import print_table
-from musicrules.formats.atomic import check_output
+from musicrules.files.atomic import check_output
 
 
 @app.command()

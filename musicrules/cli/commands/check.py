@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.cli.app import app
 from musicrules.cli.output import Jobs, Output, Scheduler, Timeout, emit, print_table, reporting
 from musicrules.cli.tune_options import (
@@ -14,7 +15,6 @@ from musicrules.cli.tune_options import (
     Track,
     TunePaths,
 )
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
 
 if TYPE_CHECKING:
     import pandas as pd

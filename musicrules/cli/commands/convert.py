@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.cli.app import app
 from musicrules.cli.output import Jobs, Scheduler, Timeout, reporting
 from musicrules.cli.tune_options import Repeats, Track, TunePaths
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
 
 
 @app.command()

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.cli.app import app
 from musicrules.cli.melody_options import GlobalTempo, MelodyPart, MelodyStaff, MelodyVoice
 from musicrules.cli.output import (
@@ -18,11 +19,10 @@ from musicrules.cli.output import (
     show_batch,
 )
 from musicrules.cli.tune_options import number_or_name
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
 from musicrules.errors import MusicRulesError
 from musicrules.expression.settings import ExpressionSettings as Settings
-from musicrules.formats.atomic import check_output
-from musicrules.formats.tables import TABLE_SUFFIXES
+from musicrules.files.atomic import check_output
+from musicrules.tables import TABLE_SUFFIXES
 
 _PRINTED_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doubtful_bars"]
 

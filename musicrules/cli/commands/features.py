@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.cli.app import app
 from musicrules.cli.output import Jobs, Output, Scheduler, Timeout, reporting, show_batch
 from musicrules.cli.tune_options import (
@@ -16,7 +17,6 @@ from musicrules.cli.tune_options import (
     TunePaths,
     number_or_name,
 )
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
 
 
 @app.command()

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.cli.app import app
 from musicrules.cli.output import Jobs, Output, Scheduler, Timeout, reporting, show_batch
-from musicrules.corpus import DEFAULT_TIMEOUT_SEC
-from musicrules.corpus.failures import warn_of
+from musicrules.errors import warn_of
 
 
 @app.command()

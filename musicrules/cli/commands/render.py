@@ -10,8 +10,8 @@ from musicrules.cli.app import app
 from musicrules.cli.melody_options import GlobalTempo, MelodyPart, MelodyStaff, MelodyVoice
 from musicrules.cli.output import emit, print_table
 from musicrules.cli.tune_options import number_or_name
-from musicrules.formats.atomic import check_output
-from musicrules.formats.tables import TABLE_SUFFIXES
+from musicrules.files.atomic import check_output
+from musicrules.tables import TABLE_SUFFIXES
 
 
 @app.command()

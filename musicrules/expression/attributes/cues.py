@@ -9,9 +9,9 @@ import numpy as np
 from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.attributes import form, shape, texture
 from musicrules.expression.context import Context
-from musicrules.expression.line import following, previous
-from musicrules.expression.metre import BEAT, DOWNBEAT
 from musicrules.model.score import Mark
+from musicrules.theory.line import following, previous
+from musicrules.theory.metre import BEAT, DOWNBEAT
 
 ATTRIBUTES = AttributeSet()
 numeric = ATTRIBUTES.numeric

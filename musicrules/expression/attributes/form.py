@@ -4,7 +4,7 @@ import numpy as np
 
 from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.context import Context
-from musicrules.expression.line import (
+from musicrules.theory.line import (
     capped,
     following,
     group_ends,
@@ -13,8 +13,8 @@ from musicrules.expression.line import (
     notes_before,
     place_in_group,
 )
-from musicrules.expression.metre import span_at
-from musicrules.expression.phrases import CADENCES, closes_part
+from musicrules.theory.metre import span_at
+from musicrules.theory.phrases import CADENCES, closes_part
 
 ATTRIBUTES = AttributeSet()
 numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal

@@ -9,9 +9,9 @@ import numpy as np
 
 from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.context import Context
-from musicrules.expression.keys import IN_SCALE
-from musicrules.expression.line import by_sign, first_of, following, named, pairs, previous
-from musicrules.expression.metre import BEAT, DOWNBEAT, places, time_signatures
+from musicrules.theory.keys import IN_SCALE
+from musicrules.theory.line import by_sign, first_of, following, named, pairs, previous
+from musicrules.theory.metre import BEAT, DOWNBEAT, places, time_signatures
 
 ATTRIBUTES = AttributeSet()
 numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal

@@ -8,7 +8,7 @@ from musicrules.expression.attributes.paper import (
     abstract_duration_context,
 )
 from musicrules.expression.context import Context
-from musicrules.expression.line import (
+from musicrules.theory.line import (
     capped,
     first_of,
     following,
@@ -17,8 +17,8 @@ from musicrules.expression.line import (
     place_in_group,
     previous,
 )
-from musicrules.expression.metre import span_at
-from musicrules.expression.sections import nominal_pace
+from musicrules.theory.metre import span_at
+from musicrules.theory.sections import nominal_pace
 
 ATTRIBUTES = AttributeSet()
 numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal

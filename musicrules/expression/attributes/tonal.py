@@ -5,8 +5,8 @@ import numpy as np
 from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.attributes.paper import DEGREES
 from musicrules.expression.context import Context
-from musicrules.expression.harmony import CHORD_TONES, QUALITIES
-from musicrules.expression.line import (
+from musicrules.theory.harmony import CHORD_TONES, QUALITIES
+from musicrules.theory.line import (
     first_of,
     following,
     named,

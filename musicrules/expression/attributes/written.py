@@ -7,7 +7,9 @@ import numpy as np
 
 from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.context import Context
-from musicrules.expression.line import (
+from musicrules.expression.markings import tempo_drift
+from musicrules.model.score import Mark
+from musicrules.theory.line import (
     by_sign,
     capped,
     first_of,
@@ -18,8 +20,6 @@ from musicrules.expression.line import (
     place_in_group,
     previous,
 )
-from musicrules.expression.markings import tempo_drift
-from musicrules.model.score import Mark
 
 ATTRIBUTES = AttributeSet()
 numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal

@@ -3,7 +3,7 @@
 import numpy as np
 
 from musicrules.folk.melody.line import Line
-from musicrules.model.theory import is_compound
+from musicrules.theory.spelling import is_compound
 
 Metre = tuple[int, int, int]
 """Tick, beats and beat unit."""

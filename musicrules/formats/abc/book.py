@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from musicrules.errors import ReadError
+from musicrules.files.text import decode
 from musicrules.formats.abc.assembly import assemble
 from musicrules.formats.abc.fields import FIELD, BadNotation, read_text
 from musicrules.formats.abc.parser import Parser, is_music
-from musicrules.formats.text import decode
 from musicrules.model.score import Score
 
 Lines = list[tuple[int, str]]

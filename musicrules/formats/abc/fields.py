@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from musicrules.model.theory import LINE_OF_FIFTHS, in_signature
+from musicrules.theory.spelling import LINE_OF_FIFTHS, in_signature
 
 FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 WHOLE = 2**10 * 3**3 * 5**2 * 7 * 11 * 13

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from musicrules.errors import MAX_BARS, MAX_NOTES, MAX_TICK
 from musicrules.formats.abc.fields import ALTERS, WHOLE, BadNotation, Key, scaled
 from musicrules.model.score import Mark, Sign
-from musicrules.model.theory import is_compound
+from musicrules.theory.spelling import is_compound
 
 ONSET, DURATION, PITCH, ALTER, LAYER, MARKS = range(6)
 """A note is a list with these places; overlays (``&``) are layers 2 and up."""

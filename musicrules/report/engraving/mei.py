@@ -9,7 +9,6 @@ from typing import Any
 from lxml import etree
 
 from musicrules.model.score import Mark, Score
-from musicrules.model.theory import in_signature
 from musicrules.report.engraving.layout import (
     Chord,
     Staff,
@@ -28,6 +27,7 @@ from musicrules.report.engraving.signs import (
     articulations,
     metre_of,
 )
+from musicrules.theory.spelling import in_signature
 
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _CLEF_LINES = {"G": 2, "F": 4}

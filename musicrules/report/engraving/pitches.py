@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.expression.keys import home_keys
 from musicrules.model.score import Score
-from musicrules.model.theory import name_pitch
+from musicrules.theory.keys import home_keys
+from musicrules.theory.spelling import name_pitch
 
 _COMFORT = {"G": (59, 127), "F": (0, 65)}
 """The pitches that each clef shows without many ledger lines towards the other."""

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from lxml import etree
 
-from musicrules.expression.metre import span_at
 from musicrules.model.score import Mark, Score
 from musicrules.report.engraving.layout import Staff, bar_span, bar_time
 from musicrules.report.engraving.rhythm import Metre
+from musicrules.theory.metre import span_at
 
 Element = etree._Element
 _ARTICULATIONS = {

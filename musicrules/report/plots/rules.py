@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.conditions import as_text
-from musicrules.learn.coverage import count, holds_numbers, require_columns
-from musicrules.learn.plcg import RuleTree
-from musicrules.learn.rules import RuleSet
+from musicrules.learn.core.conditions import as_text
+from musicrules.learn.core.coverage import count, holds_numbers, require_columns
+from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.learners.plcg import RuleTree
 from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, plain, prepare, series_style, show_percent
 

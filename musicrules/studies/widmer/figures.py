@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from musicrules.learn.rules import RuleSet
+from musicrules.learn.core.rules import RuleSet
 from musicrules.report import plots
 from musicrules.report.plots.canvas import add_legend, series_style
 from musicrules.studies.widmer.published import TABLE_6, TABLE_6_MEASURES

@@ -1,7 +1,7 @@
 """The figures in Widmer's "Discovering Simple Rules in Complex Data" (2003)."""
 
-from musicrules.learn.conditions import Condition
-from musicrules.learn.rules import Counts, Rule
+from musicrules.learn.core.conditions import Condition
+from musicrules.learn.core.rules import Counts, Rule
 
 TL2 = Rule(
     "ritardando",

@@ -13,8 +13,8 @@ from musicrules.api.rules import learn_rules, save_rules
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import class_rows
 from musicrules.expression.registry import PARTITION
-from musicrules.formats.atomic import PathLike
-from musicrules.learn.rules import Counts, RuleSet
+from musicrules.files.atomic import PathLike
+from musicrules.learn.core.rules import Counts, RuleSet
 from musicrules.rendering.plan import plan_expression
 from musicrules.studies.results import Results
 from musicrules.studies.widmer import figures, published

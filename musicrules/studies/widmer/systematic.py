@@ -15,13 +15,13 @@ from musicrules.api.problems import TableOptions, pose_problem, run_all
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES, class_rows
 from musicrules.expression.registry import PARTITION
-from musicrules.learn.conditions import Conjunction
-from musicrules.learn.coverage import Task
-from musicrules.learn.covering import covering_rules
-from musicrules.learn.plcg import Learner, grow_tree
-from musicrules.learn.ripper import ripper_rules
-from musicrules.learn.rules import Counts
-from musicrules.learn.validation import covered_by_any
+from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.coverage import Task
+from musicrules.learn.core.rules import Counts
+from musicrules.learn.learners.covering import covering_rules
+from musicrules.learn.learners.plcg import Learner, grow_tree
+from musicrules.learn.learners.ripper import ripper_rules
+from musicrules.learn.trust.validation import covered_by_any
 
 STANDARD_PRUNING = 1.0
 PRUNINGS = (0.1, 0.25, 0.5, 0.75, STANDARD_PRUNING, 1.5, 2.0, 3.0, 5.0)

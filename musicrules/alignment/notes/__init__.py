@@ -1,0 +1,1 @@
+"""The second stage: which played note is which written one."""

@@ -1,0 +1,1 @@
+"""The first stage: which way through the repeats was played."""

@@ -1,0 +1,212 @@
+"""Run work on many files: here, on all cores or on a Dask cluster, with the same results.
+
+Files go to the work in chunks. If a chunk fails, hangs or kills its worker, its files are tried
+one by one, so that a bad file costs only itself.
+"""
+
+import zlib
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any, Protocol, TypeVar
+
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.workers import Crew, TaskError, WorkerLostError, call_here, call_in_resident
+from musicrules.collection.source import open_archive
+from musicrules.errors import Failure, MusicRulesError, failure
+from musicrules.progress import progress
+
+_MAX_TIMEOUT_SEC = 10**6
+_CHUNK_BYTES = 2**19
+_LEAST_FILE_BYTES = 2**11  # opening a file costs about as much as reading this many bytes
+_SMALL_JOB_BYTES = 2**19  # one worker is done with less before a second has started
+_CONNECT_SEC = 10
+_FIRST_WORKER_SEC = 120
+
+
+class Item(Protocol):
+    """What the runner needs to know of an input."""
+
+    @property
+    def file(self) -> str: ...
+    @property
+    def source_file(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+
+
+Input = TypeVar("Input", bound=Item)
+Work = Callable[[Sequence[Any]], Any]
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Where work runs: on ``jobs`` local workers (all cores if None) or a Dask ``scheduler``."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    timeout: float = DEFAULT_TIMEOUT_SEC
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (isinstance(self.jobs, int) and self.jobs >= 1):
+            raise MusicRulesError(f"jobs must be 1 or more, or None for all cores; not {self.jobs}")
+        if not 0 < self.timeout <= _MAX_TIMEOUT_SEC:
+            raise MusicRulesError(f"the timeout must be above 0 and at most {_MAX_TIMEOUT_SEC:,} s")
+
+    def run(
+        self, work: Work, chunks: Sequence[Sequence[Item]], description: str
+    ) -> Generator[tuple[int, list[Any]], None, None]:
+        """Give each chunk's position and outcome as soon as it is done.
+
+        An outcome is ``[work(chunk)]`` or else, for each item, ``work([item])`` or a ``Failure``.
+        """
+        with progress(sum(map(len, chunks)), description) as advance:
+            for position, outcome in self._outcomes(work, chunks):
+                advance(len(chunks[position]))
+                yield position, outcome
+        open_archive.cache_clear()
+
+    def _outcomes(
+        self, work: Work, chunks: Sequence[Sequence[Item]]
+    ) -> Iterator[tuple[int, list[Any]]]:
+        items = [item for chunk in chunks for item in chunk]
+        small = sum(map(_weight, items)) <= _SMALL_JOB_BYTES and (self.jobs or 1) == 1
+        if not items or (not self.scheduler and (small or len(items) == 1)):
+            # With one file there is no other that a crash could cost.
+            alone = len({item.source_file for item in items}) <= 1
+            call = call_here if alone else call_in_resident
+            for position, chunk in enumerate(chunks):
+                yield position, _attempt(call, work, chunk, self.timeout)
+            with suppress(TaskError):  # on Windows an open archive cannot be moved or replaced
+                call(open_archive.cache_clear, self.timeout)
+            return
+        pool = _cluster(self.scheduler) if self.scheduler else _local_pool(self.jobs)
+        with pool as (executor, call, width):
+            waiting = enumerate(chunks)
+            running: dict[Future[list[Any]], int] = {}
+            while True:
+                for position, chunk in islice(waiting, max(2 * width() + 2 - len(running), 0)):
+                    task = partial(_attempt, call, work, chunk, self.timeout)
+                    running[executor.submit(task)] = position
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(future), future.result()
+
+
+def run_batch(
+    work: Callable[[Sequence[Input]], Sequence[Any]],
+    sources: Sequence[Input],
+    *,
+    description: str = "Reading",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT_SEC,
+) -> Iterator[Any]:
+    """Give one result or ``Failure`` for each source, in order.
+
+    ``work`` turns a list of sources into a list of results; see :func:`each`. It must be a
+    function of an importable module, or a ``functools.partial`` of one.
+    """
+    early, due = {}, 0
+    for position, outcome in Runner(jobs, scheduler, timeout).run(
+        work, split(sources), description
+    ):
+        early[position] = outcome
+        while due in early:
+            for results in early.pop(due):
+                yield from [results] if isinstance(results, Failure) else results
+            due += 1
+
+
+def each(function: Callable[[Input], Any]) -> Callable[[Sequence[Input]], list[Any]]:
+    """Make work for a list of sources out of a function of one; an error becomes a ``Failure``."""
+    return partial(_each, function)
+
+
+def split(items: Sequence[Input]) -> list[list[Input]]:
+    """Cut a list into chunks of similar work.
+
+    The cuts depend on the files themselves, not on the workers or on a file's position, so adding
+    or changing a file leaves the chunks far from it as they were, and a run can be resumed.
+    """
+    chunks: list[list[Input]] = []
+    load, cut = 0, True
+    for item in items:
+        if cut:
+            chunks.append([])
+            load = 0
+        chunks[-1].append(item)
+        load += _weight(item)
+        lot = zlib.crc32(item.file.encode()) % (_CHUNK_BYTES // 2)
+        cut = load >= 2 * _CHUNK_BYTES or (load >= _CHUNK_BYTES // 2 and lot < _weight(item))
+    return chunks
+
+
+def _weight(item: Item) -> int:
+    return max(item.size, _LEAST_FILE_BYTES)
+
+
+def _each(function: Callable[[Input], Any], items: Sequence[Input]) -> list[Any]:
+    results = []
+    for item in items:
+        try:
+            results.append(function(item))
+        except Exception as error:
+            results.append(failure(item.file, error))
+    return results
+
+
+def _attempt(
+    call: Callable[..., Any], work: Work, chunk: Sequence[Item], timeout: float, again: bool = False
+) -> list[Any]:
+    try:
+        return [call(partial(work, chunk), timeout)]
+    except TaskError as error:
+        # A worker may die through no fault of its file, so every file gets a second chance.
+        if again or (len(chunk) == 1 and not isinstance(error, WorkerLostError)):
+            return [Failure(chunk[0].file, str(error))]
+    return [
+        result for item in chunk for result in _attempt(call, work, [item], timeout, again=True)
+    ]
+
+
+_Pool = tuple[Executor, Callable[..., Any], Callable[[], int]]
+
+
+@contextmanager
+def _local_pool(jobs: int | None) -> Iterator[_Pool]:
+    if jobs is None:
+        from joblib import cpu_count  # it knows of containers' and batch systems' quotas
+
+        jobs = cpu_count()
+    crew, width = Crew(), jobs
+    with ThreadPoolExecutor(width) as threads:
+        try:
+            yield threads, crew.call, lambda: width
+        finally:
+            crew.close()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[_Pool]:
+    try:
+        import distributed
+    except ImportError:
+        raise MusicRulesError("a scheduler needs Dask: pip install 'musicrules[cluster]'") from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SEC, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise MusicRulesError(f"no Dask scheduler answers at {address} ({error})") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_FIRST_WORKER_SEC)
+            executor = client.get_executor(pure=False)
+            # The work goes to a child of the Dask worker, since Dask cannot stop a task that hangs.
+            yield executor, call_in_resident, lambda: sum(client.nthreads().values())
+        except Exception as error:  # Dask passes on errors of the network and of remote imports
+            cause = f"{type(error).__name__}: {error}"
+            raise MusicRulesError(f"the cluster at {address} failed ({cause})") from None

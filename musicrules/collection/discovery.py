@@ -1,0 +1,240 @@
+"""Find the music in folders, zip archives and tune books, in an order that never varies."""
+
+import glob
+import os
+import re
+import stat
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+from operator import eq
+from pathlib import Path, PurePath
+from typing import Any
+
+from musicrules.collection.source import Source, open_archive, storable
+from musicrules.errors import MusicRulesError, MusicRulesWarning, failure, some
+from musicrules.formats.sources import MIDI_SUFFIXES, NOTATION_SUFFIXES, read_music
+from musicrules.model.alignment import Alignment
+
+TUNE_SUFFIXES = (*MIDI_SUFFIXES, *NOTATION_SUFFIXES)
+MUSIC_SUFFIXES = (*TUNE_SUFFIXES, ".boe", ".match")
+
+_UNREAD_SUFFIXES = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".ly", ".cap", ".capx", ".nwc")
+_UNREAD_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz")
+_LITTER_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
+_ABC_HEADER = re.compile(rb"(?:^|[\r\n]|\xbf)X: *\d+\s+(?:[A-Z%][^\r\n]*+\s++){0,40}?K:")
+_BOOK_OPENING_BYTES = 2**15
+_LIBRARIES = ("music21", "mido", "pretty_midi")
+
+
+def as_list(inputs: Any) -> list[Any]:
+    """Give a list of paths and objects, whether one was given or many."""
+    # Streams and MIDI files can be iterated too, but each is one piece.
+    libraries = {kind.__module__.partition(".")[0] for kind in type(inputs).__mro__}
+    if "music21" in libraries and type(inputs).__name__ == "Opus":
+        return list(inputs.scores)
+    is_table = hasattr(inputs, "columns")
+    single = isinstance(inputs, str | bytes) or is_table or not libraries.isdisjoint(_LIBRARIES)
+    if single or not isinstance(inputs, Iterable):
+        return [inputs]
+    return [item for given in inputs for item in as_list(given)]
+
+
+def find_sources(inputs: Any, suffixes: Collection[str] = TUNE_SUFFIXES) -> list[Source]:
+    """List the pieces in paths and objects: in the order given, and by name within a folder.
+
+    A path is a file, a folder, a zip archive, a pattern such as ``*.mid``, ``x.zip/member`` or
+    ``book.abc#KEY``. In folders and archives only files with these ``suffixes`` count. What is
+    missing or unreadable is listed too, and fails when it is read.
+    """
+    given = as_list(inputs)
+    if not given:
+        raise MusicRulesError("no files were given")
+    sources, seen = [], set()
+    for item in given:
+        is_path = isinstance(item, str | os.PathLike)
+        for source in _at_path(os.fspath(item), suffixes) if is_path else [_from_object(item)]:
+            place = source.path, source.member, source.tune and source.tune.key
+            if not source.path or place not in seen:
+                seen.add(place)
+                sources.append(source)
+    return _named_apart(sources)
+
+
+def find_again(source_file: str, file: str = "") -> Source:
+    """Find the piece behind a row from its ``source_file`` and, for a book, its ``file``."""
+    sources = find_sources(source_file, MUSIC_SUFFIXES)
+    in_book = (s for s in sources if s.tune and file.endswith(f"#{s.tune.key}"))
+    missing = Source(file or source_file, problem="this tune is no longer in its book")
+    return next(in_book, missing) if file and sources[0].tune else sources[0]
+
+
+def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
+    """Count the leading parts that two paths have in common."""
+    return sum(takewhile(bool, map(eq, first, second)))
+
+
+def _from_object(item: Any) -> Source:
+    try:
+        music = read_music(item)
+    except MusicRulesError as error:
+        return Source(type(item).__name__, problem=failure("", error).error)
+    name = music.performance.name if isinstance(music, Alignment) else music.name
+    # No later run has the same stamp: an object may have changed in any way.
+    return Source(PurePath(name).name or "music", stamp=os.urandom(8).hex(), music=music)
+
+
+def _at_path(given: str, suffixes: Collection[str]) -> list[Source]:
+    path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (links stay as named)
+    if os.path.isdir(path):  # noqa: PTH112 (it does not raise)
+        found = _contents(_walk(str(path)), suffixes)
+    elif os.path.lexists(path):
+        found = _unpacked(_on_disk(path.name, str(path)), suffixes)
+    else:
+        found = _within_file(path, suffixes) or [
+            source
+            for match in sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
+            for source in _at_path(match, suffixes)
+        ]
+        return found or [Source(storable(given), problem="no such file or folder")]
+    nothing = f"no files of the right kind here (looked for {', '.join(suffixes)})"
+    return found or [Source(storable(given), problem=nothing)]
+
+
+def _within_file(path: Path, suffixes: Collection[str]) -> list[Source]:
+    """Resolve ``book.abc#KEY`` and ``x.zip/member``."""
+    book, _, key = path.name.rpartition("#")
+    if book.lower().endswith((".abc", ".txt")):
+        tunes = [source for source in _at_path(str(path.with_name(book)), suffixes) if source.tune]
+        missing = [Source(storable(path.name), problem="the book has no such tune")] * bool(tunes)
+        return [source for source in tunes if source.tune and source.tune.key == key] or missing
+    for archive in path.parents:
+        if archive.suffix.lower() == ".zip" and archive.is_file():
+            wanted = f"{path.relative_to(archive).as_posix()}/"
+            members = _members(_on_disk(archive.name, str(archive)))
+            return _contents((m for m in members if f"{m.member}/".startswith(wanted)), suffixes)
+    return []
+
+
+def _walk(root: str) -> Iterator[Source]:
+    """List every file below a folder, following each link to a folder once."""
+    unlisted: list[OSError] = []
+    visited = {os.path.realpath(root)}
+    for folder, subfolders, names in os.walk(root, onerror=unlisted.append, followlinks=True):
+        targets = {os.path.realpath(f"{folder}/{name}"): name for name in sorted(subfolders)[::-1]}
+        subfolders[:] = sorted(
+            name for target, name in targets.items() if target not in visited and _is_kept(name)
+        )
+        visited.update(targets)
+        prefix = Path(folder).relative_to(root).as_posix()
+        for name in names:
+            if not name.startswith("._"):
+                relative = name if prefix == "." else f"{prefix}/{name}"
+                yield _on_disk(relative, os.path.join(folder, name))  # noqa: PTH118 (for speed)
+    for error in unlisted:
+        relative = Path(error.filename).relative_to(Path(root).parent).as_posix()
+        yield Source(storable(relative), problem=failure("", error).error)
+
+
+def _is_kept(folder: str) -> bool:
+    return not folder.startswith(".") and folder not in _LITTER_FOLDERS
+
+
+def _on_disk(name: str, path: str) -> Source:
+    file = unicodedata.normalize("NFC", storable(name))
+    try:
+        status = os.stat(path)  # noqa: PTH116 (for speed)
+    except OSError as error:
+        return Source(file, path, problem=failure("", error).error)
+    if not stat.S_ISREG(status.st_mode):
+        return Source(file, path, problem="not a regular file")
+    stamp = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+    return Source(file, path, size=status.st_size, stamp=stamp)
+
+
+def _contents(files: Iterable[Source], suffixes: Collection[str]) -> list[Source]:
+    """Keep the music among a folder's or an archive's files, and open the containers."""
+    found, unread = [], []
+    for source in sorted(files, key=lambda source: (source.file, source.path)):
+        suffix = source.suffix
+        if suffix in suffixes or suffix == ".zip" or not source.path or _is_book(source):
+            found += _unpacked(source, suffixes)
+        elif suffix in _UNREAD_SUFFIXES or suffix in _UNREAD_ARCHIVES:
+            unread.append(source.file)
+    if unread:
+        message = f"passed over {some(unread)}; export scores as MusicXML, and unpack archives"
+        warnings.warn(message, MusicRulesWarning, stacklevel=2)
+    return found
+
+
+def _unpacked(source: Source, suffixes: Collection[str]) -> list[Source]:
+    if _is_book(source):
+        return _book_tunes(source)
+    if source.problem or source.suffix != ".zip":
+        return [source]
+    if source.member:
+        return [replace(source, problem="an archive within an archive; unpack the outer one")]
+    return _contents(_members(source), suffixes)
+
+
+def _is_book(source: Source) -> bool:
+    """Browsers and text editors often save ABC as ``.txt``."""
+    if source.suffix != ".txt":
+        return source.suffix == ".abc"
+    try:
+        return bool(_ABC_HEADER.search(source.read_bytes()[:_BOOK_OPENING_BYTES]))
+    except MusicRulesError:
+        return False
+
+
+def _members(archive: Source) -> list[Source]:
+    try:
+        entries = open_archive(archive.path, archive.stamp).infolist()
+    except Exception as error:  # zipfile has no one error for a damaged index
+        return [replace(archive, problem=f"not a zip archive, or damaged ({error})")]
+    members = {}
+    for entry in entries:
+        *folders, name = entry.filename.replace("\\", "/").removeprefix("./").split("/")
+        if name and not name.startswith("._") and all(map(_is_kept, folders)):
+            file = unicodedata.normalize("NFC", "/".join([archive.file, *folders, name]))
+            members[file] = Source(
+                file, archive.path, entry.filename, entry.file_size, archive.stamp
+            )
+    return list(members.values())
+
+
+def _book_tunes(book: Source) -> list[Source]:
+    from musicrules.formats.abc import split_book
+
+    try:
+        tunes = split_book(book.read_bytes(), book.source_file)
+    except MusicRulesError as error:
+        return [replace(book, problem=failure("", error).error)]
+    size = book.size // max(len(tunes), 1)
+    found = [replace(book, file=f"{book.file}#{t.key}", size=size, tune=t) for t in tunes]
+    return found or [replace(book, problem="no tunes in this book")]
+
+
+def _named_apart(sources: list[Source]) -> list[Source]:
+    """Where several inputs give the same name, name all files from a folder that holds them all."""
+    if len({source.file for source in sources}) == len(sources):
+        return sources
+    folders = {PurePath(source.path).parent.parts for source in sources if source.path}
+    shared = shared_start(min(folders, default=()), max(folders, default=()))
+    counts: Counter[str] = Counter()
+    named = []
+    for source in sources:
+        file = source.file
+        if source.path:
+            file = "/".join(PurePath(source.source_file).parts[shared:])
+            file = unicodedata.normalize(
+                "NFC", f"{file}#{source.tune.key}" if source.tune else file
+            )
+        counts[file] += 1
+        named.append(
+            replace(source, file=file if counts[file] == 1 else f"{file} ({counts[file]})")
+        )
+    return named

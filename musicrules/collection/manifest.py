@@ -1,0 +1,97 @@
+"""A manifest: a table with one row a performance, which names its files and describes it."""
+
+import unicodedata
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from musicrules.collection.discovery import MUSIC_SUFFIXES, find_sources
+from musicrules.collection.pairing import ScoreFinder, with_problem
+from musicrules.collection.pieces import Piece
+from musicrules.collection.source import Source
+from musicrules.collection.user_tables import UserTable
+from musicrules.errors import ReadError
+
+_HEADERS = {
+    "score": ("score", "score_file", "score_path", "xml_score", "musicxml"),
+    "performance": (
+        *("performance", "performance_file", "performance_path", "midi_performance"),
+        *("recording", "midi", "midi_file", "file", "path"),
+    ),
+    "match": ("match", "match_file", "match_path", "alignment"),
+    "annotations": ("annotations",),
+    "piece": ("piece",),
+}
+_SETTINGS = ("melody_part", "melody_staff", "melody_voice", "global_tempo")
+
+
+class Manifest:
+    """``pieces`` has one piece a row. Paths are relative to the manifest's own folder."""
+
+    def __init__(self, table: Any, *, realign: bool) -> None:
+        self._table = UserTable(table, "the manifest")
+        given_here = isinstance(table, pd.DataFrame)
+        self._folder = Path() if given_here else Path(table).expanduser().parent
+        self._columns = {role: self._table.first_of(names) for role, names in _HEADERS.items()}
+        if not self._columns["performance"] and not self._columns["match"]:
+            found = ", ".join(self._table.cells)
+            cause = f"a manifest needs columns score and performance, or match; this has {found}"
+            raise ReadError(self._table.name, cause)
+        self._finder = ScoreFinder()
+        self.pieces = [
+            with_problem(self._piece(row, realign), realign=realign)
+            for row in range(len(self._table.rows))
+        ]
+
+    def metadata(self) -> pa.Table:
+        """Give the other columns, in the order of ``pieces``."""
+        rows = range(len(self.pieces))
+        columns = self._table.metadata(rows, without=(*self._columns.values(), *_SETTINGS))
+        return pa.table({"piece": [piece.name for piece in self.pieces], **columns})
+
+    def _piece(self, row: int, realign: bool) -> Piece:
+        score, recording, match, annotations = (
+            self._source(row, role) for role in ("score", "performance", "match", "annotations")
+        )
+        place = f"{Path(self._table.name).name}, row {self._table.rows[row]}"
+        performance = (recording or match) if realign else (match or recording)
+        performance = performance or Source(place, problem="it names no performance")
+        if score is None and (match or performance).suffix == ".match":
+            score = self._finder.for_match(match or performance)
+        stated = {name: self._cell(row, name) for name in _SETTINGS}
+        overrides = tuple(
+            (name, int(text) if text.isdecimal() else text) for name, text in stated.items() if text
+        )
+        name = self._cell(row, self._columns["piece"]) or ""
+        return Piece(performance, score, name, annotations, overrides)
+
+    def _cell(self, row: int, column: str | None) -> str | None:
+        return self._table.cells[column][row] if column in self._table.cells else None
+
+    def _source(self, row: int, role: str) -> Source | None:
+        typed = self._cell(row, self._columns[role])
+        if not typed:
+            return None
+        path = _as_on_disk(self._folder / Path(typed.replace("\\", "/")).expanduser())
+        found = find_sources(path, MUSIC_SUFFIXES)
+        if len(found) > 1:
+            return Source(typed, problem=f"this is {len(found)} pieces, and one is needed")
+        return replace(found[0], file=typed)
+
+
+def _as_on_disk(path: Path) -> Path:
+    """Allow for another letter case or form of accents, as Windows and macOS would."""
+    with suppress(OSError):
+        if not path.exists() and path.name:
+            folder = _as_on_disk(path.parent)
+            alike = [entry for entry in folder.iterdir() if _key(entry) == _key(path)]
+            return alike[0] if len(alike) == 1 else folder / path.name
+    return path
+
+
+def _key(path: Path) -> str:
+    return unicodedata.normalize("NFC", path.name).casefold()

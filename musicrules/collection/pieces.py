@@ -1,0 +1,79 @@
+"""A performance with the files that belong to it, and a name that tells it from the others."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from musicrules.collection.source import Source
+
+ROLE_STEMS = frozenset(
+    ("performance", "perf", "recording", "truth", "alignment", "align", "match", "midi")
+)
+"""Names that tell what a file is, and leave it to its folder to say of what."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One performance to tabulate.
+
+    Attributes
+    ----------
+    performance
+        A match file, or a recording to align with ``score``.
+    overrides
+        Settings for this piece alone, as pairs of name and value.
+    problem
+        Why it could not be paired.
+    """
+
+    performance: Source
+    score: Source | None = None
+    name: str = ""
+    annotations: Source | None = None
+    overrides: tuple[tuple[str, int | str], ...] = ()
+    problem: str = ""
+
+    @property
+    def file(self) -> str:
+        return self.performance.file
+
+    @property
+    def source_file(self) -> str:
+        return self.performance.source_file
+
+    @property
+    def size(self) -> int:
+        return self.performance.size + (self.score.size if self.score else 0)
+
+    @property
+    def stamp(self) -> str:
+        files = (self.performance, self.score, self.annotations)
+        stamps = [source and (source.source_file, source.stamp) for source in files]
+        return repr((stamps, self.name, self.overrides, self.problem))
+
+
+def named(pieces: Sequence[Piece]) -> list[Piece]:
+    """Name each unnamed piece after its file, adding the folders that set it apart from others."""
+    paths = [PurePath(piece.source_file or piece.file) for piece in pieces]
+    names = [piece.name or _own_name(path) for piece, path in zip(pieces, paths, strict=True)]
+    namesakes = defaultdict(list)
+    for position, name in enumerate(names):
+        namesakes[name].append(position)
+    for name, positions in namesakes.items():
+        shared = set.intersection(*(set(paths[at].parent.parts) for at in positions))
+        for at in positions:
+            folders = [part for part in paths[at].parent.parts if part not in shared]
+            names[at] = "/".join([*folders, name])
+    counts: Counter[str] = Counter()
+    result = []
+    for piece, spelt in zip(pieces, names, strict=True):
+        name = unicodedata.normalize("NFC", spelt)
+        counts[name] += 1
+        result.append(replace(piece, name=f"{name} ({counts[name]})" if counts[name] > 1 else name))
+    return result
+
+
+def _own_name(path: PurePath) -> str:
+    return path.parent.name or path.stem if path.stem.lower() in ROLE_STEMS else path.stem

@@ -1,0 +1,1 @@
+"""A tune's features, one module a set."""

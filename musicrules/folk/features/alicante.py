@@ -1,0 +1,91 @@
+"""Twelve descriptors after Ponce de León and Iñesta (2004).
+
+The choice of the twelve and their formulas are a reconstruction. Deviations are those of the
+population.
+"""
+
+import numpy as np
+
+from musicrules.folk.features.batch import DEFAULT_METRE, Batch, Values, numeric
+from musicrules.theory.spelling import is_compound
+
+COLUMNS = (
+    numeric("A_numnotes", "the number of notes"),
+    numeric("A_pitchavg", "the mean height above the lowest note"),
+    numeric("A_pitchrange", "the range in semitones"),
+    numeric("A_pitchdev", "the spread of the pitches"),
+    numeric("A_intrange", "the difference between the largest and the smallest interval"),
+    numeric("A_intdev", "the spread of the interval sizes"),
+    numeric("A_intnorm", "the normality statistic (D'Agostino's D) of the interval sizes"),
+    numeric("A_syncop", "the number of syncopated notes"),
+    numeric("A_silsignum", "the number of rests longer than a sixteenth"),
+    numeric("A_ioidev", "the spread of the times between onsets (in quarter notes)"),
+    numeric("A_durdev", "the spread of the note lengths (in quarter notes)"),
+    numeric("A_nondiadev", "the spread of the notes outside the key over the chromatic degrees"),
+)
+
+_GRID = 48  # syncopation is judged on this many points a quarter
+_IN_KEY = -1
+_CHROMATIC_DEGREE = np.full((2, 12), _IN_KEY)  # major and minor, by semitones above the tonic
+_CHROMATIC_DEGREE[0, [1, 3, 6, 8, 10]] = _CHROMATIC_DEGREE[1, [1, 4, 6, 9, 11]] = range(5)
+
+
+def compute(batch: Batch) -> Values:
+    """Give the features of ``COLUMNS``."""
+    notes, intervals, pitch = batch.notes, batch.intervals, batch.pitch
+    quarter = batch.ticks_per_quarter[batch.interval_start]
+    between_onsets = batch.change(batch.onset_tick)
+    rest = between_onsets - batch.duration_tick[batch.interval_start]
+    return {
+        "A_numnotes": notes.count,
+        "A_pitchavg": notes.mean(pitch - notes.min(pitch)[notes.owner]),
+        "A_pitchrange": notes.range(pitch),
+        "A_pitchdev": notes.deviation(pitch, sample=False),
+        "A_intrange": intervals.range(batch.interval_size),
+        "A_intdev": intervals.deviation(batch.interval_size, sample=False),
+        "A_intnorm": _dagostino(batch),
+        "A_syncop": notes.select(_is_syncopated(batch)).count,
+        "A_silsignum": intervals.select(4 * rest > quarter).count,
+        "A_ioidev": intervals.deviation(between_onsets / quarter, sample=False),
+        "A_durdev": notes.deviation(batch.duration_tick / batch.ticks_per_quarter, sample=False),
+        "A_nondiadev": _chromatic_spread(batch),
+    }
+
+
+def _dagostino(batch: Batch) -> np.ndarray:
+    intervals = batch.intervals
+    rank_from_middle = (intervals.position - intervals.following) / 2
+    ordered_sum = intervals.sum(rank_from_middle * intervals.sort(batch.interval_size))
+    spread = intervals.deviation(batch.interval_size, sample=False)
+    return np.where(spread > 0, ordered_sum / (intervals.count**2 * spread), 0.0)
+
+
+def _is_syncopated(batch: Batch) -> np.ndarray:
+    """Mark the notes that start off the beat and still sound after the next one."""
+    metres: list[tuple[int, ...]] = []
+    in_force = []
+    for tune in batch.tunes:
+        (_, *opening), *later = tune.metres.tolist() or [(0, *DEFAULT_METRE)]
+        changes_so_far = tune.metres["tick"][1:].searchsorted(tune.notes["onset_tick"], "right")
+        in_force.append(len(metres) + changes_so_far)
+        metres += [(-tune.lead_tick, *opening), *later]
+    bar_tick, beats, beat_unit = np.array(metres)[np.concatenate(in_force)].T
+    beat = 4 * _GRID / beat_unit * np.where(is_compound(beats), 3, 1)
+    start, end = (
+        np.rint((tick - bar_tick) * float(_GRID) / batch.ticks_per_quarter)
+        for tick in (batch.onset_tick, batch.onset_tick + batch.duration_tick)
+    )
+    last_beat = np.floor(start / beat) * beat
+    return (start > last_beat) & (end > last_beat + beat)
+
+
+def _chromatic_spread(batch: Batch) -> np.ndarray:
+    minor, tonic = np.divmod(batch.key_correlations.argmax(axis=1), 12)
+    for index, tune in enumerate(batch.tunes):
+        if len(tune.keys):
+            _, fifths, is_minor = tune.keys[0].item()
+            minor[index], tonic[index] = is_minor, 7 * fifths + 9 * is_minor
+    owner = batch.notes.owner
+    degree = _CHROMATIC_DEGREE[minor[owner], (batch.pitch - tonic[owner]) % 12]
+    outside = degree != _IN_KEY
+    return batch.notes.select(outside).deviation(degree[outside], sample=False)

@@ -1,0 +1,105 @@
+"""A batch of tunes laid end to end, with the quantities that several feature sets share."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from musicrules.folk.features.spans import Spans
+from musicrules.model.sequence import DEFAULT_SEC_PER_QUARTER, ticks_to_seconds
+from musicrules.model.tune import Tune
+from musicrules.tables.columns import Column
+
+Values = dict[str, np.ndarray]
+"""Feature names, each with one value a tune."""
+
+DEFAULT_METRE = (4, 4)
+PITCHES = 128
+_MAX_UNITS = 2**24  # keeps whole-number arithmetic on lengths exact; a note of days
+
+# Krumhansl and Kessler's profiles from the tonic up, times 100 so that ties between keys are exact.
+_PROFILES = np.array(
+    [
+        [635, 223, 348, 233, 438, 409, 252, 519, 239, 366, 229, 288],
+        [633, 268, 352, 538, 260, 353, 254, 475, 398, 269, 334, 317],
+    ]
+)
+_KEYS = np.array([np.roll(12 * row - row.sum(), tonic) for row in _PROFILES for tonic in range(12)])
+
+
+class Batch:
+    """The notes of several tunes, as arrays over ``notes``, and their ``intervals``.
+
+    Times in seconds follow a tune's tempo map, which is 120 bpm when it is empty.
+    """
+
+    def __init__(self, tunes: Sequence[Tune]) -> None:
+        self.tunes = tunes
+        sizes = [len(tune.notes) for tune in tunes]
+        self.notes = Spans(np.repeat(np.arange(len(tunes)), sizes), len(tunes))
+        self.onset_tick, self.duration_tick, self.pitch = (
+            np.concatenate([tune.notes[name] for tune in tunes], dtype=np.int64)
+            for name in ("onset_tick", "duration_tick", "pitch")
+        )
+        self.velocity = np.concatenate([tune.notes["velocity"] for tune in tunes])
+        self.ticks_per_quarter = np.repeat([tune.ticks_per_quarter for tune in tunes], sizes)
+        self.onset_sec, self.duration_sec = self._seconds()
+        self.intervals, self.interval_start = self.notes.pairs()
+        self.interval = self.change(self.pitch)
+        self.interval_size = np.abs(self.interval)
+        self.pitch_class_counts = self.notes.histogram(self.pitch % 12, 12)
+
+    def change(self, values: np.ndarray) -> np.ndarray:
+        """Subtract each note's value from the next note's, giving an array over ``intervals``."""
+        return np.diff(values)[self.interval_start]
+
+    def lengths(self, units_per_quarter: int) -> np.ndarray:
+        """Round the notes' lengths to whole units, at least one."""
+        exact = self.duration_tick * float(units_per_quarter) / self.ticks_per_quarter
+        return np.rint(exact).clip(1, _MAX_UNITS).astype(np.int64)
+
+    @cached_property
+    def signatures(self) -> list[list[tuple[int, int]]]:
+        """Each tune's time signatures in order, 4/4 if it has none."""
+        return [[row[1:] for row in tune.metres.tolist()] or [DEFAULT_METRE] for tune in self.tunes]
+
+    @cached_property
+    def changes_metre(self) -> np.ndarray:
+        return flags(np.array([len(set(signatures)) > 1 for signatures in self.signatures]))
+
+    @cached_property
+    def key_correlations(self) -> np.ndarray:
+        """A row a tune: how well C major ... B major, C minor ... B minor fit its pitch classes."""
+        weights = self.notes.histogram(self.pitch % 12, 12, self.lengths(24))
+        spread = np.sqrt(((weights - weights.mean(axis=1, keepdims=True)) ** 2).sum(axis=1))
+        products = weights.astype(np.int64) @ _KEYS.T
+        return products / (spread[:, None] * np.sqrt((_KEYS**2).sum(axis=1)))
+
+    def _seconds(self) -> tuple[np.ndarray, np.ndarray]:
+        onset = self.onset_tick * DEFAULT_SEC_PER_QUARTER / self.ticks_per_quarter
+        duration = self.duration_tick * DEFAULT_SEC_PER_QUARTER / self.ticks_per_quarter
+        for tune, first in zip(self.tunes, self.notes.first, strict=True):
+            if len(tune.tempos):
+                span = slice(first, first + len(tune.notes))
+                ticks = self.onset_tick[span] + [[0], [1]] * self.duration_tick[span]
+                start, end = ticks_to_seconds(ticks, tune.tempos, tune.ticks_per_quarter)
+                onset[span], duration[span] = start, end - start
+        return onset, duration
+
+
+def numeric(name: str, meaning: str) -> Column:
+    return Column(name, "numeric", "attribute", meaning)
+
+
+def nominal(name: str, meaning: str) -> Column:
+    return Column(name, "nominal", "attribute", meaning)
+
+
+def words(vocabulary: Sequence[str], choice: np.ndarray) -> np.ndarray:
+    """Turn indices into a nominal feature's values."""
+    return np.array(vocabulary, dtype=object)[choice]
+
+
+def flags(holds: np.ndarray) -> np.ndarray:
+    """Turn truth values into the nominal values ``0`` and ``1``."""
+    return words(("0", "1"), holds.astype(int))

@@ -1,0 +1,55 @@
+"""The 150 global features of Taminau et al. (2009): their names, types, meanings and values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from musicrules.folk.features import alicante, fantastic, jesser, mckay
+from musicrules.folk.features.batch import Batch, Values
+from musicrules.model.tune import Tune
+from musicrules.tables.columns import Column
+
+_FEATURE_SETS = (alicante, fantastic, jesser, mckay)
+_BATCH_TUNES = 128  # more would only leave the processor's cache
+
+FEATURES: tuple[Column, ...] = tuple(column for part in _FEATURE_SETS for column in part.COLUMNS)
+"""Every feature, in the order of a table's columns."""
+
+
+def compute_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
+    """Compute all features. Many tunes a call are far quicker than one, and give the same values.
+
+    Parameters
+    ----------
+    tunes
+        Clean melodies.
+
+    Returns
+    -------
+    dict
+        For each name in ``FEATURES``, an array with one value a tune. A nominal feature holds
+        text. An undefined value is NaN, or None if nominal, and never infinite.
+
+    Examples
+    --------
+    >>> from musicrules.model.tune import TUNE_NOTE
+    >>> notes = [(0, 720, 60, 64), (720, 240, 62, 64), (960, 960, 67, 64)]
+    >>> values = compute_features([Tune("three notes", 480, np.array(notes, TUNE_NOTE))])
+    >>> int(values["M_Range"][0]), values["F_h.contour"][0]
+    (7, 'ascending')
+    """
+    starts = range(0, len(tunes), _BATCH_TUNES)
+    parts = [_compute(Batch(tunes[start : start + _BATCH_TUNES])) for start in starts]
+    return {
+        column.name: np.concatenate([part[column.name] for part in parts] or [np.empty(0)])
+        for column in FEATURES
+    }
+
+
+def _compute(batch: Batch) -> Values:
+    with np.errstate(divide="ignore", invalid="ignore"):  # a zero divisor means "undefined"
+        values = {name: v for part in _FEATURE_SETS for name, v in part.compute(batch).items()}
+    for column in values.values():
+        if column.dtype == float:
+            column[np.isinf(column)] = np.nan
+    return values

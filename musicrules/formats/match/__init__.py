@@ -1,0 +1,1 @@
+"""Match files: a score, a performance and the links between their notes."""

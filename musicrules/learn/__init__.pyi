@@ -1,0 +1,10 @@
+from .core.conditions import Condition as Condition
+from .core.rules import Counts as Counts
+from .core.rules import Rule as Rule
+from .core.rules import RuleSet as RuleSet
+from .learners.cn2sd import CN2SD as CN2SD
+from .learners.estimators import PLCG as PLCG
+from .learners.estimators import HighLow as HighLow
+from .learners.estimators import Ripper as Ripper
+from .learners.estimators import SequentialCovering as SequentialCovering
+from .learners.search import RuleSearch as RuleSearch

@@ -1,0 +1,1 @@
+"""Conditions, rules, and the rows that they cover."""

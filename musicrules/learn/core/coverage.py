@@ -1,0 +1,270 @@
+"""The coverage engine: a table encoded once, and the rows that conditions cover.
+
+Each column becomes its sorted distinct values (levels) and one level number a row. A set of
+rows is a Boolean mask or a bitset of 64-bit words; a stack of bitsets has the words last.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from musicrules.errors import MusicRulesError
+from musicrules.learn.core.conditions import COMPARISONS, Condition, Conjunction, as_text, loosely
+
+MAX_BINS = 4096
+_LARGEST = np.finfo(float).max
+
+
+def pack(masks: np.ndarray) -> np.ndarray:
+    """Turn Boolean masks into bitsets, along the last axis."""
+    packed = np.packbits(masks, axis=-1, bitorder="little")
+    words = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 8)), np.uint64)
+    words.view(np.uint8)[..., : packed.shape[-1]] = packed
+    return words
+
+
+def unpack(bits: np.ndarray, size: int) -> np.ndarray:
+    """Turn bitsets over ``size`` rows into Boolean masks."""
+    octets = np.ascontiguousarray(bits).view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=size, bitorder="little").view(bool)
+
+
+def count(bits: np.ndarray) -> Any:
+    """Count the rows in a bitset, or in each of a stack."""
+    return np.bitwise_count(bits).sum(axis=-1, dtype=np.int64)
+
+
+def at_least(share: float, total: int) -> int:
+    """Give the fewest rows, one or more, that make up a share of a total.
+
+    Examples
+    --------
+    >>> at_least(0.07, 100), at_least(0.02, 101), at_least(0, 100)
+    (7, 3, 1)
+    """
+    return max(1, math.ceil(share * total - 1e-9))
+
+
+def as_frame(table: Any) -> pd.DataFrame:
+    """Give a DataFrame whose column names are text; an array's columns are x0, x1 and so on."""
+    if not isinstance(table, pd.DataFrame):
+        return pd.DataFrame(table).add_prefix("x").infer_objects()
+    return table if all(isinstance(name, str) for name in table) else table.rename(columns=str)
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Tell whether a column is numeric. Booleans and categories are nominal."""
+    kinds = ("integer", "floating", "mixed-integer-float", "decimal")
+    return pd.api.types.infer_dtype(column, skipna=True) in kinds
+
+
+def require_columns(present: Collection[str], wanted: Iterable[str]) -> None:
+    """Refuse the first wanted column that a table lacks, naming a near miss."""
+    for name in wanted:
+        if name not in present:
+            near = get_close_matches(name.lower(), [str(other) for other in present], 1)
+            hint = f"; did you mean {near[0]!r}?" if near else ""
+            raise MusicRulesError(f"the table has no column {name!r}{hint}")
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """One encoded column. A missing value has the code ``len(levels)``."""
+
+    name: str
+    numeric: bool
+    levels: np.ndarray
+    codes: np.ndarray
+
+    @classmethod
+    def encode(cls, name: str, column: pd.Series, *, nominal: bool = False) -> "Attribute":
+        """Encode a column as numbers if it holds numbers, else as text. Empty text is missing."""
+        numeric = not nominal and holds_numbers(column)
+        if numeric:
+            codes, seen = pd.factorize(column.to_numpy(float, na_value=np.nan))
+            finite = seen.clip(-_LARGEST, _LARGEST)  # JSON cannot hold an infinite limit
+            levels, ranks = np.unique(finite, return_inverse=True)
+        else:
+            codes, seen = column.array.factorize()
+            texts = [as_text(value) for value in seen.tolist()]
+            places = {text: place for place, text in enumerate(sorted(set(texts) - {""}))}
+            levels = np.array(list(places), object)
+            ranks = np.array([places.get(text, len(places)) for text in texts])
+        ranks = np.append(ranks, len(levels))  # for the code -1, which is missing
+        return cls(name, numeric, levels, ranks.astype(np.min_scalar_type(len(levels)))[codes])
+
+    def mask(self, condition: Condition) -> np.ndarray:
+        """Mark the rows that satisfy a condition on this column."""
+        return np.append(self._passing_levels(condition), False).take(self.codes)
+
+    def _passing_levels(self, condition: Condition) -> np.ndarray:
+        compare, value = COMPARISONS[condition.op], condition.value
+        if not self.numeric and condition.op in ("=", "!="):
+            same = self.levels == as_text(value)
+            if not same.any():  # a spreadsheet turns True into TRUE
+                wanted = loosely(as_text(value))
+                same = np.array([loosely(level) == wanted for level in self.levels], bool)
+            return compare(same, True)
+        try:
+            return compare(self.levels.astype(float, copy=False), float(value))
+        except ValueError:
+            if not len(self.levels):
+                return np.zeros(0, bool)
+            held = "numbers" if self.numeric else "text"
+            raise MusicRulesError(f"cannot test {condition}: the column holds {held}") from None
+
+
+class Dataset:
+    """A table encoded for learning.
+
+    Parameters
+    ----------
+    table : DataFrame or array
+        Every column is an attribute. Numbers are numeric, all else is nominal.
+    nominal : collection of str
+        Columns of numbers to treat as nominal.
+
+    Examples
+    --------
+    >>> data = Dataset(pd.DataFrame({"a": [1, 2, None], "b": ["x", "y", "y"]}))
+    >>> data.mask([Condition("a", ">", 0), Condition("b", "=", "y")]).tolist()
+    [False, True, False]
+    """
+
+    def __init__(self, table: Any, nominal: Collection[str] = ()) -> None:
+        frame = as_frame(table)
+        if frame.columns.has_duplicates:
+            twice = frame.columns[frame.columns.duplicated()][0]
+            raise MusicRulesError(f"the table has two columns named {twice!r}")
+        require_columns(frame.columns, nominal)
+        self.frame, self.size = frame, len(frame)
+        self.attributes = {
+            name: Attribute.encode(name, column, nominal=name in nominal)
+            for name, column in frame.items()
+        }
+        self._everything = pack(np.ones(self.size, bool))
+        self._bitsets: dict[Condition, np.ndarray] = {}
+
+    def bits(self, conditions: Iterable[Condition]) -> np.ndarray:
+        """Give the bitset of the rows that satisfy all the conditions."""
+        covered = self._everything.copy()
+        for condition in conditions:
+            if condition not in self._bitsets:
+                require_columns(self.attributes, [condition.attribute])
+                self._bitsets[condition] = pack(
+                    self.attributes[condition.attribute].mask(condition)
+                )
+            covered &= self._bitsets[condition]
+        return covered
+
+    def mask(self, conditions: Iterable[Condition]) -> np.ndarray:
+        """Mark the rows that satisfy all the conditions."""
+        return unpack(self.bits(conditions), self.size)
+
+    def stack(self, conjunctions: Sequence[Conjunction]) -> np.ndarray:
+        """Give one bitset a conjunction, as the rows of a matrix."""
+        bitsets = [self.bits(conditions) for conditions in conjunctions]
+        return np.array(bitsets, np.uint64).reshape(len(bitsets), len(self._everything))
+
+    def candidates(
+        self, rows: np.ndarray | None = None, *, max_cuts: int = 16, negations: bool = False
+    ) -> list[Condition]:
+        """List the conditions that a search may try, from the values in ``rows`` (default all).
+
+        A nominal attribute gives ``=`` for each value, and with ``negations`` also ``!=`` if it
+        has more than two. A numeric one gives ``<=`` and ``>`` between all its values, or at
+        ``max_cuts`` quantiles if it has more.
+        """
+        found: list[Condition] = []
+        for name, attribute in self.attributes.items():
+            codes = attribute.codes if rows is None else attribute.codes[rows]
+            counts = np.bincount(codes, minlength=len(attribute.levels) + 1)[:-1]
+            used = np.flatnonzero(counts)
+            ops = ["=", "!="] if negations and len(used) > 2 else ["="]
+            if attribute.numeric:
+                ops, used = ["<=", ">"], used[:-1]
+                if len(used) > max_cuts:
+                    marks = np.linspace(0, counts.sum(), max_cuts + 2)[1:-1]
+                    used = np.unique(np.searchsorted(counts.cumsum(), marks).clip(max=used[-1]))
+            values = attribute.levels[used].tolist()
+            found += [Condition(name, op, value) for value in values for op in ops]
+        return found
+
+    @cached_property
+    def bins(self) -> "Bins":
+        """The table as histogram bins."""
+        return Bins(list(self.attributes.values()), self.size)
+
+
+class Bins:
+    """The values of all attributes as histogram bins, numbered in one sequence.
+
+    Column ``c`` has the bins from ``starts[c]`` up to ``starts[c + 1]``, and the last of them
+    is for missing values. ``cells`` has the bin of each row in each column. A bin holds one
+    level, but in a column of more than `MAX_BINS` different numbers ``widths[c]`` neighbouring
+    ones, so that histograms stay within the processor's cache.
+    """
+
+    def __init__(self, attributes: list[Attribute], size: int) -> None:
+        self.attributes = attributes
+        self.numeric = np.array([attribute.numeric for attribute in attributes], bool)
+        levels = np.array([len(attribute.levels) for attribute in attributes], int)
+        self.widths = np.where(self.numeric, -(-levels // MAX_BINS), 1).clip(1)
+        self.starts = np.append(0, np.cumsum(-(-levels // self.widths) + 1))
+        self.cells = np.empty((size, len(attributes)), np.uint32)
+        for column, attribute in enumerate(attributes):
+            homes = self.starts[column] + np.arange(levels[column] + 1) // self.widths[column]
+            homes[-1] = self.starts[column + 1] - 1
+            self.cells[:, column] = homes.take(attribute.codes)
+
+    def condition(self, column: int, first: int, last: int, *, strict: bool) -> Condition:
+        """Name a run of bins. A lower limit is written with ``>`` if ``strict``, else ``>=``."""
+        attribute, start, width = self.attributes[column], self.starts[column], self.widths[column]
+        level = (first - start) * width
+        if not attribute.numeric:
+            op = "="
+        elif first == start:
+            op, level = "<=", min((last - start + 1) * width, len(attribute.levels)) - 1
+        else:
+            op, level = (">", level - 1) if strict else (">=", level)
+        return Condition(attribute.name, op, attribute.levels.item(level))
+
+
+@dataclass(frozen=True)
+class Task:
+    """One class to be told from its counter-examples.
+
+    Attributes
+    ----------
+    data : Dataset
+    positive, negative : Boolean masks over ``data``
+        The examples and counter-examples. A row that is neither takes no part.
+    groups : integers over ``data``, or None
+        Rows that belong together and must not be split between training and test.
+    """
+
+    data: Dataset
+    positive: np.ndarray
+    negative: np.ndarray
+    groups: np.ndarray | None = None
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The numbers of the rows that take part."""
+        return np.flatnonzero(self.positive | self.negative)
+
+    def within(self, mask: np.ndarray) -> "Task":
+        """Restrict the task to some rows, without encoding anything again."""
+        return replace(self, positive=self.positive & mask, negative=self.negative & mask)
+
+
+def number_groups(values: Any) -> np.ndarray:
+    """Number the distinct values of a column, or rows of a frame, from 0. Missing is one value."""
+    frame = pd.DataFrame(values if isinstance(values, pd.DataFrame) else np.asarray(values))
+    return frame.groupby(list(frame), dropna=False, sort=False).ngroup().to_numpy()

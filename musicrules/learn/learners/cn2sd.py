@@ -1,0 +1,108 @@
+"""CN2-SD as a scikit-learn classifier."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from musicrules.learn.core.coverage import Dataset
+from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.learners.base import RuleLearner
+from musicrules.learn.learners.subgroups import measures
+from musicrules.learn.learners.subgroups.discovery import Discovery
+from musicrules.learn.learners.subgroups.settings import SubgroupSettings
+
+
+class CN2SD(RuleLearner):
+    """Subgroup discovery by CN2-SD (Lavrač et al. 2004), set as in Taminau et al. (2009).
+
+    Numeric columns become H and L at their training means. To classify a row, the rules that cover
+    it vote with the class shares among their training rows. Nothing in it is random.
+
+    Parameters
+    ----------
+    beam_width, max_conditions, max_rules, covering, gamma, significance
+        As in :class:`~musicrules.SubgroupSettings`.
+    target : optional
+        The one class to describe; by default, each in turn.
+    nominal : collection of str
+        Columns of numbers to treat as nominal.
+    random_state : optional
+        Accepted so that the learners can stand in for each other.
+
+    Attributes
+    ----------
+    rules_ : Subgroups
+
+    Examples
+    --------
+    >>> tunes = pd.DataFrame({"metre": ["6/8", "6/8", "3/4", "3/4"], "range": [12, 20, 14, 19]})
+    >>> model = CN2SD().fit(tunes, ["jig", "jig", "waltz", "waltz"])
+    >>> print(model.rules_[0])
+    metre = 6/8 => jig
+    """
+
+    def __init__(
+        self,
+        *,
+        beam_width: int = 100,
+        max_conditions: int = 2,
+        max_rules: int | None = None,
+        covering: str = "exclusive",
+        gamma: float = 0.7,
+        significance: float | None = None,
+        target: Any = None,
+        nominal: Collection[str] = (),
+        random_state: Any = None,
+    ) -> None:
+        self.beam_width = beam_width
+        self.max_conditions = max_conditions
+        self.max_rules = max_rules
+        self.covering = covering
+        self.gamma = gamma
+        self.significance = significance
+        self.target = target
+        self.nominal = nominal
+        self.random_state = random_state
+
+    def _learn(self, data: Dataset, codes: np.ndarray, groups: np.ndarray | None) -> RuleSet:
+        options = self.get_params()
+        for name in ("target", "nominal", "random_state"):
+            del options[name]
+        classes = self._class_names()
+        targets = [classes.index(name) for name in self._tasks(data, codes, groups)]
+        settings = SubgroupSettings(**options)
+        self._class_sizes = np.bincount(codes)
+        return Discovery(data.frame, self.nominal, codes, classes, targets, settings).subgroups()
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Average the class shares of the rules that cover each row; with none, the prior."""
+        frame = self._frame(X, reset=False)
+        return measures.vote(self.rules_.covers(frame), self._class_counts[:-1], self._class_sizes)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Give the class that wins the vote."""
+        winners = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[winners]
+
+    def measures(self, X: Any, y: Any) -> pd.DataFrame:
+        """Measure each class's rules on a table, which need not be the training table.
+
+        The columns are those of :func:`~musicrules.learn.learners.subgroups.measures.set_measures`.
+        """
+        votes = self.predict_proba(X)
+        covered = self.rules_.covers(self._frame(X, reset=False))
+        codes = pd.Index(self.classes_).get_indexer(y) % (len(self.classes_) + 1)
+        owners = np.array([rule.target for rule in self.rules_], object)
+        rows = {
+            name: measures.set_measures(covered[owners == name], codes, code, votes[:, code])
+            for code, name in enumerate(self._class_names())
+            if name in self.rules_.classes
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("class")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # it describes, and sees numbers only as H and L
+        return tags

@@ -1,0 +1,215 @@
+"""Greedy growth of one conjunction, compiled: the inner loop of RL, RIPPER and the shuffles.
+
+A test is a row of integers (column, first bin, last bin) over ``Bins``. A tally packs two sums
+into one integer, so that a histogram costs one addition a cell: the rows in its low 32 bits and
+their weight above. With weights of 1 and 0, the weight is the number of positives.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numba import njit
+
+from musicrules.learn.core.conditions import Conjunction, simplify
+from musicrules.learn.core.coverage import Bins
+
+MAX_TESTS = 64
+NO_TESTS = np.zeros((0, 3), np.int64)
+_ROWS = 2**32 - 1
+_TIE = 1e-9
+_NO_LOGS = np.zeros(0)
+
+
+def tallies(weights: np.ndarray) -> np.ndarray:
+    """Give each row's tally, from whole-number weights."""
+    return (weights.astype(np.int64) << 32) + 1
+
+
+def grow_by_gain(
+    bins: Bins,
+    rows: np.ndarray,
+    tally: np.ndarray,
+    *,
+    start: np.ndarray = NO_TESTS,
+    purity: float = 1.0,
+    min_positives: int = 1,
+    smoothing: int = 0,
+) -> np.ndarray:
+    """Add to ``start`` the test with the best FOIL gain, until the rule is pure enough.
+
+    Growth also ends when no test that keeps ``min_positives`` gains anything. ``smoothing`` is
+    added to both terms of each precision.
+    """
+    logs = _log_table((len(rows) + 1).bit_length())[smoothing:]
+    rows = narrow(bins, rows, tally, start)[0]
+    return np.concatenate([start, _search(bins, rows, tally, logs, purity, min_positives)[0]])
+
+
+def best_excess(bins: Bins, rows: np.ndarray, tally: np.ndarray, min_rows: int) -> float:
+    """Grow the conjunction with the highest `excess`, and give that."""
+    return _search(bins, rows.copy(), tally, _NO_LOGS, np.inf, min_rows)[1]
+
+
+def _search(
+    bins: Bins, rows: np.ndarray, tally: np.ndarray, logs: np.ndarray, purity: float, least: int
+) -> tuple[np.ndarray, float]:
+    live, ends = np.arange(bins.starts[-1], dtype=np.uint32), bins.starts[1:] - 1
+    table = bins.cells, bins.starts, bins.numeric
+    return _grow(*table, rows, tally, logs, float(purity), int(least), live, ends)
+
+
+def narrow(
+    bins: Bins, rows: np.ndarray, tally: np.ndarray, tests: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give the rows that pass all tests, and the positives and negatives of every prefix."""
+    rows = rows.copy()
+    totals = _prefix_totals(bins.cells, rows, tally, tests)
+    sizes, positives = totals & _ROWS, totals >> 32
+    return rows[: sizes[-1]], positives, sizes - positives
+
+
+def as_conditions(bins: Bins, tests: np.ndarray, *, strict: bool) -> Conjunction:
+    """Name the tests, without those that a tighter one makes needless."""
+    return simplify(bins.condition(*test, strict=strict) for test in tests.tolist())
+
+
+@lru_cache(32)
+def _log_table(bits: int) -> np.ndarray:
+    return np.log2(np.arange(2**bits).clip(1))
+
+
+@njit(cache=True, nogil=True)
+def excess(weight: float, rows: int, all_rows: int) -> float:
+    """Give the weight of some rows, over the spread that it has if they are drawn at random.
+
+    The weights of all rows must sum to 0.
+    """
+    return weight / np.sqrt(rows * (1 - rows / all_rows)) if 0 < rows < all_rows else 0.0
+
+
+@njit(cache=True, nogil=True)
+def _keep(cells: np.ndarray, rows: np.ndarray, size: int, test: np.ndarray) -> int:
+    """Move those of the first ``size`` rows that pass a test to the front, and count them."""
+    column, first, last = test[0], test[1], test[2]
+    kept = 0
+    for index in range(size):
+        row = rows[index]
+        rows[index] = rows[kept]
+        rows[kept] = row
+        cell = cells[row, column]
+        kept += (first <= cell) & (cell <= last)
+    return kept
+
+
+@njit(cache=True, nogil=True)
+def _prefix_totals(
+    cells: np.ndarray, rows: np.ndarray, tally: np.ndarray, tests: np.ndarray
+) -> np.ndarray:
+    totals = np.zeros(len(tests) + 1, np.int64)
+    size = len(rows)
+    for length in range(len(totals)):
+        if length:
+            size = _keep(cells, rows, size, tests[length - 1])
+        for index in range(size):
+            totals[length] += tally[rows[index]]
+    return totals
+
+
+@njit(cache=True, nogil=True)
+def _add(
+    histogram: np.ndarray, cells: np.ndarray, rows: np.ndarray, tally: np.ndarray, sign: int
+) -> int:
+    total = 0
+    for row in rows:
+        amount = sign * tally[row]
+        total += amount
+        for column in range(cells.shape[1]):
+            histogram[cells[row, column]] += amount
+    return total
+
+
+@njit(cache=True, nogil=True)
+def _drop_empty(
+    histogram: np.ndarray, live: np.ndarray, starts: np.ndarray, ends: np.ndarray, clear: bool
+) -> None:
+    """Shorten each column's list of bins, ``live[start:end]``, to those that still have rows."""
+    for column in range(len(ends)):
+        end = starts[column]
+        for level in live[end : ends[column]]:
+            live[end] = level
+            end += histogram[level] != 0
+            if clear:
+                histogram[level] = 0
+        ends[column] = end
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _best_bin(
+    histogram: np.ndarray,
+    levels: np.ndarray,
+    ranged: bool,
+    logs: np.ndarray,
+    total: int,
+    all_rows: int,
+    least: int,
+) -> tuple[float, int]:
+    """Find the bin, or if ``ranged`` the end of the run of bins, that scores best.
+
+    The score is the FOIL gain or, without ``logs``, the excess.
+    """
+    before = logs[total >> 32] - logs[total & _ROWS] if len(logs) else 0.0
+    best, chosen, covered = 0.0, 0, 0
+    for level in levels:
+        covered = covered * ranged + histogram[level]
+        weight, size = covered >> 32, covered & _ROWS
+        if len(logs):
+            score = weight * (logs[weight] - logs[size] - before) if weight >= least else 0.0
+        else:
+            score = excess(weight, size, all_rows) if size >= least and weight > 0 else 0.0
+        if score > best + _TIE:
+            best, chosen = score, level
+    return best, chosen
+
+
+@njit(cache=True, nogil=True)
+def _grow(
+    cells: np.ndarray,
+    starts: np.ndarray,
+    numeric: np.ndarray,
+    rows: np.ndarray,
+    tally: np.ndarray,
+    logs: np.ndarray,
+    purity: float,
+    least: int,
+    live: np.ndarray,
+    ends: np.ndarray,
+) -> tuple[np.ndarray, float]:
+    tests = np.zeros((MAX_TESTS, 3), np.int64)
+    histogram = np.zeros(starts[-1], np.int64)
+    plus = np.int64(1)  # not a literal, for which Numba would compile its callees again
+    size, length, reached = len(rows), 0, 0.0
+    total = _add(histogram, cells, rows, tally, plus)
+    while length < MAX_TESTS and size:
+        _drop_empty(histogram, live, starts, ends, plus < 0)
+        test, best = tests[length], 0.0
+        for column in range(len(ends)):
+            levels, ranged = live[starts[column] : ends[column]], numeric[column]
+            for down in range(1 + ranged):
+                order = levels[:: 1 - 2 * down]
+                score, level = _best_bin(histogram, order, ranged, logs, total, len(rows), least)
+                if score > best + _TIE:
+                    best, test[0] = score, column
+                    test[1] = starts[column] if ranged and not down else level
+                    test[2] = starts[column + 1] - 2 if down else level
+        if best <= (0.0 if len(logs) else reached):
+            break
+        kept = _keep(cells, rows, size, test)
+        if 2 * kept > size:
+            total += _add(histogram, cells, rows[kept:size], tally, -plus)
+        else:
+            _drop_empty(histogram, live, starts, ends, plus > 0)
+            total = _add(histogram, cells, rows[:kept], tally, plus)
+        size, length, reached = kept, length + 1, best
+        if (total >> 32) >= purity * size - _TIE:
+            break
+    return tests[:length], reached

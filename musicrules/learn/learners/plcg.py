@@ -1,0 +1,183 @@
+"""PLCG (Widmer's Figures 2 to 4): partition, learn, cluster, generalise, select."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from musicrules.errors import MusicRulesError, require_number
+from musicrules.learn.core.conditions import Condition, Conjunction, simplify, subsumes
+from musicrules.learn.core.coverage import Task, at_least, count, pack
+from musicrules.learn.core.rules import Counts
+
+Learner = Callable[[Task], list[Conjunction]]
+Linkage = str | Callable[[np.ndarray], np.ndarray]
+Selection = Callable[["RuleTree", float, float], list[int]]
+
+LINKAGES = ("single", "complete", "average", "weighted")
+MAX_LEAVES = 10_000
+
+
+@dataclass(frozen=True, repr=False)
+class RuleTree:
+    """The generalisation tree of one class. Selecting from it again costs no learning.
+
+    Attributes
+    ----------
+    nodes : list of conjunctions
+        The distinct rules of the parts, then the lgg of each cluster; the root is last.
+    children : integers of shape (clusters, 2)
+        The two nodes that each cluster joins.
+    covered : bitsets of shape (nodes, 2, words)
+        The training examples and counter-examples that each node covers.
+    positives, negatives : int
+        How many there are in all.
+    """
+
+    nodes: list[Conjunction]
+    children: np.ndarray
+    covered: np.ndarray
+    positives: int
+    negatives: int
+
+    def counts(self, nodes: Sequence[int]) -> Counts:
+        """Count the training rows that some nodes cover together."""
+        tp, fp = count(np.bitwise_or.reduce(self.covered[list(nodes)])).tolist()
+        return Counts(tp, self.positives, fp, self.negatives)
+
+    def select(
+        self,
+        selection: str | Selection = "laplace",
+        min_precision: float = 0.7,
+        min_coverage: float = 0.02,
+    ) -> list[int]:
+        """Choose nodes, of which none subsumes another. See `SELECTIONS`."""
+        require_number("min_precision", min_precision)
+        require_number("min_coverage", min_coverage)
+        if not callable(selection) and selection not in SELECTIONS:
+            raise MusicRulesError(f"selection must be laplace or general, not {selection!r}")
+        choose = selection if callable(selection) else SELECTIONS[selection]
+        kept: list[int] = []
+        for node in choose(self, min_precision, min_coverage):
+            if not any(subsumes(self.nodes[other], self.nodes[node]) for other in kept):
+                kept = [k for k in kept if not subsumes(self.nodes[node], self.nodes[k])] + [node]
+        return kept
+
+    def rules(self, **settings: Any) -> list[Conjunction]:
+        """Give the conditions of the nodes that `select` chooses."""
+        return [self.nodes[node] for node in self.select(**settings)]
+
+
+def _qualified(tree: RuleTree, tp: np.ndarray, fp: np.ndarray, precision: float) -> np.ndarray:
+    """Mark the precise nodes. One without conditions describes nothing, and would subsume all."""
+    return (tp > 0) & (tp >= precision * (tp + fp) - 1e-9) & np.array([*map(len, tree.nodes)], bool)
+
+
+def select_by_laplace(tree: RuleTree, min_precision: float, min_coverage: float) -> list[int]:
+    """Figure 4: of the nodes that meet both limits on the uncovered rows, keep adding the best."""
+    least, left = at_least(min_coverage, tree.positives), tree.covered.copy()
+    chosen: list[int] = []
+    while True:
+        tp, fp = count(left).T
+        allowed = _qualified(tree, tp, fp, min_precision) & (tp >= least)
+        if not allowed.any():
+            return chosen
+        chosen.append(int(np.argmax(allowed * (tp + 1) / (tp + fp + 2))))
+        left &= ~left[chosen[-1]]
+
+
+def select_most_general(tree: RuleTree, min_precision: float, min_coverage: float) -> list[int]:
+    """Section 5.3: all maximally general nodes that are precise enough, whatever they cover."""
+    tp, fp = count(tree.covered).T
+    precise = np.flatnonzero(_qualified(tree, tp, fp, min_precision))
+    return precise[np.argsort(-tp[precise], kind="stable")].tolist()
+
+
+SELECTIONS: dict[str, Selection] = {"laplace": select_by_laplace, "general": select_most_general}
+
+
+def _slots(rule: Conjunction) -> dict[tuple[object, ...], Condition]:
+    """Key each condition by what it must share with another rule's condition to be widened."""
+    return {
+        (test.attribute, test.op[0]) if test.op[0] in "<>" else tuple(test): test for test in rule
+    }
+
+
+def lgg(first: Conjunction, second: Conjunction) -> Conjunction:
+    """Give the least general generalisation: shared tests stay, and limits widen to hold both.
+
+    Examples
+    --------
+    >>> one = (Condition("a", "<=", 1), Condition("b", "=", "x"))
+    >>> lgg(one, (Condition("a", "<=", 3), Condition("b", "=", "y")))
+    (Condition(attribute='a', op='<=', value=3),)
+    """
+    others = _slots(second)
+    return tuple(
+        others[slot] if test.implies(others[slot]) else test
+        for slot, test in _slots(first).items()
+        if slot in others
+    )
+
+
+def distances(rules: Sequence[Conjunction]) -> np.ndarray:
+    """Count, for each pair, the conditions that their lgg drops from either or has to widen."""
+    holders: dict[object, list[int]] = {}
+    for index, rule in enumerate(rules):
+        for slot, test in _slots(rule).items():
+            holders.setdefault(("slot", slot), []).append(index)
+            holders.setdefault(("test", test), []).append(index)
+    lengths = np.array([len(rule) for rule in rules], np.int16)
+    steps = lengths[:, None] + lengths
+    for sharing in holders.values():  # a shared slot saves one step, an equal test another
+        if len(sharing) > 1:
+            steps[np.ix_(sharing, sharing)] -= 1
+    np.fill_diagonal(steps, 0)
+    return steps
+
+
+def grow_tree(
+    task: Task, parts: np.ndarray, learners: Sequence[Learner], linkage: Linkage = "single"
+) -> RuleTree:
+    """Learn on each part with each learner, cluster the rules, and generalise each cluster.
+
+    Parameters
+    ----------
+    parts
+        For each row of the task's data, the number of its part.
+    linkage
+        One of `LINKAGES`, or a function from the square matrix of `distances` to the pairs that
+        it merges, numbered as in ``scipy.cluster.hierarchy.linkage``.
+    """
+    if not callable(linkage) and linkage not in LINKAGES:
+        raise MusicRulesError(f"linkage must be one of {', '.join(LINKAGES)}, not {linkage!r}")
+    leaves: dict[frozenset[Condition], Conjunction] = {}
+    for part in np.unique(parts[task.positive]):
+        subset = task.within(parts == part)
+        for learn in learners:
+            for rule in map(simplify, learn(subset)):
+                leaves.setdefault(frozenset(rule), rule)
+    nodes = list(leaves.values())
+    if len(nodes) > MAX_LEAVES:
+        raise MusicRulesError(
+            f"the parts gave {len(nodes):,} rules and PLCG clusters at most {MAX_LEAVES:,}; "
+            "use fewer parts or a higher coverage"
+        )
+    children = _cluster(distances(nodes), linkage) if len(nodes) > 1 else np.zeros((0, 2), int)
+    for left, right in children:
+        nodes.append(lgg(nodes[left], nodes[right]))
+    sides = pack(np.array([task.positive, task.negative]))
+    return RuleTree(
+        nodes, children, task.data.stack(nodes)[:, None] & sides, *count(sides).tolist()
+    )
+
+
+def _cluster(steps: np.ndarray, linkage: Linkage) -> np.ndarray:
+    if callable(linkage):
+        merges = linkage(steps)
+    else:
+        from scipy.cluster import hierarchy
+
+        merges = hierarchy.linkage(steps[np.triu_indices(len(steps), 1)], linkage)
+    return np.asarray(merges)[:, :2].astype(int)

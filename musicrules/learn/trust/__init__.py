@@ -1,0 +1,1 @@
+"""The figures that say how far a rule can be trusted."""

@@ -1,0 +1,59 @@
+"""Cross-validation of one class's rules: held-out figures and stability."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.coverage import Dataset, Task, count, pack, unpack
+from musicrules.learn.core.rules import Counts
+
+_SAME_RULE = 0.5  # the Jaccard overlap from which two rules count as one
+
+
+class Fold(NamedTuple):
+    """Some held-out rows, and the rules that were learned without them."""
+
+    test: np.ndarray
+    rules: list[Conjunction]
+
+
+def _union(masks: list[np.ndarray], size: int) -> np.ndarray:
+    return reduce(np.logical_or, masks, np.zeros(size, bool))
+
+
+def covered_by_any(data: Dataset, rules: Sequence[Conjunction]) -> np.ndarray:
+    """Mark the rows that at least one of the rules covers."""
+    return unpack(np.bitwise_or.reduce(data.stack(rules)), data.size)
+
+
+def held_out_mask(data: Dataset, folds: Sequence[Fold]) -> np.ndarray:
+    """Mark each row that is covered by the rules learned without it."""
+    return _union([fold.test & covered_by_any(data, fold.rules) for fold in folds], data.size)
+
+
+def held_out_figures(task: Task, folds: Sequence[Fold]) -> dict[str, float]:
+    """Pool the folds' counts, as ``held_out_precision`` and so on."""
+    tested = task.within(_union([fold.test for fold in folds], task.data.size))
+    counts = Counts.of(held_out_mask(task.data, folds), tested)
+    shares = ("precision", "coverage", "fp_rate")
+    return {f"held_out_{name}": getattr(counts, name) for name in shares}
+
+
+def counterpart_figures(rule: Conjunction, task: Task, folds: Sequence[Fold]) -> dict[str, float]:
+    """Look in each fold for the rule most like this one.
+
+    ``stability`` is the share of folds that have one, and the held-out figures are those
+    rules', on those folds.
+    """
+    labelled = pack(task.positive | task.negative)
+    own = task.data.bits(rule) & labelled
+    matched = []
+    for fold in folds:
+        others = task.data.stack(fold.rules) & labelled
+        overlap = count(others & own) / count(others | own).clip(1)
+        if overlap.max(initial=0) >= _SAME_RULE:
+            matched.append(Fold(fold.test, [fold.rules[overlap.argmax()]]))
+    return {"stability": len(matched) / len(folds)} | held_out_figures(task, matched)

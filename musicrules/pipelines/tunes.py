@@ -1,0 +1,56 @@
+"""The rows of a features table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from musicrules.batch.rows import Rows
+from musicrules.collection.source import Source
+from musicrules.errors import ReadError
+from musicrules.folk.features.registry import compute_features
+from musicrules.folk.melody import extract_melody
+from musicrules.model.score import Score
+from musicrules.model.sequence import MidiSequence
+from musicrules.model.tune import Tune
+
+_HEADER_COLUMNS = ("title", "origin", "type")
+
+
+@dataclass(frozen=True)
+class TuneSettings:
+    """The options of :func:`extract_melody`, and the header field that holds the label."""
+
+    track: int | str | None = None
+    quantize: bool = True
+    repeats: bool = True
+    file_tempo: bool = False
+    label_field: str | None = None
+
+
+def read_tune(source: Source, settings: TuneSettings) -> Tune:
+    music = source.read()
+    if not isinstance(music, MidiSequence | Score):
+        raise ReadError(source.file, "this is a recording, and a tune is needed")
+    return extract_melody(
+        music,
+        track=settings.track,
+        quantize=settings.quantize,
+        repeats=settings.repeats,
+        file_tempo=settings.file_tempo,
+    )
+
+
+def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> Rows:
+    rows = Rows()
+    read = rows.attempt(lambda source: (source, read_tune(source, settings)), sources)
+    if read:
+        tunes = [tune for _, tune in read]
+        fields = {"label": settings.label_field or "", **{name: name for name in _HEADER_COLUMNS}}
+        block = {
+            "file": [source.file for source, _ in read],
+            **{name: [t.metadata.get(key) or None for t in tunes] for name, key in fields.items()},
+            **compute_features(tunes),
+            "repairs": ["; ".join(tune.repairs) or None for tune in tunes],
+            "source_file": [source.source_file or None for source, _ in read],
+        }
+        rows.blocks.append(block)
+    return rows

@@ -1,0 +1,67 @@
+"""Between pandas DataFrames and Arrow tables."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import pandas as pd
+import pyarrow as pa
+
+from musicrules.errors import MusicRulesError
+from musicrules.tables.cells import Sheet
+from musicrules.tables.columns import Kind
+from musicrules.tables.values import HIGH_LOW, known_spellings, typed_table
+
+
+def to_arrow(frame: pd.DataFrame) -> pa.Table:
+    """Convert a frame and any named index; categories and mixed objects become plain values."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    names = [str(name) for name in frame.columns]
+    if not names:
+        raise MusicRulesError("the table has no columns")
+    repeated, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise MusicRulesError(f"{count} columns of the table are called {repeated!r}")
+    return pa.table([_array(values) for _, values in frame.items()], names=names)
+
+
+def _array(values: pd.Series) -> pa.Array | pa.ChunkedArray:
+    try:
+        array = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        array = None
+    if array is None or pa.types.is_nested(array.type) or hasattr(array.type, "storage_type"):
+        array = pa.array(values.astype(object).map(str, na_action="ignore"), from_pandas=True)
+    if pa.types.is_dictionary(array.type):
+        array = array.cast(array.type.value_type)
+    plain_text = pa.types.is_null(array.type) or pa.types.is_large_string(array.type)
+    return array.cast(pa.string()) if plain_text else array
+
+
+def frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
+    return Sheet(name, to_arrow(frame), range(1, len(frame) + 1), typed=True)
+
+
+def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
+    """Give the columns in ``kinds`` their names and types, leaving the caller's frame as it is."""
+    header = frame.columns.tolist()
+    if (names := known_spellings(header, kinds)) != header:
+        frame = frame.set_axis(names, axis=1)
+    wrong = [
+        name
+        for name, column in frame.items()
+        if name in kinds and not _has_kind(column, kinds[name])
+    ]
+    if not wrong:
+        return frame
+    typed = typed_table(frame_sheet(frame[wrong].reset_index(drop=True), "the table"), kinds)
+    return frame.assign(**dict(typed.to_pandas().set_axis(frame.index).items()))
+
+
+def _has_kind(column: pd.Series, kind: Kind) -> bool:
+    is_text = isinstance(column.dtype, pd.StringDtype)
+    if kind != "numeric":
+        return is_text
+    if is_text:
+        return set(pa.array(column.array).unique().to_pylist()) <= {*HIGH_LOW, None}
+    return pd.api.types.is_numeric_dtype(column.dtype)

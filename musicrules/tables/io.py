@@ -1,0 +1,82 @@
+"""Choose a table's reader or writer by its extension. In memory a table is an Arrow table."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+import pyarrow as pa
+
+from musicrules.errors import ReadError
+from musicrules.files.atomic import PathLike, check_output, replacing
+from musicrules.tables import TABLE_SUFFIXES
+from musicrules.tables.cells import Sheet
+from musicrules.tables.columns import Kind
+from musicrules.tables.values import typed_table
+
+MAX_TABLE_BYTES = 2**31 - 1
+"""The largest table to read, other than Parquet."""
+
+KindsFor = Callable[[Sequence[str]], Mapping[str, Kind]]
+
+_FORMATS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "delimited"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+    ".parquet": "parquet",
+    ".arff": "arff",
+}
+_UNNAMED = ("column_1", "Unnamed: 0", "Unnamed: 0.1", "...1")
+READABLE_SUFFIXES = tuple(_FORMATS)
+
+
+def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
+    """Read a table and give its columns their types.
+
+    ``kinds_for`` takes the header and gives the kinds of the columns that the caller knows; their
+    names are matched whatever their letter case. The other columns' types are inferred.
+    """
+    sheet = load_sheet(path)
+    return _without_row_numbers(typed_table(sheet, kinds_for(sheet.table.column_names)))
+
+
+def _without_row_numbers(table: pa.Table) -> pa.Table:
+    """Drop the unnamed index that pandas and R write: in a sorted table it predicts the class."""
+    while table.num_columns > 1 and table.column_names[0] in _UNNAMED:
+        first = table.column(0)
+        if not pa.types.is_integer(first.type) or len(first.unique()) < len(first):
+            break
+        table = table.remove_column(0)
+    return table
+
+
+def load_sheet(path: PathLike) -> Sheet:
+    """Read a table's cells as the file gives them."""
+    file = Path(path).expanduser()
+    if file.is_dir():
+        raise ReadError(str(path), "this is a folder, and a table is needed")
+    if file.suffix.lower() not in _FORMATS:
+        raise ReadError(str(path), f"not a known kind of table ({', '.join(TABLE_SUFFIXES)})")
+    module = _FORMATS[file.suffix.lower()]
+    with _reading(str(path)):
+        if module != "parquet" and file.stat().st_size > MAX_TABLE_BYTES:
+            raise ReadError(str(path), "larger than the limit of 2 GB; use Parquet")
+        return import_module(f"{__package__}.{module}").read(file, str(path))
+
+
+def save_table(parts: Iterable[pa.Table], path: PathLike) -> None:
+    """Write one or more tables of one schema, end to end, as one file.
+
+    CSV, TSV and Parquet are written a part at a time, in bounded memory.
+    """
+    module = _FORMATS[check_output(path, suffixes=TABLE_SUFFIXES).suffix.lower()]
+    with replacing(path) as draft:
+        import_module(f"{__package__}.{module}").write(parts, draft, str(path))
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or f"damaged ({error})"
+        raise ReadError(name, " ".join(cause.lower().split())) from None

@@ -1,0 +1,171 @@
+"""Give a table's columns their types: numbers however they are spelt, and text left as text."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from musicrules.errors import MusicRulesWarning, ReadError
+from musicrules.tables.cells import Sheet, bare_key, column_key
+from musicrules.tables.columns import Kind
+from musicrules.tables.metres import METRE_COLUMN, restored_metres
+
+HIGH_LOW = frozenset("HL")
+"""What a numeric column holds once it has been discretised."""
+
+_NO_NUMBER = re.compile(r"na|n/a|nan|null|none|\?|-|#n/a|#nv|#[a-z/0]+[!?]", re.IGNORECASE)
+_PLAIN = r"[-+]?((0|[1-9]\d{0,17})(\.\d*)?|\.\d+)([eE][-+]?\d+)?|[-+]?(?i:inf|infinity)"
+_IS_PLAIN = re.compile(_PLAIN, re.ASCII)
+_NOT_PLAIN = r"^[-+]?(0\d|\d{19}|0[xX])"  # Arrow would read these codes as numbers
+_GROUPED = {
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
+}
+_WHOLE_WITH_POINT = re.compile(r"^(-?\d+)[.,]0+$")  # how pandas saves 1 in a column with gaps
+_FEW_VALUES = 100
+
+
+def typed_table(sheet: Sheet, kinds: Mapping[str, Kind]) -> pa.Table:
+    """Type each column as ``kinds`` says, under its name there, or else by its values."""
+    names = known_spellings(sheet.table.column_names, kinds)
+    columns = [
+        typed_column(chunks.combine_chunks(), kinds.get(name), name, sheet)
+        for name, chunks in zip(names, sheet.table.columns, strict=True)
+    ]
+    return pa.table(columns, names=names)
+
+
+def known_spellings(header: Sequence[str], known: Collection[str]) -> list[str]:
+    """Spell each name as in ``known``, unless another column has that spelling already."""
+    free = {bare_key(name): name for name in set(known).difference(header)}
+    return [name if name in known else free.pop(bare_key(name), name) for name in header]
+
+
+def is_number(column: pa.Array | pa.ChunkedArray) -> bool:
+    return pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+
+
+def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) -> pa.Array:
+    if sheet.typed and (kind is None or (kind == "numeric" and is_number(cells))):
+        return cells
+    cells = cells.cast(pa.string())
+    may_be_grouped = sheet.decimal_comma and pc.match_substring(cells, ".").true_count
+    if kind in (None, "numeric") and not may_be_grouped:
+        numbers = _plain_numbers(cells)
+        if numbers is not None:
+            return numbers
+    encoded = cells.dictionary_encode()
+    values = encoded.dictionary.to_pylist()
+    if not name.endswith("_file"):  # a path must keep its spelling to be found again
+        values = [_plain_text(value) for value in values]
+    if kind == "nominal" and name != "label":
+        values = [_WHOLE_WITH_POINT.sub(r"\1", value.replace("−", "-")) for value in values]
+    column = _Column(sheet, name, values, encoded.indices)
+    if kind is None and set(map(str.lower, values)) <= {"true", "false"} and not cells.null_count:
+        return pa.array([value.lower() == "true" for value in values], pa.bool_()).take(
+            encoded.indices
+        )
+    if kind in (None, "numeric") and not set(values) <= HIGH_LOW:
+        numbers = column.numbers(required=kind == "numeric")
+        if numbers is not None:
+            return numbers
+    return column.text(check_spelling=kind != "text")
+
+
+def _plain_text(value: str) -> str:
+    return unicodedata.normalize("NFC", value).replace("\xa0", " ").rstrip("\0")
+
+
+def _plain_numbers(cells: pa.Array) -> pa.Array | None:
+    """Convert a column in one step if all of it is spelt as programs spell numbers."""
+    try:
+        cells[:50].cast(pa.float64())  # failing on a whole column of words is slow
+        numbers = cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    whole = pc.equal(pc.floor(numbers), numbers)
+    if pc.match_substring_regex(cells.filter(whole).unique(), _NOT_PLAIN).true_count:
+        return None
+    if whole.true_count < len(cells) or not len(cells):
+        return numbers
+    try:
+        exact = pc.max(pc.abs(numbers)).as_py() < 2**53
+        return (numbers if exact else cells).cast(pa.int64())
+    except pa.ArrowInvalid:
+        return numbers
+
+
+class _Column:
+    """A column of text as its distinct ``values`` and each row's index among them."""
+
+    def __init__(self, sheet: Sheet, name: str, values: list[str], indices: pa.Array) -> None:
+        self.sheet, self.name, self.values, self.indices = sheet, name, values, indices
+
+    def numbers(self, *, required: bool) -> pa.Array | None:
+        """Read decimal commas, grouped thousands and signs for "missing"; None if this is text."""
+        stated = [value for value in self.values if not _NO_NUMBER.fullmatch(value)]
+        if not required and sum(not value[:1].isalpha() for value in stated) * 2 <= len(stated):
+            return None
+        readings = {mark: {value: _spelt(value, mark) for value in stated} for mark in ".,"}
+        complete = [mark for mark, spelt in readings.items() if all(spelt.values())]
+        if not complete:
+            self._not_numbers(max(readings.values(), key=_count_read), required)
+            return None
+        if len(complete) == 2 and readings["."] != readings[","]:
+            if self.sheet.decimal_comma is None:
+                value = next(v for v in stated if readings["."][v] != readings[","][v])
+                raise self._error(value, "may be a fraction or thousands; write it without a comma")
+            complete = ["," if self.sheet.decimal_comma else "."]
+        spelt = pa.array([readings[complete[0]].get(value) for value in self.values], pa.string())
+        return _plain_numbers(spelt.take(self.indices))
+
+    def _not_numbers(self, spelt: dict[str, str | None], required: bool) -> None:
+        strays = [value for value, number in spelt.items() if number is None]
+        if required:
+            raise self._error(strays[0], "is not a number")
+        if len(strays) <= 3 and len(spelt) > 2 * len(strays) and not strays[0].isdecimal():
+            self._warn(strays[0], "is not a number, so the whole column is read as text")
+
+    def text(self, *, check_spelling: bool) -> pa.Array:
+        values = self.values
+        if METRE_COLUMN.search(column_key(self.name)):
+            metres = restored_metres(values)
+            for value in (value for value, metre in metres.items() if metre is None):
+                cause = (
+                    "is a metre that a spreadsheet turned into a date; format the column as text"
+                )
+                raise self._error(value, f"{cause} and type it again, or use an xlsx file")
+            values = [metres.get(value) or value for value in values]
+        if check_spelling and len(values) <= _FEW_VALUES:
+            spellings: dict[str, str] = {}
+            for value in values:
+                first = spellings.setdefault(column_key(value).rstrip("."), value)
+                if first != value and len(value) > 3:
+                    self._warn(value, f"is spelt {first!r} in other rows; the two are kept apart")
+                    break
+        return pa.array(values, pa.string()).take(self.indices)
+
+    def _error(self, value: str, cause: str) -> ReadError:
+        row = pc.index(self.indices, self.values.index(value)).as_py()
+        return ReadError(self.sheet.name, f"{value!r} {cause}", self.sheet.place(row, self.name))
+
+    def _warn(self, value: str, cause: str) -> None:
+        warnings.warn(str(self._error(value, cause)), MusicRulesWarning, stacklevel=2)
+
+
+def _count_read(spelt: dict[str, str | None]) -> int:
+    return sum(number is not None for number in spelt.values())
+
+
+def _spelt(value: str, decimal_mark: str) -> str | None:
+    """Respell a number as programs do, given its decimal mark; None if it is no such number."""
+    value = unicodedata.normalize("NFKC", value).replace("−", "-")
+    value = re.sub(r" ?%$", "e-2", value)
+    if grouped := _GROUPED[decimal_mark].fullmatch(value):
+        value = value.replace(grouped[1][0], "")
+    if decimal_mark == ",":
+        value = "" if "." in value else value.replace(",", ".")
+    return value if _IS_PLAIN.fullmatch(value) else None

@@ -1,0 +1,148 @@
+"""The melody as parallel arrays, with the small operations that attributes are made of."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from musicrules.model.score import Mark, Score
+from musicrules.theory.metre import beat_ticks, beats_per_bar, places
+
+MOST_COUNTED = 8
+"""Where counts stop. A rule that tells 25 notes from 26 would only single out a passage."""
+
+
+class Line:
+    """The notes ``rows`` of a score as played, one after another. Times are in ticks."""
+
+    def __init__(self, score: Score, rows: np.ndarray) -> None:
+        self.score, self.rows = score, rows
+        self.notes = score.notes[rows]
+        self.bar = self.notes["bar"]
+        self.onset = self.notes["onset_tick"].astype(float)
+        self.duration = self.notes["duration_tick"].astype(float)
+        self.pitch = self.notes["pitch"].astype(float)
+        self.beat_length = beat_ticks(score)[self.bar]
+        self.bar_length = self.beat_length * beats_per_bar(score)[self.bar]
+        self.beat, self.strength = places(score, self.onset)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def has(self, marks: Mark) -> np.ndarray:
+        return (self.notes["marks"] & int(marks)) != 0
+
+    @cached_property
+    def step_in(self) -> np.ndarray:
+        """Semitones from the previous note, upwards positive."""
+        return self.pitch - previous(self.pitch)
+
+    @cached_property
+    def step_out(self) -> np.ndarray:
+        return following(self.step_in)
+
+    @cached_property
+    def span(self) -> np.ndarray:
+        """The time to the next note; for the last note, its duration."""
+        return np.append(np.diff(self.onset), self.duration[-1])
+
+    @cached_property
+    def rest_after(self) -> np.ndarray:
+        return (self.span - self.duration).clip(0)
+
+    @cached_property
+    def others(self) -> np.ndarray:
+        """The score's notes that are neither melody nor grace notes."""
+        others = np.delete(self.score.notes, self.rows)
+        return others[others["duration_tick"] > 0]
+
+    @cached_property
+    def other_onsets(self) -> np.ndarray:
+        return np.unique(self.others["onset_tick"])
+
+
+def previous(values: np.ndarray, distance: int = 1) -> np.ndarray:
+    """Give each note the value of an earlier one; missing where there is none."""
+    shifted = _missing_like(values)
+    shifted[distance:] = values[:-distance]
+    return shifted
+
+
+def following(values: np.ndarray, distance: int = 1) -> np.ndarray:
+    """Give each note the value of a later one; missing where there is none."""
+    shifted = _missing_like(values)
+    shifted[:-distance] = values[distance:]
+    return shifted
+
+
+def named(codes: np.ndarray, names: Sequence[str | None]) -> np.ndarray:
+    """Turn codes from 0 into their names; NaN stays missing."""
+    return np.array([*names, None], object)[np.where(np.isnan(codes), -1, codes).astype(int)]
+
+
+def by_sign(differences: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """Give negative, zero and positive differences the first, second and third name."""
+    return named(np.sign(differences) + 1, names)
+
+
+def pairs(first: np.ndarray, second: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """Name two differences by their signs, as ``equal-longer``."""
+    both = [f"{one}-{other}" for one in names for other in names]
+    return named(3 * np.sign(first) + np.sign(second) + 4, both)
+
+
+def first_of(cases: dict[str, np.ndarray], otherwise: str | None = None) -> np.ndarray:
+    """Name each note by the first case that holds for it."""
+    codes = np.select(list(cases.values()), list(range(len(cases))), len(cases))
+    return named(codes, [*cases, otherwise])
+
+
+def count_between(ticks: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """Count the sorted ``ticks`` from each start up to, but not at, its stop."""
+    return np.searchsorted(ticks, stop) - np.searchsorted(ticks, start)
+
+
+def group_ends(is_last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give each note the first and the last note of its group, from the groups' last notes."""
+    lasts = np.append(np.flatnonzero(is_last[:-1]), len(is_last) - 1)
+    group = np.searchsorted(lasts, np.arange(len(is_last)))
+    return np.append(0, lasts + 1)[group], lasts[group]
+
+
+def notes_before(is_last: np.ndarray) -> np.ndarray:
+    """Count the earlier notes of each note's group, up to ``MOST_COUNTED``."""
+    return capped(np.arange(len(is_last)) - group_ends(is_last)[0])
+
+
+def notes_after(is_last: np.ndarray) -> np.ndarray:
+    """Count the later notes of each note's group, up to ``MOST_COUNTED``."""
+    return capped(group_ends(is_last)[1] - np.arange(len(is_last)))
+
+
+def capped(counts: np.ndarray) -> np.ndarray:
+    return np.minimum(counts, MOST_COUNTED)
+
+
+def place_in_group(is_last: np.ndarray, alone: str = "alone") -> np.ndarray:
+    """Name each note's place in its group."""
+    is_first = np.append(True, is_last[:-1])
+    return named(2 * is_first + is_last, ("inside", "last", "first", alone))
+
+
+def expand_ranges(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """List every index of some ranges: the number of its range, and the index itself.
+
+    Examples
+    --------
+    >>> [part.tolist() for part in expand_ranges(np.array([4, 0]), np.array([6, 1]))]
+    [[0, 0, 1], [4, 5, 0]]
+    """
+    counts = (stop - first).clip(0)
+    owner = np.repeat(np.arange(len(first)), counts)
+    return owner, np.arange(len(owner)) + (first - np.cumsum(counts) + counts)[owner]
+
+
+def _missing_like(values: np.ndarray) -> np.ndarray:
+    if values.dtype == bool:
+        return np.zeros(len(values), bool)
+    return np.full(len(values), None if values.dtype == object else np.nan)

@@ -1,0 +1,68 @@
+"""Beats and metrical strength.
+
+The beat is the time signature's unit, or three of them in 6/8, 9/8, 12/8 and the like. Music
+without a time signature is counted in quarter notes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from musicrules.model.score import Score
+from musicrules.theory.spelling import is_compound
+
+DOWNBEAT, HALF_BAR, BEAT, DIVISION, SUBDIVISION = 4, 3, 2, 1, 0
+
+
+class Places(NamedTuple):
+    """Where some moments lie in the metre."""
+
+    beat: np.ndarray  # beats since the bar's downbeat, from 0
+    strength: np.ndarray
+
+
+def beat_ticks(score: Score) -> np.ndarray:
+    """The length of each bar's beat."""
+    bars = score.bars
+    unit = np.where(bars["beats"] > 0, bars["beat_unit"].clip(1), 4)
+    return 4.0 * score.ticks_per_quarter / unit * np.where(is_compound(bars["beats"]), 3, 1)
+
+
+def beats_per_bar(score: Score) -> np.ndarray:
+    """The number of beats in each bar, were it complete."""
+    bars = score.bars
+    unstated = np.ceil(bars["length_tick"] / score.ticks_per_quarter).clip(1)
+    beats = bars["beats"]
+    return np.where(beats > 0, beats / np.where(is_compound(beats), 3, 1), unstated)
+
+
+def time_signatures(bars: np.ndarray) -> np.ndarray:
+    """Spell each bar's time signature, as ``3/4``; ``free`` if it has none."""
+    pairs = zip(bars["beats"].tolist(), bars["beat_unit"].tolist(), strict=True)
+    return np.array([f"{beats}/{unit}" if beats else "free" for beats, unit in pairs], object)
+
+
+def span_at(starts: np.ndarray, ticks: np.ndarray) -> np.ndarray:
+    """For each tick, the last of the sorted ``starts`` that is not after it, else the first."""
+    return (np.searchsorted(starts, ticks, "right") - 1).clip(0)
+
+
+def places(score: Score, ticks: np.ndarray) -> Places:
+    """Find the beat and the metrical strength of each tick."""
+    bars = score.bars
+    bar = span_at(bars["start_tick"], ticks)
+    count = beats_per_bar(score)[bar]
+    beat = (ticks - bars["start_tick"][bar] + bars["lead_tick"][bar]) / beat_ticks(score)[bar]
+    beat = beat.round(9) % count  # a cadenza's overlong bar goes on counting
+    divisions = np.where(is_compound(bars["beats"]), 3, 2)[bar]
+    strength = np.select(
+        [
+            beat == 0,
+            (count % 2 == 0) & (count > 2) & (beat * 2 == count),
+            beat % 1 == 0,
+            (beat * divisions).round(6) % 1 == 0,
+        ],
+        [DOWNBEAT, HALF_BAR, BEAT, DIVISION],
+        SUBDIVISION,
+    )
+    return Places(beat, strength)

@@ -1,0 +1,131 @@
+"""Cadences and phrases, found by adding up the signs of a close.
+
+A cadence arrives on a beat. Each sign scores points, and an arrival with enough of them is a
+cadence unless a better one lies within a bar. A phrase ends at a cadence, a double bar or a
+fermata; its last note is the one before the rest that follows, if one follows within a bar.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from musicrules.model.score import Mark, Sign
+from musicrules.theory.harmony import MINOR, Harmony
+from musicrules.theory.line import Line, count_between, following, group_ends, previous
+from musicrules.theory.metre import BEAT, DOWNBEAT, span_at
+
+CADENCES = ("none", "half", "imperfect", "perfect")
+NONE, HALF, IMPERFECT, PERFECT = range(4)
+_AUTHENTIC_POINTS, _HALF_POINTS = 6.5, 5.0
+_PREDOMINANT_BASSES = (5, 6, 8, 9)
+
+
+class Phrases(NamedTuple):
+    """One value for each melody note."""
+
+    cadence: np.ndarray  # the kind that arrives on this note: an index of ``CADENCES``
+    is_last: np.ndarray
+
+
+def find_phrases(line: Line, harmony: Harmony) -> Phrases:
+    """Find the melody's cadences and the last notes of its phrases."""
+    signs = _Signs(line, harmony)
+    authentic, half = signs.authentic() - _AUTHENTIC_POINTS, signs.half() - _HALF_POINTS
+    margin = np.where(line.strength >= BEAT, np.maximum(authentic, half), -1)
+    arrivals: list[int] = []
+    for note in np.flatnonzero(margin >= 0).tolist():
+        if not arrivals or line.onset[note] - line.onset[arrivals[-1]] > line.bar_length[note]:
+            arrivals.append(note)
+        elif margin[note] > margin[arrivals[-1]]:
+            arrivals[-1] = note
+    kind = np.select([authentic < 0, signs.melody == 0], [HALF, PERFECT], IMPERFECT)
+    cadence = np.zeros(len(line), int)
+    cadence[arrivals] = kind[arrivals]
+    is_last = line.has(Mark.FERMATA) | closes_part(line)
+    closing = np.where(signs.rests_soon, signs.next_rest, np.arange(len(line)))
+    is_last[closing[arrivals]] = True
+    return Phrases(cadence, is_last)
+
+
+def closes_part(line: Line) -> np.ndarray:
+    """Mark the last note of the piece, and the last before each double bar or repeat sign."""
+    signs = line.score.bars["signs"]
+    closed = signs & int(Sign.REPEAT_END | Sign.DOUBLE_BAR | Sign.FINE | Sign.DA_CAPO) > 0
+    opened = following(signs & int(Sign.REPEAT_START) > 0)
+    parts = np.cumsum(previous(closed | opened))[line.bar]
+    return np.diff(parts, append=-1) != 0
+
+
+class _Signs:
+    """The points of each melody note as the arrival of a cadence. Degrees are in semitones."""
+
+    def __init__(self, line: Line, harmony: Harmony) -> None:
+        self.line, self.harmony = line, harmony
+        self.frame = span_at(harmony.start_tick, line.onset)
+        self.before = (self.frame - 1).clip(0)
+        self.key = harmony.key[self.frame]
+        self.melody = self._degree(line.pitch)
+        self.bass = self._degree(harmony.bass[self.frame])
+        self.root = self._degree(harmony.chord[self.frame])
+        self.by_step = np.isin(np.abs(line.step_in), (1, 2))
+        self.rests = line.rest_after >= line.beat_length / 3
+        self.next_rest = group_ends(self.rests)[1]
+        self.rests_soon = (line.onset + line.duration)[
+            self.next_rest
+        ] - line.onset < line.bar_length
+
+    def authentic(self) -> np.ndarray:
+        line, harmony = self.line, self.harmony
+        last_bass = harmony.bass[self.before]
+        beat_before = harmony.bass[self._frame_at(-line.beat_length)]
+        bar_before = self._frame_at(-line.bar_length)
+        earlier = harmony.bass[np.array([bar_before, (bar_before - 1).clip(0)])]
+        echo = line.pitch[span_at(line.onset, line.onset - line.bar_length)] == line.pitch
+        echo &= harmony.bass[bar_before] == harmony.bass[self.frame]
+        trills = line.onset[line.has(Mark.ORNAMENT)]
+        points = (
+            2.5
+            * (self._degree(np.array([last_bass, np.minimum(last_bass, beat_before)])) == 7).any(0)
+            + 1.5 * np.isin(self._degree(earlier), _PREDOMINANT_BASSES).any(0)
+            + 2.5 * (self.melody == 0)
+            + 1.0 * self.by_step
+            + 1.0 * (line.step_in < 0)
+            + 1.5 * self.rests
+            + 1.0 * self._thins_out(line.other_onsets)
+            + 0.5 * (count_between(trills, line.onset - line.bar_length, line.onset) > 0)
+            - 3.0 * (self._degree(harmony.chord[self.before]) == 0)
+            - 1.5 * echo
+        )
+        arrives = (self.bass == 0) & (self.root == 0) & np.isin(line.onset, line.other_onsets)
+        return points * arrives
+
+    def half(self) -> np.ndarray:
+        line, harmony = self.line, self.harmony
+        leans = np.isin(self.melody, (0, 3, 4)) & np.isin(line.step_out, (-1, -2))
+        points = (
+            2.5 * leans
+            + 2.0 * np.isin(self.melody, (2, 11))
+            + 1.0 * (line.strength == DOWNBEAT)
+            + 1.0 * np.isin(self._degree(harmony.bass[self.before]), _PREDOMINANT_BASSES)
+            + 1.0 * (self._degree(harmony.chord[self._frame_at(0.6 * line.bar_length)]) == 7)
+            + 1.0 * self.rests_soon
+            + 0.5 * self.rests
+            + 0.5 * self.by_step
+            + 0.5 * (line.span >= 2 * previous(line.span))
+            + 0.5 * self._thins_out(np.union1d(line.onset, line.other_onsets))
+            - 1.0 * (self._degree(harmony.bass[self._frame_at(-line.bar_length / 2 - 1)]) == 7)
+            - 1.5 * (harmony.chord[self.frame] // 12 > MINOR)
+            - 1.5 * previous(self.rests)
+        )
+        return points * ((self.bass == 7) & np.isin(self.root, (0, 7)))
+
+    def _degree(self, pitches: np.ndarray) -> np.ndarray:
+        return (pitches - self.key) % 12
+
+    def _frame_at(self, offset: np.ndarray) -> np.ndarray:
+        return span_at(self.harmony.start_tick, self.line.onset + offset)
+
+    def _thins_out(self, onsets: np.ndarray) -> np.ndarray:
+        here, reach = self.line.onset, 0.75 * self.line.bar_length
+        before = count_between(onsets, here - reach, here)
+        return count_between(onsets, here, here + reach) < 0.6 * before
