@@ -8,7 +8,7 @@ import pandas as pd
 from musicrules.api.tables import find_column, is_own_table, known_columns
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import is_expression_table
-from musicrules.learn.core.coverage import holds_numbers
+from musicrules.learn.core.dataset import holds_numbers
 from musicrules.tables.cells import column_key
 
 ATTRIBUTE_SETS = ("paper", "all")

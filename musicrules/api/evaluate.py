@@ -14,8 +14,9 @@ from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.classes import is_expression_table
 from musicrules.expression.settings import label_settings
 from musicrules.files.atomic import PathLike
-from musicrules.learn.core.coverage import Dataset, Task, number_groups
+from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.rules import Counts, RuleSet
+from musicrules.learn.core.task import Task, number_groups
 from musicrules.learn.trust.resampling import counts_by_group
 from musicrules.tables.cells import column_key
 

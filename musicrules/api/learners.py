@@ -9,7 +9,7 @@ import numpy as np
 
 from musicrules.api.problems import TableOptions
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.coverage import Task
+from musicrules.learn.core.task import Task
 from musicrules.learn.learners.covering import covering_rules
 from musicrules.learn.learners.plcg import Learner, RuleTree, grow_tree
 from musicrules.learn.learners.ripper import ripper_rules

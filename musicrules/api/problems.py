@@ -14,8 +14,9 @@ from musicrules.api.targets import Sides, choose_classes
 from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
 from musicrules.expression.classes import is_expression_table
 from musicrules.expression.registry import PARTITION
-from musicrules.learn.core.coverage import Dataset, Task, as_frame, number_groups
+from musicrules.learn.core.dataset import Dataset, as_frame
 from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.core.task import Task, number_groups
 from musicrules.learn.trust.resampling import assign_folds, group_figures
 from musicrules.progress import progress
 

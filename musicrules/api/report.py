@@ -18,8 +18,8 @@ from musicrules.errors import MusicRulesWarning, require_whole, some
 from musicrules.expression.classes import is_expression_table
 from musicrules.files.atomic import PathLike, check_output, write_text
 from musicrules.learn.core.conditions import as_text
-from musicrules.learn.core.coverage import Task
 from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.core.task import Task
 from musicrules.report.examples import Examples
 from musicrules.report.page import Subject, report_html, source_notices
 

@@ -11,7 +11,7 @@ from musicrules.api.tables import find_column
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES, COUNTER_EXAMPLES, class_rows, is_expression_table
 from musicrules.learn.core.conditions import as_text
-from musicrules.learn.core.coverage import Attribute
+from musicrules.learn.core.dataset import Attribute
 from musicrules.tables.cells import column_key
 
 MAX_CLASSES = 200

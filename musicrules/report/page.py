@@ -15,8 +15,9 @@ import pandas as pd
 
 from musicrules import __version__
 from musicrules.errors import some
-from musicrules.learn.core.coverage import Task, holds_numbers
+from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.task import Task
 from musicrules.learn.learners.subgroups.measures import probabilities, wracc
 from musicrules.progress import track
 from musicrules.report import plots, trust

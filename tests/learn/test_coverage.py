@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn import Condition
+from musicrules.learn.core.bitsets import count, pack, unpack
 from musicrules.learn.core.conditions import simplify, subsumes
-from musicrules.learn.core.coverage import MAX_BINS, Dataset, count, pack, unpack
+from musicrules.learn.core.dataset import MAX_BINS, Dataset
 
 OPS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 tests = st.builds(Condition, st.just("a"), st.sampled_from(list(OPS)), st.integers(0, 4))

@@ -4,7 +4,8 @@ import pytest
 
 from musicrules import learn_rules
 from musicrules.learn import Condition
-from musicrules.learn.core.coverage import Dataset, Task
+from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.core.task import Task
 from musicrules.learn.trust.resampling import assign_folds, group_figures, intervals
 from musicrules.learn.trust.validation import Fold, counterpart_figures
 

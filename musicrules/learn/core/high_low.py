@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.learn.core.conditions import HIGH, LOW
-from musicrules.learn.core.coverage import holds_numbers
+from musicrules.learn.core.dataset import holds_numbers
 
 
 def fit_thresholds(frame: pd.DataFrame, nominal: Collection[str] = ()) -> dict[str, float]:

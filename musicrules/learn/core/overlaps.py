@@ -1,16 +1,9 @@
 """Count the rows shared by every pair of bitsets from two stacks."""
 
-from typing import Any
-
 import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 
-
-@intrinsic
-def popcount(_: Any, word: Any) -> Any:
-    """The processor's own count of set bits, for use inside Numba kernels."""
-    return types.int64(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+from musicrules.bits import popcount
 
 
 @njit(cache=True, nogil=True)

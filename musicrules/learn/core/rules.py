@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from musicrules.learn.core.conditions import Conjunction, loosely
-from musicrules.learn.core.coverage import Dataset, Task, as_frame, require_columns
+from musicrules.learn.core.dataset import Dataset, as_frame, require_columns
 from musicrules.learn.core.high_low import apply_thresholds
+from musicrules.learn.core.task import Task
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

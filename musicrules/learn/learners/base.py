@@ -17,8 +17,9 @@ from sklearn.utils.validation import (
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.conditions import Conjunction, as_text
-from musicrules.learn.core.coverage import Dataset, Task, as_frame, number_groups
+from musicrules.learn.core.dataset import Dataset, as_frame
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.task import Task, number_groups
 
 
 class TableEstimator(BaseEstimator):

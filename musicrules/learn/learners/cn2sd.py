@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.coverage import Dataset
+from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.learners.base import RuleLearner
 from musicrules.learn.learners.subgroups import measures

@@ -4,7 +4,7 @@ import numpy as np
 
 from musicrules.errors import require_number
 from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.coverage import Task, at_least
+from musicrules.learn.core.task import Task, at_least
 from musicrules.learn.learners.growing import as_conditions, grow_by_gain, narrow, tallies
 
 

@@ -10,9 +10,10 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin, clone
 
 from musicrules.errors import require_whole
 from musicrules.learn.core.conditions import HIGH, LOW, Conjunction
-from musicrules.learn.core.coverage import Dataset, Task, number_groups, require_columns
+from musicrules.learn.core.dataset import Dataset, require_columns
 from musicrules.learn.core.high_low import apply_thresholds, fit_thresholds
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.task import Task, number_groups
 from musicrules.learn.learners.base import RuleLearner, TableEstimator
 from musicrules.learn.learners.covering import covering_rules
 from musicrules.learn.learners.plcg import Learner, Linkage, RuleTree, Selection, grow_tree

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from musicrules.learn.core.conditions import Conjunction, simplify
-from musicrules.learn.core.coverage import Bins
+from musicrules.learn.core.dataset import Bins
 
 MAX_TESTS = 64
 NO_TESTS = np.zeros((0, 3), np.int64)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from musicrules.errors import MusicRulesError, require_number
+from musicrules.learn.core.bitsets import count, pack
 from musicrules.learn.core.conditions import Condition, Conjunction, simplify, subsumes
-from musicrules.learn.core.coverage import Task, at_least, count, pack
 from musicrules.learn.core.rules import Counts
+from musicrules.learn.core.task import Task, at_least
 
 Learner = Callable[[Task], list[Conjunction]]
 Linkage = str | Callable[[np.ndarray], np.ndarray]

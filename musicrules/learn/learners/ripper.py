@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from musicrules.errors import require_number, require_whole
+from musicrules.learn.core.bitsets import count, pack, unpack
 from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.coverage import Task, count, pack, unpack
+from musicrules.learn.core.task import Task
 from musicrules.learn.learners.growing import NO_TESTS, as_conditions, grow_by_gain, narrow, tallies
 
 _SLACK_BITS = 64

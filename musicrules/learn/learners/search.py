@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.coverage import Task
+from musicrules.learn.core.task import Task
 from musicrules.learn.learners.base import RuleLearner
 from musicrules.learn.learners.set_search import best_rule_set
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from musicrules.learn.core.bitsets import pack
 from musicrules.learn.core.conditions import Condition, Conjunction, simplify
-from musicrules.learn.core.coverage import Task, pack
 from musicrules.learn.core.overlaps import overlaps
+from musicrules.learn.core.task import Task
 
 Body = tuple[int, ...]
 

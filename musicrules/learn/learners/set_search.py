@@ -20,7 +20,7 @@ import numpy as np
 
 from musicrules.errors import require_number, require_whole
 from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.coverage import Task
+from musicrules.learn.core.task import Task
 from musicrules.learn.learners.covering import covering_rules
 from musicrules.learn.learners.plcg import grow_tree
 from musicrules.learn.learners.search_space import Body, SearchSpace, Tally

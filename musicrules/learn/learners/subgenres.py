@@ -14,7 +14,7 @@ import pandas as pd
 
 from musicrules.errors import require_number, require_whole
 from musicrules.learn.core.conditions import Condition, Conjunction, simplify
-from musicrules.learn.core.coverage import Attribute, Dataset
+from musicrules.learn.core.dataset import Attribute, Dataset
 
 _WINDOWS = (4, 8)  # the histogram's windows, as parts of an attribute's range
 _GRID_POINTS = 64

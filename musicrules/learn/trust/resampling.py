@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from musicrules.learn.core.coverage import Task
 from musicrules.learn.core.rules import Counts
+from musicrules.learn.core.task import Task
 
 _Z = 1.959964
 _BOOTSTRAPS = 1000

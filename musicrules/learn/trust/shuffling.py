@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.coverage import Task, at_least
+from musicrules.learn.core.task import Task, at_least
 from musicrules.learn.learners.growing import best_excess, excess, tallies
 from musicrules.learn.trust.resampling import shuffled_orders
 

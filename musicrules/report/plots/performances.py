@@ -7,7 +7,7 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES
-from musicrules.learn.core.coverage import require_columns
+from musicrules.learn.core.dataset import require_columns
 from musicrules.learn.core.rules import RuleSet
 from musicrules.rendering.plan import plan_expression
 from musicrules.report.bars import Bars, bar_range

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
+from musicrules.learn.core.bitsets import count
 from musicrules.learn.core.conditions import as_text
-from musicrules.learn.core.coverage import count, holds_numbers, require_columns
+from musicrules.learn.core.dataset import holds_numbers, require_columns
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.learners.plcg import RuleTree
 from musicrules.report.plots import canvas

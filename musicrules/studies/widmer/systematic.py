@@ -16,8 +16,8 @@ from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES, class_rows
 from musicrules.expression.registry import PARTITION
 from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.coverage import Task
 from musicrules.learn.core.rules import Counts
+from musicrules.learn.core.task import Task
 from musicrules.learn.learners.covering import covering_rules
 from musicrules.learn.learners.plcg import Learner, grow_tree
 from musicrules.learn.learners.ripper import ripper_rules

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from musicrules.learn.core.coverage import count, pack, unpack
+from musicrules.learn.core.bitsets import count, pack, unpack
 from musicrules.learn.learners.subgroups.measures import likelihood_ratio
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
 from musicrules.learn.learners.subgroups.space import Space, beam_search, extensions, gain, ranked

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.coverage import count
+from musicrules.learn.core.bitsets import count
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
 from musicrules.learn.learners.subgroups.space import NO_CONDITIONS, Rows, Space, gain
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from musicrules.learn.core.bitsets import count, pack
 from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction
-from musicrules.learn.core.coverage import Attribute, count, pack
+from musicrules.learn.core.dataset import Attribute
 
 MAX_VALUES = 256
 """Of a column with more distinct values, such as a title, only this many commonest are tried."""

@@ -1,12 +1,11 @@
-"""The coverage engine: a table encoded once, and the rows that conditions cover.
+"""A table encoded once, and the rows that conditions cover.
 
 Each column becomes its sorted distinct values (levels) and one level number a row. A set of
-rows is a Boolean mask or a bitset of 64-bit words; a stack of bitsets has the words last.
+rows is a Boolean mask or a bitset.
 """
 
-import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
@@ -15,40 +14,11 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
+from musicrules.learn.core.bitsets import pack, unpack
 from musicrules.learn.core.conditions import COMPARISONS, Condition, Conjunction, as_text, loosely
 
 MAX_BINS = 4096
 _LARGEST = np.finfo(float).max
-
-
-def pack(masks: np.ndarray) -> np.ndarray:
-    """Turn Boolean masks into bitsets, along the last axis."""
-    packed = np.packbits(masks, axis=-1, bitorder="little")
-    words = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 8)), np.uint64)
-    words.view(np.uint8)[..., : packed.shape[-1]] = packed
-    return words
-
-
-def unpack(bits: np.ndarray, size: int) -> np.ndarray:
-    """Turn bitsets over ``size`` rows into Boolean masks."""
-    octets = np.ascontiguousarray(bits).view(np.uint8)
-    return np.unpackbits(octets, axis=-1, count=size, bitorder="little").view(bool)
-
-
-def count(bits: np.ndarray) -> Any:
-    """Count the rows in a bitset, or in each of a stack."""
-    return np.bitwise_count(bits).sum(axis=-1, dtype=np.int64)
-
-
-def at_least(share: float, total: int) -> int:
-    """Give the fewest rows, one or more, that make up a share of a total.
-
-    Examples
-    --------
-    >>> at_least(0.07, 100), at_least(0.02, 101), at_least(0, 100)
-    (7, 3, 1)
-    """
-    return max(1, math.ceil(share * total - 1e-9))
 
 
 def as_frame(table: Any) -> pd.DataFrame:
@@ -234,37 +204,3 @@ class Bins:
         else:
             op, level = (">", level - 1) if strict else (">=", level)
         return Condition(attribute.name, op, attribute.levels.item(level))
-
-
-@dataclass(frozen=True)
-class Task:
-    """One class to be told from its counter-examples.
-
-    Attributes
-    ----------
-    data : Dataset
-    positive, negative : Boolean masks over ``data``
-        The examples and counter-examples. A row that is neither takes no part.
-    groups : integers over ``data``, or None
-        Rows that belong together and must not be split between training and test.
-    """
-
-    data: Dataset
-    positive: np.ndarray
-    negative: np.ndarray
-    groups: np.ndarray | None = None
-
-    @property
-    def rows(self) -> np.ndarray:
-        """The numbers of the rows that take part."""
-        return np.flatnonzero(self.positive | self.negative)
-
-    def within(self, mask: np.ndarray) -> "Task":
-        """Restrict the task to some rows, without encoding anything again."""
-        return replace(self, positive=self.positive & mask, negative=self.negative & mask)
-
-
-def number_groups(values: Any) -> np.ndarray:
-    """Number the distinct values of a column, or rows of a frame, from 0. Missing is one value."""
-    frame = pd.DataFrame(values if isinstance(values, pd.DataFrame) else np.asarray(values))
-    return frame.groupby(list(frame), dropna=False, sort=False).ngroup().to_numpy()
