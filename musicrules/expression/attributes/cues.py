@@ -21,73 +21,73 @@ _MEZZO = 4.5
 
 
 @numeric("the note's emphasis over the previous one (higher, longer, stronger beat, louder mark)")
-def emphasis(line: Context) -> np.ndarray:
+def emphasis(context: Context) -> np.ndarray:
     return (
-        _side(line.step_in)
-        + _side(line.step_in) * (np.abs(line.step_in) > _THIRD)
-        + _growth(line.strength)
-        + (line.strength > BEAT)
-        - previous(line.strength > BEAT)
-        + _growth(line.span)
-        + _growth(line.struck_with > 0)
-        + 2 * _growth(line.dynamics.loudness)
-        - _ends_slur(line)
-        - (form.notes_to_rest(line) <= 2)
+        _side(context.step_in)
+        + _side(context.step_in) * (np.abs(context.step_in) > _THIRD)
+        + _growth(context.strength)
+        + (context.strength > BEAT)
+        - previous(context.strength > BEAT)
+        + _growth(context.span)
+        + _growth(context.struck_with > 0)
+        + 2 * _growth(context.dynamics.loudness)
+        - _ends_slur(context)
+        - (form.notes_to_rest(context) <= 2)
     )
 
 
 @numeric("the note's prominence (its emphasis, plus a loud passage and a high register)")
-def prominence(line: Context) -> np.ndarray:
-    height = shape.register(line)
+def prominence(context: Context) -> np.ndarray:
+    height = shape.register(context)
     return (
-        emphasis(line)
-        + _side(line.dynamics.loudness - _MEZZO)
+        emphasis(context)
+        + _side(context.dynamics.loudness - _MEZZO)
         + _side(height) * (np.abs(height) > _THIRD)
     )
 
 
 @numeric("the weight of the next note (stronger beat, longer, new slur, leap, fuller chord)")
-def arrival(line: Context) -> np.ndarray:
-    return following(_weight(line))
+def arrival(context: Context) -> np.ndarray:
+    return following(_weight(context))
 
 
 @numeric("the weight of the next note less that of this one")
-def arrival_change(line: Context) -> np.ndarray:
-    return arrival(line) - _weight(line)
+def arrival_change(context: Context) -> np.ndarray:
+    return arrival(context) - _weight(context)
 
 
 @numeric("the separation from the next note (staccato, repeat, leap, chords; less slur, descent)")
-def separation(line: Context) -> np.ndarray:
-    doubled = texture.doubling(line) > 0
+def separation(context: Context) -> np.ndarray:
+    doubled = texture.doubling(context) > 0
     return (
-        2.0 * line.has(Mark.STACCATO | Mark.STACCATISSIMO)
-        + 2 * (line.step_out == 0)
-        + (line.rest_after > 0)
-        + (np.abs(line.step_out) > 2 * _FOURTH)
-        + following(line.graces > 0)
+        2.0 * context.has(Mark.STACCATO | Mark.STACCATISSIMO)
+        + 2 * (context.step_out == 0)
+        + (context.rest_after > 0)
+        + (np.abs(context.step_out) > 2 * _FOURTH)
+        + following(context.graces > 0)
         + following(doubled)
-        - line.slurred
-        - (shape.rise_ahead(line) < -1)
-        - ((line.step_in > 0) & (line.step_out < 0))
+        - context.slurred
+        - (shape.rise_ahead(context) < -1)
+        - ((context.step_in > 0) & (context.step_out < 0))
     )
 
 
-def _weight(line: Context) -> np.ndarray:
+def _weight(context: Context) -> np.ndarray:
     return (
-        1.0 * (_growth(line.strength) > 0)
-        + (line.strength >= BEAT)
-        + (line.strength == DOWNBEAT)
-        + (_growth(line.span) > 0)
-        + (line.span > 2 * previous(line.span))
-        + (line.slurred & ~previous(line.slurred))
-        + (np.abs(line.step_in) > _FOURTH)
-        + (_growth(line.struck_with) > 0)
-        + 2 * (line.graces > 0)
+        1.0 * (_growth(context.strength) > 0)
+        + (context.strength >= BEAT)
+        + (context.strength == DOWNBEAT)
+        + (_growth(context.span) > 0)
+        + (context.span > 2 * previous(context.span))
+        + (context.slurred & ~previous(context.slurred))
+        + (np.abs(context.step_in) > _FOURTH)
+        + (_growth(context.struck_with) > 0)
+        + 2 * (context.graces > 0)
     )
 
 
-def _ends_slur(line: Context) -> np.ndarray:
-    return previous(line.slurred) & ~line.slurred
+def _ends_slur(context: Context) -> np.ndarray:
+    return previous(context.slurred) & ~context.slurred
 
 
 def _side(values: np.ndarray) -> np.ndarray:

@@ -21,49 +21,49 @@ numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
 
 
 @nominal("the cadence that arrives on the note")
-def cadence(line: Context) -> np.ndarray:
-    return named(line.phrases.cadence, CADENCES)
+def cadence(context: Context) -> np.ndarray:
+    return named(context.phrases.cadence, CADENCES)
 
 
 @numeric("the number of beats to the next cadence (at most 8)")
-def beats_to_cadence(line: Context) -> np.ndarray:
-    arrival = group_ends(line.phrases.cadence > 0)[1]
-    beats = np.ceil((line.onset[arrival] - line.onset) / line.beat_length)
-    return capped(np.where(line.phrases.cadence[arrival] > 0, beats, np.inf))
+def beats_to_cadence(context: Context) -> np.ndarray:
+    arrival = group_ends(context.phrases.cadence > 0)[1]
+    beats = np.ceil((context.onset[arrival] - context.onset) / context.beat_length)
+    return capped(np.where(context.phrases.cadence[arrival] > 0, beats, np.inf))
 
 
 @nominal("the note's place in its phrase")
-def phrase_position(line: Context) -> np.ndarray:
-    return place_in_group(line.phrases.is_last)
+def phrase_position(context: Context) -> np.ndarray:
+    return place_in_group(context.phrases.is_last)
 
 
 @numeric("the share of the phrase that has passed")
-def phrase_progress(line: Context) -> np.ndarray:
-    return _progress(line, line.phrases.is_last)
+def phrase_progress(context: Context) -> np.ndarray:
+    return _progress(context, context.phrases.is_last)
 
 
 @numeric("the number of notes since the last rest (at most 8)")
-def notes_since_rest(line: Context) -> np.ndarray:
-    return notes_before(line.rest_after > 0)
+def notes_since_rest(context: Context) -> np.ndarray:
+    return notes_before(context.rest_after > 0)
 
 
 @numeric("the number of notes before the next rest (at most 8)")
-def notes_to_rest(line: Context) -> np.ndarray:
-    return notes_after(line.rest_after > 0)
+def notes_to_rest(context: Context) -> np.ndarray:
+    return notes_after(context.rest_after > 0)
 
 
 @numeric("the share of the section (between double bars) that has passed")
-def section_progress(line: Context) -> np.ndarray:
-    section = span_at(line.sections.start_tick, line.onset)
-    return _progress(line, closes_part(line) | (following(section) != section))
+def section_progress(context: Context) -> np.ndarray:
+    section = span_at(context.sections.start_tick, context.onset)
+    return _progress(context, closes_part(context) | (following(section) != section))
 
 
 @nominal("the time that the passage is played")
-def repetition(line: Context) -> np.ndarray:
-    return named(line.notes["pass"] > 1, ("first", "repeat"))
+def repetition(context: Context) -> np.ndarray:
+    return named(context.notes["pass"] > 1, ("first", "repeat"))
 
 
-def _progress(line: Context, is_last: np.ndarray) -> np.ndarray:
+def _progress(context: Context, is_last: np.ndarray) -> np.ndarray:
     """In tenths, from 0 at a group's first note to 1 at its last."""
-    start, end = (line.onset[note] for note in group_ends(is_last))
-    return np.where(end > start, (line.onset - start) / (end - start).clip(1), 1).round(1)
+    start, end = (context.onset[note] for note in group_ends(is_last))
+    return np.where(end > start, (context.onset - start) / (end - start).clip(1), 1).round(1)

@@ -26,129 +26,129 @@ DEGREES = (
 
 
 @numeric("the note's length in quarter notes")
-def duration_quarter(line: Context) -> np.ndarray:
-    return line.duration / line.score.ticks_per_quarter
+def duration_quarter(context: Context) -> np.ndarray:
+    return context.duration / context.score.ticks_per_quarter
 
 
 @numeric("the note's length in beats")
-def duration_beats(line: Context) -> np.ndarray:
-    return line.duration / line.beat_length
+def duration_beats(context: Context) -> np.ndarray:
+    return context.duration / context.beat_length
 
 
 @numeric("the previous note's length relative to this one")
-def prev_duration_ratio(line: Context) -> np.ndarray:
-    return previous(line.duration) / line.duration
+def prev_duration_ratio(context: Context) -> np.ndarray:
+    return previous(context.duration) / context.duration
 
 
 @numeric("the next note's length relative to this one")
-def next_duration_ratio(line: Context) -> np.ndarray:
-    return following(line.duration) / line.duration
+def next_duration_ratio(context: Context) -> np.ndarray:
+    return following(context.duration) / context.duration
 
 
 @numeric("the rest before the note in beats")
-def rest_before(line: Context) -> np.ndarray:
-    return previous(line.rest_after) / line.beat_length
+def rest_before(context: Context) -> np.ndarray:
+    return previous(context.rest_after) / context.beat_length
 
 
 @numeric("the rest after the note in beats")
-def rest_after(line: Context) -> np.ndarray:
-    return line.rest_after / line.beat_length
+def rest_after(context: Context) -> np.ndarray:
+    return context.rest_after / context.beat_length
 
 
 @numeric("the note's beat in the bar")
-def beat_in_bar(line: Context) -> np.ndarray:
-    return line.beat + 1
+def beat_in_bar(context: Context) -> np.ndarray:
+    return context.beat + 1
 
 
 @numeric("the note's metrical strength (0 or 1 off the beat, 4 on the downbeat)")
-def metr_strength(line: Context) -> np.ndarray:
-    return line.strength
+def metr_strength(context: Context) -> np.ndarray:
+    return context.strength
 
 
 @numeric("the interval from the previous note in semitones")
-def int_prev(line: Context) -> np.ndarray:
-    return np.abs(line.step_in)
+def int_prev(context: Context) -> np.ndarray:
+    return np.abs(context.step_in)
 
 
 @numeric("the interval to the next note in semitones")
-def int_next(line: Context) -> np.ndarray:
-    return np.abs(line.step_out)
+def int_next(context: Context) -> np.ndarray:
+    return np.abs(context.step_out)
 
 
 @nominal("the section's tempo")
-def global_tempo(line: Context) -> np.ndarray:
-    return line.global_tempo
+def global_tempo(context: Context) -> np.ndarray:
+    return context.global_tempo
 
 
 @nominal("the time signature")
-def time_signature(line: Context) -> np.ndarray:
-    return time_signatures(line.score.bars)[line.bar]
+def time_signature(context: Context) -> np.ndarray:
+    return time_signatures(context.score.bars)[context.bar]
 
 
 @nominal("the mode of the home key")
-def mode(line: Context) -> np.ndarray:
-    return named(line.home_key // 12, ("major", "minor"))
+def mode(context: Context) -> np.ndarray:
+    return named(context.home_key // 12, ("major", "minor"))
 
 
 @nominal("the note's degree in the home key")
-def scale_degree(line: Context) -> np.ndarray:
-    return named((line.pitch - line.home_key) % 12, DEGREES)
+def scale_degree(context: Context) -> np.ndarray:
+    return named((context.pitch - context.home_key) % 12, DEGREES)
 
 
 @nominal("the note's standing in the home key")
-def scale_membership(line: Context) -> np.ndarray:
-    return named(IN_SCALE[line.home_key, line.notes["pitch"] % 12], ("chromatic", "diatonic"))
+def scale_membership(context: Context) -> np.ndarray:
+    return named(IN_SCALE[context.home_key, context.notes["pitch"] % 12], ("chromatic", "diatonic"))
 
 
 @nominal("the direction from the previous note")
-def dir_prev(line: Context) -> np.ndarray:
-    return by_sign(line.step_in, DIRECTIONS)
+def dir_prev(context: Context) -> np.ndarray:
+    return by_sign(context.step_in, DIRECTIONS)
 
 
 @nominal("the direction to the next note")
-def dir_next(line: Context) -> np.ndarray:
-    return by_sign(line.step_out, DIRECTIONS)
+def dir_next(context: Context) -> np.ndarray:
+    return by_sign(context.step_out, DIRECTIONS)
 
 
 @nominal("the melody's direction into and out of the note")
-def contour(line: Context) -> np.ndarray:
-    return pairs(line.step_in, line.step_out, DIRECTIONS)
+def contour(context: Context) -> np.ndarray:
+    return pairs(context.step_in, context.step_out, DIRECTIONS)
 
 
 @nominal("the motion from the previous note")
-def abstract_int_prev(line: Context) -> np.ndarray:
-    return _interval_class(line.step_in)
+def abstract_int_prev(context: Context) -> np.ndarray:
+    return _interval_class(context.step_in)
 
 
 @nominal("the motion to the next note")
-def abstract_int_next(line: Context) -> np.ndarray:
-    return _interval_class(line.step_out)
+def abstract_int_next(context: Context) -> np.ndarray:
+    return _interval_class(context.step_out)
 
 
 @nominal("the note's length against the beat")
-def abstract_duration(line: Context) -> np.ndarray:
-    return by_sign(line.duration - line.beat_length, LENGTHS)
+def abstract_duration(context: Context) -> np.ndarray:
+    return by_sign(context.duration - context.beat_length, LENGTHS)
 
 
 @nominal("the previous note's length against this one")
-def abstract_prev_duration(line: Context) -> np.ndarray:
-    return by_sign(previous(line.duration) - line.duration, LENGTHS)
+def abstract_prev_duration(context: Context) -> np.ndarray:
+    return by_sign(previous(context.duration) - context.duration, LENGTHS)
 
 
 @nominal("the next note's length against this one")
-def abstract_next_duration(line: Context) -> np.ndarray:
-    return by_sign(following(line.duration) - line.duration, LENGTHS)
+def abstract_next_duration(context: Context) -> np.ndarray:
+    return by_sign(following(context.duration) - context.duration, LENGTHS)
 
 
 @nominal("the length of the previous and the next note against this one")
-def abstract_duration_context(line: Context) -> np.ndarray:
-    duration = line.duration
+def abstract_duration_context(context: Context) -> np.ndarray:
+    duration = context.duration
     return pairs(previous(duration) - duration, following(duration) - duration, LENGTHS)
 
 
 @nominal("the note's value")
-def note_value(line: Context) -> np.ndarray:
-    quarters = duration_quarter(line)
+def note_value(context: Context) -> np.ndarray:
+    quarters = duration_quarter(context)
     cases = {
         "plain": np.log2(quarters) % 1 == 0,
         "dotted": (np.log2(quarters / 3) % 1 == 0) | (np.log2(quarters / 7) % 1 == 0),
@@ -158,26 +158,26 @@ def note_value(line: Context) -> np.ndarray:
 
 
 @nominal("the note's place in the bar")
-def metr_position(line: Context) -> np.ndarray:
-    cases = {"downbeat": line.strength == DOWNBEAT, "on-beat": line.strength >= BEAT}
+def metr_position(context: Context) -> np.ndarray:
+    cases = {"downbeat": context.strength == DOWNBEAT, "on-beat": context.strength >= BEAT}
     return first_of(cases, "off-beat")
 
 
 @nominal("the previous note's place in the metre")
-def abstract_prev_strength(line: Context) -> np.ndarray:
-    return by_sign(previous(line.strength) - line.strength, _STRENGTHS)
+def abstract_prev_strength(context: Context) -> np.ndarray:
+    return by_sign(previous(context.strength) - context.strength, _STRENGTHS)
 
 
 @nominal("the next note's place in the metre")
-def abstract_next_strength(line: Context) -> np.ndarray:
-    return by_sign(following(line.strength) - line.strength, _STRENGTHS)
+def abstract_next_strength(context: Context) -> np.ndarray:
+    return by_sign(following(context.strength) - context.strength, _STRENGTHS)
 
 
 @nominal("the note's rhythm")
-def syncopation(line: Context) -> np.ndarray:
-    to_next_beat = (1 - line.beat % 1) * line.beat_length
-    stronger = places(line.score, line.onset + to_next_beat).strength > line.strength
-    return named(stronger & (line.duration > to_next_beat + 1e-3), ("regular", "syncopated"))
+def syncopation(context: Context) -> np.ndarray:
+    to_next_beat = (1 - context.beat % 1) * context.beat_length
+    stronger = places(context.score, context.onset + to_next_beat).strength > context.strength
+    return named(stronger & (context.duration > to_next_beat + 1e-3), ("regular", "syncopated"))
 
 
 def _interval_class(semitones: np.ndarray) -> np.ndarray:

@@ -4,9 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from musicrules.expression.attribute_set import AttributeSet
-from musicrules.expression.attributes.paper import (
-    abstract_duration_context,
-)
+from musicrules.expression.attributes.paper import abstract_duration_context
 from musicrules.expression.context import Context
 from musicrules.theory.line import (
     capped,
@@ -27,143 +25,145 @@ _NEARBY = 8  # notes on each side
 
 
 @numeric("the step from the previous note in semitones (downwards negative)")
-def pitch_change(line: Context) -> np.ndarray:
-    return line.step_in
+def pitch_change(context: Context) -> np.ndarray:
+    return context.step_in
 
 
 @numeric("the step to the next note in semitones (downwards negative)")
-def next_pitch_change(line: Context) -> np.ndarray:
-    return line.step_out
+def next_pitch_change(context: Context) -> np.ndarray:
+    return context.step_out
 
 
 @numeric("the step into the previous note in semitones (downwards negative)")
-def prev_pitch_change(line: Context) -> np.ndarray:
-    return previous(line.step_in)
+def prev_pitch_change(context: Context) -> np.ndarray:
+    return previous(context.step_in)
 
 
 @numeric("the note's height above the melody's median in semitones")
-def register(line: Context) -> np.ndarray:
-    once = line.notes["pass"] == line.notes["pass"].min()  # whichever repeats are taken
-    return line.pitch - np.floor(np.median(line.pitch[once]))
+def register(context: Context) -> np.ndarray:
+    once = context.notes["pass"] == context.notes["pass"].min()  # whichever repeats are taken
+    return context.pitch - np.floor(np.median(context.pitch[once]))
 
 
 @numeric("the note's height above the notes around it in semitones")
-def local_height(line: Context) -> np.ndarray:
-    return (line.pitch - _around(line.pitch).mean(axis=1)).round()
+def local_height(context: Context) -> np.ndarray:
+    return (context.pitch - _around(context.pitch).mean(axis=1)).round()
 
 
 @nominal("the note's place in the melodic outline")
-def melodic_peak(line: Context) -> np.ndarray:
-    around = _around(line.pitch)
+def melodic_peak(context: Context) -> np.ndarray:
+    around = _around(context.pitch)
     cases = {
-        "peak": (line.pitch == around.max(axis=1)) & (line.step_in > 0),
-        "trough": (line.pitch == around.min(axis=1)) & (line.step_in < 0),
+        "peak": (context.pitch == around.max(axis=1)) & (context.step_in > 0),
+        "trough": (context.pitch == around.min(axis=1)) & (context.step_in < 0),
     }
     return first_of(cases, "between")
 
 
 @numeric("the number of steps that the melody has risen (fallen, if negative)")
-def rise_count(line: Context) -> np.ndarray:
-    direction = np.sign(np.nan_to_num(line.step_in))
+def rise_count(context: Context) -> np.ndarray:
+    direction = np.sign(np.nan_to_num(context.step_in))
     return direction * capped(notes_before(direction != following(direction)) + 1)
 
 
 @numeric("the number of steps that the melody will go on rising (falling, if negative)")
-def rise_ahead(line: Context) -> np.ndarray:
-    direction = np.sign(np.nan_to_num(line.step_out)) * (line.rest_after == 0)
+def rise_ahead(context: Context) -> np.ndarray:
+    direction = np.sign(np.nan_to_num(context.step_out)) * (context.rest_after == 0)
     return direction * capped(notes_after(direction != following(direction)) + 1)
 
 
 @numeric("the note's height above the four notes before it in semitones")
-def recent_height(line: Context) -> np.ndarray:
-    before = sliding_window_view(np.pad(line.pitch, (4, 0), "edge"), 4)[:-1]
-    return (line.pitch - before.mean(axis=1)).round()
+def recent_height(context: Context) -> np.ndarray:
+    before = sliding_window_view(np.pad(context.pitch, (4, 0), "edge"), 4)[:-1]
+    return (context.pitch - before.mean(axis=1)).round()
 
 
 @numeric("the time to the next note relative to the time from the previous one")
-def span_ratio(line: Context) -> np.ndarray:
-    return line.span / previous(line.span)
+def span_ratio(context: Context) -> np.ndarray:
+    return context.span / previous(context.span)
 
 
 @numeric("the next note's time span (rests included) relative to this one's")
-def next_span_ratio(line: Context) -> np.ndarray:
-    return following(span_ratio(line))
+def next_span_ratio(context: Context) -> np.ndarray:
+    return following(span_ratio(context))
 
 
 @numeric("the previous note's time span relative to the one before it")
-def prev_span_ratio(line: Context) -> np.ndarray:
-    return previous(span_ratio(line))
+def prev_span_ratio(context: Context) -> np.ndarray:
+    return previous(span_ratio(context))
 
 
 @nominal("the length of the previous note's neighbours against it")
-def prev_duration_context(line: Context) -> np.ndarray:
-    return previous(abstract_duration_context(line))
+def prev_duration_context(context: Context) -> np.ndarray:
+    return previous(abstract_duration_context(context))
 
 
 @nominal("the note's place in a run of equal notes")
-def run_position(line: Context) -> np.ndarray:
-    return place_in_group(_ends_run(line))
+def run_position(context: Context) -> np.ndarray:
+    return place_in_group(_ends_run(context))
 
 
 @numeric("the number of equal notes just before this one (at most 8)")
-def run_elapsed(line: Context) -> np.ndarray:
-    return notes_before(_ends_run(line))
+def run_elapsed(context: Context) -> np.ndarray:
+    return notes_before(_ends_run(context))
 
 
 @numeric("the number of equal notes just after this one (at most 8)")
-def run_remaining(line: Context) -> np.ndarray:
-    return notes_after(_ends_run(line))
+def run_remaining(context: Context) -> np.ndarray:
+    return notes_after(_ends_run(context))
 
 
 @numeric("the note's length relative to the notes around it")
-def relative_duration(line: Context) -> np.ndarray:
-    return line.duration / np.sort(_around(line.duration))[:, _NEARBY]
+def relative_duration(context: Context) -> np.ndarray:
+    return context.duration / np.sort(_around(context.duration))[:, _NEARBY]
 
 
 @numeric("the note's written speed in notes a second")
-def notes_per_second(line: Context) -> np.ndarray:
-    pace = nominal_pace(line.score, line.sections)[span_at(line.sections.start_tick, line.onset)]
-    pulse = np.sqrt(line.beat_length * line.score.ticks_per_quarter)
-    return (pace / 60 * pulse / line.duration).round()
+def notes_per_second(context: Context) -> np.ndarray:
+    pace = nominal_pace(context.score, context.sections)[
+        span_at(context.sections.start_tick, context.onset)
+    ]
+    pulse = np.sqrt(context.beat_length * context.score.ticks_per_quarter)
+    return (pace / 60 * pulse / context.duration).round()
 
 
 @numeric("the previous note's written speed in notes a second")
-def prev_notes_per_second(line: Context) -> np.ndarray:
-    return previous(notes_per_second(line))
+def prev_notes_per_second(context: Context) -> np.ndarray:
+    return previous(notes_per_second(context))
 
 
 @numeric("the next note's written speed in notes a second")
-def next_notes_per_second(line: Context) -> np.ndarray:
-    return following(notes_per_second(line))
+def next_notes_per_second(context: Context) -> np.ndarray:
+    return following(notes_per_second(context))
 
 
 @numeric("the gain in metrical strength from the previous note")
-def strength_gain(line: Context) -> np.ndarray:
-    return line.strength - previous(line.strength)
+def strength_gain(context: Context) -> np.ndarray:
+    return context.strength - previous(context.strength)
 
 
 @numeric("the gain in metrical strength to the next note")
-def next_strength_gain(line: Context) -> np.ndarray:
-    return following(strength_gain(line))
+def next_strength_gain(context: Context) -> np.ndarray:
+    return following(strength_gain(context))
 
 
 @numeric("the next note's metrical strength")
-def next_metr_strength(line: Context) -> np.ndarray:
-    return following(line.strength)
+def next_metr_strength(context: Context) -> np.ndarray:
+    return following(context.strength)
 
 
 @numeric("the previous note's metrical strength")
-def prev_metr_strength(line: Context) -> np.ndarray:
-    return previous(line.strength)
+def prev_metr_strength(context: Context) -> np.ndarray:
+    return previous(context.strength)
 
 
 @numeric("the share of the beat that has passed")
-def beat_phase(line: Context) -> np.ndarray:
-    return line.beat % 1
+def beat_phase(context: Context) -> np.ndarray:
+    return context.beat % 1
 
 
-def _ends_run(line: Context) -> np.ndarray:
-    return (following(line.duration) != line.duration) | (line.rest_after > 0)
+def _ends_run(context: Context) -> np.ndarray:
+    return (following(context.duration) != context.duration) | (context.rest_after > 0)
 
 
 def _around(values: np.ndarray) -> np.ndarray:

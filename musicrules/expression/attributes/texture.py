@@ -4,12 +4,7 @@ import numpy as np
 
 from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.context import Context
-from musicrules.theory.line import (
-    count_between,
-    first_of,
-    following,
-    previous,
-)
+from musicrules.theory.line import count_between, first_of, following, previous
 from musicrules.theory.metre import span_at
 
 ATTRIBUTES = AttributeSet()
@@ -17,57 +12,57 @@ numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
 
 
 @numeric("the number of other notes struck with the note")
-def notes_struck(line: Context) -> np.ndarray:
-    return line.struck_with
+def notes_struck(context: Context) -> np.ndarray:
+    return context.struck_with
 
 
 @numeric("the number of other notes struck with the next note")
-def next_notes_struck(line: Context) -> np.ndarray:
-    return following(line.struck_with)
+def next_notes_struck(context: Context) -> np.ndarray:
+    return following(context.struck_with)
 
 
 @numeric("the gain in notes struck since the previous note")
-def thickening(line: Context) -> np.ndarray:
-    return line.struck_with - previous(line.struck_with)
+def thickening(context: Context) -> np.ndarray:
+    return context.struck_with - previous(context.struck_with)
 
 
 @numeric("the number of other notes that the melody's hand strikes with it")
-def doubling(line: Context) -> np.ndarray:
-    others = line.others
-    note = span_at(line.onset, others["onset_tick"])
+def doubling(context: Context) -> np.ndarray:
+    others = context.others
+    note = span_at(context.onset, others["onset_tick"])
     fields = ["onset_tick", "part", "staff"]
-    return np.bincount(note[others[fields] == line.notes[fields][note]], minlength=len(line))
+    return np.bincount(note[others[fields] == context.notes[fields][note]], minlength=len(context))
 
 
 @numeric("the number of other notes that the melody's hand strikes with the next note")
-def next_doubling(line: Context) -> np.ndarray:
-    return following(doubling(line))
+def next_doubling(context: Context) -> np.ndarray:
+    return following(doubling(context))
 
 
 @nominal("the accompaniment under the note")
-def accompaniment(line: Context) -> np.ndarray:
-    ends = np.sort(line.others["onset_tick"] + line.others["duration_tick"])
-    sounding = np.searchsorted(line.others["onset_tick"], line.onset, "right")
-    sounding -= np.searchsorted(ends, line.onset, "right")
+def accompaniment(context: Context) -> np.ndarray:
+    ends = np.sort(context.others["onset_tick"] + context.others["duration_tick"])
+    sounding = np.searchsorted(context.others["onset_tick"], context.onset, "right")
+    sounding -= np.searchsorted(ends, context.onset, "right")
     cases = {
-        "moving": accompaniment_onsets(line) > 0,
-        "together": line.struck_with > 0,
+        "moving": accompaniment_onsets(context) > 0,
+        "together": context.struck_with > 0,
         "held": sounding > 0,
     }
     return first_of(cases, "silent")
 
 
 @nominal("the accompaniment under the next note")
-def next_accompaniment(line: Context) -> np.ndarray:
-    return following(accompaniment(line))
+def next_accompaniment(context: Context) -> np.ndarray:
+    return following(accompaniment(context))
 
 
 @numeric("the number of accompaniment strokes while the note is held")
-def accompaniment_onsets(line: Context) -> np.ndarray:
-    return count_between(line.other_onsets, line.onset + 1, line.onset + line.duration)
+def accompaniment_onsets(context: Context) -> np.ndarray:
+    return count_between(context.other_onsets, context.onset + 1, context.onset + context.duration)
 
 
 @numeric("the number of accompaniment strokes a beat around the note")
-def accompaniment_rate(line: Context) -> np.ndarray:
-    reach = line.beat_length
-    return count_between(line.other_onsets, line.onset - reach, line.onset + reach) / 2
+def accompaniment_rate(context: Context) -> np.ndarray:
+    reach = context.beat_length
+    return count_between(context.other_onsets, context.onset - reach, context.onset + reach) / 2

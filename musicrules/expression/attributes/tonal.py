@@ -6,12 +6,7 @@ from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.attributes.paper import DEGREES
 from musicrules.expression.context import Context
 from musicrules.theory.harmony import CHORD_TONES, QUALITIES
-from musicrules.theory.line import (
-    first_of,
-    following,
-    named,
-    previous,
-)
+from musicrules.theory.line import first_of, following, named, previous
 
 ATTRIBUTES = AttributeSet()
 numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
@@ -20,8 +15,8 @@ _ROOTS = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII"
 
 
 @nominal("the local key against the home key")
-def local_key(line: Context) -> np.ndarray:
-    key, home = line.chords.key, line.home_key
+def local_key(context: Context) -> np.ndarray:
+    key, home = context.chords.key, context.home_key
     degree, same_mode = (key - home) % 12, key // 12 == home // 12
     cases = {
         "home": key == home,
@@ -34,46 +29,46 @@ def local_key(line: Context) -> np.ndarray:
 
 
 @nominal("the mode of the local key")
-def local_mode(line: Context) -> np.ndarray:
-    return named(line.chords.key // 12, ("major", "minor"))
+def local_mode(context: Context) -> np.ndarray:
+    return named(context.chords.key // 12, ("major", "minor"))
 
 
 @nominal("the note's degree in the local key")
-def local_degree(line: Context) -> np.ndarray:
-    return named((line.pitch - line.chords.key) % 12, DEGREES)
+def local_degree(context: Context) -> np.ndarray:
+    return named((context.pitch - context.chords.key) % 12, DEGREES)
 
 
 @nominal("the chord's root in the local key")
-def chord_root(line: Context) -> np.ndarray:
-    return named(line.chords.degree, _ROOTS)
+def chord_root(context: Context) -> np.ndarray:
+    return named(context.chords.degree, _ROOTS)
 
 
 @nominal("the chord")
-def chord_quality(line: Context) -> np.ndarray:
-    return named(line.chords.chord // 12, QUALITIES)
+def chord_quality(context: Context) -> np.ndarray:
+    return named(context.chords.chord // 12, QUALITIES)
 
 
 @nominal("the chord at the note")
-def harmony_change(line: Context) -> np.ndarray:
-    root = line.chords.chord % 12
+def harmony_change(context: Context) -> np.ndarray:
+    root = context.chords.chord % 12
     return named(root != previous(root), ("unchanged", "new"))
 
 
 @nominal("the chord at the next note")
-def next_harmony_change(line: Context) -> np.ndarray:
-    return following(harmony_change(line))
+def next_harmony_change(context: Context) -> np.ndarray:
+    return following(harmony_change(context))
 
 
 @nominal("the note's role in the harmony")
-def harmonic_role(line: Context) -> np.ndarray:
-    foreign = ~CHORD_TONES[line.chords.chord, line.notes["pitch"] % 12]
-    leans = foreign & (np.abs(line.step_out) <= 2) & (line.step_out != 0)
-    leans &= following(line.strength) < line.strength
+def harmonic_role(context: Context) -> np.ndarray:
+    foreign = ~CHORD_TONES[context.chords.chord, context.notes["pitch"] % 12]
+    leans = foreign & (np.abs(context.step_out) <= 2) & (context.step_out != 0)
+    leans &= following(context.strength) < context.strength
     cases = {"appoggiatura": leans, "non-chord": foreign, "resolution": previous(leans)}
     return first_of(cases, "chord-note")
 
 
 @nominal("the note's interval with the bass")
-def dissonance(line: Context) -> np.ndarray:
-    interval = (line.pitch - line.chords.bass) % 12
+def dissonance(context: Context) -> np.ndarray:
+    interval = (context.pitch - context.chords.bass) % 12
     return named(np.isin(interval, (1, 2, 5, 6, 10, 11)), ("consonant", "dissonant"))
