@@ -20,7 +20,7 @@ from music21.common import getCorpusFilePath
 from musicrules.errors import MusicRulesError
 from musicrules.folk.features.registry import FEATURES, compute_features
 from musicrules.folk.melody import extract_melody
-from musicrules.formats.abc import BookTune, split_book
+from musicrules.formats.abc.book import BookTune, split_book
 from musicrules.formats.midi.reader import read_midi
 from musicrules.model.tune import Tune
 

@@ -13,7 +13,7 @@ from generated import write_piece, write_table
 from measuring import MUSICRULES, measure, print_table
 
 import musicrules
-from musicrules.formats.abc import split_book
+from musicrules.formats.abc.book import split_book
 
 # Tunes, bars, pieces of 150 bars, table rows, table columns
 _SIZES = {

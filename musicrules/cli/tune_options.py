@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
+from musicrules.formats.registry import TUNE_CONTENTS, format_names
+
 TunePaths = Annotated[
     list[Path],
     typer.Argument(
-        metavar="PATH...", help="MIDI, ABC, kern or MusicXML files, folders or zip archives."
+        metavar="PATH...", help=f"{format_names(*TUNE_CONTENTS)} files, folders or zip archives."
     ),
 ]
 LabelTable = Annotated[

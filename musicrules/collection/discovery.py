@@ -16,16 +16,13 @@ from typing import Any
 
 from musicrules.collection.source import Source, open_archive, storable
 from musicrules.errors import MusicRulesError, MusicRulesWarning, failure, some
-from musicrules.formats.sources import MIDI_SUFFIXES, NOTATION_SUFFIXES, read_music
+from musicrules.formats.registry import FORMAT_OF, FORMATS, MUSIC_SUFFIXES, TUNE_SUFFIXES, load
+from musicrules.formats.sources import read_music
 from musicrules.model.alignment import Alignment
-
-TUNE_SUFFIXES = (*MIDI_SUFFIXES, *NOTATION_SUFFIXES)
-MUSIC_SUFFIXES = (*TUNE_SUFFIXES, ".boe", ".match")
 
 _UNREAD_SUFFIXES = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".ly", ".cap", ".capx", ".nwc")
 _UNREAD_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz")
 _LITTER_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
-_ABC_HEADER = re.compile(rb"(?:^|[\r\n]|\xbf)X: *\d+\s+(?:[A-Z%][^\r\n]*+\s++){0,40}?K:")
 _BOOK_OPENING_BYTES = 2**15
 _LIBRARIES = ("music21", "mido", "pretty_midi")
 
@@ -107,7 +104,8 @@ def _at_path(given: str, suffixes: Collection[str]) -> list[Source]:
 def _within_file(path: Path, suffixes: Collection[str]) -> list[Source]:
     """Resolve ``book.abc#KEY`` and ``x.zip/member``."""
     book, _, key = path.name.rpartition("#")
-    if book.lower().endswith((".abc", ".txt")):
+    known = FORMAT_OF.get(PurePath(book).suffix.lower())
+    if (known and known.splitter) or book.lower().endswith(".txt"):
         tunes = [source for source in _at_path(str(path.with_name(book)), suffixes) if source.tune]
         missing = [Source(storable(path.name), problem="the book has no such tune")] * bool(tunes)
         return [source for source in tunes if source.tune and source.tune.key == key] or missing
@@ -160,7 +158,7 @@ def _contents(files: Iterable[Source], suffixes: Collection[str]) -> list[Source
     found, unread = [], []
     for source in sorted(files, key=lambda source: (source.file, source.path)):
         suffix = source.suffix
-        if suffix in suffixes or suffix == ".zip" or not source.path or _is_book(source):
+        if suffix in suffixes or suffix == ".zip" or not source.path or _splitter(source):
             found += _unpacked(source, suffixes)
         elif suffix in _UNREAD_SUFFIXES or suffix in _UNREAD_ARCHIVES:
             unread.append(source.file)
@@ -171,8 +169,8 @@ def _contents(files: Iterable[Source], suffixes: Collection[str]) -> list[Source
 
 
 def _unpacked(source: Source, suffixes: Collection[str]) -> list[Source]:
-    if _is_book(source):
-        return _book_tunes(source)
+    if splitter := _splitter(source):
+        return _book_tunes(source, splitter)
     if source.problem or source.suffix != ".zip":
         return [source]
     if source.member:
@@ -180,14 +178,16 @@ def _unpacked(source: Source, suffixes: Collection[str]) -> list[Source]:
     return _contents(_members(source), suffixes)
 
 
-def _is_book(source: Source) -> bool:
-    """Browsers and text editors often save ABC as ``.txt``."""
+def _splitter(source: Source) -> str:
+    """Name the function that splits a book into its pieces; empty for any other file."""
     if source.suffix != ".txt":
-        return source.suffix == ".abc"
+        return known.splitter if (known := FORMAT_OF.get(source.suffix)) else ""
     try:
-        return bool(_ABC_HEADER.search(source.read_bytes()[:_BOOK_OPENING_BYTES]))
+        opening = source.read_bytes()[:_BOOK_OPENING_BYTES]
     except MusicRulesError:
-        return False
+        return ""
+    books = (book for book in FORMATS if book.text_opening)
+    return next((book.splitter for book in books if re.search(book.text_opening, opening)), "")
 
 
 def _members(archive: Source) -> list[Source]:
@@ -206,11 +206,9 @@ def _members(archive: Source) -> list[Source]:
     return list(members.values())
 
 
-def _book_tunes(book: Source) -> list[Source]:
-    from musicrules.formats.abc import split_book
-
+def _book_tunes(book: Source, splitter: str) -> list[Source]:
     try:
-        tunes = split_book(book.read_bytes(), book.source_file)
+        tunes = load(splitter)(book.read_bytes(), book.source_file)
     except MusicRulesError as error:
         return [replace(book, problem=failure("", error).error)]
     size = book.size // max(len(tunes), 1)

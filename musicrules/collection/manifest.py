@@ -60,7 +60,7 @@ class Manifest:
         place = f"{Path(self._table.name).name}, row {self._table.rows[row]}"
         performance = (recording or match) if realign else (match or recording)
         performance = performance or Source(place, problem="it names no performance")
-        if score is None and (match or performance).suffix == ".match":
+        if score is None and (match or performance).holds == "match":
             score = self._finder.for_match(match or performance)
         stated = {name: self._cell(row, name) for name in _SETTINGS}
         overrides = tuple(

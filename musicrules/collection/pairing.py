@@ -20,12 +20,8 @@ from musicrules.collection.pieces import ROLE_STEMS, Piece
 from musicrules.collection.source import Source
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
 from musicrules.files.text import decode
-from musicrules.formats.sources import (
-    MIDI_SUFFIXES,
-    NOTATION_SUFFIXES,
-    read_performance,
-    read_score,
-)
+from musicrules.formats.registry import FORMAT_OF
+from musicrules.formats.sources import read_performance, read_score
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 
@@ -33,8 +29,7 @@ _SCORE_WORD = re.compile(r"(^|[\W_])scores?$", re.IGNORECASE)
 _ROLE_WORD = re.compile(r"[\W_]+(score|xml|musicxml)$")
 _NAMED_FILE = re.compile(r"info\(\s*(score|midi)FileName\s*,[\s']*(.*?)[\s']*\)\.", re.IGNORECASE)
 _HEADER_BYTES = 4096
-_JOINABLE = (".musicxml", ".xml", ".mxl", ".mei", ".krn", ".kern")
-"""The formats in which to look for a match file's score; those whose notes have ids come first."""
+_JOINABLE = [suffix for suffix, known in FORMAT_OF.items() if known.joinable]
 _NO_SCORE = "no score found for it; give the score's path too, or pair the two in a manifest"
 
 
@@ -183,12 +178,12 @@ def _role(source: Source) -> str:
         return kinds.get(type(source.music), "recording")
     if source.problem:
         return "unreadable"
-    if source.suffix in NOTATION_SUFFIXES:
+    if source.holds == "notation":
         return "score"
     called_score = _SCORE_WORD.search(_stem(source)) or source.folder.lower() in ("score", "scores")
-    if source.suffix in MIDI_SUFFIXES and called_score:
+    if source.holds == "sequence" and called_score:
         return "midi score"
-    return "match" if source.suffix == ".match" else "recording"
+    return "match" if source.holds == "match" else "recording"
 
 
 def _folder(source: Source) -> tuple[str, ...]:
@@ -201,14 +196,16 @@ def _stem(source: Source) -> str:
 
 def _without_exports(recordings: Sequence[Source]) -> list[Source]:
     """Leave out ``x.mid`` and ``x.boe.mid`` beside ``x.boe``, which has the finer detail."""
-    originals = {
-        (_folder(source), _stem(source)) for source in recordings if source.suffix == ".boe"
+    exports = {
+        (_folder(source), _stem(source) + suffix)
+        for source in recordings
+        if source.holds == "recording"
+        for suffix in ("", source.suffix)
     }
     return [
         source
         for source in recordings
-        if source.suffix == ".boe"
-        or (_folder(source), _stem(source).removesuffix(".boe")) not in originals
+        if source.holds == "recording" or (_folder(source), _stem(source)) not in exports
     ]
 
 

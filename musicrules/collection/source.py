@@ -4,13 +4,10 @@ import os
 import zipfile
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from musicrules.errors import MAX_FILE_BYTES, ReadError
+from musicrules.formats.registry import BookPiece, Content, content_of
 from musicrules.formats.sources import Blob, Music, read_bytes, read_music
-
-if TYPE_CHECKING:
-    from musicrules.formats.abc import BookTune
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +33,7 @@ class Source:
     member: str = ""
     size: int = 0
     stamp: str = ""
-    tune: "BookTune | None" = None
+    tune: BookPiece | None = None
     music: Music | None = None
     problem: str = ""
 
@@ -48,6 +45,10 @@ class Source:
     @property
     def suffix(self) -> str:
         return os.path.splitext(self.member or self.path)[1].lower()  # noqa: PTH122 (for speed)
+
+    @property
+    def holds(self) -> Content | None:
+        return content_of(self.suffix)
 
     @property
     def folder(self) -> str:

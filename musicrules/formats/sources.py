@@ -4,28 +4,21 @@ import io
 import os
 import sys
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from musicrules.errors import MAX_FILE_BYTES, ReadError
+from musicrules.formats.registry import FORMAT_OF, load
 from musicrules.model.alignment import Alignment
 from musicrules.model.performance import Performance
 from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 
-MIDI_SUFFIXES = (".mid", ".midi", ".smf", ".rmi", ".kar")
-NOTATION_SUFFIXES = (".musicxml", ".xml", ".mxl", ".abc", ".krn", ".kern", ".mei")
+if TYPE_CHECKING:
+    from mido import MidiFile
+    from music21.stream import Stream
+    from pretty_midi import PrettyMIDI
 
-_READERS = {
-    **dict.fromkeys(MIDI_SUFFIXES, ("midi.reader", "read_midi")),
-    **dict.fromkeys((".musicxml", ".xml", ".mxl"), ("musicxml", "read_musicxml")),
-    **dict.fromkeys((".krn", ".kern"), ("kern", "read_kern")),
-    ".abc": ("abc", "read_abc"),
-    ".mei": ("mei", "read_mei"),
-    ".boe": ("ceus", "read_ceus"),
-    ".match": ("match.reader", "read_match"),
-}
 Music = MidiSequence | Performance | Score | Alignment
 
 
@@ -35,6 +28,10 @@ class Blob:
 
     name: str
     data: bytes
+
+
+MusicLike: TypeAlias = Union[str, os.PathLike[str], "Stream", "MidiFile", "PrettyMIDI", Music, Blob]
+"""What may be passed as one piece of music: a path, another library's object, or one of ours."""
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -47,7 +44,7 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
         raise ReadError(str(path), (error.strerror or str(error)).lower()) from None
 
 
-def read_music(source: Any) -> Music:
+def read_music(source: MusicLike) -> Music:
     """Read a path, a :class:`Blob`, or a music21, mido or pretty_midi object as what it is."""
     if isinstance(source, Music):
         return source
@@ -56,22 +53,22 @@ def read_music(source: Any) -> Music:
     if not isinstance(source, Blob):
         return _read_object(source)
     suffix = PurePath(source.name).suffix.lower()
-    if suffix not in _READERS:
-        raise ReadError(source.name, f"not a known kind of music file ({', '.join(_READERS)})")
-    return _reader(*_READERS[suffix])(source.data, source.name)
+    if suffix not in FORMAT_OF:
+        raise ReadError(source.name, f"not a known kind of music file ({', '.join(FORMAT_OF)})")
+    return load(FORMAT_OF[suffix].reader)(source.data, source.name)
 
 
-def read_score(source: Any) -> Score:
+def read_score(source: MusicLike) -> Score:
     """Read notation, a quantised MIDI file, or the score within a match file."""
     music = read_music(source)
     if isinstance(music, MidiSequence):
-        return _reader("midi.score", "sequence_to_score")(music)
+        return load("midi.score:sequence_to_score")(music)
     if isinstance(music, Performance):
         raise ReadError(music.name, "this is a recording, and a score is needed")
     return music.score if isinstance(music, Alignment) else music
 
 
-def read_performance(source: Any) -> Performance:
+def read_performance(source: MusicLike) -> Performance:
     """Read MIDI, a CEUS recording, or the performance within a match file."""
     music = read_music(source)
     if isinstance(music, MidiSequence):
@@ -81,10 +78,6 @@ def read_performance(source: Any) -> Performance:
     return music.performance if isinstance(music, Alignment) else music
 
 
-def _reader(module: str, function: str) -> Any:
-    return getattr(import_module(f"musicrules.formats.{module}"), function)
-
-
 def _is_instance(source: Any, module: str, name: str) -> bool:
     """Check a type without the cost of importing a library that the user has not loaded."""
     return module in sys.modules and isinstance(source, getattr(sys.modules[module], name))
@@ -92,7 +85,7 @@ def _is_instance(source: Any, module: str, name: str) -> bool:
 
 def _read_object(source: Any) -> Music:
     if _is_instance(source, "music21.stream", "Stream"):
-        return _reader("streams", "stream_to_score")(source)
+        return load("streams:stream_to_score")(source)
     saved = io.BytesIO()
     if _is_instance(source, "mido", "MidiFile"):
         source.save(file=saved)
@@ -102,4 +95,4 @@ def _read_object(source: Any) -> Music:
         cause = "give a path, a music21 stream, a mido MidiFile or a PrettyMIDI object"
         raise ReadError(type(source).__name__, cause)
     name = getattr(source, "filename", None) or type(source).__name__
-    return _reader("midi.reader", "read_midi")(saved.getvalue(), str(name))
+    return load("midi.reader:read_midi")(saved.getvalue(), str(name))

@@ -17,7 +17,7 @@ from musicrules.api.tables import write_table
 from musicrules.collection.downloads import CORPORA_FOLDER
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike, write_bytes, write_text
-from musicrules.formats.abc import BookTune, split_book
+from musicrules.formats.abc.book import BookTune, split_book
 from musicrules.formats.midi.writer import performance_bytes
 from musicrules.formats.sources import read_bytes
 from musicrules.learn.core.conditions import Condition

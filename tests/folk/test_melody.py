@@ -10,7 +10,7 @@ import pytest
 
 from musicrules.errors import ReadError
 from musicrules.folk.melody import extract_melody
-from musicrules.formats.abc import read_abc, split_book
+from musicrules.formats.abc.book import read_abc, split_book
 from musicrules.formats.sources import Blob, read_music
 from musicrules.model.sequence import METRE, SEQUENCE_NOTE, MidiSequence
 

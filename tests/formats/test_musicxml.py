@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import musicrules
 from musicrules.errors import ReadError
-from musicrules.formats import musicxml
-from musicrules.formats.musicxml import read_musicxml
+from musicrules.formats.musicxml import reader as musicxml
+from musicrules.formats.musicxml.reader import read_musicxml
 from musicrules.model.repeats import notated_route
 from musicrules.model.score import Mark
 from musicrules.model.unfolding import as_played

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.folk.melody import extract_melody
-from musicrules.formats.abc import read_abc, split_book
+from musicrules.formats.abc.book import read_abc, split_book
 from musicrules.formats.sources import Blob, read_score
 from musicrules.model.score import Mark
 from musicrules.model.unfolding import as_played

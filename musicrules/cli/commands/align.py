@@ -9,15 +9,20 @@ import typer
 from musicrules.cli.app import app
 from musicrules.cli.output import print_table
 from musicrules.files.atomic import check_output
+from musicrules.formats.registry import format_names
 
 
 @app.command()
 def align(
     score: Annotated[
-        Path, typer.Argument(metavar="SCORE", help="MusicXML, kern, MEI, ABC or quantised MIDI.")
+        Path,
+        typer.Argument(metavar="SCORE", help=f"{format_names('notation')}, or quantised MIDI."),
     ],
     performance: Annotated[
-        Path, typer.Argument(metavar="PERFORMANCE", help="A MIDI or CEUS (.boe) recording.")
+        Path,
+        typer.Argument(
+            metavar="PERFORMANCE", help=f"A {format_names('sequence', 'recording')} recording."
+        ),
     ],
     output: Annotated[
         Path | None,

@@ -11,13 +11,15 @@ from musicrules.cli.melody_options import GlobalTempo, MelodyPart, MelodyStaff, 
 from musicrules.cli.output import emit, print_table
 from musicrules.cli.tune_options import number_or_name
 from musicrules.files.atomic import check_output
+from musicrules.formats.registry import format_names
 from musicrules.tables import TABLE_SUFFIXES
 
 
 @app.command()
 def render(
     score: Annotated[
-        Path, typer.Argument(metavar="SCORE", help="MusicXML, MEI, kern, ABC or quantised MIDI.")
+        Path,
+        typer.Argument(metavar="SCORE", help=f"{format_names('notation')}, or quantised MIDI."),
     ],
     rules: Annotated[
         Path, typer.Option("--rules", metavar="RULES", help="A rule file from the rules command.")

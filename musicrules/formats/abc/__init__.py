@@ -3,7 +3,3 @@
 ``book`` finds the tunes, ``fields`` reads field values, ``parser`` walks a tune's lines into
 ``voice`` objects, ``form`` settles repeats and parts, and ``assembly`` builds the score.
 """
-
-from musicrules.formats.abc.book import BookTune, read_abc, split_book
-
-__all__ = ["BookTune", "read_abc", "split_book"]

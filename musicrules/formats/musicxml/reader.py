@@ -1,0 +1,162 @@
+"""MusicXML 1.0 to 4.0: partwise or timewise, plain or compressed."""
+
+import io
+import lzma
+import zipfile
+import zlib
+from math import lcm
+
+from musicrules.errors import MAX_FILE_BYTES, ReadError
+from musicrules.formats.drafts import MAX_TICKS_PER_QUARTER, MarkingDraft, PartDraft, assemble
+from musicrules.formats.musicxml.part import PartReader
+from musicrules.formats.musicxml.values import number
+from musicrules.formats.words import marking_kind
+from musicrules.formats.xml import Element, parse_xml
+from musicrules.model.score import Score
+
+_CONTAINER = "META-INF/container.xml"
+_ZIP_FAULTS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+)
+
+Measures = list[tuple[str, Element]]
+
+
+def read_musicxml(data: bytes, name: str) -> Score:
+    """Read a score as written, at sounding pitch."""
+    root = parse_xml(_unpack(data, name) if data.startswith(b"PK") else data, name)
+    if root.tag.startswith("{"):
+        for element in root.iter("{*}*"):
+            element.tag = element.tag.rpartition("}")[2]
+    if root.tag not in ("score-partwise", "score-timewise"):
+        raise ReadError(name, f"not a MusicXML score: its root element is <{root.tag}>")
+    units = _units_per_quarter(root, name)
+    names = {
+        entry.get("id"): " ".join((entry.findtext("part-name") or "").split())
+        for entry in root.iterfind("part-list/score-part")
+    }
+    cues_sound = _cues_sound(root)
+    parts, repairs = [], []
+    for part_id, measures in _parts(root):
+        reader = PartReader(names.get(part_id, ""), units, cues_sound=cues_sound)
+        for printed, measure in measures:
+            try:
+                reader.read_measure(printed, measure)
+            except ValueError as error:
+                raise ReadError(name, str(error), f"part {part_id}, bar {printed}") from None
+        parts.append(reader.part)
+        repairs += [f"part {part_id}: {what} ({count})" for what, count in reader.repairs.items()]
+    if parts and parts[0].lengths:
+        _tempo_from_heading(root, parts)
+    return assemble(name, parts, units, _metadata(root), repairs)
+
+
+def _cues_sound(root: Element) -> bool:
+    """By the standard a cue note is silent, but the element is also used for notes in small type.
+
+    MuseScore always writes it for them, and a solo keyboard score has nobody to give a cue.
+    """
+    writers = root.iterfind("identification/encoding/software")
+    if any("musescore" in (writer.text or "").lower() for writer in writers):
+        return True
+    solo = len(root.findall("part-list/score-part")) == 1
+    return solo and any((staves.text or "").strip() != "1" for staves in root.iter("staves"))
+
+
+def _unpack(data: bytes, name: str) -> bytes:
+    """Take the score out of an ``.mxl`` archive."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = archive.namelist()
+            wanted = [
+                member
+                for member in members
+                if member.lower().endswith((".xml", ".musicxml"))
+                and not member.startswith(("META-INF", "__MACOSX"))
+            ]
+            if _CONTAINER in members:
+                listed = parse_xml(_member(archive, _CONTAINER, name), name).iter("{*}rootfile")
+                paths = [entry.get("full-path", "") for entry in listed]
+                wanted = [path for path in paths if path in members] or wanted
+            if not wanted:
+                raise ReadError(name, "the archive holds no MusicXML score")
+            return _member(archive, wanted[0], name)
+    except ReadError:
+        raise
+    except _ZIP_FAULTS as error:
+        raise ReadError(name, f"the archive cannot be unpacked: {error}") from None
+
+
+def _member(archive: zipfile.ZipFile, member: str, name: str) -> bytes:
+    size = archive.getinfo(member).file_size
+    if size > MAX_FILE_BYTES:
+        raise ReadError(name, f"unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MB")
+    with archive.open(member) as stream:
+        return stream.read(size)
+
+
+def _units_per_quarter(root: Element, name: str) -> int:
+    """A unit that measures the divisions of every part."""
+    units = 1
+    for element in root.iter("divisions"):
+        try:
+            divisions = number(element.text)
+        except ValueError as error:
+            raise ReadError(name, f"divisions: {error}", f"line {element.sourceline}") from None
+        units = lcm(units, divisions.numerator)
+        if divisions <= 0 or units > MAX_TICKS_PER_QUARTER:
+            cause = f"a quarter note cannot have {divisions} divisions here"
+            raise ReadError(name, cause, f"line {element.sourceline}")
+    return units
+
+
+def _parts(root: Element) -> list[tuple[str | None, Measures]]:
+    """Each part's id, and its measures with their printed numbers."""
+    if root.tag == "score-partwise":
+        return [
+            (part.get("id"), [(bar.get("number", ""), bar) for bar in part.iterchildren("measure")])
+            for part in root.iterchildren("part")
+        ]
+    parts: dict[str | None, Measures] = {}
+    for bar in root.iterchildren("measure"):
+        for part in bar.iterchildren("part"):
+            parts.setdefault(part.get("id"), []).append((bar.get("number", ""), part))
+    return list(parts.items())
+
+
+def _tempo_from_heading(root: Element, parts: list[PartDraft]) -> None:
+    """Where the first bars name no tempo, look for one in the text above the music."""
+    markings = (marking for part in parts for marking in part.markings)
+    if any(each.kind == "tempo" and each.text and each.start[0] < 2 for each in markings):
+        return
+    credits = (credit for credit in root.iterfind("credit") if credit.get("page", "1") == "1")
+    headings = [words for credit in credits for words in credit.iterfind("credit-words")]
+    for heading in (*headings, *root.iterfind("movement-title")):
+        text = " ".join((heading.text or "").split())
+        if marking_kind(text) == "tempo":
+            parts[0].markings.insert(0, MarkingDraft("tempo", text, (0, 0), (0, 0)))
+            return
+
+
+def _metadata(root: Element) -> dict[str, str]:
+    def text(*paths: str) -> str:
+        found = (" ".join((root.findtext(path) or "").split()) for path in paths)
+        return next(filter(None, found), "")
+
+    field = "identification/miscellaneous/miscellaneous-field[@name='{}']".format
+    return {
+        "title": text(
+            "work/work-title", "movement-title", "credit[credit-type='title']/credit-words"
+        ),
+        "movement": text("movement-title"),
+        "composer": text("identification/creator[@type='composer']"),
+        "source": text("identification/source"),
+        "origin": text(*map(field, ("origin", "Origin", "countryOfComposition", "region"))),
+    }

@@ -1,0 +1,104 @@
+"""Every format that is read: its extensions, its reader and what it holds.
+
+Readers are named here and loaded on first use, so that a help text costs nothing.
+"""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from musicrules.model.score import Score
+
+Content = Literal["notation", "sequence", "recording", "match"]
+"""What a file holds. A sequence, as in MIDI, may be a recording or, if quantised, a score."""
+
+
+class BookPiece(Protocol):
+    """One piece of a file that holds several, not yet parsed. Users call it ``file#key``."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def title(self) -> str: ...
+    def read(self) -> "Score": ...
+
+
+class Format(NamedTuple):
+    """A file format. Its functions are named as ``module:function`` within this package.
+
+    Attributes
+    ----------
+    name, suffixes, holds
+        What users call it, its extensions in lower case, and what its files hold.
+    reader
+        Takes a file's bytes and name. Returns a Score, MidiSequence, Performance or Alignment.
+    joinable
+        Whether a match file's notes can be looked up in it.
+    splitter
+        If a file is a book of pieces: takes its bytes and name, and lists its ``BookPiece``.
+    text_opening
+        A pattern that tells such a book when it was saved as ``.txt``, as browsers often do.
+    """
+
+    name: str
+    suffixes: tuple[str, ...]
+    holds: Content
+    reader: str
+    joinable: bool = False
+    splitter: str = ""
+    text_opening: bytes = b""
+
+
+_ABC_HEADER = rb"(?:^|[\r\n]|\xbf)X: *\d+\s+(?:[A-Z%][^\r\n]*+\s++){0,40}?K:"
+
+FORMATS = (
+    Format("MIDI", (".mid", ".midi", ".smf", ".rmi", ".kar"), "sequence", "midi.reader:read_midi"),
+    Format(
+        "MusicXML",
+        (".musicxml", ".xml", ".mxl"),
+        "notation",
+        "musicxml.reader:read_musicxml",
+        joinable=True,
+    ),
+    Format("MEI", (".mei",), "notation", "mei:read_mei", joinable=True),
+    Format("kern", (".krn", ".kern"), "notation", "kern:read_kern", joinable=True),
+    Format(
+        "ABC",
+        (".abc",),
+        "notation",
+        "abc.book:read_abc",
+        splitter="abc.book:split_book",
+        text_opening=_ABC_HEADER,
+    ),
+    Format("CEUS", (".boe",), "recording", "ceus:read_ceus"),
+    Format("match", (".match",), "match", "match.reader:read_match"),
+)
+"""Of one score in several formats the earliest is used, so those whose notes have ids lead."""
+
+FORMAT_OF = {suffix: known for known in FORMATS for suffix in known.suffixes}
+MUSIC_SUFFIXES = tuple(FORMAT_OF)
+TUNE_CONTENTS: tuple[Content, ...] = ("notation", "sequence")
+TUNE_SUFFIXES = tuple(suffix for suffix in FORMAT_OF if FORMAT_OF[suffix].holds in TUNE_CONTENTS)
+
+
+def content_of(suffix: str) -> Content | None:
+    """Say what files with this extension hold; None if they are no music."""
+    known = FORMAT_OF.get(suffix.lower())
+    return known.holds if known else None
+
+
+def format_names(*contents: Content) -> str:
+    """List the formats that hold any of these, for a help text.
+
+    Examples
+    --------
+    >>> format_names("recording", "match")
+    'CEUS or match'
+    """
+    *others, last = (known.name for known in FORMATS if known.holds in contents)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def load(function: str) -> Any:
+    """Import a reader or a splitter."""
+    return resolve_name(f"{__package__}.{function}")
