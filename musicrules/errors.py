@@ -21,7 +21,7 @@ class MusicRulesError(ValueError):
 
 
 class ReadError(MusicRulesError):
-    """A file cannot be read.
+    """A file cannot be read. ``advice`` names an option that would help, apart from the ``cause``.
 
     Examples
     --------
@@ -29,13 +29,14 @@ class ReadError(MusicRulesError):
     'a.mid, byte 40: the track is cut short'
     """
 
-    def __init__(self, file: str, cause: str, place: str = "") -> None:
-        super().__init__(file, cause, place)
-        self.file, self.cause, self.place = file, cause, place
+    def __init__(self, file: str, cause: str, place: str = "", advice: str = "") -> None:
+        super().__init__(file, cause, place, advice)
+        self.file, self.cause, self.place, self.advice = file, cause, place, advice
+        self.reason = f"{cause}; {advice}" if advice else cause
 
     def __str__(self) -> str:
         where = f"{self.file}, {self.place}" if self.place else self.file
-        return f"{where}: {self.cause}"
+        return f"{where}: {self.reason}"
 
 
 class MismatchError(MusicRulesError):
@@ -59,7 +60,7 @@ class Failure(NamedTuple):
 def failure(file: str, error: BaseException) -> Failure:
     """Put any error in one line, without repeating the file's name."""
     if isinstance(error, ReadError):
-        text = f"{error.place}: {error.cause}" if error.place else error.cause
+        text = f"{error.place}: {error.reason}" if error.place else error.reason
     elif isinstance(error, OSError) and error.strerror:
         text = error.strerror.lower()
     elif isinstance(error, MusicRulesError):

@@ -40,8 +40,8 @@ def melody_line(sequence: MidiSequence, track: int | str | None, repairs: Repair
     return _top_line(line, sequence.ticks_per_quarter, repairs)
 
 
-def no_melody(name: str, reason: str) -> ReadError:
-    return ReadError(name, f"no usable melody: {reason}")
+def no_melody(name: str, reason: str, advice: str = "") -> ReadError:
+    return ReadError(name, f"no usable melody: {reason}", advice=advice)
 
 
 def _choose_part(

@@ -34,8 +34,8 @@ def notated(line: Line, sequence: MidiSequence, metre: tuple[int, int], repairs:
         return fold_ornaments(written, repairs, played=False) if has_quick_notes else written
     pulses = np.array([[pulse] for pulse in _PULSES if pulse > min(2 * scale, 200)])
     if np.abs(np.exp(2j * np.pi * line.onsets / pulses).mean(1)).max() < _LEAST_PULSE:
-        reason = "its notes do not follow its beats; --no-quantize takes them as played"
-        raise no_melody(sequence.name, reason)
+        advice = "--no-quantize takes them as played"
+        raise no_melody(sequence.name, "its notes do not follow its beats", advice)
     delay = _delay(line.onsets)
     if abs(delay) >= 0.5:
         repairs.append(f"undid an offset of {delay / scale:.0f} in {quarter} ticks a quarter")
