@@ -71,7 +71,7 @@ def load_rules(rules: PathLike | RuleSet) -> RuleSet:
         return rules
     if not isinstance(rules, str | os.PathLike):
         raise MusicRulesError(f"rules are a path or a RuleSet, not a {type(rules).__name__}")
-    return rules_from_json(decode(read_bytes(Path(rules).expanduser()), str(rules)), str(rules))
+    return rules_from_json(decode(read_bytes(Path(rules).expanduser())), str(rules))
 
 
 def save_rules(rules: RuleSet, path: PathLike) -> None:

@@ -236,7 +236,7 @@ def _is_same_take(match: Source, recording: Source) -> bool:
 def _stated_stems(match: Source, kind: str) -> list[str]:
     """Give the stem of the ``score`` or ``midi`` file that a match file's header names, if any."""
     try:
-        header = decode(match.read_bytes()[:_HEADER_BYTES], match.file) if match.path else ""
+        header = decode(match.read_bytes()[:_HEADER_BYTES]) if match.path else ""
     except MusicRulesError:
         return []  # reading it in full will say why
     names = [name for stated, name in _NAMED_FILE.findall(header) if stated.lower() == kind]

@@ -2,16 +2,17 @@
 
 from charset_normalizer import from_bytes
 
-from musicrules.errors import ReadError
-
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]
 
 
-def decode(data: bytes, name: str) -> str:
-    """Decode UTF-8, UTF-16 or Western Windows text, without its byte-order mark."""
-    # Music notation looks like noise to the detector, so no reading is rejected as too messy.
-    readings = from_bytes(data, cp_isolation=_USUAL_ENCODINGS, threshold=100.0)
-    if not readings:
-        raise ReadError(name, "not text in a usual encoding; save it as UTF-8")
-    # The detector ranks "HÃ¶Ã¶k" above "Höök", but bytes are not valid UTF-8 by chance.
-    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
+def decode(data: bytes) -> str:
+    """Decode UTF-8, UTF-16 or Western Windows text, without its byte-order mark.
+
+    Text that is none of these is read as Mac Roman, in which every byte is a character.
+    """
+    # Notation and tables look like noise, and one accent says little about a language. So no
+    # sample is judged (chunk_size=0), and the first encoding in which the bytes are valid wins.
+    readings = from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    return str(readings[0])

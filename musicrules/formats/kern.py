@@ -99,7 +99,7 @@ class _Outline:
 
 def read_kern(data: bytes, name: str) -> Score:
     """Read one piece. Reference records become metadata under their lower-case codes."""
-    lines = re.split(r"\r*\n|\r", decode(data, name))
+    lines = re.split(r"\r*\n|\r", decode(data))
     outline = _outline(lines, name)
     with music21_faults(name), redirect_stderr(io.StringIO()) as complaints:
         parsed = HumdrumDataCollection(outline.lines).parse()

@@ -20,7 +20,7 @@ _MAX_CELLS = 10**8
 
 
 def read(file: Path, name: str) -> Sheet:
-    lines = enumerate(re.split(r"\r\n?|\n", decode(file.read_bytes(), name)), 1)
+    lines = enumerate(re.split(r"\r\n?|\n", decode(file.read_bytes())), 1)
     statements = ((number, tokens) for number, line in lines if (tokens := _tokens(line)))
     # What a sparse row leaves out is 0, or a nominal attribute's first value.
     defaults: dict[str, str] = {}

@@ -28,7 +28,7 @@ _HARMLESS = r"^[-+]?[0-9.]*$"
 
 
 def read(file: Path, name: str) -> Sheet:
-    text = decode(file.read_bytes(), name)
+    text = decode(file.read_bytes())
     stated = None
     if preamble := _PREAMBLE.match(text):
         stated, text = preamble[1], text[preamble.end() :].rstrip().removesuffix("```")

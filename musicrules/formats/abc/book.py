@@ -87,7 +87,7 @@ def read_abc(data: bytes, name: str) -> Score:
 def _text(data: bytes, name: str) -> str:
     """Follow the file's stated character set, and undo the markup of a web page."""
     stated = _CHARSET.search(data)
-    text = data.decode(stated[1].decode(), "replace") if stated else decode(data, name)
+    text = data.decode(stated[1].decode(), "replace") if stated else decode(data)
     return _WEB_MARKUP.sub(lambda found: html.unescape(found[0]) * (found[0][0] == "&"), text)
 
 

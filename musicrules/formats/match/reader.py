@@ -75,7 +75,7 @@ def read_match(data: bytes, name: str) -> Alignment:
     The performance's ``metadata`` has what is stated of ``title``, ``composer``, ``performer``,
     ``score_file_name`` and ``midi_file_name``.
     """
-    text = decode(data, name).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
     lines = _parse(text, name)
     if not lines.scored:
         raise ReadError(name, "not a match file: it has no snote lines")

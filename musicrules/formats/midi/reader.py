@@ -236,9 +236,7 @@ def _read_meta(kind: int, body: bytes, tick: int, events: _Events) -> None:
         else:
             events.repairs["ignored impossible key signatures"] += 1
     elif kind == _TRACK_NAME and not events.track_names[-1]:
-        events.track_names[-1] = (body.decode() if body.isascii() else decode(body, "")).strip(
-            "\0 "
-        )
+        events.track_names[-1] = decode(body).strip("\0 ")
 
 
 def _note_table(events: _Events) -> np.ndarray:
