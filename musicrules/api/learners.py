@@ -59,7 +59,7 @@ def make_learner(name: str, settings: Mapping[str, Any], parts: np.ndarray, seed
     if name == "ripper":
         return partial(ripper_rules, random_state=seed, **settings)
     if name == "search":
-        from musicrules.learn.learners.set_search import best_rule_set
+        from musicrules.learn.learners.search.set_search import best_rule_set
 
         given = {option: value for option, value in settings.items() if value is not None}
         return partial(best_rule_set, random_state=seed, **given)

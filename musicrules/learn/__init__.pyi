@@ -7,4 +7,4 @@ from .learners.estimators import PLCG as PLCG
 from .learners.estimators import HighLow as HighLow
 from .learners.estimators import Ripper as Ripper
 from .learners.estimators import SequentialCovering as SequentialCovering
-from .learners.search import RuleSearch as RuleSearch
+from .learners.search.estimator import RuleSearch as RuleSearch

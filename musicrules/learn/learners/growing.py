@@ -3,6 +3,9 @@
 A test is a row of integers (column, first bin, last bin) over ``Bins``. A tally packs two sums
 into one integer, so that a histogram costs one addition a cell: the rows in its low 32 bits and
 their weight above. With weights of 1 and 0, the weight is the number of positives.
+
+Each step scores every test from one histogram of the rows still covered. The score is the FOIL
+gain if a table of ``logs`` is given, and the `excess` if that table is empty.
 """
 
 from functools import lru_cache
@@ -13,16 +16,17 @@ from numba import njit
 from musicrules.learn.core.conditions import Conjunction, simplify
 from musicrules.learn.core.dataset import Bins
 
-MAX_TESTS = 64
+MAX_TESTS = 64  # far more than a readable rule has; the kernel needs a fixed array
 NO_TESTS = np.zeros((0, 3), np.int64)
-_ROWS = 2**32 - 1
-_TIE = 1e-9
+_WEIGHT_SHIFT = 32
+_ROWS = 2**_WEIGHT_SHIFT - 1  # masks a tally's count of rows
+_TIE = 1e-9  # scores this close are equal, so that the first test wins on any processor
 _NO_LOGS = np.zeros(0)
 
 
 def tallies(weights: np.ndarray) -> np.ndarray:
     """Give each row's tally, from whole-number weights."""
-    return (weights.astype(np.int64) << 32) + 1
+    return (weights.astype(np.int64) << _WEIGHT_SHIFT) + 1
 
 
 def grow_by_gain(
@@ -64,7 +68,7 @@ def narrow(
     """Give the rows that pass all tests, and the positives and negatives of every prefix."""
     rows = rows.copy()
     totals = _prefix_totals(bins.cells, rows, tally, tests)
-    sizes, positives = totals & _ROWS, totals >> 32
+    sizes, positives = totals & _ROWS, totals >> _WEIGHT_SHIFT
     return rows[: sizes[-1]], positives, sizes - positives
 
 
@@ -75,6 +79,7 @@ def as_conditions(bins: Bins, tests: np.ndarray, *, strict: bool) -> Conjunction
 
 @lru_cache(32)
 def _log_table(bits: int) -> np.ndarray:
+    """The logarithms of all counts of so many bits. Rounding the size up lets calls share it."""
     return np.log2(np.arange(2**bits).clip(1))
 
 
@@ -105,6 +110,7 @@ def _keep(cells: np.ndarray, rows: np.ndarray, size: int, test: np.ndarray) -> i
 def _prefix_totals(
     cells: np.ndarray, rows: np.ndarray, tally: np.ndarray, tests: np.ndarray
 ) -> np.ndarray:
+    """Sum the tallies under no test, the first, the first two and so on. Reorders ``rows``."""
     totals = np.zeros(len(tests) + 1, np.int64)
     size = len(rows)
     for length in range(len(totals)):
@@ -119,6 +125,7 @@ def _prefix_totals(
 def _add(
     histogram: np.ndarray, cells: np.ndarray, rows: np.ndarray, tally: np.ndarray, sign: int
 ) -> int:
+    """Add the rows' tallies, times ``sign``, to their bins, and give their sum."""
     total = 0
     for row in rows:
         amount = sign * tally[row]
@@ -130,7 +137,7 @@ def _add(
 
 @njit(cache=True, nogil=True)
 def _drop_empty(
-    histogram: np.ndarray, live: np.ndarray, starts: np.ndarray, ends: np.ndarray, clear: bool
+    histogram: np.ndarray, live: np.ndarray, starts: np.ndarray, ends: np.ndarray, clear: np.bool_
 ) -> None:
     """Shorten each column's list of bins, ``live[start:end]``, to those that still have rows."""
     for column in range(len(ends)):
@@ -155,13 +162,13 @@ def _best_bin(
 ) -> tuple[float, int]:
     """Find the bin, or if ``ranged`` the end of the run of bins, that scores best.
 
-    The score is the FOIL gain or, without ``logs``, the excess.
+    It must keep ``least`` positives for the FOIL gain, or ``least`` rows for the excess.
     """
-    before = logs[total >> 32] - logs[total & _ROWS] if len(logs) else 0.0
+    before = logs[total >> _WEIGHT_SHIFT] - logs[total & _ROWS] if len(logs) else 0.0
     best, chosen, covered = 0.0, 0, 0
     for level in levels:
         covered = covered * ranged + histogram[level]
-        weight, size = covered >> 32, covered & _ROWS
+        weight, size = covered >> _WEIGHT_SHIFT, covered & _ROWS
         if len(logs):
             score = weight * (logs[weight] - logs[size] - before) if weight >= least else 0.0
         else:
@@ -184,32 +191,40 @@ def _grow(
     live: np.ndarray,
     ends: np.ndarray,
 ) -> tuple[np.ndarray, float]:
+    """Give the tests and the last one's score. Reorders ``rows``.
+
+    ``cells``, ``starts`` and ``numeric`` are those of ``Bins``. ``live`` and ``ends`` list each
+    column's bins that still have rows, so that steps get cheaper as the rule narrows.
+    """
     tests = np.zeros((MAX_TESTS, 3), np.int64)
     histogram = np.zeros(starts[-1], np.int64)
-    plus = np.int64(1)  # not a literal, for which Numba would compile its callees again
+    # Not literals, for each of which Numba would compile the callee again.
+    plus, minus, clear, keep_counts = np.int64(1), np.int64(-1), np.bool_(True), np.bool_(False)
     size, length, reached = len(rows), 0, 0.0
     total = _add(histogram, cells, rows, tally, plus)
     while length < MAX_TESTS and size:
-        _drop_empty(histogram, live, starts, ends, plus < 0)
+        _drop_empty(histogram, live, starts, ends, keep_counts)
         test, best = tests[length], 0.0
         for column in range(len(ends)):
             levels, ranged = live[starts[column] : ends[column]], numeric[column]
-            for down in range(1 + ranged):
+            for down in range(1 + ranged):  # numbers are tried from below, then from above
                 order = levels[:: 1 - 2 * down]
                 score, level = _best_bin(histogram, order, ranged, logs, total, len(rows), least)
                 if score > best + _TIE:
                     best, test[0] = score, column
                     test[1] = starts[column] if ranged and not down else level
-                    test[2] = starts[column + 1] - 2 if down else level
+                    highest = starts[column + 1] - 2  # the very last bin is for missing values
+                    test[2] = highest if down else level
+        # A gain is over the rule so far, whereas an excess is the whole rule's.
         if best <= (0.0 if len(logs) else reached):
             break
         kept = _keep(cells, rows, size, test)
-        if 2 * kept > size:
-            total += _add(histogram, cells, rows[kept:size], tally, -plus)
+        if 2 * kept > size:  # take out the rows lost or recount those kept, whichever are fewer
+            total += _add(histogram, cells, rows[kept:size], tally, minus)
         else:
-            _drop_empty(histogram, live, starts, ends, plus > 0)
+            _drop_empty(histogram, live, starts, ends, clear)
             total = _add(histogram, cells, rows[:kept], tally, plus)
         size, length, reached = kept, length + 1, best
-        if (total >> 32) >= purity * size - _TIE:
+        if (total >> _WEIGHT_SHIFT) >= purity * size - _TIE:
             break
     return tests[:length], reached

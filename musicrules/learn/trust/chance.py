@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
+from musicrules.learn.core.search_space import SearchSpace, beam_search
 from musicrules.learn.learners.subgroups.discovery import Discovery
-from musicrules.learn.learners.subgroups.space import Rows, beam_search
 from musicrules.learn.trust.resampling import shuffled_orders
 
 _BEAM_WIDTH = 20
@@ -71,12 +71,14 @@ def _surprise(
 def _strongest(discovery: Discovery, codes: np.ndarray) -> float:
     space, longest = discovery.space, discovery.settings.condition_limit
     return max(
-        _strongest_of_class(space.everything, space.select(codes == target), longest)
+        _strongest_of_class(space, space.select(codes == target), longest)
         for target in discovery.targets
     )
 
 
-def _strongest_of_class(everything: Rows, positives: Rows, max_conditions: int) -> float:
+def _strongest_of_class(
+    everything: SearchSpace, positives: SearchSpace, max_conditions: int
+) -> float:
     def score(rules: np.ndarray) -> np.ndarray:
         hits, covered = positives.count_extensions(rules), everything.count_extensions(rules)
         return _surprise(hits, covered, positives.size, everything.size)

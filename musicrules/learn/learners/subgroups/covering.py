@@ -3,15 +3,16 @@
 import numpy as np
 
 from musicrules.learn.core.bitsets import count, pack, unpack
+from musicrules.learn.core.search_space import SearchSpace, beam_search, extensions, ranked
 from musicrules.learn.learners.subgroups.measures import likelihood_ratio
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
-from musicrules.learn.learners.subgroups.space import Space, beam_search, extensions, gain, ranked
+from musicrules.learn.learners.subgroups.space import gain
 
-_CHECKED_AT_ONCE = 64
+_CHECKED_AT_ONCE = 64  # one of the best few rules is mostly admissible, so the rest can wait
 
 
-def covering_rules(
-    space: Space, codes: np.ndarray, target: int, settings: SubgroupSettings
+def cn2sd_rules(
+    space: SearchSpace, codes: np.ndarray, target: int, settings: SubgroupSettings
 ) -> list[np.ndarray]:
     """Learn one class's rules, each the best on the weights that those before it have left.
 
@@ -26,7 +27,7 @@ def covering_rules(
         if rule is None:
             break
         search.rules.append(rule)
-        search.covers.append(space.everything.cover(rule[None])[0])
+        search.covers.append(space.cover(rule[None])[0])
         times_covered += unpack(search.covers[-1], len(codes))
     return search.rules
 
@@ -41,7 +42,7 @@ class _Search:
     """The search for one class's next rule, which remembers the rules so far."""
 
     def __init__(
-        self, space: Space, codes: np.ndarray, target: int, settings: SubgroupSettings
+        self, space: SearchSpace, codes: np.ndarray, target: int, settings: SubgroupSettings
     ) -> None:
         self.space, self.target, self.settings = space, target, settings
         self.is_positive = codes == target
@@ -53,15 +54,15 @@ class _Search:
 
     def best_rule(self, weights: np.ndarray) -> np.ndarray | None:
         """Find the admissible rule of highest weighted WRAcc; on a tie, the shortest."""
-        everything, positives = self.space.everything, self.positives
+        space, positives = self.space, self.positives
         strata = [(w, self.space.select(weights == w)) for w in np.unique(weights[weights > 0])]
-        totals = weights.sum(), everything.size - positives.size
+        totals = weights.sum(), space.size - positives.size
 
         def score(rules: np.ndarray) -> np.ndarray:
-            covered = everything.count_extensions(rules)
+            covered = space.count_extensions(rules)
             weight = sum(weight * rows.count_extensions(rules) for weight, rows in strata)
             scores = gain(weight, covered - positives.count_extensions(rules), *totals)
-            before = count(everything.cover(rules))[:, None] if rules.size else everything.size
+            before = count(space.cover(rules))[:, None] if rules.size else space.size
             scores[(weight == 0) | (covered == before)] = -np.inf
             return scores
 
@@ -78,7 +79,7 @@ class _Search:
 
     def _is_admissible(self, rules: np.ndarray) -> np.ndarray:
         """A rule must be new, significant, and better than chance without the weights too."""
-        covered = self.space.everything.cover(rules)
+        covered = self.space.cover(rules)
         found, sizes = count(covered[:, None] & self.classes), count(self.classes)
         passes = found[:, self.target] * sizes.sum() > found.sum(axis=1) * sizes[self.target]
         if self.covers:

@@ -10,11 +10,12 @@ import pandas as pd
 from musicrules.learn.core.conditions import HIGH, Condition, Conjunction
 from musicrules.learn.core.high_low import fit_thresholds
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.search_space import SearchSpace
 from musicrules.learn.learners.subgroups import measures
-from musicrules.learn.learners.subgroups.covering import covering_rules
+from musicrules.learn.learners.subgroups.covering import cn2sd_rules
 from musicrules.learn.learners.subgroups.exact import exact_rules
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
-from musicrules.learn.learners.subgroups.space import Space
+from musicrules.learn.learners.subgroups.space import subgroup_space
 
 
 class Subgroups(RuleSet):
@@ -72,13 +73,13 @@ class Discovery:
         return fit_thresholds(self.frame, self.nominal)
 
     @cached_property
-    def space(self) -> Space:
-        return Space.of(self.frame, self.thresholds)
+    def space(self) -> SearchSpace:
+        return subgroup_space(self.frame, self.thresholds)
 
     @cached_property
     def rules(self) -> list[tuple[int, np.ndarray]]:
         """Each rule's class and condition numbers."""
-        search = exact_rules if self.settings.exact else covering_rules
+        search = exact_rules if self.settings.exact else cn2sd_rules
         return [
             (target, rule)
             for target in (self.targets if self.space.conditions else ())

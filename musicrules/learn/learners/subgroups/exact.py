@@ -14,16 +14,19 @@ import numpy as np
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.bitsets import count
+from musicrules.learn.core.search_space import NO_CONDITIONS, SearchSpace
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
-from musicrules.learn.learners.subgroups.space import NO_CONDITIONS, Rows, Space, gain
+from musicrules.learn.learners.subgroups.space import gain
 
 MAX_PROMISING = 2000
 """The most conditions (two for each H/L column) that may be left after bounding."""
 
-_FLOOR_STEP = 0.85
-_SEED_PAIRS = 12
-_FOLDED_AT_ONCE = 512
-_CELLS_AT_ONCE = 2**16
+# These decide the time and the memory that a search takes, never its result.
+_FLOOR_STEP = 0.85  # small steps, since the triples above the floor multiply as it sinks
+_LAST_FLOOR = 10  # once the floor is the best guess over this, it drops all the way
+_SEED_PAIRS = 12  # the best pairs, whose extensions give the first guess at the floor
+_FOLDED_AT_ONCE = 512  # folding mostly ends early, so bitsets are made for a few rules at a time
+_CELLS_AT_ONCE = 2**16  # of the (pairs, conditions) matrix from which triples are listed
 
 
 class _Candidates(NamedTuple):
@@ -34,12 +37,12 @@ class _Candidates(NamedTuple):
 
 
 def exact_rules(
-    space: Space, codes: np.ndarray, target: int, settings: SubgroupSettings
+    space: SearchSpace, codes: np.ndarray, target: int, settings: SubgroupSettings
 ) -> list[np.ndarray]:
     """Find one class's best distinct rules, best first. ``codes`` numbers each row's class."""
-    everything, positives = space.everything, space.select(codes == target)
-    totals = positives.size, everything.size - positives.size
-    hits, covered = (rows.count_extensions(NO_CONDITIONS)[0] for rows in (positives, everything))
+    positives = space.select(codes == target)
+    totals = positives.size, space.size - positives.size
+    hits, covered = (rows.count_extensions(NO_CONDITIONS)[0] for rows in (positives, space))
     best_single = gain(hits, covered - hits, *totals).max(initial=0)
     for floor in (best_single if settings.rule_limit == 1 else best_single / 2, 0):
         promising = np.flatnonzero(gain(hits, 0, *totals) >= max(floor, 1))
@@ -50,7 +53,7 @@ def exact_rules(
             )
         if not len(promising):
             return []
-        best = _Search(everything, positives, promising, settings).best(floor)
+        best = _Search(space, positives, promising, settings).best(floor)
         if len(best.rules) == settings.rule_limit:
             break
     return [np.unique(promising[rule]) for rule in best.rules]
@@ -63,14 +66,18 @@ class _Search:
     """
 
     def __init__(
-        self, everything: Rows, positives: Rows, conditions: np.ndarray, settings: SubgroupSettings
+        self,
+        space: SearchSpace,
+        positives: SearchSpace,
+        conditions: np.ndarray,
+        settings: SubgroupSettings,
     ) -> None:
-        self.everything, self.positives = everything, positives
+        self.space, self.positives = space, positives
         self.conditions, self.settings = conditions, settings
-        self.totals = positives.size, everything.size - positives.size
+        self.totals = positives.size, space.size - positives.size
         self.hits, covered = (
             rows.count_extensions(conditions[:, None]).take(conditions, axis=1)
-            for rows in (positives, everything)
+            for rows in (positives, space)
         )
         self.misses = covered - self.hits
         self.gains = gain(self.hits, self.misses, *self.totals)
@@ -93,7 +100,7 @@ class _Search:
             best = self._fold(short + triples, floor, wanted)
             if len(best.rules) == wanted or floor == lowest:
                 return best
-            floor = max(floor * _FLOOR_STEP, lowest) if floor > guess[0] / 10 else lowest
+            floor = max(floor * _FLOOR_STEP, lowest) if floor > guess[0] / _LAST_FLOOR else lowest
 
     def _fold(self, parts: list[_Candidates], floor: float, wanted: int) -> _Candidates:
         """Keep the best rules that do not nearly repeat a better one that was kept."""
@@ -102,18 +109,18 @@ class _Search:
         kept: list[int] = []
         for start in range(0, len(order), _FOLDED_AT_ONCE):
             chunk, compared = order[start : start + _FOLDED_AT_ONCE], 0
-            covers = self._cover(self.everything, rules[chunk])
+            covers = self._cover(self.space, rules[chunk])
             while len(chunk):
                 if compared == len(kept):
                     kept.append(chunk[0])
                 if len(kept) == wanted:
                     return _Candidates(rules[kept], gains[kept])
-                other = self._cover(self.everything, rules[kept[compared], None])
+                other = self._cover(self.space, rules[kept[compared], None])
                 differs = count(covers & other) / count(covers | other) < self.settings.max_overlap
                 chunk, covers, compared = chunk[differs], covers[differs], compared + 1
         return _Candidates(rules[kept], gains[kept])
 
-    def _cover(self, rows: Rows, rules: np.ndarray) -> np.ndarray:
+    def _cover(self, rows: SearchSpace, rules: np.ndarray) -> np.ndarray:
         return rows.cover(self.conditions[rules])
 
     def _short_rules(self, floor: float) -> list[_Candidates]:
@@ -153,5 +160,5 @@ class _Search:
         hits = count(self._cover(self.positives, rules))
         may = gain(hits, fewest, *self.totals) >= needed
         rules, needed, hits = rules[may], needed[may], hits[may]
-        gains = gain(hits, count(self._cover(self.everything, rules)) - hits, *self.totals)
+        gains = gain(hits, count(self._cover(self.space, rules)) - hits, *self.totals)
         return _Candidates(rules[gains >= needed], gains[gains >= needed])

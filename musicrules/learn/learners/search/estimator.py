@@ -6,7 +6,7 @@ from typing import Any
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.base import RuleLearner
-from musicrules.learn.learners.set_search import best_rule_set
+from musicrules.learn.learners.search.set_search import best_rule_set
 
 
 class RuleSearch(RuleLearner):
