@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 import musicrules
+from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.expression.table import note_table
-from musicrules.rendering.payload import MEASUREMENTS
 
 SONATA = "kv331"
 SHUFFLES = 100
@@ -33,7 +33,7 @@ def compare(table: pd.DataFrame, scores: Path) -> pd.DataFrame:
     random = np.random.default_rng(0)
     rows = []
     for piece, notes in pairs.items():
-        for dimension, column in MEASUREMENTS.items():
+        for dimension, column in ((d.name, d.measurement) for d in DIMENSIONS if d.shaping):
             values = notes[[column, f"{column}_rendered"]].dropna().to_numpy(float).T
             plain = np.corrcoef(values)[0, 1]
             # Halving and doubling the beat are changes of one size.

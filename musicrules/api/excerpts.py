@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, ReadError
-from musicrules.expression.classes import CLASSES
+from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.formats.sources import read_music
 from musicrules.model.alignment import Alignment
 from musicrules.report.bars import Bars, bar_range, opening_bars
@@ -41,7 +41,7 @@ def excerpt(source: Any, bars: Bars = None, *, track: int | str | None = None) -
     if isinstance(source, pd.Series | Mapping):
         originals, is_note = Originals(track), "score_id" in source
         if bars is None and is_note:
-            return note_excerpt(originals, source, list(dict.fromkeys(CLASSES.values())), WIDE)
+            return note_excerpt(originals, source, DIMENSIONS, WIDE)
         if bars is None:
             return tune_excerpt(originals, source, cell(source, "label"), WIDE)
         source = originals.note(source)[0] if is_note else originals.tune(source)

@@ -5,30 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from musicrules.errors import MusicRulesError
+from musicrules.expression.dimensions import DIMENSION_OF
 
 if TYPE_CHECKING:
     import pandas as pd
 
-CLASSES = {
-    "ritardando": "timing",
-    "accelerando": "timing",
-    "crescendo": "dynamics",
-    "diminuendo": "dynamics",
-    "staccato": "articulation",
-    "legato": "articulation",
-}
-"""The paper's six target classes and their label columns."""
+CLASSES = {name: home.name for name, home in DIMENSION_OF.items() if home.sides[name]}
+"""The classes that are learned by default, and their label columns."""
 
 COUNTER_EXAMPLES = ("competing", "opposite")
-
-_LABEL_COLUMNS = CLASSES | {"portato": "articulation"}
-# The measurement, its value when nothing changes, and the side on which the class lies.
-_MOVEMENTS = {
-    "ritardando": ("tempo_ratio", 1, 1),
-    "accelerando": ("tempo_ratio", 1, -1),
-    "crescendo": ("velocity_change", 0, 1),
-    "diminuendo": ("velocity_change", 0, -1),
-}
 
 
 def is_expression_table(table: "pd.DataFrame") -> bool:
@@ -45,10 +30,11 @@ def class_rows(
     Parameters
     ----------
     name
-        One of ``CLASSES``, or ``portato``.
+        A class of any dimension.
     counter_examples
         ``competing``: the notes with another label in the same column. ``opposite``: every note
-        that moves the other way, however little. For articulation the two agree.
+        that moves the other way, however little. The two agree in a dimension with a
+        neutral class, such as portato, since each of its measured notes has a label.
 
     Examples
     --------
@@ -61,25 +47,24 @@ def class_rows(
     >>> class_rows(table, "ritardando", "opposite")[1].tolist()
     [False, True, True]
     """
-    if name not in _LABEL_COLUMNS:
-        raise MusicRulesError(f"{name!r} is not a class; choose from {', '.join(_LABEL_COLUMNS)}")
+    if name not in DIMENSION_OF:
+        raise MusicRulesError(f"{name!r} is not a class; choose from {', '.join(DIMENSION_OF)}")
     if counter_examples not in COUNTER_EXAMPLES:
         raise MusicRulesError(
             f"counter-examples are competing or opposite, not {counter_examples!r}"
         )
-    column = _LABEL_COLUMNS[name]
-    labels = _needed(table, column, name)
+    dimension = DIMENSION_OF[name]
+    measurement, sides = dimension.measurement, dimension.sides
+    labels = _needed(table, dimension.name, name)
     positive = labels.isin([name]).to_numpy(bool)
-    if counter_examples == "competing" or name not in _MOVEMENTS:
-        rivals = [other for other, home in _LABEL_COLUMNS.items() if home == column]
-        return positive, labels.isin(rivals).to_numpy(bool) & ~positive
-    measurement, unchanged, side = _MOVEMENTS[name]
+    if counter_examples == "competing" or 0 in sides.values():
+        return positive, labels.isin(list(sides)).to_numpy(bool) & ~positive
     measured = _needed(table, measurement, name)
     try:
         values = measured.to_numpy(float, na_value=np.nan)
     except ValueError:
         raise MusicRulesError(f"the column {measurement} must hold numbers") from None
-    return positive, ((values - unchanged) * side < 0) & ~positive
+    return positive, ((values - dimension.neutral) * sides[name] < 0) & ~positive
 
 
 def _needed(table: "pd.DataFrame", column: str, name: str) -> "pd.Series":

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from musicrules.errors import MusicRulesError
 from musicrules.expression.attributes import cues, form, paper, shape, texture, tonal, written
+from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.tables.columns import Column
 
 if TYPE_CHECKING:
@@ -39,12 +40,8 @@ COLUMNS: tuple[Column, ...] = (
     Column("velocity", "numeric", "measurement", "the note's MIDI velocity"),
     Column("confidence", "numeric", "measurement", "the confidence in the note's match"),
     Column("beat_period_sec", "numeric", "measurement", "the seconds a beat at this note"),
-    Column("tempo_ratio", "numeric", "measurement", "the beat period over the previous note's"),
-    Column("velocity_change", "numeric", "measurement", "the velocity less the previous note's"),
-    Column("articulation_ratio", "numeric", "measurement", "the share of the note that is held"),
-    Column("timing", "nominal", "label", "the change of tempo"),
-    Column("dynamics", "nominal", "label", "the change of loudness"),
-    Column("articulation", "nominal", "label", "the articulation"),
+    *(dimension.columns[0] for dimension in DIMENSIONS),
+    *(dimension.columns[1] for dimension in DIMENSIONS),
     Column("label_settings", "text", "metadata", "the settings that gave the labels"),
 )
 

@@ -5,14 +5,15 @@ import pandas as pd
 
 from musicrules.expression.annotations import annotation_columns
 from musicrules.expression.context import Context
-from musicrules.expression.measurements import find_strikes, measure
+from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.expression.melody import melody_rows
+from musicrules.expression.playing import DECIMALS, Playing, played_melody
 from musicrules.expression.registry import ATTRIBUTE_SETS, COLUMNS
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 from musicrules.model.unfolding import as_played
-from musicrules.theory.line import Line
+from musicrules.theory.line import Line, first_of
 from musicrules.theory.metre import span_at
 from musicrules.theory.sections import (
     Sections,
@@ -40,14 +41,19 @@ def note_table(
     settings = settings or ExpressionSettings()
     score = alignment.score
     line = Line(score, melody_rows(score, settings))
-    strikes = find_strikes(alignment, line)
-    sure = strikes.confidence >= settings.min_confidence
+    played = played_melody(alignment, line)
+    sure = played.confidence >= settings.min_confidence
     found = played_sections(
-        score, written_sections(score), line.onset[sure], strikes.onset_sec[sure]
+        score, written_sections(score), line.onset[sure], played.onset_sec[sure]
     )
     columns = _describe(line, found, settings, annotations)
-    columns |= measure(line, strikes, columns["section"], settings)
-    columns["onset_sec"] = strikes.onset_sec
+    playing = Playing(alignment, line, played, columns["section"], settings)
+    columns |= {name: getattr(played, name) for name in ("onset_sec", "velocity", "confidence")}
+    columns["beat_period_sec"] = (playing.steady_period * line.beat_length).round(DECIMALS)
+    for dimension in DIMENSIONS:
+        columns[dimension.measurement] = measured = dimension.measure(playing).round(DECIMALS)
+        marked = dimension.classify(playing, measured)
+        columns[dimension.name] = first_of({name: marked[name] for name in dimension.sides})
     columns["label_settings"] = np.full(len(line), settings.label_text(), object)
     return _frame(columns, line.rows)
 

@@ -10,26 +10,23 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.expression.classes import CLASSES, class_rows
+from musicrules.expression.classes import class_rows
+from musicrules.expression.dimensions import DIMENSION_OF, SHAPINGS
 from musicrules.expression.registry import attribute_columns
 from musicrules.learn.core.rules import RuleSet
 
 FORMAT = 1
-NOTES_PER_RULE = 200
-MEASUREMENTS = {
-    "timing": "tempo_ratio",
-    "dynamics": "velocity_change",
-    "articulation": "articulation_ratio",
-}
+NOTES_PER_RULE = 200  # keeps a file of thirty rules to about half a megabyte
+RENDERED_CLASSES = [name for shaping in SHAPINGS.values() for name in shaping.usual_amounts]
 
 
 def rendering_payload(rules: RuleSet, table: pd.DataFrame) -> dict[str, Any]:
     """Keep, for each rule, an even sample of the examples of its class that it covers."""
     kept: dict[str, set[int]] = {}
     for rule, covered in zip(rules, rules.covers(table), strict=True):
-        label = CLASSES.get(rule.target, "")
-        if label in table and MEASUREMENTS[label] in table:
-            measured = np.isfinite(pd.to_numeric(table[MEASUREMENTS[label]], errors="coerce"))
+        home = DIMENSION_OF[rule.target] if rule.target in RENDERED_CLASSES else None
+        if home and home.name in table and home.measurement in table:
+            measured = np.isfinite(pd.to_numeric(table[home.measurement], errors="coerce"))
             rows = np.flatnonzero(covered & class_rows(table, rule.target)[0] & measured)
             spread = np.linspace(0, len(rows) - 1, min(len(rows), NOTES_PER_RULE)).astype(int)
             kept.setdefault(rule.target, set()).update(rows[spread].tolist())
@@ -39,7 +36,7 @@ def rendering_payload(rules: RuleSet, table: pd.DataFrame) -> dict[str, Any]:
     for target, chosen in kept.items():
         notes = table.iloc[sorted(chosen)]
         classes[target] = {
-            "amounts": notes[MEASUREMENTS[CLASSES[target]]].astype(float).round(3).tolist(),
+            "amounts": notes[DIMENSION_OF[target].measurement].astype(float).round(3).tolist(),
             "attributes": {name: _encode(notes[name]) for name in names},
         }
     return {"format": FORMAT, "classes": classes} if classes else {}

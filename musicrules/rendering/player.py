@@ -3,21 +3,23 @@
 import numpy as np
 import pandas as pd
 
+from musicrules.expression.dimension import Touch
+from musicrules.expression.dimensions import SHAPINGS
+from musicrules.expression.dimensions.articulation import PLAIN_SHARE, STACCATO_SHARE
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.performance import PERFORMED_NOTE, Performance
 from musicrules.model.score import Mark, Score
-from musicrules.rendering.plan import PLAIN_ARTICULATION, USUAL_AMOUNTS
 from musicrules.theory.metre import span_at
 from musicrules.theory.sections import DEFAULT_PACE, pace_per_quarter, written_sections
 
-BASIC_VELOCITY = 70.0
-TEMPO_RANGE = (5.0, 1000.0)
+BASIC_VELOCITY = 70.0  # just under mf, which leaves room for the rules both ways
+TEMPO_RANGE = (5.0, 1000.0)  # quarters a minute; anything outside is a slip
 _LEVELS = {"ppp": 36, "pp": 46, "p": 56, "mp": 64, "mf": 72, "f": 82, "ff": 92, "fff": 102}
-_ACCOMPANIMENT_DROP = 14.0
-_ACCENT = 8.0
-_FERMATA_STRETCH = 1.6
-_GRACE_SEC = 0.06
-_SHORTEST_SEC = 0.02
+_ACCOMPANIMENT_DROP = 14.0  # about two dynamic marks: an Alberti bass is p under a melody in mf
+_ACCENT = 8.0  # one dynamic mark louder
+_FERMATA_STRETCH = 1.6  # a half note is held for a little over three beats
+_GRACE_SEC = 0.06  # a crushed note, which is as quick at any tempo
+_SHORTEST_SEC = 0.02  # a shorter note is a click; half of it parts two strikes of one key
 
 
 def perform(
@@ -34,36 +36,47 @@ def perform(
     marks
         Whether to follow written dynamics, accents, staccato dots and fermatas too.
     """
-    notes, melody = score.notes, plan.index.to_numpy()
-    onsets = notes["onset_tick"]
-    leader = span_at(onsets[melody], onsets)
-    stretch = plan["stretch"].to_numpy(float)
-    held = np.full(len(notes), PLAIN_ARTICULATION)
-    # Chord notes that move with the melody are released with it.
-    along = (onsets == onsets[melody][leader]) & (
-        notes["duration_tick"] == notes["duration_tick"][melody][leader]
-    )
-    held[along] = plan["articulation_ratio"].to_numpy(float)[leader[along]]
-    velocity = plan["loudness"].to_numpy(float)[leader] - _ACCOMPANIMENT_DROP
-    velocity[melody] += _ACCOMPANIMENT_DROP
+    touch = _plain_touch(score, plan.index.to_numpy())
+    for shaping in SHAPINGS.values():
+        shaping.play(touch, plan[shaping.column].to_numpy(float))
+    touch.loudness -= _ACCOMPANIMENT_DROP
+    touch.loudness[touch.melody] += _ACCOMPANIMENT_DROP
+    level: np.ndarray | float = BASIC_VELOCITY
     if marks:
-        stretch = stretch * np.where(score.has(Mark.FERMATA)[melody], _FERMATA_STRETCH, 1)
+        touch.stretch[score.has(Mark.FERMATA)[touch.melody]] *= _FERMATA_STRETCH
         dotted = score.has(Mark.STACCATO | Mark.STACCATISSIMO) & ~score.has(Mark.TENUTO)
-        held[dotted] = np.minimum(held[dotted], USUAL_AMOUNTS["staccato"])
-        velocity += _written_levels(score) + _ACCENT * score.has(Mark.ACCENT)
-    else:
-        velocity += BASIC_VELOCITY
-    ticks, seconds = _time_map(score, onsets[melody], stretch, tempo)
+        touch.held[dotted] = np.minimum(touch.held[dotted], STACCATO_SHARE)
+        level = _written_levels(score) + _ACCENT * score.has(Mark.ACCENT)
+    return _strike_keys(score, _sound(touch, level, tempo), touch.melody)
+
+
+def plain_sound(score: Score) -> np.ndarray:
+    """Give each of a score's notes as a ``PERFORMED_NOTE``, evenly and at the written tempo."""
+    # With no rules to follow, the first note can lead them all.
+    return _sound(_plain_touch(score, np.array([0])), BASIC_VELOCITY, None)
+
+
+def _plain_touch(score: Score, melody: np.ndarray) -> Touch:
+    onsets = score.notes["onset_tick"]
+    leader, held = span_at(onsets[melody], onsets), np.full(len(onsets), PLAIN_SHARE)
+    return Touch(score, melody, leader, np.ones(len(melody)), np.zeros(len(onsets)), held)
+
+
+def _sound(touch: Touch, level: np.ndarray | float, tempo: float | None) -> np.ndarray:
+    """Time every note. ``level`` is the velocity to which the touch's loudness is added."""
+    notes, velocity = touch.score.notes, touch.loudness + level
+    onsets = notes["onset_tick"]
+    ticks, seconds = _time_map(touch.score, onsets[touch.melody], touch.stretch, tempo)
     played = np.empty(len(notes), PERFORMED_NOTE)
     start = np.interp(onsets, ticks, seconds)
     length = np.interp(onsets + notes["duration_tick"], ticks, seconds) - start
     early, grace_length = _grace_times(notes, start)
     played["onset_sec"] = start - early - (start - early).min()
     played["offset_sec"] = played["onset_sec"] + np.maximum(
-        length * held + grace_length, _SHORTEST_SEC
+        length * touch.held + grace_length, _SHORTEST_SEC
     )
     played["pitch"], played["velocity"] = notes["pitch"], velocity.round().clip(1, 127)
-    return _strike_keys(score, played, melody)
+    return played
 
 
 def _written_levels(score: Score) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Choose the passages that show a rule, and say what happens in each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any
@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, ReadError
-from musicrules.expression.classes import CLASSES
+from musicrules.expression.dimension import Dimension
+from musicrules.expression.dimensions import DIMENSION_OF
 from musicrules.folk.features.registry import FEATURES
 from musicrules.report.bars import bars_around, opening_bars
 from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
@@ -20,7 +21,9 @@ _MOST_PERFORMANCES = 40
 _SPARE_TRIES = 6
 
 
-def note_excerpt(originals: Originals, row: Any, dimensions: list[str], width: int) -> Excerpt:
+def note_excerpt(
+    originals: Originals, row: Any, dimensions: Iterable[Dimension], width: int
+) -> Excerpt:
     """Engrave the bars around an expression table's row, with its note marked."""
     aligned, note = originals.note(row)
     bar, turn = aligned.score.notes[["bar", "pass"]][note].tolist()
@@ -43,17 +46,11 @@ def tune_excerpt(originals: Originals, row: Any, label: str, width: int) -> Exce
     return make_excerpt(score, opening_bars(score), title, remark, width=width)
 
 
-def _what_was_done(row: Any, dimension: str) -> str:
-    label = cell(row, dimension).capitalize() or f"No clear change in {dimension}"
-    if dimension == "timing" and cell(row, "tempo_ratio"):
-        change = row["tempo_ratio"] - 1
-        side = "longer" if change > 0 else "shorter"
-        return f"{label}: the beat is {abs(change):.0%} {side} than just before."
-    if dimension == "dynamics" and cell(row, "velocity_change"):
-        return f"{label}: velocity {row['velocity_change']:+.0f} against the note before."
-    if dimension == "articulation" and cell(row, "articulation_ratio"):
-        return f"{label}: held for {row['articulation_ratio']:.0%} of its length."
-    return ""
+def _what_was_done(row: Any, dimension: Dimension) -> str:
+    if not cell(row, dimension.measurement):
+        return ""
+    label = cell(row, dimension.name).capitalize() or f"No clear change in {dimension.name}"
+    return f"{label}: {dimension.wording(row[dimension.measurement])}."
 
 
 class Examples:
@@ -106,8 +103,8 @@ class Examples:
         cells = self._frame.iloc[row]
         if self._labels is not None:
             return tune_excerpt(self._originals, cells, cell(self._labels, row), NARROW)
-        dimension = CLASSES.get(target.lower(), "articulation" if target == "portato" else "")
-        return note_excerpt(self._originals, cells, [dimension], NARROW)
+        home = DIMENSION_OF.get(target.lower())
+        return note_excerpt(self._originals, cells, [home] if home else [], NARROW)
 
     @cached_property
     def _outside_pool(self) -> np.ndarray:

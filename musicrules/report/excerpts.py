@@ -9,14 +9,14 @@ import numpy as np
 from musicrules.model.alignment import Alignment
 from musicrules.model.performance import SUSTAIN, Performance
 from musicrules.model.score import Mark, Score
+from musicrules.rendering.player import plain_sound
 from musicrules.report.engraving.drawing import Drawing, draw
 from musicrules.report.markup import template
-from musicrules.theory.tempo_words import nominal_tempo
 
 NARROW, WIDE = 1250, 2100
 """Line widths for half a page and for a whole one."""
-_PLAIN_TEMPO, _PLAIN_VELOCITY, _GRACE_SEC = 120, 72, 0.06
-_PEDAL_DOWN, _LONGEST_RING_SEC = 64, 1.5
+_PEDAL_DOWN = 64  # MIDI reads a pedal as down from half its range
+_LONGEST_RING_SEC = 1.5  # how long the pedal may hold notes after the last strike
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,21 +73,10 @@ def _as_written(score: Score, inside: np.ndarray) -> tuple[np.ndarray, dict[int,
     rows = np.flatnonzero(inside & ~score.has(Mark.CUE))
     if not len(rows):
         return np.empty((0, 4)), {}
-    signs = score.markings[score.markings["onset_tick"] <= score.notes["onset_tick"][rows[0]]]
-    signs = signs[signs["kind"] == "tempo"][["quarters_per_minute", "text"]].tolist()
-    rates = [rate if rate > 0 else nominal_tempo(text) for rate, text in signs]
-    period = 60 / np.clip(next(filter(None, reversed(rates)), _PLAIN_TEMPO), 30, 300)
-    onsets, lengths = score.onset_quarter[rows] * period, score.duration_quarter[rows] * period
-    graces = np.flatnonzero(lengths == 0)
-    waiting = [
-        np.count_nonzero(onsets[graces[at:]] == onsets[row]) for at, row in enumerate(graces)
-    ]
-    onsets[graces] -= _GRACE_SEC * np.array(waiting)
-    onsets -= onsets.min()
-    lengths = np.maximum(lengths * 0.92, _GRACE_SEC)
-    sound = np.column_stack(
-        [onsets, lengths, score.notes["pitch"][rows], np.full(len(rows), _PLAIN_VELOCITY)]
-    )
+    notes = plain_sound(score)[rows]
+    onsets = notes["onset_sec"] - notes["onset_sec"].min()
+    lengths = notes["offset_sec"] - notes["onset_sec"]
+    sound = np.column_stack([onsets, lengths, notes["pitch"], notes["velocity"]])
     return sound, dict(zip(rows.tolist(), onsets.tolist(), strict=True))
 
 

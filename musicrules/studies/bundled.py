@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.api.render import Rendering, render
+from musicrules.api.render import render
 from musicrules.api.tables import write_table
 from musicrules.collection.downloads import CORPORA_FOLDER
 from musicrules.errors import MusicRulesError
@@ -23,6 +23,7 @@ from musicrules.formats.sources import read_bytes
 from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.rendering.player import perform
+from musicrules.rendering.result import Rendering
 
 PLANTED_RULES = RuleSet(
     [

@@ -48,9 +48,10 @@ def render(
 ) -> None:
     """Play a score by a rule set, as MIDI or audio."""
     from musicrules.api import render as api
+    from musicrules.rendering.result import SOUND_SUFFIXES
 
     if output:
-        check_output(output, suffixes=(*api.SOUND_SUFFIXES, *TABLE_SUFFIXES), inputs=[score, rules])
+        check_output(output, suffixes=(*SOUND_SUFFIXES, *TABLE_SUFFIXES), inputs=[score, rules])
     rendering = api.render(
         score,
         rules,
@@ -64,7 +65,7 @@ def render(
     )
     if output is None:
         print_table(rendering.to_frame(), shorten=True)
-    elif output.suffix.lower() in api.SOUND_SUFFIXES:
+    elif output.suffix.lower() in SOUND_SUFFIXES:
         rendering.save(output)
         print(f"Wrote {output}: {rendering}", file=sys.stderr)
     else:

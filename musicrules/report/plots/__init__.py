@@ -9,6 +9,7 @@ from musicrules.report.plots.performances import (
     against_rules,
     articulation,
     dynamics,
+    labelled_curve,
     pianists,
     tempo,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "coverage_precision",
     "distribution",
     "dynamics",
+    "labelled_curve",
     "pianists",
     "roc",
     "rule_tree",

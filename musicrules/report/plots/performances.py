@@ -1,12 +1,13 @@
 """Curves of what pianists do, from an expression table."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.expression.classes import CLASSES
+from musicrules.expression.dimension import Curve, Dimension
+from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.learn.core.dataset import require_columns
 from musicrules.learn.core.rules import RuleSet
 from musicrules.rendering.plan import plan_expression
@@ -18,23 +19,32 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _NOTE = ["score_id", "pass"]
+_CURVES = {dimension.plotted.name: dimension for dimension in DIMENSIONS}
 
 
-class _Curve(NamedTuple):
-    measurement: str
-    label_column: str
-    axis: str
-    raising: str
-    lowering: str
-
-
-_CURVES = {
-    "tempo": _Curve("beat_period_sec", "timing", "beats a minute", "accelerando", "ritardando"),
-    "dynamics": _Curve("velocity", "dynamics", "MIDI velocity", "crescendo", "diminuendo"),
-    "articulation": _Curve(
-        "articulation_ratio", "articulation", "share of the note held", "legato", "staccato"
-    ),
-}
+def labelled_curve(
+    table: pd.DataFrame,
+    piece: str | None = None,
+    *,
+    curve: str = "tempo",
+    bars: Bars = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Plot any dimension's curve, note by note, marking its classes. See `tempo` and `pianists`."""
+    kind = _dimension(curve)
+    notes = _within(_notes(table, piece, kind), bars)
+    ax = _bar_axes(ax, notes, kind.plotted)
+    x, values = notes["onset_quarter"].to_numpy(), _values(kind.plotted, notes)
+    ax.plot(x, values, color=canvas.GREY, lw=1)
+    size = float(np.clip(55 / np.sqrt(len(notes)), 2, 6))  # smaller where notes are crowded
+    upwards = -1 if kind.plotted.is_period else 1
+    for side, marker, colour in ((upwards, "^", canvas.RED), (-upwards, "v", canvas.BLUE)):
+        names = [label.name for label in kind.classes if label.side == side]
+        rows = notes[kind.name].isin(names).to_numpy()
+        ax.plot(x[rows], values[rows], marker, color=colour, ms=size, label=", ".join(names))
+    ax.set_title(plain(notes["piece"].iloc[0]), loc="left")
+    add_legend(ax)
+    return ax
 
 
 def tempo(
@@ -51,21 +61,21 @@ def tempo(
     bars
         The first and the last bar to show, such as ``(1, 8)``, the first time that they are played.
     """
-    return _labelled_curve(_CURVES["tempo"], table, piece, bars, ax)
+    return labelled_curve(table, piece, curve="tempo", bars=bars, ax=ax)
 
 
 def dynamics(
     table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: "Axes | None" = None
 ) -> "Axes":
     """Plot each melody note's velocity, marking crescendo and diminuendo. See `tempo`."""
-    return _labelled_curve(_CURVES["dynamics"], table, piece, bars, ax)
+    return labelled_curve(table, piece, curve="dynamics", bars=bars, ax=ax)
 
 
 def articulation(
     table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: "Axes | None" = None
 ) -> "Axes":
     """Plot how long each melody note is held, marking staccato and legato. See `tempo`."""
-    return _labelled_curve(_CURVES["articulation"], table, piece, bars, ax)
+    return labelled_curve(table, piece, curve="articulation", bars=bars, ax=ax)
 
 
 def pianists(
@@ -82,9 +92,10 @@ def pianists(
     ----------
     pieces
         Values of the column ``piece``; all by default. More than six are drawn in grey.
-    curve : {"tempo", "dynamics", "articulation"}
+    curve
+        A dimension's curve, such as ``"tempo"``, ``"dynamics"`` or ``"articulation"``.
     """
-    kind = _curve(curve)
+    kind = _dimension(curve)
     require_columns(table.columns, ["piece", "pitch", *_NOTE])
     names = list(table["piece"].unique()) if pieces is None else pieces
     performances = {name: _notes(table, name, kind) for name in names}
@@ -96,8 +107,9 @@ def pianists(
     for name, notes in performances.items():
         if notes.merge(performances[longest], on=[*_NOTE, "pitch"]).shape[0] < len(notes) / 2:
             raise MusicRulesError(f"{name} and {longest} are not of one score; name the pieces")
-        curves[name] = _values(kind, shown[_NOTE].merge(notes.drop_duplicates(_NOTE), how="left"))
-    ax, x = _bar_axes(ax, shown, kind), shown["onset_quarter"].to_numpy()
+        same_notes = shown[_NOTE].merge(notes.drop_duplicates(_NOTE), how="left")
+        curves[name] = _values(kind.plotted, same_notes)
+    ax, x = _bar_axes(ax, shown, kind.plotted), shown["onset_quarter"].to_numpy()
     for number, (name, values) in enumerate(curves.items()):
         if len(curves) < len(canvas.COLOURS):
             ax.plot(x, values, lw=1, ms=3, label=plain(name), **canvas.series_style(number))
@@ -126,24 +138,22 @@ def against_rules(
 
     Parameters
     ----------
-    curve : {"tempo", "dynamics", "articulation"}
+    curve
+        A dimension's curve, such as ``"tempo"``, ``"dynamics"`` or ``"articulation"``.
     """
-    kind = _curve(curve)
+    kind = _dimension(curve)
+    if not (shaping := kind.shaping):
+        raise MusicRulesError(f"rules for {kind.name} are not rendered, so they give no curve")
     notes = _notes(table, piece, kind)
     plan = _within(plan_expression(notes, rules), bars)
     notes = notes.loc[plan.index]
-    played = _values(kind, notes)
-    if curve == "tempo":
-        planned = pd.Series(played).median() * plan["stretch"].median() / plan["stretch"]
-    elif curve == "dynamics":
-        planned = pd.Series(played).median() - plan["loudness"].median() + plan["loudness"]
-    else:
-        planned = plan["articulation_ratio"]
-    ax, x = _bar_axes(ax, notes, kind), notes["onset_quarter"].to_numpy()
+    played = _values(kind.plotted, notes)
+    planned = shaping.as_curve(plan[shaping.column].to_numpy(), pd.Series(played).median())
+    ax, x = _bar_axes(ax, notes, kind.plotted), notes["onset_quarter"].to_numpy()
     ax.plot(x, played, color=canvas.INK, lw=1.2, label="pianist")
     ax.plot(x, planned, color=canvas.BLUE, lw=1.2, ls="--", label="rules")
-    spoken = plan[kind.label_column].isin(list(CLASSES)).to_numpy()
-    agreed = (plan[kind.label_column] == notes[kind.label_column]).to_numpy(bool, na_value=False)
+    spoken = plan[kind.name].notna().to_numpy()
+    agreed = (plan[kind.name] == notes[kind.name]).to_numpy(bool, na_value=False)
     for rows, fill, label in (
         (spoken & agreed, canvas.BLUE, "as a rule says"),
         (spoken & ~agreed, "white", "not as it says"),
@@ -154,15 +164,15 @@ def against_rules(
     return ax
 
 
-def _curve(name: str) -> _Curve:
+def _dimension(name: str) -> Dimension:
     if name not in _CURVES:
         raise MusicRulesError(f"the curve is one of {', '.join(_CURVES)}, not {name!r}")
     return _CURVES[name]
 
 
-def _notes(table: pd.DataFrame, piece: str | None, curve: _Curve) -> pd.DataFrame:
+def _notes(table: pd.DataFrame, piece: str | None, dimension: Dimension) -> pd.DataFrame:
     """One performance's rows in score order."""
-    needed = ["piece", "bar", "onset_quarter", curve.measurement, curve.label_column]
+    needed = ["piece", "bar", "onset_quarter", dimension.plotted.column, dimension.name]
     require_columns(table.columns, needed)
     names = table["piece"].unique().tolist()
     if piece is None and len(names) == 1:
@@ -177,34 +187,15 @@ def _within(notes: pd.DataFrame, bars: Bars) -> pd.DataFrame:
     return notes if bars is None else notes.iloc[bar_range(notes["bar"], bars)]
 
 
-def _values(curve: _Curve, notes: pd.DataFrame) -> np.ndarray:
-    values = notes[curve.measurement].to_numpy(float, na_value=np.nan)
-    return 60 / values if curve.measurement == "beat_period_sec" else values
+def _values(curve: Curve, notes: pd.DataFrame) -> np.ndarray:
+    values = notes[curve.column].to_numpy(float, na_value=np.nan)
+    return 60 / values if curve.is_period else values
 
 
-def _bar_axes(ax: "Axes | None", notes: pd.DataFrame, curve: _Curve) -> "Axes":
+def _bar_axes(ax: "Axes | None", notes: pd.DataFrame, curve: Curve) -> "Axes":
     """Each bar is marked at its first melody note."""
     ax = prepare(ax, canvas.WIDE)
     firsts = notes[notes["bar"] != notes["bar"].shift()]
     mark_bars(ax, firsts["onset_quarter"].to_numpy(), firsts["bar"].to_numpy())
     ax.set_ylabel(curve.axis)
-    return ax
-
-
-def _labelled_curve(
-    curve: _Curve, table: pd.DataFrame, piece: str | None, bars: Bars, ax: "Axes | None"
-) -> "Axes":
-    notes = _within(_notes(table, piece, curve), bars)
-    ax = _bar_axes(ax, notes, curve)
-    x, values = notes["onset_quarter"].to_numpy(), _values(curve, notes)
-    ax.plot(x, values, color=canvas.GREY, lw=1)
-    size = float(np.clip(55 / np.sqrt(len(notes)), 2, 6))
-    for name, marker, colour in (
-        (curve.raising, "^", canvas.RED),
-        (curve.lowering, "v", canvas.BLUE),
-    ):
-        rows = notes[curve.label_column].isin([name]).to_numpy()
-        ax.plot(x[rows], values[rows], marker, color=colour, ms=size, label=name)
-    ax.set_title(plain(notes["piece"].iloc[0]), loc="left")
-    add_legend(ax)
     return ax

@@ -1,0 +1,56 @@
+"""Dynamics: whether a note is louder or softer than the one before (Widmer, section 2.2)."""
+
+import numpy as np
+
+from musicrules.expression.dimension import (
+    Curve,
+    Dimension,
+    ExpressiveClass,
+    Shaping,
+    Touch,
+    accumulate,
+)
+from musicrules.expression.playing import Playing
+from musicrules.theory.line import previous
+
+_USUAL_STEP = 8.0  # in velocity, as from mp to mf
+_MAX_LOUDNESS = 30.0  # either side of the basic level, as from mf to fff
+
+
+def _classify(playing: Playing, change: np.ndarray) -> dict[str, np.ndarray]:
+    velocity, step = playing.velocity, playing.settings.velocity_threshold
+    known = velocity[~np.isnan(velocity)]
+    mean = known.mean() if len(known) else np.nan
+    return {
+        "crescendo": (change > step) & (velocity > mean),
+        "diminuendo": (change < -step) & (velocity < mean),
+    }
+
+
+def _play(touch: Touch, loudness: np.ndarray) -> None:
+    touch.loudness += loudness[touch.leader]
+
+
+DIMENSION = Dimension(
+    name="dynamics",
+    meaning="the change of loudness",
+    measurement="velocity_change",
+    measurement_meaning="the velocity less the previous note's",
+    unit="MIDI velocity",
+    neutral=0,
+    classes=(
+        ExpressiveClass("crescendo", 1, "louder than the previous note and the melody's mean"),
+        ExpressiveClass("diminuendo", -1, "softer than the previous note and the melody's mean"),
+    ),
+    measure=lambda playing: playing.velocity - previous(playing.velocity),
+    classify=_classify,
+    wording="velocity {:+.0f} against the note before".format,
+    curve=Curve("dynamics", "velocity", "MIDI velocity"),
+    shaping=Shaping(
+        column="loudness",
+        usual_amounts={"crescendo": _USUAL_STEP, "diminuendo": -_USUAL_STEP},
+        plan=lambda steps: accumulate(steps, _MAX_LOUDNESS),
+        play=_play,
+        as_curve=lambda loudness, velocity: velocity - np.median(loudness) + loudness,
+    ),
+)

@@ -1,0 +1,73 @@
+"""Timing: whether a note takes more or less time than the one before (Widmer, section 2.2)."""
+
+import numpy as np
+
+from musicrules.expression.dimension import (
+    Curve,
+    Dimension,
+    ExpressiveClass,
+    Shaping,
+    Touch,
+    accumulate,
+)
+from musicrules.expression.playing import DECIMALS, Playing
+from musicrules.theory.line import previous
+
+_USUAL_STRETCH = 1.15  # plainly heard, and still in time
+_MAX_STRETCH = 2.0  # beyond half or twice the tempo, a listener hears other note values
+
+
+def _classify(playing: Playing, ratio: np.ndarray) -> dict[str, np.ndarray]:
+    limit = 1 + playing.settings.timing_threshold
+    slower, faster = ratio > limit, ratio < round(1 / limit, DECIMALS)
+    if playing.settings.running_tempo:
+        against_running = (playing.steady_period / _running_period(playing)).round(DECIMALS)
+        slower, faster = slower & (against_running > 1), faster & (against_running < 1)
+    return {"ritardando": slower, "accelerando": faster}
+
+
+def _running_period(playing: Playing) -> np.ndarray:
+    """Seconds a tick over the ``running_tempo`` notes before each note, within its section."""
+    period, span, section = playing.steady_period, playing.line.span, playing.section
+    seconds = np.append(0, np.nancumsum(period * span))
+    ticks = np.append(0, np.cumsum(span * ~np.isnan(period)))
+    here, count = np.arange(len(period)), int(playing.settings.running_tempo)
+    start = np.maximum(here - count, np.searchsorted(section, section))
+    written = ticks[here] - ticks[start]
+    return (seconds[here] - seconds[start]) / np.where(written > 0, written, np.nan)
+
+
+def _wording(ratio: float) -> str:
+    side = "longer" if ratio > 1 else "shorter"
+    return f"the beat is {abs(ratio - 1):.0%} {side} than just before"
+
+
+def _play(touch: Touch, stretch: np.ndarray) -> None:
+    touch.stretch *= stretch
+
+
+DIMENSION = Dimension(
+    name="timing",
+    meaning="the change of tempo",
+    measurement="tempo_ratio",
+    measurement_meaning="the beat period over the previous note's",
+    unit="ratio",
+    neutral=1,
+    classes=(
+        ExpressiveClass("ritardando", 1, "the beat is over 2% longer than the previous note's"),
+        ExpressiveClass("accelerando", -1, "the previous note's beat is over 2% longer"),
+    ),
+    measure=lambda playing: playing.steady_period / previous(playing.steady_period),
+    classify=_classify,
+    wording=_wording,
+    curve=Curve("tempo", "beat_period_sec", "beats a minute", is_period=True),
+    shaping=Shaping(
+        column="stretch",
+        usual_amounts={"ritardando": _USUAL_STRETCH, "accelerando": 1 / _USUAL_STRETCH},
+        # Ratios are averaged and summed as logarithms, and one long pause must not dominate.
+        additive=lambda ratios: np.log(np.clip(ratios, 1 / _MAX_STRETCH, _MAX_STRETCH)),
+        plan=lambda steps: np.exp(accumulate(steps, np.log(_MAX_STRETCH))),
+        play=_play,
+        as_curve=lambda stretch, tempo: tempo * np.median(stretch) / stretch,
+    ),
+)

@@ -1,0 +1,57 @@
+"""A rendered performance, as a table, as MIDI and as sound."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from musicrules.expression.dimensions import SHAPINGS
+from musicrules.files.atomic import PathLike, check_output, write_bytes
+from musicrules.formats.midi.writer import performance_bytes
+from musicrules.formats.wav import wav_bytes
+from musicrules.model.alignment import Alignment
+from musicrules.model.performance import Performance
+
+SOUND_SUFFIXES = (".mid", ".midi", ".wav")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rendering:
+    """A rendered performance.
+
+    Attributes
+    ----------
+    alignment
+        The score as played, the performance, and which note is which.
+    plan
+        One row a melody note: its attributes, the deciding rules and their amounts.
+    """
+
+    alignment: Alignment
+    plan: pd.DataFrame
+
+    @property
+    def performance(self) -> Performance:
+        return self.alignment.performance
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give one row a melody note: how it is played, and by which rules."""
+        strikes = self.performance.notes[self.alignment.links["performance_row"][self.plan.index]]
+        played = {name: strikes[name] for name in ("onset_sec", "offset_sec", "velocity")}
+        notes = self.plan[["score_id", "pass", "bar", "pitch"]].assign(**played)
+        amounts = [shaping.column for shaping in SHAPINGS.values()]
+        reasons = [f"{label}_rule" for label in SHAPINGS]
+        return notes.join(self.plan[[*SHAPINGS, *amounts, *reasons]]).reset_index(drop=True)
+
+    def save(self, path: PathLike) -> None:
+        """Write MIDI or WAV, by the extension."""
+        suffix = check_output(path, suffixes=SOUND_SUFFIXES).suffix.lower()
+        write_bytes(path, (wav_bytes if suffix == ".wav" else performance_bytes)(self.performance))
+
+    def __repr__(self) -> str:
+        notes = self.performance.notes
+        minutes, seconds = divmod(round(notes["offset_sec"].max()), 60)
+        shaped = ", ".join(f"{label} {self.plan[label].count():,}" for label in SHAPINGS)
+        return (
+            f"{len(notes):,} notes in {minutes}:{seconds:02}. "
+            f"Of {len(self.plan):,} melody notes the rules shape: {shaped}."
+        )
