@@ -6,17 +6,24 @@ from typing import Any
 
 import pandas as pd
 
+from musicrules.api.align import AlignmentResult
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.expression.dimensions import DIMENSIONS
-from musicrules.formats.sources import read_music
+from musicrules.formats.sources import MusicLike, read_music
 from musicrules.model.alignment import Alignment
+from musicrules.rendering.result import Rendering
 from musicrules.report.bars import Bars, bar_range, opening_bars
 from musicrules.report.examples import note_excerpt, tune_excerpt
 from musicrules.report.excerpts import WIDE, Excerpt, make_excerpt
 from musicrules.report.originals import Originals, cell, notation
 
 
-def excerpt(source: Any, bars: Bars = None, *, track: int | str | None = None) -> Excerpt:
+def excerpt(
+    source: MusicLike | Rendering | AlignmentResult | pd.DataFrame | pd.Series | Mapping[str, Any],
+    bars: Bars = None,
+    *,
+    track: int | str | None = None,
+) -> Excerpt:
     """Engrave a few bars. In a notebook they show with a button that plays them.
 
     Parameters

@@ -1,8 +1,8 @@
 """One row a melody note, with its attributes, measurements and expressive labels."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import fields, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,24 +21,33 @@ from musicrules.collection.discovery import MUSIC_SUFFIXES, as_list, find_source
 from musicrules.collection.manifest import Manifest
 from musicrules.collection.pairing import pair_files
 from musicrules.collection.pieces import named
-from musicrules.errors import MusicRulesError
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.atomic import PathLike
+from musicrules.formats.sources import MusicLike
 from musicrules.pipelines.performances import PieceSettings, expression_rows
 from musicrules.tables.io import READABLE_SUFFIXES
 
 
 def expression_table(
-    paths: Any,
+    paths: MusicLike | pd.DataFrame | Iterable[MusicLike | pd.DataFrame],
     *,
     realign: bool = False,
     annotations: PathLike | list[PathLike] | None = None,
     settings: ExpressionSettings | None = None,
+    timing_threshold: float | None = None,
+    running_tempo: int | None = None,
+    velocity_threshold: float | None = None,
+    staccato_below: float | None = None,
+    legato_above: float | None = None,
+    min_confidence: float | None = None,
+    melody_part: int | str | None = None,
+    melody_staff: int | None = None,
+    melody_voice: int | None = None,
+    global_tempo: str | None = None,
     stream_to: PathLike | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout: float = DEFAULT_TIMEOUT_SEC,
-    **changes: Any,
 ) -> pd.DataFrame:
     """Describe and label every melody note of a collection of performances.
 
@@ -52,9 +61,15 @@ def expression_table(
         Align scores and recordings even where there is a match file.
     annotations
         A table of analysis by note id, or a folder of tables named after the scores.
-    settings, **changes
-        An :class:`~musicrules.ExpressionSettings`, or any of its fields, such
-        as ``running_tempo=20`` or ``melody_staff=1``.
+    settings
+        An :class:`~musicrules.ExpressionSettings`. It explains the next ten parameters and has
+        their defaults; any of them that is given takes the place of its setting.
+    timing_threshold, running_tempo, velocity_threshold, staccato_below, legato_above
+        The limits of the classes, such as ``running_tempo=20``.
+    min_confidence
+        A less certain match gives no measurements.
+    melody_part, melody_staff, melody_voice, global_tempo
+        Where the melody is, such as ``melody_staff=1``, and whether the piece is slow or fast.
     stream_to, jobs, scheduler, timeout
         As for :func:`musicrules.read_notes`.
 
@@ -64,9 +79,19 @@ def expression_table(
         ``attrs["alignments"]`` has a summary of each piece. ``attrs["failures"]`` lists the
         performances that failed or could not be paired, which also raise a warning.
     """
-    options = [field.name for field in fields(ExpressionSettings)]
-    for name in sorted(changes.keys() - options):
-        raise MusicRulesError(f"there is no setting {name!r}; there are {', '.join(options)}")
+    named_settings: dict[str, Any] = {
+        "timing_threshold": timing_threshold,
+        "running_tempo": running_tempo,
+        "velocity_threshold": velocity_threshold,
+        "staccato_below": staccato_below,
+        "legato_above": legato_above,
+        "min_confidence": min_confidence,
+        "melody_part": melody_part,
+        "melody_staff": melody_staff,
+        "melody_voice": melody_voice,
+        "global_tempo": global_tempo,
+    }
+    changes = {name: value for name, value in named_settings.items() if value is not None}
     chosen = PieceSettings(replace(settings or ExpressionSettings(), **changes), realign)
     given, runner = as_list(paths), Runner(jobs, scheduler, timeout)
     destination = checked_destination(stream_to, given)

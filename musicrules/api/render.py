@@ -1,7 +1,6 @@
 """Play a score by a rule set."""
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from musicrules.errors import MusicRulesError
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import score_table
 from musicrules.files.atomic import PathLike, check_output
-from musicrules.formats.sources import read_score
+from musicrules.formats.sources import MusicLike, read_score
+from musicrules.learn.core.rules import RuleSet
 from musicrules.model.unfolding import as_played
 from musicrules.rendering.plan import plan_expression
 from musicrules.rendering.player import TEMPO_RANGE, perform
@@ -18,8 +18,8 @@ from musicrules.rendering.result import SOUND_SUFFIXES, Rendering
 
 
 def render(
-    score: Any,
-    rules: Any,
+    score: MusicLike,
+    rules: PathLike | RuleSet,
     output: PathLike | None = None,
     *,
     tempo: float | None = None,

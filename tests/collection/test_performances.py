@@ -160,7 +160,7 @@ def test_annotations_are_found_by_the_name_of_the_score(corpus, put):
 
 
 def test_wrong_inputs_are_named(corpus, put):
-    with pytest.raises(MusicRulesError, match="no setting 'stacato'"):
+    with pytest.raises(TypeError, match="stacato"):
         expression_table(corpus, stacato=1)
     with pytest.raises(MusicRulesError, match="no recording or match file goes with the score"):
         expression_table(corpus / "scores")
