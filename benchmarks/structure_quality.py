@@ -21,8 +21,8 @@ from musicrules.model.score import Score
 from musicrules.theory.harmony import Harmony, analyse_harmony
 from musicrules.theory.keys import MAJOR_SCALE
 from musicrules.theory.line import Line
-from musicrules.theory.metre import span_at
 from musicrules.theory.phrases import HALF, find_phrases
+from musicrules.theory.timeline import span_at
 
 NATURAL_MINOR = (0, 2, 3, 5, 7, 8, 10)
 NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii")

@@ -9,9 +9,9 @@ from musicrules.model.score import Score
 from musicrules.theory.harmony import Harmony, analyse_harmony
 from musicrules.theory.keys import home_keys
 from musicrules.theory.line import Line, count_between
-from musicrules.theory.metre import span_at
 from musicrules.theory.phrases import Phrases, find_phrases
 from musicrules.theory.sections import WrittenSections, written_sections
+from musicrules.theory.timeline import span_at
 
 
 class Context(Line):

@@ -10,7 +10,9 @@ import numpy as np
 from musicrules.errors import MusicRulesError
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.score import Mark, Score
-from musicrules.theory.metre import beat_ticks, beats_per_bar, span_at
+from musicrules.theory.metre import beat_ticks, beats_per_bar
+from musicrules.theory.timeline import span_at
+from musicrules.theory.top_line import uncovered
 
 _CONTEXT = 6  # the onsets looked at to tell whether an accompaniment is going on
 _VARIED = 8  # a figure with this many different pitches is no accompaniment pattern
@@ -101,13 +103,8 @@ def _highest(notes: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 def _uncovered(notes: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Drop the notes that start beneath a kept note that is still held."""
-    kept, held_pitch, held_until = [], 0, -1
-    fields = (notes[name][rows].tolist() for name in ("onset_tick", "duration_tick", "pitch"))
-    for row, onset, duration, pitch in zip(rows.tolist(), *fields, strict=True):
-        if onset >= held_until or pitch >= held_pitch:
-            kept.append(row)
-            held_pitch, held_until = pitch, onset + duration
-    return np.array(kept, np.int64)
+    onsets = notes["onset_tick"][rows]
+    return rows[uncovered(onsets, onsets + notes["duration_tick"][rows], notes["pitch"][rows])]
 
 
 def _top_line(notes: np.ndarray) -> np.ndarray:

@@ -14,7 +14,6 @@ from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 from musicrules.model.unfolding import as_played
 from musicrules.theory.line import Line, first_of
-from musicrules.theory.metre import span_at
 from musicrules.theory.sections import (
     Sections,
     override_tempo,
@@ -22,6 +21,7 @@ from musicrules.theory.sections import (
     unplayed_sections,
     written_sections,
 )
+from musicrules.theory.timeline import span_at
 
 _PLACES = {column.name: place for place, column in enumerate(COLUMNS)}
 

@@ -14,7 +14,7 @@ from musicrules.errors import MAX_BARS, ReadError
 from musicrules.model.score import Score, Sign
 
 _START, _END, _FINE = int(Sign.REPEAT_START), int(Sign.REPEAT_END), int(Sign.FINE)
-_CLOSING = int(Sign.REPEAT_END | Sign.DOUBLE_BAR)
+_BAR_LINES = int(Sign.REPEAT_END | Sign.DOUBLE_BAR)
 _LEAVING = int(Sign.FINE | Sign.TO_CODA)
 _GOING_BACK = int(Sign.GOING_BACK)
 
@@ -38,7 +38,7 @@ def _movement_starts(score: Score) -> set[int]:
     numbers, metres = bars["number"], bars[["beats", "beat_unit"]]
     return {
         row
-        for row in (np.flatnonzero(bars["signs"][:-1] & _CLOSING) + 1).tolist()
+        for row in (np.flatnonzero(bars["signs"][:-1] & _BAR_LINES) + 1).tolist()
         if (numbers[row] in ("0", "1") and numbers[row - 1] not in ("0", "1"))
         or (row in worded and metres[row] != metres[row - 1])
     }

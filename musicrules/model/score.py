@@ -46,6 +46,8 @@ class Sign(IntFlag):
     DAL_SEGNO = auto()
     DOUBLE_BAR = auto()
     GOING_BACK = DA_CAPO | DAL_SEGNO
+    OPENING = REPEAT_START | SEGNO | CODA
+    CLOSING = REPEAT_END | DOUBLE_BAR | FINE | GOING_BACK  # these end a section
 
 
 SCORE_NOTE = np.dtype(
@@ -140,7 +142,7 @@ def upbeat_leads(bars: np.ndarray, ticks_per_quarter: int) -> np.ndarray:
     missing = np.maximum(full - bars["length_tick"], 0)
     leads = np.zeros(len(bars), np.int64)
     signs, endings, metres = bars["signs"], bars["endings"], bars[["beats", "beat_unit"]]
-    closes = int(Sign.REPEAT_END | Sign.DOUBLE_BAR | Sign.FINE | Sign.DA_CAPO | Sign.DAL_SEGNO)
+    closes = int(Sign.CLOSING)
     plain = np.maximum.accumulate(np.where(endings == 0, np.arange(len(bars)), 0))
     for row in np.flatnonzero(missing).tolist():
         # Each ending follows on from the bar before the brackets.

@@ -9,8 +9,8 @@ from musicrules.expression.dimensions.articulation import PLAIN_SHARE, STACCATO_
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.performance import PERFORMED_NOTE, Performance
 from musicrules.model.score import Mark, Score
-from musicrules.theory.metre import span_at
 from musicrules.theory.sections import DEFAULT_PACE, pace_per_quarter, written_sections
+from musicrules.theory.timeline import span_at
 
 BASIC_VELOCITY = 70.0  # just under mf, which leaves room for the rules both ways
 TEMPO_RANGE = (5.0, 1000.0)  # quarters a minute; anything outside is a slip

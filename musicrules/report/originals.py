@@ -1,6 +1,5 @@
 """Find the music behind a row of a table."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +12,12 @@ from musicrules.folk.melody import extract_melody
 from musicrules.formats.match.join import join_score
 from musicrules.formats.sources import Music, read_performance, read_score
 from musicrules.model.alignment import Alignment
-from musicrules.model.score import BAR, SCORE_NOTE, Score
+from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
-from musicrules.model.tune import Tune
 from musicrules.model.unfolding import as_played
-from musicrules.report.engraving.pitches import respelled
+from musicrules.theory.bars import tune_score
 
 _SAME_TIME_SEC = 0.002
-_MOST_TUNE_BARS = 2000
 
 
 def cell(row: Any, name: object) -> str:
@@ -69,7 +66,7 @@ def notation(music: Music, track: int | str | None = None) -> Score:
     if not isinstance(music, MidiSequence):
         return as_played(read_score(music))
     try:
-        return respelled(_tune_score(extract_melody(music, track=track)))
+        return tune_score(extract_melody(music, track=track))
     except ReadError as error:  # its advice to skip quantising gives nothing to engrave
         raise ReadError(error.file, error.cause.partition("; --no-quantize")[0]) from None
 
@@ -89,10 +86,7 @@ def _aligned(source: str, score: str, realign: bool) -> Alignment:
             return music
     from musicrules.alignment.aligner import align_notes  # it loads Numba
 
-    written = _read(score)
-    aligned = align_notes(read_score(written), read_performance(music))
-    from_midi = isinstance(written, MidiSequence)
-    return replace(aligned, score=respelled(aligned.score)) if from_midi else aligned
+    return align_notes(read_score(_read(score)), read_performance(music))
 
 
 def _find_note(aligned: Alignment, row: Any) -> int | None:
@@ -109,34 +103,3 @@ def _find_note(aligned: Alignment, row: Any) -> int | None:
         if not (np.abs(struck - row["onset_sec"]) < _SAME_TIME_SEC).any():
             return None
     return int(found[0])
-
-
-def _tune_score(tune: Tune) -> Score:
-    """Put bar lines to a melody, numbered from 0 if it has an upbeat."""
-    end = int((tune.notes["onset_tick"] + tune.notes["duration_tick"])[-1])
-    metres, keys = tune.metres.tolist() or [(0, 4, 4)], tune.keys.tolist()
-    rows: list[tuple[Any, ...]] = []
-    start, lead = 0, tune.lead_tick
-    while start < end and len(rows) < _MOST_TUNE_BARS:
-        _, beats, unit = max((m for m in metres if m[0] <= start), default=metres[0])
-        full = max(4 * tune.ticks_per_quarter * beats // unit - lead, 1)
-        length = min([full, *(tick - start for tick, *_ in metres if tick > start)])
-        _, fifths, minor = max((k for k in keys if k[0] <= start), default=(0, 0, False))
-        number, mode = (
-            str(len(rows) + (not tune.lead_tick)),
-            "minor" if minor else "" if keys else None,
-        )
-        rows.append((number, start, length, lead, beats, unit, fifths, mode, 0, 0, 0))
-        start, lead = start + length, 0
-    bars, heard = np.array(rows, BAR), tune.notes[tune.notes["onset_tick"] < start]
-    notes = np.zeros(len(heard), SCORE_NOTE)
-    for name in ("onset_tick", "duration_tick", "pitch"):
-        notes[name] = heard[name]
-    notes["id"] = [f"n{number + 1}" for number in range(len(notes))]
-    notes["bar"] = np.searchsorted(bars["start_tick"], notes["onset_tick"], "right") - 1
-    for name in ("pass", "part", "staff", "voice"):
-        notes[name] = 1
-    route = tuple(range(len(bars)))
-    return Score(
-        tune.name, tune.ticks_per_quarter, notes, bars, route=route, metadata=tune.metadata
-    )

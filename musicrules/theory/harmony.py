@@ -13,7 +13,8 @@ import numpy as np
 from musicrules.model.score import Score
 from musicrules.theory.keys import IN_SCALE, LOG_PROFILES, home_keys, rotations
 from musicrules.theory.line import expand_ranges
-from musicrules.theory.metre import DIVISION, beat_ticks, places, span_at
+from musicrules.theory.metre import DIVISION, beat_ticks, places
+from musicrules.theory.timeline import span_at
 
 QUALITIES = ("major", "minor", "diminished", "dominant-seventh", "diminished-seventh")
 MAJOR, MINOR, DIMINISHED, DOMINANT_SEVENTH, DIMINISHED_SEVENTH = range(5)

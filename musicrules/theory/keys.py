@@ -1,4 +1,8 @@
-"""The key that the signature stands for.
+"""Two ways to find a key.
+
+``home_keys`` weighs a signature's major key against its minor one, with profiles of our own.
+``key_correlations`` is Krumhansl and Schmuckler's method, which the folk features prescribe. They
+can disagree where no signature is stated.
 
 A key is a number: the tonic's pitch class, plus 12 if it is minor.
 """
@@ -31,6 +35,22 @@ IN_SCALE = rotations(
     *(np.isin(np.arange(12), scale) for scale in (MAJOR_SCALE, (*MINOR_SCALE, 10)))
 )
 """For each key, which pitch classes belong to it; a minor key has both sevenths."""
+
+# Krumhansl and Kessler's profiles from the tonic up, times 100 so that ties between keys are exact.
+_PROBE_TONES = np.array(
+    [
+        [635, 223, 348, 233, 438, 409, 252, 519, 239, 366, 229, 288],
+        [633, 268, 352, 538, 260, 353, 254, 475, 398, 269, 334, 317],
+    ]
+)
+_CENTRED = rotations(*(12 * profile - profile.sum() for profile in _PROBE_TONES))
+
+
+def key_correlations(heard: np.ndarray) -> np.ndarray:
+    """Correlate each row of twelve pitch classes' whole-number lengths with each of the 24 keys."""
+    spread = np.sqrt(((heard - heard.mean(axis=1, keepdims=True)) ** 2).sum(axis=1))
+    products = heard.astype(np.int64) @ _CENTRED.T
+    return products / (spread[:, None] * np.sqrt((_CENTRED**2).sum(axis=1)))
 
 
 def home_keys(score: Score) -> np.ndarray:

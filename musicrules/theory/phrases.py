@@ -12,7 +12,8 @@ import numpy as np
 from musicrules.model.score import Mark, Sign
 from musicrules.theory.harmony import MINOR, Harmony
 from musicrules.theory.line import Line, count_between, following, group_ends, previous
-from musicrules.theory.metre import BEAT, DOWNBEAT, span_at
+from musicrules.theory.metre import BEAT, DOWNBEAT
+from musicrules.theory.timeline import span_at
 
 CADENCES = ("none", "half", "imperfect", "perfect")
 NONE, HALF, IMPERFECT, PERFECT = range(4)
@@ -48,9 +49,9 @@ def find_phrases(line: Line, harmony: Harmony) -> Phrases:
 
 
 def closes_part(line: Line) -> np.ndarray:
-    """Mark the last note of the piece, and the last before each double bar or repeat sign."""
+    """Mark the last note of the piece, and the last before each sign that ends a section."""
     signs = line.score.bars["signs"]
-    closed = signs & int(Sign.REPEAT_END | Sign.DOUBLE_BAR | Sign.FINE | Sign.DA_CAPO) > 0
+    closed = signs & int(Sign.CLOSING) > 0
     opened = following(signs & int(Sign.REPEAT_START) > 0)
     parts = np.cumsum(previous(closed | opened))[line.bar]
     return np.diff(parts, append=-1) != 0

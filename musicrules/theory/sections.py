@@ -8,13 +8,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from musicrules.errors import MusicRulesError
 from musicrules.model.score import Score
-from musicrules.theory.metre import beat_ticks, span_at, time_signatures
+from musicrules.theory.metre import beat_ticks, time_signatures
 from musicrules.theory.tempo_words import (
     FAST_FROM,
     is_heading,
     nominal_tempo,
     restores_first_tempo,
 )
+from musicrules.theory.timeline import span_at
 
 DEFAULT_PACE = 120.0
 _NEW_TEMPO = np.log(1.5)  # a lasting change by this factor is a new tempo, not rubato

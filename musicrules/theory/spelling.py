@@ -1,11 +1,18 @@
-"""Facts of notation that readers, analyses and engraving share."""
+"""Note names, accidentals and key signatures."""
 
-from typing import Any
+from dataclasses import replace
 
-SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+import numpy as np
+
+from musicrules.model.score import Score
+from musicrules.theory.keys import MAJOR_SCALE, home_keys
+from musicrules.theory.metre import is_compound as is_compound
+
+LETTERS = "CDEFGAB"
+SEMITONES = dict(zip(LETTERS, MAJOR_SCALE, strict=True))
 LINE_OF_FIFTHS = "FCGDAEB"
 
-_LETTERS = {semitones: letter for letter, semitones in SEMITONES.items()}
+_LETTER_OF = {semitones: letter for letter, semitones in SEMITONES.items()}
 
 
 def name_pitch(pitch: int, alter: int) -> tuple[str, int, int]:
@@ -16,10 +23,10 @@ def name_pitch(pitch: int, alter: int) -> tuple[str, int, int]:
     >>> name_pitch(59, -1), name_pitch(61, 0)
     (('C', -1, 4), ('C', 1, 4))
     """
-    if (pitch - alter) % 12 not in _LETTERS or abs(alter) > 2:
-        alter = int(pitch % 12 not in _LETTERS)
+    if (pitch - alter) % 12 not in _LETTER_OF or abs(alter) > 2:
+        alter = int(pitch % 12 not in _LETTER_OF)
     octave, natural = divmod(pitch - alter, 12)
-    return _LETTERS[natural], alter, octave - 1
+    return _LETTER_OF[natural], alter, octave - 1
 
 
 def in_signature(letter: str, fifths: int) -> int:
@@ -27,6 +34,19 @@ def in_signature(letter: str, fifths: int) -> int:
     return (fifths + 6 - LINE_OF_FIFTHS.index(letter.upper())) // 7
 
 
-def is_compound(beats: Any) -> Any:
-    """Tell whether a time signature's numerator, or each of an array, is 6, 9, 12 and so on."""
-    return (beats > 3) & (beats % 3 == 0)
+def natural_pitch(step: int) -> int:
+    """The MIDI pitch of a white key, counted from MIDI's lowest C: step 35 is middle C."""
+    return 12 * (step // 7) + MAJOR_SCALE[step % 7]
+
+
+def respelled(score: Score) -> Score:
+    """Spell notes that came from MIDI by their key, which is estimated if none is stated."""
+    bars, notes = score.bars.copy(), score.notes.copy()
+    keys = home_keys(score)
+    minor = keys >= 12
+    estimated = ((keys + 3 * minor) * 7 + 5) % 12 - 5
+    bars["fifths"] = np.where(np.equal(bars["mode"], np.array(None)), estimated, bars["fifths"])
+    # Twelve neighbours on the line of fifths, where C is 0: E flat to G sharp in C major.
+    flattest = (bars["fifths"] - 3 + minor)[notes["bar"]]
+    notes["alter"] = ((notes["pitch"] * 7 - flattest) % 12 + flattest + 1) // 7
+    return replace(score, bars=bars, notes=notes)

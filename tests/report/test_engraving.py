@@ -16,8 +16,9 @@ from musicrules.model.score import Mark
 from musicrules.model.unfolding import as_played
 from musicrules.report.bars import bars_around
 from musicrules.report.engraving.mei import passage_mei
-from musicrules.report.engraving.pitches import choose_clefs, respelled
+from musicrules.report.engraving.pitches import choose_clefs
 from musicrules.report.engraving.rhythm import Metre, note_values
+from musicrules.theory.spelling import respelled
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 NATURALS = dict(zip("cdefgab", (0, 2, 4, 5, 7, 9, 11), strict=True))

@@ -14,8 +14,8 @@ from musicrules.alignment.chords import Chords, run_starts
 from musicrules.model.repeats import jump_targets, repeat_targets
 from musicrules.model.score import Score, Sign
 
-_OPENS = int(Sign.REPEAT_START | Sign.SEGNO | Sign.CODA)
-_CLOSES = int(Sign.REPEAT_END | Sign.DOUBLE_BAR | Sign.FINE | Sign.DA_CAPO | Sign.DAL_SEGNO)
+_OPENS = int(Sign.OPENING)
+_CLOSES = int(Sign.CLOSING)
 _BOTH_ENDINGS = 8.0
 # At the edge of a section, at a bar line, within a bar.
 _LEAVE = (6.0, 10.0, 14.0)

@@ -13,8 +13,8 @@ from musicrules.theory.line import (
     notes_before,
     place_in_group,
 )
-from musicrules.theory.metre import span_at
 from musicrules.theory.phrases import CADENCES, closes_part
+from musicrules.theory.timeline import span_at
 
 ATTRIBUTES = AttributeSet()
 numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal

@@ -15,8 +15,8 @@ from musicrules.theory.line import (
     place_in_group,
     previous,
 )
-from musicrules.theory.metre import span_at
 from musicrules.theory.sections import nominal_pace
+from musicrules.theory.timeline import span_at
 
 ATTRIBUTES = AttributeSet()
 numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal

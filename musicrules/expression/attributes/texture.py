@@ -5,7 +5,7 @@ import numpy as np
 from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.context import Context
 from musicrules.theory.line import count_between, first_of, following, previous
-from musicrules.theory.metre import span_at
+from musicrules.theory.timeline import span_at
 
 ATTRIBUTES = AttributeSet()
 numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal

@@ -6,8 +6,8 @@ population.
 
 import numpy as np
 
-from musicrules.folk.features.batch import DEFAULT_METRE, Batch, Values, numeric
-from musicrules.theory.spelling import is_compound
+from musicrules.folk.features.batch import Batch, Values, numeric
+from musicrules.theory.metre import COMMON_TIME, units_per_beat
 
 COLUMNS = (
     numeric("A_numnotes", "the number of notes"),
@@ -65,12 +65,12 @@ def _is_syncopated(batch: Batch) -> np.ndarray:
     metres: list[tuple[int, ...]] = []
     in_force = []
     for tune in batch.tunes:
-        (_, *opening), *later = tune.metres.tolist() or [(0, *DEFAULT_METRE)]
+        (_, *opening), *later = tune.metres.tolist() or [(0, *COMMON_TIME)]
         changes_so_far = tune.metres["tick"][1:].searchsorted(tune.notes["onset_tick"], "right")
         in_force.append(len(metres) + changes_so_far)
         metres += [(-tune.lead_tick, *opening), *later]
     bar_tick, beats, beat_unit = np.array(metres)[np.concatenate(in_force)].T
-    beat = 4 * _GRID / beat_unit * np.where(is_compound(beats), 3, 1)
+    beat = 4 * _GRID / beat_unit * units_per_beat(beats)
     start, end = (
         np.rint((tick - bar_tick) * float(_GRID) / batch.ticks_per_quarter)
         for tick in (batch.onset_tick, batch.onset_tick + batch.duration_tick)

@@ -9,22 +9,14 @@ from musicrules.folk.features.spans import Spans
 from musicrules.model.sequence import DEFAULT_SEC_PER_QUARTER, ticks_to_seconds
 from musicrules.model.tune import Tune
 from musicrules.tables.columns import Column
+from musicrules.theory.keys import key_correlations
+from musicrules.theory.metre import COMMON_TIME
 
 Values = dict[str, np.ndarray]
 """Feature names, each with one value a tune."""
 
-DEFAULT_METRE = (4, 4)
 PITCHES = 128
 _MAX_UNITS = 2**24  # keeps whole-number arithmetic on lengths exact; a note of days
-
-# Krumhansl and Kessler's profiles from the tonic up, times 100 so that ties between keys are exact.
-_PROFILES = np.array(
-    [
-        [635, 223, 348, 233, 438, 409, 252, 519, 239, 366, 229, 288],
-        [633, 268, 352, 538, 260, 353, 254, 475, 398, 269, 334, 317],
-    ]
-)
-_KEYS = np.array([np.roll(12 * row - row.sum(), tonic) for row in _PROFILES for tonic in range(12)])
 
 
 class Batch:
@@ -61,7 +53,7 @@ class Batch:
     @cached_property
     def signatures(self) -> list[list[tuple[int, int]]]:
         """Each tune's time signatures in order, 4/4 if it has none."""
-        return [[row[1:] for row in tune.metres.tolist()] or [DEFAULT_METRE] for tune in self.tunes]
+        return [[row[1:] for row in tune.metres.tolist()] or [COMMON_TIME] for tune in self.tunes]
 
     @cached_property
     def changes_metre(self) -> np.ndarray:
@@ -70,10 +62,7 @@ class Batch:
     @cached_property
     def key_correlations(self) -> np.ndarray:
         """A row a tune: how well C major ... B major, C minor ... B minor fit its pitch classes."""
-        weights = self.notes.histogram(self.pitch % 12, 12, self.lengths(24))
-        spread = np.sqrt(((weights - weights.mean(axis=1, keepdims=True)) ** 2).sum(axis=1))
-        products = weights.astype(np.int64) @ _KEYS.T
-        return products / (spread[:, None] * np.sqrt((_KEYS**2).sum(axis=1)))
+        return key_correlations(self.notes.histogram(self.pitch % 12, 12, self.lengths(24)))
 
     def _seconds(self) -> tuple[np.ndarray, np.ndarray]:
         onset = self.onset_tick * DEFAULT_SEC_PER_QUARTER / self.ticks_per_quarter

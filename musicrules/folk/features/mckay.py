@@ -8,7 +8,7 @@ import numpy as np
 
 from musicrules.folk.features import pulses
 from musicrules.folk.features.batch import PITCHES, Batch, Values, flags, nominal, numeric
-from musicrules.theory.spelling import is_compound
+from musicrules.theory.metre import is_compound
 
 COLUMNS = (
     *pulses.COLUMNS,

@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 from musicrules.errors import MAX_BARS, MAX_NOTES, MAX_TICK
 from musicrules.formats.abc.fields import ALTERS, WHOLE, BadNotation, Key, scaled
 from musicrules.model.score import Mark, Sign
-from musicrules.theory.spelling import is_compound
+from musicrules.theory.metre import is_compound
+from musicrules.theory.spelling import LETTERS, natural_pitch
 
 ONSET, DURATION, PITCH, ALTER, LAYER, MARKS = range(6)
 """A note is a list with these places; overlays (``&``) are layers 2 and up."""
 
-_STEPS = dict(
-    zip("CDEFGABcdefgab", (60, 62, 64, 65, 67, 69, 71, 72, 74, 76, 77, 79, 81, 83), strict=True)
-)
+_STEPS = {letter: natural_pitch(step) for step, letter in enumerate(LETTERS + LETTERS.lower(), 35)}
 _GRACE, _TUPLET = int(Mark.GRACE), int(Mark.TUPLET)
 _TIE_START, _TIE_STOP = int(Mark.TIE_START), int(Mark.TIE_STOP)
-_OPENING_SIGNS = int(Sign.REPEAT_START | Sign.SEGNO | Sign.CODA)
+_OPENING_SIGNS = int(Sign.OPENING)
 
 
 @dataclass

@@ -1,5 +1,10 @@
-"""A quantised MIDI file, such as a notation program exports, as a score."""
+"""A quantised MIDI file, such as a notation program exports, as a score.
 
+Times are only rounded here, and a file that was played is refused. ``folk.melody`` does quantise
+played files, since it has one voice to follow; its methods would not do for several.
+"""
+
+from itertools import islice
 from math import lcm
 
 import numpy as np
@@ -8,15 +13,17 @@ from musicrules.errors import MAX_BARS, ReadError
 from musicrules.formats.drafts import PartDraft, assemble
 from musicrules.model.score import Score
 from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
+from musicrules.theory.bars import bars_until
+from musicrules.theory.metre import COMMON_TIME
+from musicrules.theory.spelling import respelled
 
 _GRIDS = (8, 12)
 """Steps a quarter note: thirty-seconds and their triplets."""
-_TOLERANCE_QUARTER = 1 / 120
+_TOLERANCE_QUARTER = 1 / 120  # four ticks in 480: an export's rounding, not a player's hand
 _MIN_SHARE_ON_GRID = 0.5
 """About a quarter of a live performance's onsets fall on the grid by chance."""
 _MAX_GAP = 0.21
 """Programs release a note up to this share early; a longer silence is a rest."""
-_BLACK_KEYS = (1, 3, 6, 8, 10)
 
 
 def sequence_to_score(sequence: MidiSequence) -> Score:
@@ -38,16 +45,12 @@ def sequence_to_score(sequence: MidiSequence) -> Score:
         return bars.tolist(), (ticks - starts[bars]).tolist()
 
     keys, parts = sequence.keys, []
-    fifths = np.append(0, keys["fifths"])[
-        np.searchsorted(keys["tick"], notes["onset_tick"], "right")
-    ]
-    alters = np.isin(notes["pitch"] % 12, _BLACK_KEYS) * np.where(fifths < 0, -1, 1)
     for track in np.unique(notes["track"]).tolist():
         own = notes["track"] == track
-        values = (column[own].tolist() for column in (durations, notes["pitch"], alters))
+        values = (column[own].tolist() for column in (durations, notes["pitch"]))
         rows = zip(*locate(onsets[own]), *values, strict=True)
         name = "".join(sequence.track_names[track : track + 1])
-        drafts: list = [("", *row, 0, 0, 0) for row in rows]
+        drafts: list = [("", *row, 0, 0, 0, 0) for row in rows]
         parts.append(PartDraft(name, notes=drafts))
     first = parts[0]
     first.lengths, first.metres = np.diff(starts).tolist(), metres
@@ -59,7 +62,7 @@ def sequence_to_score(sequence: MidiSequence) -> Score:
     places = zip(*locate(tempos["tick"] * scale), strict=True)
     for place, period in zip(places, tempos["sec_per_quarter"].tolist(), strict=True):
         first.add_words("", place, tempo=60 / period)
-    return assemble(sequence.name, parts, quarter, {}, sequence.repairs)
+    return respelled(assemble(sequence.name, parts, quarter, {}, sequence.repairs))
 
 
 def _snap(ticks: np.ndarray, quarter: int) -> tuple[np.ndarray, np.ndarray]:
@@ -89,18 +92,15 @@ def _bars(
 ) -> tuple[np.ndarray, dict[int, tuple[int, int]]]:
     """The bar lines, the last one included, and the signatures by bar."""
     scale = quarter // sequence.ticks_per_quarter
-    stated = {0: (4, 4)} | {tick * scale: (n, unit) for tick, n, unit in sequence.metres.tolist()}
-    changes = [tick for tick in stated if tick < max(end, 1)]
-    lines: list[int] = []
-    metres, length = {}, 0
-    for tick, following in zip(changes, [*changes[1:], max(end, 1)], strict=True):
-        beats, unit = metres[len(lines)] = stated[tick]
-        length = max(4 * quarter * beats // unit, 1)
-        if len(lines) + (following - tick) // length > MAX_BARS:
-            raise ReadError(sequence.name, f"more than the limit of {MAX_BARS:,} bars")
-        lines += range(tick, following, length)
-    lines.append(lines[-1] + length)
+    stated = {0: COMMON_TIME} | {
+        tick * scale: (n, unit) for tick, n, unit in sequence.metres.tolist()
+    }
+    laid = bars_until(max(end, 1), [(tick, *metre) for tick, metre in stated.items()], quarter)
+    bars = list(islice(laid, MAX_BARS + 1))
+    if len(bars) > MAX_BARS:
+        raise ReadError(sequence.name, f"more than the limit of {MAX_BARS:,} bars")
+    metres = {row: bar[2:] for row, bar in enumerate(bars)}
     # An upbeat is exported as one bar with a short signature of its own.
-    if 1 in metres and lines[1] < lines[2] - lines[1]:
+    if len(bars) > 1 and bars[0][1] < bars[1][1]:
         metres[0] = metres[1]
-    return np.array(lines), metres
+    return np.cumsum([0, *(bar[1] for bar in bars)]), metres

@@ -7,10 +7,9 @@ from math import floor, lcm
 
 from musicrules.formats.drafts import Time
 from musicrules.formats.xml import Element
+from musicrules.theory.spelling import LETTERS, natural_pitch
 
 _DECIMAL = re.compile(r"[+-]?(\d{1,12}(\.\d{0,20})?|\.\d{1,20})")
-_STEPS = "CDEFGAB"
-_SEMITONES = (0, 2, 4, 5, 7, 9, 11)
 _NOTE_TYPES = (
     "maxima", "long", "breve", "whole", "half", "quarter", "eighth",
     "16th", "32nd", "64th", "128th", "256th", "512th", "1024th",
@@ -41,16 +40,12 @@ def sounding_pitch(
 ) -> tuple[int, int]:
     """The MIDI pitch and the accidental of its spelling; a microtone goes to the nearest key."""
     letter = (step or "").strip().upper()
-    if len(letter) != 1 or letter not in _STEPS:
+    if len(letter) != 1 or letter not in LETTERS:
         raise ValueError(f"{letter[:20]!r} is not a note name")
-    degree = 7 * (int(number(octave)) + 1) + _STEPS.index(letter)
+    degree = 7 * (int(number(octave)) + 1) + LETTERS.index(letter)
     sharps = floor(number(alter) + Fraction(1, 2)) if alter and alter.strip() else 0
-    pitch = _natural(degree) + sharps + transposition[1]
-    return pitch, max(-3, min(3, pitch - _natural(degree + transposition[0])))
-
-
-def _natural(degree: int) -> int:
-    return 12 * (degree // 7) + _SEMITONES[degree % 7]
+    pitch = natural_pitch(degree) + sharps + transposition[1]
+    return pitch, max(-3, min(3, pitch - natural_pitch(degree + transposition[0])))
 
 
 def read_transposition(element: Element) -> Transposition:

@@ -1,13 +1,8 @@
 """Note names, key signatures and clefs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from musicrules.model.score import Score
-from musicrules.theory.keys import home_keys
 from musicrules.theory.spelling import name_pitch
 
 _COMFORT = {"G": (59, 127), "F": (0, 65)}
@@ -32,19 +27,6 @@ def spell(pitch: int, alter: int) -> Spelling:
     """
     letter, alter, octave = name_pitch(pitch, alter)
     return Spelling(letter.lower(), alter, max(octave, 0))
-
-
-def respelled(score: Score) -> Score:
-    """Spell notes that came from MIDI by their key, which is estimated if none is stated."""
-    bars, notes = score.bars.copy(), score.notes.copy()
-    keys = home_keys(score)
-    minor = keys >= 12
-    estimated = ((keys + 3 * minor) * 7 + 5) % 12 - 5
-    bars["fifths"] = np.where(np.equal(bars["mode"], np.array(None)), estimated, bars["fifths"])
-    # Twelve neighbours on the line of fifths, where C is 0: E flat to G sharp in C major.
-    flattest = (bars["fifths"] - 3 + minor)[notes["bar"]]
-    notes["alter"] = ((notes["pitch"] * 7 - flattest) % 12 + flattest + 1) // 7
-    return replace(score, bars=bars, notes=notes)
 
 
 def choose_clefs(

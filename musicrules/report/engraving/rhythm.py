@@ -9,6 +9,8 @@ from itertools import groupby, pairwise
 from math import ceil, floor, gcd, lcm
 from typing import NamedTuple
 
+from musicrules.theory.metre import is_compound
+
 _DIVISIONS = (1, 2, 4, 3, 8, 6, 16, 12, 5, 7, 10, 14, 24, 9, 32, 20, 11, 13)
 _FINEST_EXACT = 64
 _SHORTEST = Fraction(1, 256)
@@ -26,7 +28,8 @@ class Metre(NamedTuple):
 
     @property
     def compound(self) -> bool:
-        return self.beats % 3 == 0 and (self.beats > 3 or self.unit >= 8)
+        """3/8 is counted in three, but beamed and given rests as one compound beat."""
+        return is_compound(self.beats) or (self.beats == 3 and self.unit >= 8)
 
     @property
     def beat(self) -> Fraction:

@@ -11,7 +11,7 @@ from lxml import etree
 from musicrules.model.score import Mark, Score
 from musicrules.report.engraving.layout import Staff, bar_span, bar_time
 from musicrules.report.engraving.rhythm import Metre
-from musicrules.theory.metre import span_at
+from musicrules.theory.timeline import span_at
 
 Element = etree._Element
 _ARTICULATIONS = {
