@@ -6,23 +6,9 @@ population.
 
 import numpy as np
 
-from musicrules.folk.features.batch import Batch, Values, numeric
+from musicrules.folk.features.batch import Batch
+from musicrules.folk.features.definition import numeric
 from musicrules.theory.metre import COMMON_TIME, units_per_beat
-
-COLUMNS = (
-    numeric("A_numnotes", "the number of notes"),
-    numeric("A_pitchavg", "the mean height above the lowest note"),
-    numeric("A_pitchrange", "the range in semitones"),
-    numeric("A_pitchdev", "the spread of the pitches"),
-    numeric("A_intrange", "the difference between the largest and the smallest interval"),
-    numeric("A_intdev", "the spread of the interval sizes"),
-    numeric("A_intnorm", "the normality statistic (D'Agostino's D) of the interval sizes"),
-    numeric("A_syncop", "the number of syncopated notes"),
-    numeric("A_silsignum", "the number of rests longer than a sixteenth"),
-    numeric("A_ioidev", "the spread of the times between onsets (in quarter notes)"),
-    numeric("A_durdev", "the spread of the note lengths (in quarter notes)"),
-    numeric("A_nondiadev", "the spread of the notes outside the key over the chromatic degrees"),
-)
 
 _GRID = 48  # syncopation is judged on this many points a quarter
 _IN_KEY = -1
@@ -30,26 +16,22 @@ _CHROMATIC_DEGREE = np.full((2, 12), _IN_KEY)  # major and minor, by semitones a
 _CHROMATIC_DEGREE[0, [1, 3, 6, 8, 10]] = _CHROMATIC_DEGREE[1, [1, 4, 6, 9, 11]] = range(5)
 
 
-def compute(batch: Batch) -> Values:
-    """Give the features of ``COLUMNS``."""
-    notes, intervals, pitch = batch.notes, batch.intervals, batch.pitch
-    quarter = batch.ticks_per_quarter[batch.interval_start]
-    between_onsets = batch.change(batch.onset_tick)
-    rest = between_onsets - batch.duration_tick[batch.interval_start]
-    return {
-        "A_numnotes": notes.count,
-        "A_pitchavg": notes.mean(pitch - notes.min(pitch)[notes.owner]),
-        "A_pitchrange": notes.range(pitch),
-        "A_pitchdev": notes.deviation(pitch, sample=False),
-        "A_intrange": intervals.range(batch.interval_size),
-        "A_intdev": intervals.deviation(batch.interval_size, sample=False),
-        "A_intnorm": _dagostino(batch),
-        "A_syncop": notes.select(_is_syncopated(batch)).count,
-        "A_silsignum": intervals.select(4 * rest > quarter).count,
-        "A_ioidev": intervals.deviation(between_onsets / quarter, sample=False),
-        "A_durdev": notes.deviation(batch.duration_tick / batch.ticks_per_quarter, sample=False),
-        "A_nondiadev": _chromatic_spread(batch),
-    }
+def _mean_height(batch: Batch) -> np.ndarray:
+    return batch.notes.mean(batch.pitch - batch.notes.min(batch.pitch)[batch.notes.owner])
+
+
+def _long_rests(batch: Batch) -> np.ndarray:
+    rest = batch.change(batch.onset_tick) - batch.duration_tick[batch.interval_start]
+    return batch.intervals.select(4 * rest > batch.ticks_per_quarter[batch.interval_start]).count
+
+
+def _spread_between_onsets(batch: Batch) -> np.ndarray:
+    quarters = batch.change(batch.onset_tick) / batch.ticks_per_quarter[batch.interval_start]
+    return batch.intervals.deviation(quarters, sample=False)
+
+
+def _spread_of_lengths(batch: Batch) -> np.ndarray:
+    return batch.notes.deviation(batch.duration_tick / batch.ticks_per_quarter, sample=False)
 
 
 def _dagostino(batch: Batch) -> np.ndarray:
@@ -89,3 +71,26 @@ def _chromatic_spread(batch: Batch) -> np.ndarray:
     degree = _CHROMATIC_DEGREE[minor[owner], (batch.pitch - tonic[owner]) % 12]
     outside = degree != _IN_KEY
     return batch.notes.select(outside).deviation(degree[outside], sample=False)
+
+
+FEATURES = (
+    numeric("A_numnotes", "the number of notes", lambda batch: batch.notes.count),
+    numeric("A_pitchavg", "the mean height above the lowest note", _mean_height),
+    numeric("A_pitchrange", "the range in semitones", lambda batch: batch.notes.range(batch.pitch)),
+    numeric("A_pitchdev", "the spread of the pitches",
+            lambda batch: batch.notes.deviation(batch.pitch, sample=False)),
+    numeric("A_intrange", "the difference between the largest and the smallest interval",
+            lambda batch: batch.intervals.range(batch.interval_size)),
+    numeric("A_intdev", "the spread of the interval sizes",
+            lambda batch: batch.intervals.deviation(batch.interval_size, sample=False)),
+    numeric("A_intnorm", "the normality statistic (D'Agostino's D) of the interval sizes",
+            _dagostino),
+    numeric("A_syncop", "the number of syncopated notes",
+            lambda batch: batch.notes.select(_is_syncopated(batch)).count),
+    numeric("A_silsignum", "the number of rests longer than a sixteenth", _long_rests),
+    numeric("A_ioidev", "the spread of the times between onsets (in quarter notes)",
+            _spread_between_onsets),
+    numeric("A_durdev", "the spread of the note lengths (in quarter notes)", _spread_of_lengths),
+    numeric("A_nondiadev", "the spread of the notes outside the key over the chromatic degrees",
+            _chromatic_spread),
+)  # fmt: skip

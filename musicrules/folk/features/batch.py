@@ -8,12 +8,8 @@ import numpy as np
 from musicrules.folk.features.spans import Spans
 from musicrules.model.sequence import DEFAULT_SEC_PER_QUARTER, ticks_to_seconds
 from musicrules.model.tune import Tune
-from musicrules.tables.columns import Column
 from musicrules.theory.keys import key_correlations
 from musicrules.theory.metre import COMMON_TIME
-
-Values = dict[str, np.ndarray]
-"""Feature names, each with one value a tune."""
 
 PITCHES = 128
 _MAX_UNITS = 2**24  # keeps whole-number arithmetic on lengths exact; a note of days
@@ -56,8 +52,13 @@ class Batch:
         return [[row[1:] for row in tune.metres.tolist()] or [COMMON_TIME] for tune in self.tunes]
 
     @cached_property
+    def beats(self) -> np.ndarray:
+        """The numerator of each tune's first time signature."""
+        return np.array([beats for (beats, _), *_ in self.signatures])
+
+    @cached_property
     def changes_metre(self) -> np.ndarray:
-        return flags(np.array([len(set(signatures)) > 1 for signatures in self.signatures]))
+        return np.array([len(set(signatures)) > 1 for signatures in self.signatures])
 
     @cached_property
     def key_correlations(self) -> np.ndarray:
@@ -74,21 +75,3 @@ class Batch:
                 start, end = ticks_to_seconds(ticks, tune.tempos, tune.ticks_per_quarter)
                 onset[span], duration[span] = start, end - start
         return onset, duration
-
-
-def numeric(name: str, meaning: str) -> Column:
-    return Column(name, "numeric", "attribute", meaning)
-
-
-def nominal(name: str, meaning: str) -> Column:
-    return Column(name, "nominal", "attribute", meaning)
-
-
-def words(vocabulary: Sequence[str], choice: np.ndarray) -> np.ndarray:
-    """Turn indices into a nominal feature's values."""
-    return np.array(vocabulary, dtype=object)[choice]
-
-
-def flags(holds: np.ndarray) -> np.ndarray:
-    """Turn truth values into the nominal values ``0`` and ``1``."""
-    return words(("0", "1"), holds.astype(int))

@@ -4,52 +4,14 @@ Values equal those of FANTASTIC 1.0, except where that program departs from a fe
 from the standard formula; docs/features.md lists those. Deviations are those of a sample.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
-from musicrules.folk.features.batch import Batch, Values, nominal, numeric, words
+from musicrules.folk.features.batch import Batch
+from musicrules.folk.features.definition import Computation, nominal, numeric, shared, words
 from musicrules.folk.features.spans import Spans
-
-COLUMNS = (
-    numeric("F_p.range", "the range in semitones"),
-    numeric("F_p.entropy", "the entropy of the pitches"),
-    numeric("F_p.std", "the spread of the pitches"),
-    numeric("F_i.abs.range", "the difference between the largest and the smallest interval"),
-    numeric("F_i.abs.mean", "the mean interval size"),
-    numeric("F_i.abs.std", "the spread of the interval sizes"),
-    numeric("F_i.mode", "the commonest interval (in semitones upward)"),
-    numeric("F_i.entropy", "the entropy of the intervals"),
-    numeric("F_d.range", "the difference between the longest and the shortest note"),
-    numeric("F_d.median", "the median note length (in 24ths of a quarter)"),
-    numeric("F_d.mode", "the commonest note length (in 24ths of a quarter)"),
-    numeric("F_d.entropy", "the entropy of the note lengths"),
-    numeric("F_d.eq.trans", "the share of neighbouring notes of equal length"),
-    numeric("F_d.half.trans", "the share of neighbouring notes with lengths 1:2 or 2:1"),
-    numeric("F_d.dotted.trans", "the share of neighbouring notes with lengths 1:3 or 3:1"),
-    numeric("F_len", "the number of notes"),
-    numeric("F_glob.duration", "the time from the first onset to the last"),
-    numeric("F_note.dens", "the number of onsets a second"),
-    numeric("F_tonalness", "the fit to the best key"),
-    numeric("F_tonal.clarity", "the lead of the best key over the second best"),
-    numeric("F_tonal.spike", "the lead of the best key over all keys that fit"),
-    nominal("F_mode", "the mode of the best-fitting key"),
-    nominal("F_h.contour", "the overall contour (Huron's type)"),
-    nominal("F_int.cont.glob.dir", "the overall direction (1 up, -1 down)"),
-    numeric("F_int.cont.grad.mean", "the mean steepness of the contour"),
-    numeric("F_int.cont.grad.std", "the variability of the contour's slope"),
-    numeric("F_int.cont.dir.change", "the share of the contour's bends that reverse it"),
-    nominal("F_int.contour.class", "the contour at four points (a steeply down to e steeply up)"),
-    numeric("F_step.cont.glob.var", "the spread of the pitches weighted by length"),
-    numeric("F_step.cont.glob.dir", "the correlation of pitch with time"),
-    numeric("F_step.cont.loc.var", "the amount of pitch movement for the time taken"),
-    numeric("F_mean.entropy", "the entropy of the short motifs"),
-    numeric("F_mean.productivity", "the share of short motifs that occur only once"),
-    numeric("F_mean.Simpsons.D", "the repetition of short motifs (Simpson's D)"),
-    numeric("F_mean.Yules.K", "the repetition of short motifs (Yule's K)"),
-    numeric("F_mean.Sichels.S", "the share of distinct short motifs that occur exactly twice"),
-    numeric("F_mean.Honores.H", "the richness in short motifs (Honoré's H)"),
-)
 
 _UNITS_PER_QUARTER = 24
 _SAMPLES_PER_SEC = 10  # of the interpolation contour
@@ -64,76 +26,46 @@ _TOKEN_KINDS = 19 * 3  # signed interval groups, times classes of length ratio
 _LONGEST_MOTIF = 5
 
 
-def compute(batch: Batch) -> Values:
-    """Give the features of ``COLUMNS``."""
-    length = batch.lengths(_UNITS_PER_QUARTER)
-    return {
-        **_pitches(batch),
-        **_durations(batch, length),
-        **_tonality(batch.key_correlations),
-        "F_h.contour": _huron_type(batch.notes, batch.pitch),
-        **_interpolation_contour(*_slopes(batch)),
-        **_step_contour(batch, length),
-        **_motifs(batch),
-    }
+class _Tally:
+    """The entropy and the mode of whole numbers. Of equally common values, the largest wins."""
+
+    def __init__(self, spans: Spans, values: np.ndarray) -> None:
+        kinds, kind, counts = spans.tally(values)
+        commonest = counts == kinds.max(counts)[kinds.owner]
+        self.entropy = kinds.entropy(counts)
+        self.mode = kind[commonest][kinds.select(commonest).last]
 
 
-def _entropy_and_mode(spans: Spans, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of equally common values, the largest is the mode."""
-    kinds, kind, counts = spans.tally(values)
-    commonest = counts == kinds.max(counts)[kinds.owner]
-    return kinds.entropy(counts), kind[commonest][kinds.select(commonest).last]
+_length = shared(lambda batch: batch.lengths(_UNITS_PER_QUARTER))
+_samples = shared(lambda batch: batch.notes.sum(_length(batch)))
+_lengths = shared(lambda batch: _Tally(batch.notes, _length(batch)))
+_intervals = shared(lambda batch: _Tally(batch.intervals, batch.interval))
+_key_fits = shared(lambda batch: np.sort(batch.key_correlations, axis=1))
 
 
-def _pitches(batch: Batch) -> Values:
-    notes, intervals = batch.notes, batch.intervals
-    pitch_entropy, _ = _entropy_and_mode(notes, batch.pitch)
-    interval_entropy, interval_mode = _entropy_and_mode(intervals, batch.interval)
-    return {
-        "F_p.range": notes.range(batch.pitch),
-        "F_p.entropy": pitch_entropy / np.log2(24),
-        "F_p.std": notes.deviation(batch.pitch, sample=True),
-        "F_i.abs.range": intervals.range(batch.interval_size),
-        "F_i.abs.mean": intervals.mean(batch.interval_size),
-        "F_i.abs.std": intervals.deviation(batch.interval_size, sample=True),
-        "F_i.mode": interval_mode,
-        "F_i.entropy": interval_entropy / np.log2(23),
-    }
+def _median_length(batch: Batch) -> np.ndarray:
+    ordered, both_ends = batch.notes.sort(_length(batch)), batch.notes.first + batch.notes.last
+    return (ordered[both_ends // 2] + ordered[(both_ends + 1) // 2]) / 2
 
 
-def _durations(batch: Batch, length: np.ndarray) -> Values:
-    notes, intervals = batch.notes, batch.intervals
-    entropy, mode = _entropy_and_mode(notes, length)
-    ordered, both_ends = notes.sort(length), notes.first + notes.last
-    percent = np.rint(100 * length[batch.interval_start] / length[batch.interval_start + 1])
-    span_sec = notes.range(batch.onset_sec)
-    return {
-        "F_d.range": notes.range(batch.duration_sec),
-        "F_d.median": (ordered[both_ends // 2] + ordered[(both_ends + 1) // 2]) / 2,
-        "F_d.mode": mode,
-        "F_d.entropy": entropy / np.log2(24),
-        "F_d.eq.trans": intervals.mean(percent == 100),
-        "F_d.half.trans": intervals.mean((percent == 50) | (percent == 200)),
-        "F_d.dotted.trans": intervals.mean((percent == 33) | (percent == 300)),
-        "F_len": notes.count,
-        "F_glob.duration": span_sec,
-        "F_note.dens": notes.count / span_sec,
-    }
+@shared
+def _percent_of_next(batch: Batch) -> np.ndarray:
+    length = _length(batch)
+    return np.rint(100 * length[batch.interval_start] / length[batch.interval_start + 1])
 
 
-def _tonality(correlations: np.ndarray) -> Values:
-    ordered = np.sort(correlations, axis=1)
-    best, mode = ordered[:, -1], words(("major", "minor"), correlations.argmax(axis=1) // 12)
-    mode[np.isnan(best)] = None
-    return {
-        "F_tonalness": best,
-        "F_tonal.clarity": best / ordered[:, -2],
-        "F_tonal.spike": best / ordered.clip(0).cumsum(axis=1)[:, -1],
-        "F_mode": mode,
-    }
+def _share_of_ratios(*percents: int) -> Computation:
+    return lambda batch: batch.intervals.mean(np.isin(_percent_of_next(batch), percents))
 
 
-def _huron_type(notes: Spans, pitch: np.ndarray) -> np.ndarray:
+def _mode(batch: Batch) -> np.ndarray:
+    mode = words(("major", "minor"), batch.key_correlations.argmax(axis=1) // 12)
+    mode[np.isnan(_key_fits(batch)[:, -1])] = None
+    return mode
+
+
+def _huron_type(batch: Batch) -> np.ndarray:
+    notes, pitch = batch.notes, batch.pitch
     first, last = pitch[notes.first], pitch[notes.last]
     middle = np.rint((notes.sum(pitch) - first - last) / (notes.count - 2)).astype(int)
     return words(_HURON_TYPES, 3 * np.sign(middle - first) + np.sign(last - middle) + 4)
@@ -155,7 +87,7 @@ def _is_anchor(notes: Spans, pitch: np.ndarray) -> np.ndarray:
     return (margin == 0) | (is_candidate & has_several & (into + out != 0))
 
 
-def _slopes(batch: Batch) -> tuple[Spans, np.ndarray, np.ndarray]:
+def _stretches(batch: Batch) -> tuple[Spans, np.ndarray, np.ndarray]:
     """Give the contour's straight stretches, their semitones a second and numbers of samples."""
     anchor = _is_anchor(batch.notes, batch.pitch)
     stretches, start = batch.notes.select(anchor).pairs()
@@ -166,21 +98,22 @@ def _slopes(batch: Batch) -> tuple[Spans, np.ndarray, np.ndarray]:
     return stretches.select(sampled), slope[sampled], samples[sampled]
 
 
-def _interpolation_contour(stretches: Spans, slope: np.ndarray, samples: np.ndarray) -> Values:
-    size = stretches.sum(samples)
-    pairs, earlier = stretches.pairs()
-    this, following = slope[earlier], slope[earlier + 1]
-    bends = np.maximum(pairs.sum(this != following), 1)
-    values = {
-        "F_int.cont.glob.dir": words(("-1", "0", "1"), _direction(stretches, slope, samples) + 1),
-        "F_int.cont.grad.mean": stretches.sum(np.abs(slope) * samples) / size,
-        "F_int.cont.grad.std": stretches.deviation(slope, sample=True, copies=samples),
-        "F_int.cont.dir.change": pairs.sum(this * following < 0) / bends,
-        "F_int.contour.class": _contour_class(size, slope, samples),
-    }
-    for column in values.values():
-        column[size == 0] = None  # over before the first sample
-    return values
+@shared
+class _Slopes:
+    """The interpolation contour, which joins the turning points by straight lines."""
+
+    def __init__(self, batch: Batch) -> None:
+        stretches, slope, samples = _stretches(batch)
+        size = stretches.sum(samples)
+        pairs, earlier = stretches.pairs()
+        this, following = slope[earlier], slope[earlier + 1]
+        self.direction = words(("-1", "0", "1"), _direction(stretches, slope, samples) + 1)
+        self.steepness = stretches.sum(np.abs(slope) * samples) / size
+        self.spread = stretches.deviation(slope, sample=True, copies=samples)
+        self.reversals = pairs.sum(this * following < 0) / pairs.sum(this != following).clip(1)
+        self.letters = _contour_class(size, slope, samples)
+        for values in vars(self).values():
+            values[size == 0] = None  # over before the first sample
 
 
 def _direction(stretches: Spans, slope: np.ndarray, samples: np.ndarray) -> np.ndarray:
@@ -200,24 +133,31 @@ def _contour_class(size: np.ndarray, slope: np.ndarray, samples: np.ndarray) -> 
     return letters.sum(axis=1)
 
 
-def _step_contour(batch: Batch, length: np.ndarray) -> Values:
-    """Describe the pitch as sampled at every unit of every note, without listing the samples."""
-    notes = batch.notes
-    size = notes.sum(length)
+@shared
+def _step_spread(batch: Batch) -> np.ndarray:
+    """The step contour samples the pitch at every unit of every note; no list of them is made."""
+    return batch.notes.deviation(batch.pitch, sample=True, copies=_length(batch))
+
+
+def _step_direction(batch: Batch) -> np.ndarray:
+    notes, length, size, spread = batch.notes, _length(batch), _samples(batch), _step_spread(batch)
     before = np.cumsum(length) - length
     time = before - before[notes.first][notes.owner] + (length - size[notes.owner]) / 2
-    spread = notes.deviation(batch.pitch, sample=True, copies=length)
     covariance = notes.sum(length * time * notes.centre(batch.pitch, length)) / (size - 1)
-    correlation = covariance / (spread * np.sqrt(size * (size + 1) / 12))
-    return {
-        "F_step.cont.glob.var": spread,
-        "F_step.cont.glob.dir": np.where(spread > 0, correlation, 0.0),
-        "F_step.cont.loc.var": batch.intervals.sum(batch.interval_size) / (size - 1),
-    }
+    return np.where(spread > 0, covariance / (spread * np.sqrt(size * (size + 1) / 12)), 0.0)
 
 
-def _motifs(batch: Batch) -> Values:
-    """Average each statistic over the motif lengths for which it is defined."""
+class _Motifs:
+    """The distinct motifs of one length (``kinds``), and how often each occurs."""
+
+    def __init__(self, kinds: Spans, counts: np.ndarray) -> None:
+        self.kinds, self.counts = kinds, counts
+        self.size, self.once = kinds.sum(counts), kinds.sum(counts == 1)
+        self.repeats = kinds.sum(counts * (counts - 1))
+
+
+@shared
+def _motifs_by_length(batch: Batch) -> list[_Motifs]:
     intervals, start = batch.intervals, batch.interval_start
     group = np.sign(batch.interval) * _INTERVAL_GROUP.take(batch.interval_size, mode="clip")
     ratio = batch.duration_sec[start + 1] / batch.duration_sec[start]
@@ -227,26 +167,93 @@ def _motifs(batch: Batch) -> Values:
         motif = motif * _TOKEN_KINDS + np.roll(token, -extra)
         fits = intervals.following >= extra
         kinds, _, counts = intervals.select(fits).tally(motif[fits])
-        by_length.append(_vocabulary(kinds, counts))
-    means = {}
-    for name in by_length[0]:
-        terms = [statistics[name] for statistics in by_length]
+        by_length.append(_Motifs(kinds, counts))
+    return by_length
+
+
+def _over_motifs(statistic: Callable[[_Motifs], np.ndarray]) -> Computation:
+    """Average a statistic over the motif lengths for which it is defined."""
+
+    def compute(batch: Batch) -> np.ndarray:
+        terms = [statistic(motifs) for motifs in _motifs_by_length(batch)]
         total = sum(np.where(np.isfinite(term), term, 0) for term in terms)
-        means[name] = total / np.isfinite(terms).sum(axis=0)
-    return means
+        return total / np.isfinite(terms).sum(axis=0)
+
+    return compute
 
 
-def _vocabulary(kinds: Spans, counts: np.ndarray) -> Values:
-    size, once, repeats = (
-        kinds.sum(counts),
-        kinds.sum(counts == 1),
-        kinds.sum(counts * (counts - 1)),
-    )
-    return {
-        "F_mean.entropy": np.where(size > 0, kinds.entropy(counts) / np.log2(size.clip(2)), np.nan),
-        "F_mean.productivity": once / size,
-        "F_mean.Simpsons.D": repeats / (size * (size - 1)),
-        "F_mean.Yules.K": 10_000 * repeats / size**2,
-        "F_mean.Sichels.S": kinds.mean(counts == 2),
-        "F_mean.Honores.H": 100 * np.log(size) / (1 - once / kinds.count),
-    }
+def _motif_entropy(motifs: _Motifs) -> np.ndarray:
+    bits = motifs.kinds.entropy(motifs.counts)
+    return np.where(motifs.size > 0, bits / np.log2(motifs.size.clip(2)), np.nan)
+
+
+def _honore(motifs: _Motifs) -> np.ndarray:
+    return 100 * np.log(motifs.size) / (1 - motifs.once / motifs.kinds.count)
+
+
+FEATURES = (
+    numeric("F_p.range", "the range in semitones", lambda batch: batch.notes.range(batch.pitch)),
+    numeric("F_p.entropy", "the entropy of the pitches",
+            lambda batch: _Tally(batch.notes, batch.pitch).entropy / np.log2(24)),
+    numeric("F_p.std", "the spread of the pitches",
+            lambda batch: batch.notes.deviation(batch.pitch, sample=True)),
+    numeric("F_i.abs.range", "the difference between the largest and the smallest interval",
+            lambda batch: batch.intervals.range(batch.interval_size)),
+    numeric("F_i.abs.mean", "the mean interval size",
+            lambda batch: batch.intervals.mean(batch.interval_size)),
+    numeric("F_i.abs.std", "the spread of the interval sizes",
+            lambda batch: batch.intervals.deviation(batch.interval_size, sample=True)),
+    numeric("F_i.mode", "the commonest interval (in semitones upward)",
+            lambda batch: _intervals(batch).mode),
+    numeric("F_i.entropy", "the entropy of the intervals",
+            lambda batch: _intervals(batch).entropy / np.log2(23)),
+    numeric("F_d.range", "the difference between the longest and the shortest note",
+            lambda batch: batch.notes.range(batch.duration_sec)),
+    numeric("F_d.median", "the median note length (in 24ths of a quarter)", _median_length),
+    numeric("F_d.mode", "the commonest note length (in 24ths of a quarter)",
+            lambda batch: _lengths(batch).mode),
+    numeric("F_d.entropy", "the entropy of the note lengths",
+            lambda batch: _lengths(batch).entropy / np.log2(24)),
+    numeric("F_d.eq.trans", "the share of neighbouring notes of equal length",
+            _share_of_ratios(100)),
+    numeric("F_d.half.trans", "the share of neighbouring notes with lengths 1:2 or 2:1",
+            _share_of_ratios(50, 200)),
+    numeric("F_d.dotted.trans", "the share of neighbouring notes with lengths 1:3 or 3:1",
+            _share_of_ratios(33, 300)),
+    numeric("F_len", "the number of notes", lambda batch: batch.notes.count),
+    numeric("F_glob.duration", "the time from the first onset to the last",
+            lambda batch: batch.notes.range(batch.onset_sec)),
+    numeric("F_note.dens", "the number of onsets a second",
+            lambda batch: batch.notes.count / batch.notes.range(batch.onset_sec)),
+    numeric("F_tonalness", "the fit to the best key", lambda batch: _key_fits(batch)[:, -1]),
+    numeric("F_tonal.clarity", "the lead of the best key over the second best",
+            lambda batch: _key_fits(batch)[:, -1] / _key_fits(batch)[:, -2]),
+    numeric("F_tonal.spike", "the lead of the best key over all keys that fit",
+            lambda batch: _key_fits(batch)[:, -1] / _key_fits(batch).clip(0).cumsum(axis=1)[:, -1]),
+    nominal("F_mode", "the mode of the best-fitting key", _mode),
+    nominal("F_h.contour", "the overall contour (Huron's type)", _huron_type),
+    nominal("F_int.cont.glob.dir", "the overall direction (1 up, -1 down)",
+            lambda batch: _Slopes(batch).direction),
+    numeric("F_int.cont.grad.mean", "the mean steepness of the contour",
+            lambda batch: _Slopes(batch).steepness),
+    numeric("F_int.cont.grad.std", "the variability of the contour's slope",
+            lambda batch: _Slopes(batch).spread),
+    numeric("F_int.cont.dir.change", "the share of the contour's bends that reverse it",
+            lambda batch: _Slopes(batch).reversals),
+    nominal("F_int.contour.class", "the contour at four points (a steeply down to e steeply up)",
+            lambda batch: _Slopes(batch).letters),
+    numeric("F_step.cont.glob.var", "the spread of the pitches weighted by length", _step_spread),
+    numeric("F_step.cont.glob.dir", "the correlation of pitch with time", _step_direction),
+    numeric("F_step.cont.loc.var", "the amount of pitch movement for the time taken",
+            lambda batch: batch.intervals.sum(batch.interval_size) / (_samples(batch) - 1)),
+    numeric("F_mean.entropy", "the entropy of the short motifs", _over_motifs(_motif_entropy)),
+    numeric("F_mean.productivity", "the share of short motifs that occur only once",
+            _over_motifs(lambda motifs: motifs.once / motifs.size)),
+    numeric("F_mean.Simpsons.D", "the repetition of short motifs (Simpson's D)",
+            _over_motifs(lambda motifs: motifs.repeats / (motifs.size * (motifs.size - 1)))),
+    numeric("F_mean.Yules.K", "the repetition of short motifs (Yule's K)",
+            _over_motifs(lambda motifs: 10_000 * motifs.repeats / motifs.size**2)),
+    numeric("F_mean.Sichels.S", "the share of distinct short motifs that occur exactly twice",
+            _over_motifs(lambda motifs: motifs.kinds.mean(motifs.counts == 2))),
+    numeric("F_mean.Honores.H", "the richness in short motifs (Honoré's H)", _over_motifs(_honore)),
+)  # fmt: skip

@@ -6,7 +6,8 @@ all formulas are a reconstruction. Intervals are in semitones, without spelling.
 
 import numpy as np
 
-from musicrules.folk.features.batch import Batch, Values, nominal, numeric
+from musicrules.folk.features.batch import Batch
+from musicrules.folk.features.definition import Feature, flags, nominal, numeric, shared
 
 _INTERVALS = {
     "minsecond": "minor seconds",
@@ -22,71 +23,67 @@ _INTERVALS = {
     "majseventh": "major sevenths",
     "octave": "octaves",
 }
+_SIZES = tuple(enumerate(_INTERVALS.items(), 1))
 _HUGE = 13  # stands for every interval beyond the octave
-
-# For each share of intervals: what it counts, and its lowest and highest signed interval.
-_SHARES = {
-    "J_prime": ("repeated notes", 0, 0),
-    **{
-        f"J_a{name}": (f"rising {plural}", size, size)
-        for size, (name, plural) in enumerate(_INTERVALS.items(), 1)
-    },
-    "J_ahuge": ("rising leaps beyond an octave", _HUGE, _HUGE),
-    **{
-        f"J_d{name}": (f"falling {plural}", -size, -size)
-        for size, (name, plural) in enumerate(_INTERVALS.items(), 1)
-    },
-    "J_astep": ("rising steps", 1, 2),
-    "J_aleap": ("rising leaps", 3, _HUGE),
-    "J_dstep": ("falling steps", -2, -1),
-    "J_dleap": ("falling leaps", -_HUGE, -3),
-}
-
-COLUMNS = (
-    *(numeric(name, f"the share of {plural}") for name, (plural, _, _) in _SHARES.items()),
-    numeric("J_shortestlength", "the basic rhythmic unit (in quarter notes)"),
-    numeric("J_doublelength", "the share of notes twice as long as the basic unit"),
-    numeric("J_triplelength", "the share of notes three times as long as the basic unit"),
-    numeric("J_quadruplelength", "the share of notes four times as long as the basic unit"),
-    numeric("J_dotted", "the share of dotted notes"),
-    numeric("J_triplets", "the share of triplet notes"),
-    nominal("J_meter", "the time signature"),
-    nominal("J_hasmeterchanges", "the flag for more than one time signature"),
-    numeric("J_numpitchclasses", "the number of pitch classes used"),
-)
-
-_UNITS_PER_QUARTER = 48
+_UNITS_PER_QUARTER = 48  # so a length that is no triplet is a multiple of 3
 
 
-def compute(batch: Batch) -> Values:
-    """Give the features of ``COLUMNS``."""
-    counts = batch.intervals.histogram(batch.interval.clip(-_HUGE, _HUGE) + _HUGE, 2 * _HUGE + 1)
-    shares = {
-        name: counts[:, low + _HUGE : high + _HUGE + 1].sum(axis=1) / batch.intervals.count
-        for name, (_, low, high) in _SHARES.items()
-    }
-    metres = [f"{beats}/{unit}" for (beats, unit), *_ in batch.signatures]
-    return {
-        **shares,
-        **_durations(batch),
-        "J_meter": np.array(metres, dtype=object),
-        "J_hasmeterchanges": batch.changes_metre,
-        "J_numpitchclasses": np.count_nonzero(batch.pitch_class_counts, axis=1),
-    }
+@shared
+def _interval_counts(batch: Batch) -> np.ndarray:
+    return batch.intervals.histogram(batch.interval.clip(-_HUGE, _HUGE) + _HUGE, 2 * _HUGE + 1)
 
 
-def _durations(batch: Batch) -> Values:
-    notes, length = batch.notes, batch.lengths(_UNITS_PER_QUARTER)
-    is_plain = length % 3 == 0
-    plain_unit = np.gcd.reduceat(length * is_plain, notes.first)
-    unit = np.where(plain_unit > 0, plain_unit, np.gcd.reduceat(length, notes.first))
-    note_unit = unit[notes.owner]
-    odd_factor = length // (length & -length)
-    return {
-        "J_shortestlength": unit / _UNITS_PER_QUARTER,
-        "J_doublelength": notes.mean(length == 2 * note_unit),
-        "J_triplelength": notes.mean(length == 3 * note_unit),
-        "J_quadruplelength": notes.mean(length == 4 * note_unit),
-        "J_dotted": notes.mean((odd_factor == 3 * 3) | (odd_factor == 3 * 7)),  # one dot or two
-        "J_triplets": notes.mean(~is_plain),
-    }
+def _share(name: str, plural: str, low: int, high: int) -> Feature:
+    """Define the share of the intervals from ``low`` to ``high`` semitones upward."""
+
+    def compute(batch: Batch) -> np.ndarray:
+        counts = _interval_counts(batch)[:, low + _HUGE : high + _HUGE + 1]
+        return counts.sum(axis=1) / batch.intervals.count
+
+    return numeric(name, f"the share of {plural}", compute)
+
+
+@shared
+class _Lengths:
+    """The basic unit is the longest that measures every note, triplets aside."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.notes, self.length = notes, length = batch.notes, batch.lengths(_UNITS_PER_QUARTER)
+        self.is_plain = length % 3 == 0
+        plain_unit = np.gcd.reduceat(length * self.is_plain, notes.first)
+        self.unit = np.where(plain_unit > 0, plain_unit, np.gcd.reduceat(length, notes.first))
+        odd_factor = length // (length & -length)
+        self.is_dotted = (odd_factor == 3 * 3) | (odd_factor == 3 * 7)  # one dot or two
+
+    def share_of(self, units: int) -> np.ndarray:
+        return self.notes.mean(self.length == units * self.unit[self.notes.owner])
+
+
+FEATURES = (
+    _share("J_prime", "repeated notes", 0, 0),
+    *(_share(f"J_a{name}", f"rising {plural}", size, size) for size, (name, plural) in _SIZES),
+    _share("J_ahuge", "rising leaps beyond an octave", _HUGE, _HUGE),
+    *(_share(f"J_d{name}", f"falling {plural}", -size, -size) for size, (name, plural) in _SIZES),
+    _share("J_astep", "rising steps", 1, 2),
+    _share("J_aleap", "rising leaps", 3, _HUGE),
+    _share("J_dstep", "falling steps", -2, -1),
+    _share("J_dleap", "falling leaps", -_HUGE, -3),
+    numeric("J_shortestlength", "the basic rhythmic unit (in quarter notes)",
+            lambda batch: _Lengths(batch).unit / _UNITS_PER_QUARTER),
+    numeric("J_doublelength", "the share of notes twice as long as the basic unit",
+            lambda batch: _Lengths(batch).share_of(2)),
+    numeric("J_triplelength", "the share of notes three times as long as the basic unit",
+            lambda batch: _Lengths(batch).share_of(3)),
+    numeric("J_quadruplelength", "the share of notes four times as long as the basic unit",
+            lambda batch: _Lengths(batch).share_of(4)),
+    numeric("J_dotted", "the share of dotted notes",
+            lambda batch: batch.notes.mean(_Lengths(batch).is_dotted)),
+    numeric("J_triplets", "the share of triplet notes",
+            lambda batch: batch.notes.mean(~_Lengths(batch).is_plain)),
+    nominal("J_meter", "the time signature",
+            lambda batch: np.array([f"{n}/{unit}" for (n, unit), *_ in batch.signatures], object)),
+    nominal("J_hasmeterchanges", "the flag for more than one time signature",
+            lambda batch: flags(batch.changes_metre)),
+    numeric("J_numpitchclasses", "the number of pitch classes used",
+            lambda batch: np.count_nonzero(batch.pitch_class_counts, axis=1)),
+)  # fmt: skip

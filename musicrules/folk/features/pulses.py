@@ -6,34 +6,10 @@ them. Votes are compared as they are counted, not as shares, so that exact ties 
 
 import numpy as np
 
-from musicrules.folk.features.batch import Batch, Values, numeric
+from musicrules.folk.features.batch import Batch
+from musicrules.folk.features.definition import numeric, shared
 from musicrules.folk.features.spans import Spans
 from musicrules.model.sequence import DEFAULT_SEC_PER_QUARTER
-
-COLUMNS = (
-    numeric("M_StrongestRhythmicPulse", "the rate of the strongest pulse"),
-    numeric("M_SecondStrongestRhythmicPulse", "the rate of the second strongest pulse"),
-    numeric(
-        "M_HarmonicityOfTwoStrongestRhythmicPulses",
-        "the ratio of the faster to the slower of the two strongest pulses",
-    ),
-    numeric("M_StrengthOfStrongestRhythmicPulse", "the strength of the strongest pulse"),
-    numeric("M_StrengthOfSecondStrongestRhythmicPulse", "the strength of the second pulse"),
-    numeric(
-        "M_StrengthRatioOfTwoStrongestRhythmicPulses",
-        "the lead of the strongest pulse over the second",
-    ),
-    numeric(
-        "M_CombinedStrengthOfTwoStrongestRhythmicPulses",
-        "the joint strength of the two strongest pulses",
-    ),
-    numeric("M_NumberOfStrongPulses", "the number of strong pulses"),
-    numeric("M_NumberOfModeratePulses", "the number of pulses of at least moderate strength"),
-    numeric("M_NumberOfRelativelyStrongPulses", "the number of pulses that rival the strongest"),
-    numeric("M_RhythmicLooseness", "the looseness of the main pulses"),
-    numeric("M_Polyrhythms", "the share of main pulses that are unrelated to the strongest"),
-    numeric("M_RhythmicVariability", "the concentration of the rhythm on a few pulses"),
-)
 
 _SLOWEST, _FASTEST = 40, 200
 _BINS = _FASTEST + 2  # an empty bin at the end stops every run of bins
@@ -41,36 +17,30 @@ _RELATED_RATIOS = np.array([1 / 8, 1 / 6, 1 / 4, 1 / 3, 1 / 2, 1, 2, 3, 4, 6, 8]
 _RELATED_WITHIN_BPM = 3
 
 
-def compute(batch: Batch) -> Values:
-    """Give the features of ``COLUMNS``."""
-    votes = _beat_histogram(batch)
-    total = votes.sum(axis=1, keepdims=True)
-    top_rate, top = votes.argmax(axis=1), votes.max(axis=1)
-    strong = _peaks(votes, 10 * votes > total)
-    moderate = _peaks(votes, 100 * votes > total)
-    main = _peaks(votes, 10 * votes > 3 * top[:, None])
-    others = votes * (moderate & (np.arange(_BINS) != top_rate[:, None]))
-    second_rate, second = others.argmax(axis=1), others.max(axis=1)
-    scale = np.where(total[:, 0] > 0, total[:, 0], 1)
-    tune, rate = np.nonzero(main)
-    pulses = Spans(tune, len(votes))
-    distance = np.abs(rate[:, None] - top_rate[tune, None] * _RELATED_RATIOS).min(axis=1)
-    slower, faster = np.sort([top_rate, second_rate], axis=0)
-    return {
-        "M_StrongestRhythmicPulse": top_rate,
-        "M_SecondStrongestRhythmicPulse": second_rate,
-        "M_HarmonicityOfTwoStrongestRhythmicPulses": faster / slower,
-        "M_StrengthOfStrongestRhythmicPulse": top / scale,
-        "M_StrengthOfSecondStrongestRhythmicPulse": second / scale,
-        "M_StrengthRatioOfTwoStrongestRhythmicPulses": top / second,
-        "M_CombinedStrengthOfTwoStrongestRhythmicPulses": (top + second) / scale,
-        "M_NumberOfStrongPulses": strong.sum(axis=1),
-        "M_NumberOfModeratePulses": moderate.sum(axis=1),
-        "M_NumberOfRelativelyStrongPulses": pulses.count,
-        "M_RhythmicLooseness": pulses.sum(_widths(votes, tune, rate)) / pulses.count.clip(1),
-        "M_Polyrhythms": pulses.mean(distance > _RELATED_WITHIN_BPM),
-        "M_RhythmicVariability": (votes[:, _SLOWEST : _FASTEST + 1] / total).std(axis=1, ddof=1),
-    }
+@shared
+class _Pulses:
+    """Strong pulses have over 10% of the votes, moderate ones 1%, main ones 30% of the top's."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.votes = votes = _beat_histogram(batch)
+        total = votes.sum(axis=1, keepdims=True)
+        self.shares = votes[:, _SLOWEST : _FASTEST + 1] / total
+        self.scale = np.where(total[:, 0] > 0, total[:, 0], 1)
+        self.top_rate, self.top = votes.argmax(axis=1), votes.max(axis=1)
+        self.is_strong = _peaks(votes, 10 * votes > total)
+        self.is_moderate = _peaks(votes, 100 * votes > total)
+        others = votes * (self.is_moderate & (np.arange(_BINS) != self.top_rate[:, None]))
+        self.second_rate, self.second = others.argmax(axis=1), others.max(axis=1)
+        self.slower, self.faster = np.sort([self.top_rate, self.second_rate], axis=0)
+        tune, self.main_rate = np.nonzero(_peaks(votes, 10 * votes > 3 * self.top[:, None]))
+        self.main = Spans(tune, len(votes))
+
+
+def _polyrhythms(batch: Batch) -> np.ndarray:
+    pulses = _Pulses(batch)
+    related = pulses.top_rate[pulses.main.owner, None] * _RELATED_RATIOS
+    distance = np.abs(pulses.main_rate[:, None] - related).min(axis=1)
+    return pulses.main.mean(distance > _RELATED_WITHIN_BPM)
 
 
 def _ticks_per_minute(batch: Batch) -> np.ndarray:
@@ -109,10 +79,44 @@ def _peaks(votes: np.ndarray, present: np.ndarray) -> np.ndarray:
     return present
 
 
-def _widths(votes: np.ndarray, tune: np.ndarray, rate: np.ndarray) -> np.ndarray:
-    """Count the bins beside each peak that keep 30% of its height without a break."""
+def _looseness(batch: Batch) -> np.ndarray:
+    """Count the bins beside each main pulse that keep 30% of its height without a break."""
+    pulses = _Pulses(batch)
+    votes, tune, rate = pulses.votes, pulses.main.owner, pulses.main_rate
     is_low = 10 * votes[tune] < 3 * votes[tune, rate, None]
     offset = np.arange(_BINS) - rate[:, None]
     above = (is_low & (offset > 0)).argmax(axis=1)
     below = _BINS - 1 - (is_low & (offset < 0))[:, ::-1].argmax(axis=1)
-    return above - below - 2
+    return pulses.main.sum(above - below - 2) / pulses.main.count.clip(1)
+
+
+FEATURES = (
+    numeric("M_StrongestRhythmicPulse", "the rate of the strongest pulse",
+            lambda batch: _Pulses(batch).top_rate),
+    numeric("M_SecondStrongestRhythmicPulse", "the rate of the second strongest pulse",
+            lambda batch: _Pulses(batch).second_rate),
+    numeric("M_HarmonicityOfTwoStrongestRhythmicPulses",
+            "the ratio of the faster to the slower of the two strongest pulses",
+            lambda batch: _Pulses(batch).faster / _Pulses(batch).slower),
+    numeric("M_StrengthOfStrongestRhythmicPulse", "the strength of the strongest pulse",
+            lambda batch: _Pulses(batch).top / _Pulses(batch).scale),
+    numeric("M_StrengthOfSecondStrongestRhythmicPulse", "the strength of the second pulse",
+            lambda batch: _Pulses(batch).second / _Pulses(batch).scale),
+    numeric("M_StrengthRatioOfTwoStrongestRhythmicPulses",
+            "the lead of the strongest pulse over the second",
+            lambda batch: _Pulses(batch).top / _Pulses(batch).second),
+    numeric("M_CombinedStrengthOfTwoStrongestRhythmicPulses",
+            "the joint strength of the two strongest pulses",
+            lambda batch: (_Pulses(batch).top + _Pulses(batch).second) / _Pulses(batch).scale),
+    numeric("M_NumberOfStrongPulses", "the number of strong pulses",
+            lambda batch: _Pulses(batch).is_strong.sum(axis=1)),
+    numeric("M_NumberOfModeratePulses", "the number of pulses of at least moderate strength",
+            lambda batch: _Pulses(batch).is_moderate.sum(axis=1)),
+    numeric("M_NumberOfRelativelyStrongPulses", "the number of pulses that rival the strongest",
+            lambda batch: _Pulses(batch).main.count),
+    numeric("M_RhythmicLooseness", "the looseness of the main pulses", _looseness),
+    numeric("M_Polyrhythms", "the share of main pulses that are unrelated to the strongest",
+            _polyrhythms),
+    numeric("M_RhythmicVariability", "the concentration of the rhythm on a few pulses",
+            lambda batch: _Pulses(batch).shares.std(axis=1, ddof=1)),
+)  # fmt: skip

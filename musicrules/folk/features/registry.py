@@ -1,18 +1,23 @@
 """The 150 global features of Taminau et al. (2009): their names, types, meanings and values."""
 
 from collections.abc import Sequence
+from importlib import import_module
 
 import numpy as np
 
-from musicrules.folk.features import alicante, fantastic, jesser, mckay
-from musicrules.folk.features.batch import Batch, Values
+from musicrules.folk.features.batch import Batch
+from musicrules.folk.features.definition import Feature
 from musicrules.model.tune import Tune
 from musicrules.tables.columns import Column
 
-_FEATURE_SETS = (alicante, fantastic, jesser, mckay)
+_FEATURE_SETS = ("alicante", "fantastic", "jesser", "pulses", "mckay")
+"""The modules of this package that define ``FEATURES``."""
 _BATCH_TUNES = 128  # more would only leave the processor's cache
 
-FEATURES: tuple[Column, ...] = tuple(column for part in _FEATURE_SETS for column in part.COLUMNS)
+_DEFINED: list[Feature] = [
+    feature for name in _FEATURE_SETS for feature in import_module(f".{name}", __package__).FEATURES
+]
+FEATURES: tuple[Column, ...] = tuple(feature.column for feature in _DEFINED)
 """Every feature, in the order of a table's columns."""
 
 
@@ -46,9 +51,9 @@ def compute_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
     }
 
 
-def _compute(batch: Batch) -> Values:
+def _compute(batch: Batch) -> dict[str, np.ndarray]:
     with np.errstate(divide="ignore", invalid="ignore"):  # a zero divisor means "undefined"
-        values = {name: v for part in _FEATURE_SETS for name, v in part.compute(batch).items()}
+        values = {feature.column.name: feature.compute(batch) for feature in _DEFINED}
     for column in values.values():
         if column.dtype == float:
             column[np.isinf(column)] = np.nan

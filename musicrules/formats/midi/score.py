@@ -92,10 +92,9 @@ def _bars(
 ) -> tuple[np.ndarray, dict[int, tuple[int, int]]]:
     """The bar lines, the last one included, and the signatures by bar."""
     scale = quarter // sequence.ticks_per_quarter
-    stated = {0: COMMON_TIME} | {
-        tick * scale: (n, unit) for tick, n, unit in sequence.metres.tolist()
-    }
-    laid = bars_until(max(end, 1), [(tick, *metre) for tick, metre in stated.items()], quarter)
+    rows = [(0, *COMMON_TIME), *sequence.metres.tolist()]
+    last_at_tick = {tick: (tick * scale, beats, unit) for tick, beats, unit in rows}
+    laid = bars_until(max(end, 1), list(last_at_tick.values()), quarter)
     bars = list(islice(laid, MAX_BARS + 1))
     if len(bars) > MAX_BARS:
         raise ReadError(sequence.name, f"more than the limit of {MAX_BARS:,} bars")

@@ -1,0 +1,41 @@
+"""A feature is one entry in a set's ``FEATURES``: its name, type, meaning and computation."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from musicrules.folk.features.batch import Batch
+from musicrules.tables.columns import Column
+
+Computation = Callable[[Batch], np.ndarray]
+"""Gives one value a tune, which must not depend on the other tunes of the batch."""
+
+shared = lru_cache(maxsize=1)
+"""Marks a function or class of a batch that several features use, so that it runs once a batch."""
+
+
+class Feature(NamedTuple):
+    column: Column
+    compute: Computation
+
+
+def numeric(name: str, meaning: str, compute: Computation) -> Feature:
+    """Define a feature of numbers. NaN, or a division by zero, leaves a value undefined."""
+    return Feature(Column(name, "numeric", "attribute", meaning), compute)
+
+
+def nominal(name: str, meaning: str, compute: Computation) -> Feature:
+    """Define a feature of words, with None where it is undefined."""
+    return Feature(Column(name, "nominal", "attribute", meaning), compute)
+
+
+def words(vocabulary: Sequence[str], choice: np.ndarray) -> np.ndarray:
+    """Turn indices into a nominal feature's values."""
+    return np.array(vocabulary, dtype=object)[choice]
+
+
+def flags(holds: np.ndarray) -> np.ndarray:
+    """Turn truth values into the nominal values ``0`` and ``1``."""
+    return words(("0", "1"), holds.astype(int))
