@@ -14,13 +14,13 @@ from typer.main import get_command
 
 import musicrules
 from musicrules import learn, plots
-from musicrules.api.tables import known_columns
 from musicrules.cli import commands
 from musicrules.cli.app import app
 from musicrules.expression.registry import COLUMNS, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
 from musicrules.folk.features.registry import FEATURES
+from musicrules.folk.kind import TUNES
 from musicrules.studies import bundled
-from musicrules.tables.columns import Column
+from musicrules.tables.schema import Column
 
 _NOTICE = "<!-- Written by docs/generate.py from the code. Change the code, then run it. -->"
 _SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
@@ -165,7 +165,7 @@ def glossary_page() -> Iterator[str]:
     yield from _columns("Further note attributes, with `--attributes all`", STRUCTURAL_ATTRIBUTES)
     yield from _columns("Other columns of a note", (c for c in COLUMNS if c.role != "attribute"))
     yield from _columns("Tune features", FEATURES)
-    others = (c for c in known_columns().values() if c not in COLUMNS and c not in FEATURES)
+    others = (c for c in TUNES.columns if c.role != "attribute")
     yield from _columns("Other columns of a tune", others)
 
 

@@ -14,7 +14,6 @@ from .api.features import feature_table as feature_table
 from .api.figures import plots as plots
 from .api.figures import rule_tree as rule_tree
 from .api.notes import read_notes as read_notes
-from .api.problems import TableOptions as TableOptions
 from .api.render import render as render
 from .api.report import write_report as write_report
 from .api.rules import learn_rules as learn_rules
@@ -36,6 +35,7 @@ from .learn.core.rules import RuleSet as RuleSet
 from .learn.learners.plcg import RuleTree as RuleTree
 from .learn.learners.subgenres import SubgenreSettings as SubgenreSettings
 from .learn.learners.subgroups.settings import SubgroupSettings as SubgroupSettings
+from .learn.problem.options import TableOptions as TableOptions
 from .rendering.result import Rendering as Rendering
 from .report.excerpts import Excerpt as Excerpt
 from .studies.demo import demo as demo

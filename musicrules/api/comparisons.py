@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.api.attributes import Names, find_columns
 from musicrules.api.evaluate import count_table
 from musicrules.api.learners import make_learner, plcg_tree, read_options
-from musicrules.api.problems import pose_problem, run_all
+from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike
+from musicrules.learn.problem.attributes import find_columns
+from musicrules.learn.problem.options import Names
+from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.validation import Fold, held_out_figures, held_out_mask
 
 PRECISIONS = tuple(percent / 100 for percent in range(50, 100, 5))
@@ -52,7 +55,7 @@ def cross_validate(
     """
     names = learner.split(",") if isinstance(learner, str) else list(learner)
     table_options, learners = read_options(names, options | {"target": target})
-    problem = pose_problem(table, table_options)
+    problem = pose_problem(open_table(table, table_options.kind), table_options)
     keys, tests = problem.frame[find_columns(problem.frame, by)], problem.tests
     if not tests:
         raise MusicRulesError("the rows are all in one group, so they cannot be split into folds")
@@ -107,7 +110,7 @@ def precision_curve(
     (settings,) = learners.values()
     if "linkage" not in settings:
         raise MusicRulesError(f"the curve comes from PLCG's tree, which {learner} does not grow")
-    problem = pose_problem(table, table_options)
+    problem = pose_problem(open_table(table, table_options.kind), table_options)
     tests, precisions = problem.tests if trust else [], list(precisions)
     calls = {
         (name, number): partial(plcg_tree, rows, settings, problem.parts, table_options.seed)

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.api.attributes import USUAL_TARGETS, Names, choose_target, find_columns
-from musicrules.api.problems import read_rows
 from musicrules.api.rules import load_rules
-from musicrules.api.targets import Sides, column_sides, expressive_sides, find_class
+from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesError, MusicRulesWarning
-from musicrules.expression.classes import is_expression_table
-from musicrules.expression.settings import label_settings
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.rules import Counts, RuleSet
 from musicrules.learn.core.task import Task, number_groups
+from musicrules.learn.problem.attributes import USUAL_TARGETS, choose_target, find_columns
+from musicrules.learn.problem.options import Names
+from musicrules.learn.problem.targets import column_sides, find_class, own_classes, own_sides
 from musicrules.learn.trust.resampling import counts_by_group
 from musicrules.tables.cells import column_key
+from musicrules.tables.schema import Sides, Table
 
 
 def evaluate(
@@ -26,6 +26,7 @@ def evaluate(
     table: PathLike | pd.DataFrame,
     *,
     target: str | None = None,
+    kind: str | None = None,
     counter_examples: str | None = None,
     by: Names = (),
     per_rule: bool = False,
@@ -36,6 +37,8 @@ def evaluate(
     ----------
     target
         The column of classes; by default the one that the rules were learned from.
+    kind : {"notes", "tunes", "other"}, optional
+        By default the kind named when the rules were learned, or else the table's columns tell.
     counter_examples : {"competing", "opposite"}, optional
         For an expression table; by default as the rules were learned.
     by
@@ -49,8 +52,9 @@ def evaluate(
         ``class``, ``rules``, ``tp``, ``positives``, ``fp``, ``negatives``, ``precision``,
         ``coverage`` and ``fp_rate``. A share of nothing is missing.
     """
-    rules, frame = load_rules(rules), read_rows(table)
-    tasks = class_tasks(rules, frame, target=target, counter_examples=counter_examples)
+    rules = load_rules(rules)
+    frame, _ = opened = open_table(table, kind or rules.settings.get("kind"))
+    tasks = class_tasks(rules, opened, target=target, counter_examples=counter_examples)
     covered = rules.covers(frame)
     targets = np.array([rule.target for rule in rules], object)
     heads: list[dict[str, Any]]
@@ -66,7 +70,7 @@ def evaluate(
 
 def class_tasks(
     rules: RuleSet,
-    frame: pd.DataFrame,
+    table: Table,
     *,
     target: str | None = None,
     counter_examples: str | None = None,
@@ -74,22 +78,26 @@ def class_tasks(
     """Find in a table the examples and counter-examples of each class of a rule set."""
     if not rules.classes:
         raise MusicRulesError("the rule set has no rules")
+    frame = table.frame
     counter = counter_examples or str(rules.settings.get("counter_examples", "competing"))
-    column = target or _learned_column(rules, frame)
-    if column is None and is_expression_table(frame):
-        _compare_labels(rules, frame)
-        sides = expressive_sides(frame, rules.classes, counter)
+    column = target or _learned_column(rules, table)
+    if column is None and own_classes(table):
+        _compare_labels(rules, table)
+        sides = {
+            name: own_sides(table, [name], counter)[column_key(name)] for name in rules.classes
+        }
     else:
         sides = _sides_in_column(rules, frame, choose_target(frame, column), counter)
     rows_only = Dataset(frame[[]])
     return {name: Task(rows_only, *masks) for name, masks in sides.items()}
 
 
-def _learned_column(rules: RuleSet, frame: pd.DataFrame) -> str | None:
+def _learned_column(rules: RuleSet, table: Table) -> str | None:
     """Give the column that the rules name, or for typed rules the only one with their classes."""
+    frame = table.frame
     if column := rules.settings.get("target_column"):
         return str(column)
-    if is_expression_table(frame) or set(map(column_key, frame)).intersection(USUAL_TARGETS):
+    if own_classes(table) or set(map(column_key, frame)).intersection(USUAL_TARGETS):
         return None
     holders = [name for name, values in frame.items() if values.isin(rules.classes).any()]
     return holders[0] if len(holders) == 1 else None
@@ -108,8 +116,8 @@ def _sides_in_column(
     return {name: present[found] if found else absent for name, found in names.items()}
 
 
-def _compare_labels(rules: RuleSet, frame: pd.DataFrame) -> None:
-    learned, here = rules.settings.get("labels"), label_settings(frame)
+def _compare_labels(rules: RuleSet, table: Table) -> None:
+    learned, here = rules.settings.get("labels"), table.kind.label_settings(table.frame)
     for name, value in learned.items() if isinstance(learned, dict) else ():
         if here.get(name, value) != value:
             message = f"the rules were learned with {name} {value}, but the table has {here[name]}"

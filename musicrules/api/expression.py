@@ -11,7 +11,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from musicrules.api.tables import with_metadata
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.resume import join_tables
 from musicrules.batch.runner import Runner
@@ -24,6 +23,7 @@ from musicrules.collection.pieces import named
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.atomic import PathLike
 from musicrules.formats.sources import MusicLike
+from musicrules.kinds import with_metadata
 from musicrules.pipelines.performances import PieceSettings, expression_rows
 from musicrules.tables.io import READABLE_SUFFIXES
 

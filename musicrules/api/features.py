@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from musicrules.api.tables import with_metadata
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.runner import Runner
 from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
@@ -16,6 +15,7 @@ from musicrules.collection.labels import Labels
 from musicrules.collection.source import Source
 from musicrules.files.atomic import PathLike
 from musicrules.folk.features.registry import FEATURES
+from musicrules.kinds import with_metadata
 from musicrules.pipelines.tunes import TuneSettings, tune_rows
 from musicrules.tables.frames import to_arrow
 

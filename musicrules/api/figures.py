@@ -24,13 +24,14 @@ def rule_tree(
         As for `learn_rules`.
     """
     from musicrules.api.learners import plcg_tree, read_options  # they load Numba
-    from musicrules.api.problems import pose_problem
+    from musicrules.api.tables import open_table
+    from musicrules.learn.problem.posing import pose_problem
 
     table_options, learners = read_options([learner], options | {"target": target})
     (settings,) = learners.values()
     if "linkage" not in settings:
         raise MusicRulesError(f"{learner} grows no tree")
-    problem = pose_problem(table, table_options)
+    problem = pose_problem(open_table(table, table_options.kind), table_options)
     if len(problem.tasks) > 1:
         raise MusicRulesError(f"a tree is of one class; name one of {', '.join(problem.tasks)}")
     (task,) = problem.tasks.values()

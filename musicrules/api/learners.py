@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from musicrules.api.problems import TableOptions
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.covering import covering_rules
 from musicrules.learn.learners.plcg import Learner, RuleTree, grow_tree
 from musicrules.learn.learners.ripper import ripper_rules
+from musicrules.learn.problem.options import TableOptions
 
 _SELECTION = {"selection": "laplace", "min_precision": 0.7, "min_coverage": 0.02}
 _PLCG = _SELECTION | {"linkage": "single"}

@@ -7,12 +7,13 @@ from typing import Any
 
 from musicrules import __version__
 from musicrules.api.learners import make_learner, read_options
-from musicrules.api.problems import Problem, pose_problem, run_all, with_group_figures
-from musicrules.api.tables import find_column
+from musicrules.api.tables import open_table
 from musicrules.errors import require_whole
-from musicrules.expression.settings import label_settings
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
 from musicrules.learn.learners.plcg import Learner
+from musicrules.learn.problem.attributes import find_column
+from musicrules.learn.problem.posing import Problem, pose_problem, with_group_figures
+from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.resampling import intervals
 from musicrules.learn.trust.shuffling import p_value, search_by_chance
 from musicrules.learn.trust.validation import (
@@ -37,12 +38,12 @@ def run_learner(
     require_whole("shuffles", shuffles, 1, 100_000)
     table_options, learners = read_options([learner], options)
     ((name, settings),) = learners.items()
-    problem = pose_problem(table, table_options)
+    problem = pose_problem(open_table(table, table_options.kind), table_options)
     group = None if group is None else find_column(problem.frame, group)
     learn = make_learner(name, settings, problem.parts, table_options.seed)
     run = {"version": __version__, "learner": name, **settings, **problem.settings}
     run |= {"shuffles": shuffles if trust else 0, "group": group, "rows": len(problem.frame)}
-    if labels := label_settings(problem.frame):
+    if labels := problem.kind.label_settings(problem.frame):
         run["labels"] = labels
     rules = _learn(problem, learn, jobs, run)
     if trust:

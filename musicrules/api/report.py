@@ -11,17 +11,17 @@ import numpy as np
 import pandas as pd
 
 from musicrules.api.evaluate import class_tasks
-from musicrules.api.problems import read_rows
 from musicrules.api.rules import load_rules
-from musicrules.api.tables import find_column, is_own_table, known_columns
+from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesWarning, require_whole, some
-from musicrules.expression.classes import is_expression_table
 from musicrules.files.atomic import PathLike, check_output, write_text
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.task import Task
+from musicrules.learn.problem.attributes import find_column
 from musicrules.report.examples import Examples
 from musicrules.report.page import Subject, report_html, source_notices
+from musicrules.tables.schema import Table
 
 _TITLES = {"note": "Rules of expression", "tune": "What sets these tunes apart", "row": "Rules"}
 _SUBGROUP_SEARCHES = ("cn2sd", "exact")
@@ -64,11 +64,13 @@ def write_report(
     """
     require_whole("examples", examples, 0, 20)
     path = check_output(output, suffixes=(".html", ".htm"), inputs=[rules, table])
-    rule_set, frame = load_rules(rules), read_rows(table).reset_index(drop=True)
-    tasks = class_tasks(rule_set, frame, target=target, counter_examples=counter_examples)
-    own = is_own_table(frame.columns)
-    unit = "note" if is_expression_table(frame) else "tune" if own else "row"
-    known = {name: column.meaning for name, column in known_columns().items() if own}
+    rule_set = load_rules(rules)
+    frame, kind = open_table(table, rule_set.settings.get("kind"))
+    frame, unit = frame.reset_index(drop=True), kind.unit
+    tasks = class_tasks(
+        rule_set, Table(frame, kind), target=target, counter_examples=counter_examples
+    )
+    known = {name: column.meaning for name, column in kind.describe(frame).items()}
     rule_set = replace(rule_set, meanings=known | dict(rule_set.meanings))
     labels = (
         None

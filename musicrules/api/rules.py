@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from musicrules.api.attributes import Names
 from musicrules.api.tables import write_table
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike, check_output, write_text
@@ -14,6 +13,7 @@ from musicrules.files.text import decode
 from musicrules.formats.sources import read_bytes
 from musicrules.learn.core.rule_file import rules_from_json
 from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.problem.options import Names
 from musicrules.tables import TABLE_SUFFIXES
 
 

@@ -8,23 +8,20 @@ import numpy as np
 import pandas as pd
 
 from musicrules import __version__
-from musicrules.api.attributes import USUAL_TARGETS, Names, choose_attributes, find_columns
-from musicrules.api.problems import read_rows
-from musicrules.api.targets import choose_classes
+from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesError
-from musicrules.expression.classes import is_expression_table
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
 from musicrules.learn.learners.subgenres import SubgenreSettings, cluster_rules
+from musicrules.learn.problem.attributes import USUAL_TARGETS, choose_attributes, find_columns
+from musicrules.learn.problem.options import Names
+from musicrules.learn.problem.targets import choose_classes
 from musicrules.progress import track
 from musicrules.tables.cells import column_key
+from musicrules.tables.schema import Table
 
 SUBGENRE = "subgenre"
-_METRE = "J_meter"
-# One stray short note halves the basic unit and moves these from one extreme to the other, so they
-# show gaps between tunes that are alike.
-_JUMPY_FEATURES = ("J_doublelength", "J_triplelength", "J_quadruplelength")
 
 
 @dataclass(repr=False)
@@ -92,13 +89,18 @@ def find_subgenres(
         min_explained=min_explained,
         max_conditions=max_conditions,
     )
-    frame = read_rows(table)
-    column, classes = _classes(frame, target)
+    frame, kind = opened = open_table(table)
+    column, classes = _classes(opened, target)
     added = find_columns(frame, include)
-    unfit = [name for name in (SUBGENRE, *_JUMPY_FEATURES) if name in frame and name not in added]
+    unfit = [
+        name
+        for name in (SUBGENRE, *kind.unfit_for_clustering)
+        if name in frame and name not in added
+    ]
     left_out = [*find_columns(frame, ignore), *unfit]
-    choice = choose_attributes(frame, column, "paper", include, left_out, nominal)
-    first = [_METRE] * (_METRE in choice.names) if by is None else _first_columns(frame, by)
+    choice = choose_attributes(opened, column, "paper", include, left_out, nominal)
+    usual = [name for name in kind.cluster_within if name in choice.names]
+    first = usual if by is None else _first_columns(frame, by)
     attributes = frame[list(dict.fromkeys([*choice.names, *first]))]
     rules, chosen = [], np.any(list(classes.values()), axis=0)
     for name in track(classes, "Clustering"):
@@ -131,14 +133,17 @@ def _counted(rule: Rule, frame: pd.DataFrame, in_class: np.ndarray) -> Rule:
     return replace(rule, counts=Counts(size, size, 0, len(frame) - size), figures=figures)
 
 
-def _classes(frame: pd.DataFrame, target: Names) -> tuple[str | None, dict[str, np.ndarray]]:
+def _classes(table: Table, target: Names) -> tuple[str | None, dict[str, np.ndarray]]:
     """Give the column of classes, if there is one, and the rows of each class asked for."""
-    if is_expression_table(frame):
-        raise MusicRulesError("subgenres are found among tunes, and this is a table of notes")
+    frame, kind = table
+    if kind.classes:
+        raise MusicRulesError(
+            f"subgenres are found among tunes, and this is a table of {kind.name}"
+        )
     usual = [name for name in frame if column_key(name) in USUAL_TARGETS]
     if target is None and not frame[usual].notna().any(axis=None):
         return None, {SUBGENRE: np.ones(len(frame), bool)}
-    column, sides = choose_classes(frame, target, "competing", fewest=1)
+    column, sides = choose_classes(table, target, fewest=1)
     return column, {name: positive for name, (positive, _) in sides.items()}
 
 

@@ -9,27 +9,21 @@ import numpy as np
 import pandas as pd
 
 from musicrules import __version__
-from musicrules.api.attributes import Names, choose_attributes, find_columns
-from musicrules.api.problems import (
-    ROWS,
-    Problem,
-    TableOptions,
-    pose_problem,
-    read_rows,
-    run_all,
-    with_group_figures,
-)
-from musicrules.api.tables import find_column
-from musicrules.api.targets import choose_classes, column_sides
+from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
-from musicrules.expression.classes import CLASSES, COUNTER_EXAMPLES
 from musicrules.files.atomic import PathLike
 from musicrules.learn.learners.subgroups.discovery import Discovery, Subgroups, with_limits
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
+from musicrules.learn.problem.attributes import choose_attributes, find_column, find_columns
+from musicrules.learn.problem.options import ROWS, Names, TableOptions
+from musicrules.learn.problem.posing import Problem, pose_problem, with_group_figures
+from musicrules.learn.problem.targets import choose_classes, column_sides
+from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.chance import p_values
 from musicrules.learn.trust.resampling import intervals
 from musicrules.learn.trust.validation import Fold, counterpart_figures, held_out_figures
 from musicrules.progress import progress
+from musicrules.tables.schema import Table
 
 
 def find_subgroups(
@@ -87,14 +81,14 @@ def find_subgroups(
     """
     settings = _search_settings(search)
     require_whole("shuffles", shuffles, 1, 100_000)
-    frame = read_rows(table)
-    column, wanted = _class_column(frame, target)
+    frame, kind = open_table(table)
+    column, wanted = _class_column(Table(frame, kind), target)
     frame, codes, classes = _labelled_rows(frame, column)
     group = None if group is None else find_column(frame, group)
     added = find_columns(frame, include)
     grouping = find_columns(frame, [name for name in (group, split_by) if name and name != ROWS])
     left_out = [*find_columns(frame, ignore), *(name for name in grouping if name not in added)]
-    choice = choose_attributes(frame, column, attributes, added, left_out, nominal)
+    choice = choose_attributes(Table(frame, kind), column, attributes, added, left_out, nominal)
     targets = [classes.index(name) for name in wanted]
     discovery = Discovery(frame[choice.names], choice.nominal, codes, classes, targets, settings)
     found = discovery.subgroups()
@@ -102,7 +96,7 @@ def find_subgroups(
     selection |= {"nominal": find_columns(frame, nominal)}
     options = TableOptions(target=target, split_by=split_by, folds=folds, seed=seed, **selection)
     if found and (trust or group):
-        problem = pose_problem(frame, options)
+        problem = pose_problem(Table(frame, kind), options)
         found = _with_trust(found, discovery, problem, shuffles, jobs) if trust else found
         found = with_group_figures(found, discovery.covered, problem, group) if group else found
     learner = {"version": __version__, "learner": "exact" if settings.exact else "cn2sd"}
@@ -128,12 +122,13 @@ def _search_settings(given: dict[str, Any]) -> SubgroupSettings:
     return settings
 
 
-def _class_column(frame: pd.DataFrame, target: Names) -> tuple[str, list[str]]:
+def _class_column(table: Table, target: Names) -> tuple[str, list[str]]:
     """Give the one column that holds the classes asked for, and those classes."""
-    column, sides = choose_classes(frame, target, COUNTER_EXAMPLES[0])
+    frame = table.frame
+    column, sides = choose_classes(table, target)
     if column is not None:
         return column, list(sides)
-    homes = list(dict.fromkeys(CLASSES.values()))
+    homes = list(dict.fromkeys(table.kind.classes.values()))
     for home in homes:
         if home in frame and (present := set(frame[home].dropna())) >= set(sides):
             if len(present) < 2:
@@ -145,7 +140,7 @@ def _class_column(frame: pd.DataFrame, target: Names) -> tuple[str, list[str]]:
 
 
 def _labelled_rows(frame: pd.DataFrame, column: str) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
-    sides = column_sides(frame, column, COUNTER_EXAMPLES[0])
+    sides = column_sides(frame, column)
     members = np.array([positive for positive, _ in sides.values()])
     labelled = members.any(axis=0)
     if not labelled.all():

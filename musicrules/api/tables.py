@@ -1,55 +1,20 @@
 """Read and write tables, keeping the types of the columns that musicrules knows."""
 
 import os
-from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike
-from musicrules.tables.cells import bare_key, match_column
-from musicrules.tables.columns import Column, Kind
+from musicrules.kinds import KINDS
+from musicrules.tables.cells import column_key
 from musicrules.tables.frames import to_arrow, typed_frame
 from musicrules.tables.io import load_table, save_table
+from musicrules.tables.recognition import recognise
+from musicrules.tables.schema import OTHER, Kind, Table, TableKind
 
-_TUNE_COLUMNS = (
-    Column("file", "text", "identifier", "the file, relative to the folder given"),
-    Column("label", "nominal", "label", "the tune's class"),
-    Column("title", "text", "metadata", "the tune's title"),
-    Column("origin", "text", "metadata", "the tune's stated origin"),
-    Column("type", "text", "metadata", "the tune's stated type"),
-    Column("repairs", "text", "metadata", "what was done to the file's contents on reading"),
-    Column("source_file", "text", "identifier", "the file's absolute path"),
-)
-_NAMES = ("file", "title", "score_id")
-_STATED_IN_FILES = ("title", "origin", "type", "performer")
-_ENOUGH_ATTRIBUTES = 8
-
-
-@cache
-def known_columns() -> dict[str, Column]:
-    """Describe every column of the features and expression tables, by name."""
-    from musicrules.expression.registry import COLUMNS
-    from musicrules.folk.features.registry import FEATURES
-
-    return {column.name: column for column in (*_TUNE_COLUMNS, *FEATURES, *COLUMNS)}
-
-
-def is_own_table(columns: Iterable[object]) -> bool:
-    """Tell a features or expression table, even one cut down, from a table of another origin.
-
-    Another table may well have a column called ``range``, so one known name is not enough.
-    """
-    names = set(map(bare_key, columns))
-    roles = {bare_key(name): column.role for name, column in known_columns().items()}
-    found = sum(roles.get(name) == "attribute" for name in names)
-    foreign = 0 if "sourcefile" in names else len(names - roles.keys())
-    identified = bool(names & {"file", "sourcefile", "scoreid"})
-    return found >= _ENOUGH_ATTRIBUTES or (identified and found > foreign)
+_NAMES: dict[str, Kind] = dict.fromkeys(("file", "title", "score_id"), "text")
 
 
 def read_table(table: PathLike | pd.DataFrame) -> pd.DataFrame:
@@ -65,12 +30,41 @@ def read_table(table: PathLike | pd.DataFrame) -> pd.DataFrame:
     table
         A path, or a DataFrame, of which only the known columns are converted.
     """
+    return _read(table, None).frame
+
+
+def open_table(table: PathLike | pd.DataFrame, kind: str | None = None) -> Table:
+    """Read a table to learn from. Its kind is recognised here, unless the user has named it."""
+    kinds = {known.name: known for known in (*KINDS, OTHER)}
+    if kind is not None and column_key(kind) not in kinds:
+        raise MusicRulesError(f"{kind!r} is no kind of table; choose from {', '.join(kinds)}")
     if isinstance(table, pd.DataFrame):
-        own = is_own_table(table.columns)
-        return typed_frame(table, _kinds(table.columns)) if own else table
-    if not isinstance(table, str | os.PathLike):
+        table = table.set_axis([_flat_name(name) for name in table.columns], axis=1)
+    opened = _read(table, None if kind is None else kinds[column_key(kind)])
+    if opened.frame.empty:
+        raise MusicRulesError("the table has no rows")
+    return opened
+
+
+def _read(table: PathLike | pd.DataFrame, kind: TableKind | None) -> Table:
+    def types(header: Sequence[str]) -> dict[str, Kind]:
+        return _NAMES | _types(kind or recognise(pd.DataFrame(columns=header), KINDS))
+
+    if isinstance(table, str | os.PathLike):
+        table = load_table(table, types).to_pandas()
+    if not isinstance(table, pd.DataFrame):
         raise MusicRulesError(f"a table is a path or a DataFrame, not a {type(table).__name__}")
-    return load_table(table, _kinds).to_pandas()
+    kind = kind or recognise(table, KINDS)
+    return Table(typed_frame(table, _types(kind)), kind)
+
+
+def _types(kind: TableKind) -> dict[str, Kind]:
+    return {column.name: column.kind for column in kind.columns}
+
+
+def _flat_name(name: object) -> str:
+    """Spell a name as text: ``("velocity", "mean")``, as pandas aggregates, is velocity_mean."""
+    return "_".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)
 
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
@@ -79,42 +73,3 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     Text such as ``=A1`` stays text in a spreadsheet, and :func:`read_table` gives it back as is.
     """
     save_table([to_arrow(frame)], path)
-
-
-def find_column(frame: pd.DataFrame, name: str) -> str:
-    """Find the column that a user named, whatever its letter case and spaces.
-
-    Examples
-    --------
-    >>> find_column(pd.DataFrame(columns=["Tune Type"]), "tune_type")
-    'Tune Type'
-    """
-    return match_column(list(frame.columns), name)
-
-
-def with_metadata(table: pa.Table, metadata: Mapping[str, Any], position: int) -> pa.Table:
-    """Add a user's columns at ``position``, so that none is taken for one of ours.
-
-    A column such as ``title`` or ``performer`` takes the place of what the files state. One named
-    like any other column of ours gets the prefix ``meta_``.
-    """
-    reserved = set(map(bare_key, known_columns())) - set(_STATED_IN_FILES)
-    for name, values in reversed(list(metadata.items())):
-        if name in _STATED_IN_FILES and name in table.column_names:
-            merged = pc.coalesce(values.cast(pa.string()), table[name])
-            table = table.set_column(table.column_names.index(name), name, merged)
-            continue
-        while (
-            bare_key(name) in reserved
-            or name in table.column_names
-            or name.startswith("annotation_")
-        ):
-            name = f"meta_{name}"
-        table = table.add_column(position, name, values)
-    return table
-
-
-def _kinds(header: Iterable[object]) -> dict[str, Kind]:
-    if is_own_table(header):
-        return {name: column.kind for name, column in known_columns().items()}
-    return dict.fromkeys(_NAMES, "text")

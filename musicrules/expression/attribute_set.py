@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from musicrules.tables.columns import Column, Kind
+from musicrules.tables.schema import Column, Kind
 
 if TYPE_CHECKING:
     from musicrules.expression.context import Context

@@ -16,12 +16,6 @@ CLASSES = {name: home.name for name, home in DIMENSION_OF.items() if home.sides[
 COUNTER_EXAMPLES = ("competing", "opposite")
 
 
-def is_expression_table(table: "pd.DataFrame") -> bool:
-    """Tell whether a table has melody notes' attributes and at least one of the label columns."""
-    columns = set(table.columns)
-    return bool(columns & set(CLASSES.values()) and columns & {"score_id", "metr_strength"})
-
-
 def class_rows(
     table: "pd.DataFrame", name: str, counter_examples: str = "competing"
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from musicrules.expression.playing import Playing
 from musicrules.model.score import Score
-from musicrules.tables.columns import Column
+from musicrules.tables.schema import Column
 
 
 class ExpressiveClass(NamedTuple):

@@ -1,14 +1,8 @@
 """Every column of an expression table: its name, type, role and meaning."""
 
-from typing import TYPE_CHECKING
-
-from musicrules.errors import MusicRulesError
 from musicrules.expression.attributes import cues, form, paper, shape, texture, tonal, written
 from musicrules.expression.dimensions import DIMENSIONS
-from musicrules.tables.columns import Column
-
-if TYPE_CHECKING:
-    import pandas as pd
+from musicrules.tables.schema import Column
 
 ANNOTATION_PREFIX = "annotation_"
 PARTITION = ("global_tempo", "time_signature")
@@ -44,25 +38,3 @@ COLUMNS: tuple[Column, ...] = (
     *(dimension.columns[1] for dimension in DIMENSIONS),
     Column("label_settings", "text", "metadata", "the settings that gave the labels"),
 )
-
-
-def attribute_columns(table: "pd.DataFrame", attributes: str = "paper") -> tuple[Column, ...]:
-    """List the table's attributes: the ``paper``'s, or ``all``, the user's annotations included."""
-    if attributes not in ("paper", "all"):
-        raise MusicRulesError(f"the attributes are paper or all, not {attributes!r}")
-    wanted = PAPER_ATTRIBUTES
-    if attributes == "all":
-        names = [name for name in map(str, table.columns) if name.startswith(ANNOTATION_PREFIX)]
-        wanted += STRUCTURAL_ATTRIBUTES + tuple(_annotation(table[name]) for name in names)
-    return tuple(column for column in wanted if column.name in table)
-
-
-def _annotation(values: "pd.Series") -> Column:
-    name = str(values.name)
-    subject = name.removeprefix(ANNOTATION_PREFIX)
-    meanings = {"next_": "the next note's annotated {}", "last_": "the annotated {} in force"}
-    meaning = meanings.get(subject[:5], "the note's annotated {}")
-    subject = subject[5:] if subject[:5] in meanings else subject
-    numeric = values.dtype.kind in "iuf"
-    words = subject.replace("_", " ")
-    return Column(name, "numeric" if numeric else "nominal", "attribute", meaning.format(words))

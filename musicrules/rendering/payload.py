@@ -12,7 +12,7 @@ import pandas as pd
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import class_rows
 from musicrules.expression.dimensions import DIMENSION_OF, SHAPINGS
-from musicrules.expression.registry import attribute_columns
+from musicrules.expression.registry import PAPER_ATTRIBUTES
 from musicrules.learn.core.rules import RuleSet
 
 FORMAT = 1
@@ -30,7 +30,7 @@ def rendering_payload(rules: RuleSet, table: pd.DataFrame) -> dict[str, Any]:
             rows = np.flatnonzero(covered & class_rows(table, rule.target)[0] & measured)
             spread = np.linspace(0, len(rows) - 1, min(len(rows), NOTES_PER_RULE)).astype(int)
             kept.setdefault(rule.target, set()).update(rows[spread].tolist())
-    names = [column.name for column in attribute_columns(table)]
+    names = [column.name for column in PAPER_ATTRIBUTES if column.name in table]
     names = list(dict.fromkeys(names + rules.attributes))
     classes = {}
     for target, chosen in kept.items():

@@ -14,7 +14,6 @@ from musicrules.api.features import feature_table
 from musicrules.api.rules import save_rules
 from musicrules.api.subgroups import find_subgroups
 from musicrules.api.tables import read_table
-from musicrules.api.targets import column_sides
 from musicrules.collection.discovery import as_list
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core.conditions import Condition
@@ -22,6 +21,7 @@ from musicrules.learn.core.high_low import fit_thresholds
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.learners.subgroups.discovery import Subgroups
 from musicrules.learn.learners.subgroups.measures import probabilities
+from musicrules.learn.problem.targets import column_sides
 from musicrules.studies.bundled import write_tunes
 from musicrules.studies.results import Results
 from musicrules.tables import TABLE_SUFFIXES

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from musicrules.errors import MusicRulesError
 from musicrules.tables.cells import Sheet
-from musicrules.tables.columns import Kind
+from musicrules.tables.schema import Kind
 from musicrules.tables.values import HIGH_LOW, known_spellings, typed_table
 
 

@@ -11,7 +11,7 @@ from musicrules.errors import ReadError
 from musicrules.files.atomic import PathLike, check_output, replacing
 from musicrules.tables import TABLE_SUFFIXES
 from musicrules.tables.cells import Sheet
-from musicrules.tables.columns import Kind
+from musicrules.tables.schema import Kind
 from musicrules.tables.values import typed_table
 
 MAX_TABLE_BYTES = 2**31 - 1

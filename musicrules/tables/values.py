@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from musicrules.errors import MusicRulesWarning, ReadError
 from musicrules.tables.cells import Sheet, bare_key, column_key
-from musicrules.tables.columns import Kind
 from musicrules.tables.metres import METRE_COLUMN, restored_metres
+from musicrules.tables.schema import Kind
 
 HIGH_LOW = frozenset("HL")
 """What a numeric column holds once it has been discretised."""

@@ -7,14 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules.errors import MusicRulesError
+from musicrules.expression.kind import NOTES
 from musicrules.expression.registry import (
     COLUMNS,
     PAPER_ATTRIBUTES,
     STRUCTURAL_ATTRIBUTES,
-    attribute_columns,
 )
 from musicrules.expression.table import note_table, score_table
+from musicrules.learn.problem.attributes import choose_attributes
 from musicrules.model.score import Sign
+from musicrules.tables.schema import Table
 
 ATTRIBUTES = [column.name for column in PAPER_ATTRIBUTES + STRUCTURAL_ATTRIBUTES]
 
@@ -143,8 +145,8 @@ def test_a_label_on_the_bass_reaches_the_melody(compose):
     assert words(table, "annotation_chord") == "I none V none"
     assert words(table, "annotation_next_chord") == "none V none -"
     assert words(table, "annotation_last_chord") == "I I V V"
-    assert len(attribute_columns(table, "all")) == len(ATTRIBUTES) + 3
-    assert attribute_columns(table) == PAPER_ATTRIBUTES
+    assert len(choose_attributes(Table(table, NOTES), None, "all").names) == len(ATTRIBUTES) + 3
+    assert choose_attributes(Table(table, NOTES), None).names == [c.name for c in PAPER_ATTRIBUTES]
 
 
 def test_annotations_follow_the_pass_and_fall_back_on_the_first(compose):
@@ -153,7 +155,7 @@ def test_annotations_follow_the_pass_and_fall_back_on_the_first(compose):
     analysis = pd.DataFrame({"id": ["n0-1", "n1-1", "n1-2"], "tension": [1, 2, 3]})
     table = score_table(score, annotations=analysis)
     assert table["annotation_tension"].tolist() == [1, 2, 1, 3]
-    assert attribute_columns(table, "all")[-1].kind == "numeric"
+    assert list(NOTES.describe(table).values())[-1].kind == "numeric"
 
 
 @pytest.mark.parametrize(

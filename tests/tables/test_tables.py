@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules import MusicRulesError, MusicRulesWarning, read_table, write_table
-from musicrules.api.tables import find_column, is_own_table, known_columns
+from musicrules.api.tables import KINDS, open_table
 from musicrules.files.atomic import check_output, replacing
+from musicrules.learn.problem.attributes import find_column
 from musicrules.tables.cells import bare_key
 
 FORMATS = ["csv", "tsv", "parquet", "xlsx", "arff"]
@@ -139,10 +140,10 @@ def test_registered_types_hold_in_our_tables_only(tmp_path, put):
         "file": ["1", "2"],
         "label": ["0", "1"],
         "M_Range": ["H", "L"],
-        "bar": ["1", "2"],
+        "bar": [1, 2],
     }
     foreign = read_table(put(tmp_path / "b.csv", "pitch,bar,pass\nC4,1,yes\nD4,2,no\n"))
-    assert not is_own_table(foreign.columns)
+    assert open_table(foreign).kind.name == "other"
     assert cells(foreign) == {"pitch": ["C4", "D4"], "bar": [1, 2], "pass": ["yes", "no"]}
 
 
@@ -153,7 +154,8 @@ def test_a_frame_gets_registered_types_and_is_left_unchanged():
 
 
 def test_no_two_known_columns_are_spelt_alike():
-    assert len(set(map(bare_key, known_columns()))) == len(known_columns())
+    for kind in KINDS:
+        assert len(set(map(bare_key, kind.by_name))) == len(kind.columns)
 
 
 def test_nominal_numbers_survive_a_trip_through_pandas(tmp_path, put):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.folk.features.batch import Batch
-from musicrules.tables.columns import Column
+from musicrules.tables.schema import Column
 
 Computation = Callable[[Batch], np.ndarray]
 """Gives one value a tune, which must not depend on the other tunes of the batch."""

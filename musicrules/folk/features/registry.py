@@ -8,7 +8,7 @@ import numpy as np
 from musicrules.folk.features.batch import Batch
 from musicrules.folk.features.definition import Feature
 from musicrules.model.tune import Tune
-from musicrules.tables.columns import Column
+from musicrules.tables.schema import Column
 
 _FEATURE_SETS = ("alicante", "fantastic", "jesser", "pulses", "mckay")
 """The modules of this package that define ``FEATURES``."""

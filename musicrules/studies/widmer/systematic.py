@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.api.problems import TableOptions, pose_problem, run_all
+from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES, class_rows
 from musicrules.expression.registry import PARTITION
@@ -21,6 +21,9 @@ from musicrules.learn.core.task import Task
 from musicrules.learn.learners.covering import covering_rules
 from musicrules.learn.learners.plcg import Learner, grow_tree
 from musicrules.learn.learners.ripper import ripper_rules
+from musicrules.learn.problem.options import TableOptions
+from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.validation import covered_by_any
 
 STANDARD_PRUNING = 1.0
@@ -48,7 +51,7 @@ def run_experiments(table: pd.DataFrame, seed: int, jobs: int | None) -> pd.Data
             options = TableOptions(
                 target=classes, counter_examples="opposite", split_by="rows", seed=seed
             )
-            problem = pose_problem(notes, options)
+            problem = pose_problem(open_table(notes), options)
             for name, task in problem.tasks.items():
                 calls[" ".join(group), name] = partial(_one_data_set, task, problem.folds, seed)
     if not calls:

@@ -1,20 +1,19 @@
 """Which column of a table holds the class, and which columns a learner may test."""
 
-from collections.abc import Iterable
+import warnings
 from typing import NamedTuple
 
 import pandas as pd
 
-from musicrules.api.tables import find_column, is_own_table, known_columns
-from musicrules.errors import MusicRulesError
-from musicrules.expression.classes import is_expression_table
+from musicrules.errors import MusicRulesError, MusicRulesWarning, some
 from musicrules.learn.core.dataset import holds_numbers
-from musicrules.tables.cells import column_key
+from musicrules.learn.problem.options import Names
+from musicrules.tables.cells import column_key, match_column
+from musicrules.tables.schema import Table
 
-ATTRIBUTE_SETS = ("paper", "all")
-Names = str | Iterable[str] | None
 USUAL_TARGETS = ("label", "class", "target")
 _MOSTLY = 0.9
+_SHOWN = 50
 
 
 class Choice(NamedTuple):
@@ -23,6 +22,17 @@ class Choice(NamedTuple):
     names: list[str]
     nominal: list[str]
     meanings: dict[str, str]
+
+
+def find_column(frame: pd.DataFrame, name: str) -> str:
+    """Find the column that a user named, whatever its letter case and spaces.
+
+    Examples
+    --------
+    >>> find_column(pd.DataFrame(columns=["Tune Type"]), "tune_type")
+    'Tune Type'
+    """
+    return match_column(list(frame.columns), name)
 
 
 def find_columns(frame: pd.DataFrame, given: Names) -> list[str]:
@@ -46,7 +56,7 @@ def choose_target(frame: pd.DataFrame, given: str | None = None) -> str:
 
 
 def choose_attributes(
-    frame: pd.DataFrame,
+    table: Table,
     target: str | None,
     attributes: str = "paper",
     include: Names = (),
@@ -55,45 +65,63 @@ def choose_attributes(
 ) -> Choice:
     """Choose the columns that may become conditions.
 
-    In a features or expression table they are those that the registries list, so identifiers,
-    metadata and measurements stay out. In any other table they are all but the target.
+    They are the attributes that the table's kind knows, so identifiers, metadata, measurements
+    and labels stay out under any name. A user's own column may be made from those, or give the
+    class away, so it stays out too, with a note. In a table of no known kind, all columns count.
 
     Parameters
     ----------
     target
         The column of classes, which is never an attribute.
     attributes
-        For an expression table, ``paper`` or ``all``.
+        One of the kind's sets of attributes, or ``all``.
     include, ignore
         Columns to add and to leave out.
     nominal
         Columns whose numbers are names, not amounts.
     """
-    if attributes not in ATTRIBUTE_SETS:
-        raise MusicRulesError(f"attributes must be paper or all, not {attributes!r}")
-    own = is_own_table(frame.columns)
-    known = known_columns() if own else {}
-    if own and is_expression_table(frame):
-        from musicrules.expression.registry import attribute_columns
-
-        listed = {column.name: column for column in attribute_columns(frame, attributes)}
-        known, usual = known | listed, list(listed)
-    elif own:
-        usual = [name for name in frame if name in known and known[name].role == "attribute"]
-    else:
-        usual = list(frame.columns)
+    frame, kind = table
+    known = kind.describe(frame)
+    usual = _usual_attributes(table, attributes)
     added, left_out = find_columns(frame, include), {target, *find_columns(frame, ignore)}
     if target in added:
         raise MusicRulesError(f"{target} is the target, so it cannot be an attribute too")
     names = [name for name in dict.fromkeys(usual + added) if name not in left_out]
+    unused = [name for name in frame if name not in {*known, *names, *left_out}]
+    note = (
+        f"not used, since a table of {kind.name} has no such attribute: {some(unused, _SHOWN)}; "
+        "add columns with --include, leave them out with --ignore, or use all with --kind other"
+    )
     if not names:
-        raise MusicRulesError("the table has no attributes to learn from")
+        cause = f"the table has no attributes to learn from{_why_none(table, attributes)}"
+        raise MusicRulesError(f"{cause}; {note}" if unused else cause)
+    if unused:
+        warnings.warn(note, MusicRulesWarning, stacklevel=4)
     named = find_columns(frame, nominal)
     nominals = [n for n in names if n in named or (n in known and known[n].kind != "numeric")]
     for name in names:
         if name not in nominals and name not in known:
             _check_stray_text(name, frame[name])
     return Choice(names, nominals, {name: known[name].meaning for name in names if name in known})
+
+
+def _usual_attributes(table: Table, chosen: str) -> list[str]:
+    frame, kind = table
+    offered = [*(kind.attribute_sets or ["paper"]), "all"]
+    if chosen not in offered:
+        raise MusicRulesError(f"attributes must be {' or '.join(offered)}, not {chosen!r}")
+    if not kind.columns:
+        return list(frame.columns)
+    every = [name for name, column in kind.describe(frame).items() if column.role == "attribute"]
+    return [name for name in every if name in kind.attribute_sets.get(chosen, every)]
+
+
+def _why_none(table: Table, chosen: str) -> str:
+    if not table.kind.columns:
+        return ""
+    if len(_usual_attributes(table, "all")) > len(_usual_attributes(table, chosen)):
+        return " without --attributes all"
+    return f" (in a table of {table.kind.name}, other columns count only with --include)"
 
 
 def _check_stray_text(name: str, column: pd.Series) -> None:

@@ -3,25 +3,23 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from musicrules.api.attributes import USUAL_TARGETS, Names, choose_target
-from musicrules.api.tables import find_column
 from musicrules.errors import MusicRulesError
-from musicrules.expression.classes import CLASSES, COUNTER_EXAMPLES, class_rows, is_expression_table
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.dataset import Attribute
+from musicrules.learn.problem.attributes import USUAL_TARGETS, choose_target, find_column
+from musicrules.learn.problem.options import COMPETING, Names
 from musicrules.tables.cells import column_key
+from musicrules.tables.schema import Sides, Table
 
 MAX_CLASSES = 200
-Sides = tuple[np.ndarray, np.ndarray]
 
 
 class Targets(NamedTuple):
     """Masks of each class's examples and counter-examples.
 
-    ``column`` holds the classes; it is None for the expressive classes, which have three.
+    ``column`` holds the classes; it is None for the kind's own classes, which may have several.
     """
 
     column: str | None
@@ -29,14 +27,14 @@ class Targets(NamedTuple):
 
 
 def choose_classes(
-    frame: pd.DataFrame, target: Names, counter_examples: str, fewest: int = 2
+    table: Table, target: Names, counter_examples: str = COMPETING, fewest: int = 2
 ) -> Targets:
     """Read ``--target``: classes, a column of classes, or ``COLUMN=CLASS``."""
-    column, wanted = _split_target(frame, target)
-    if is_expression_table(frame) and column in (None, *CLASSES.values()):
-        named = [column_key(word) for entry in wanted for word in entry.split(",") if word.strip()]
-        usual = [name for name, home in CLASSES.items() if home in frame and column in (None, home)]
-        return Targets(None, expressive_sides(frame, named or usual, counter_examples))
+    frame = table.frame
+    column, wanted = _split_target(table, target)
+    if own := own_classes(table, column):
+        named = [word for entry in wanted for word in entry.split(",") if word.strip()]
+        return Targets(None, own_sides(table, named or own, counter_examples))
     column = choose_target(frame, column)
     sides = column_sides(frame, column, counter_examples)
     if len(sides) < fewest:
@@ -46,10 +44,17 @@ def choose_classes(
     return Targets(column, _chosen(sides, wanted, column) or sides)
 
 
-def _split_target(frame: pd.DataFrame, target: Names) -> tuple[str | None, list[str]]:
+def own_classes(table: Table, column: str | None = None) -> list[str]:
+    """List the kind's classes whose labels the table has: all of them, or those of one column."""
+    homes = table.kind.classes.items()
+    return [name for name, home in homes if home in table.frame and column in (None, home)]
+
+
+def _split_target(table: Table, target: Names) -> tuple[str | None, list[str]]:
     """Give the column that the user named, if any, and the classes."""
     if target is None:
         return None, []
+    frame = table.frame
     listed = isinstance(target, Iterable) and not isinstance(target, str)
     given = [as_text(name) for name in target] if listed else [as_text(target)]
     if len(given) == 1:
@@ -57,7 +62,7 @@ def _split_target(frame: pd.DataFrame, target: Names) -> tuple[str | None, list[
         head, equals, tail = given[0].partition("=")
         if column_key(given[0]) in keys:
             return find_column(frame, given[0]), []
-        has_classes = keys.intersection(USUAL_TARGETS) or is_expression_table(frame)
+        has_classes = keys.intersection(USUAL_TARGETS) or own_classes(table)
         if (equals and column_key(head) in keys) or not has_classes:
             return find_column(frame, head), [tail]
     return None, given
@@ -83,14 +88,18 @@ def find_class(classes: Iterable[str], given: str) -> str | None:
     return given if given in alike else next(iter(alike), None)
 
 
-def expressive_sides(frame: pd.DataFrame, names: Iterable[str], counter: str) -> dict[str, Sides]:
-    """Mark the rows for and against some expressive classes."""
-    return {name: class_rows(frame, column_key(name), counter) for name in names}
+def own_sides(table: Table, names: Iterable[str], counter_examples: str) -> dict[str, Sides]:
+    """Mark the rows for and against some of the kind's own classes."""
+    rows = table.kind.class_rows
+    assert rows, "a kind with classes says which rows they have"
+    return {key: rows(table.frame, key, counter_examples) for key in map(column_key, names)}
 
 
-def column_sides(frame: pd.DataFrame, column: str, counter_examples: str) -> dict[str, Sides]:
+def column_sides(
+    frame: pd.DataFrame, column: str, counter_examples: str = COMPETING
+) -> dict[str, Sides]:
     """Set each class in a column against the others. A row without a class takes no part."""
-    if counter_examples != COUNTER_EXAMPLES[0]:
+    if counter_examples != COMPETING:
         raise MusicRulesError(
             f"counter-examples {counter_examples!r} do not apply to the classes in {column}"
         )

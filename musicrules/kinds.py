@@ -1,0 +1,37 @@
+"""The kinds of table that musicrules writes, whose columns' names are reserved."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from musicrules.expression.kind import NOTES
+from musicrules.folk.kind import TUNES
+from musicrules.tables.cells import bare_key
+
+KINDS = (NOTES, TUNES)
+
+_STATED_IN_FILES = ("title", "origin", "type", "performer")
+
+
+def with_metadata(table: pa.Table, metadata: Mapping[str, Any], position: int) -> pa.Table:
+    """Add a user's columns at ``position``, so that none is taken for one of ours.
+
+    A column such as ``title`` or ``performer`` takes the place of what the files state. One named
+    like any other column of ours gets the prefix ``meta_``.
+    """
+    reserved = {bare_key(name) for kind in KINDS for name in kind.by_name} - set(_STATED_IN_FILES)
+    for name, values in reversed(list(metadata.items())):
+        if name in _STATED_IN_FILES and name in table.column_names:
+            merged = pc.coalesce(values.cast(pa.string()), table[name])
+            table = table.set_column(table.column_names.index(name), name, merged)
+            continue
+        while (
+            bare_key(name) in reserved
+            or name in table.column_names
+            or name.startswith("annotation_")
+        ):
+            name = f"meta_{name}"
+        table = table.add_column(position, name, values)
+    return table

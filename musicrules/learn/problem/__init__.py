@@ -1,0 +1,1 @@
+"""From a table and the user's options to one task for each class."""

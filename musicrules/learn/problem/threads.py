@@ -1,0 +1,26 @@
+"""Run a problem's tasks side by side."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from musicrules.errors import require_whole
+from musicrules.progress import progress
+
+Key = TypeVar("Key")
+
+
+def run_all(calls: Mapping[Key, Callable[[], Any]], jobs: int | None) -> dict[Key, Any]:
+    """Run the calls on threads, which the compiled search lets work at once, with progress."""
+    from joblib import Parallel, delayed
+
+    if jobs is not None:
+        require_whole("jobs", jobs, 1, 1024)
+    threads = Parallel(jobs or -1, backend="threading", return_as="generator")
+    results = {}
+    with progress(len(calls), "Learning") as advance:
+        for key, result in zip(
+            calls, threads(delayed(call)() for call in calls.values()), strict=True
+        ):
+            results[key] = result
+            advance()
+    return results

@@ -1,0 +1,99 @@
+"""What a table is: the kind of its rows, and the type and role of each column."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+Kind = Literal["numeric", "nominal", "text"]
+Role = Literal["identifier", "metadata", "attribute", "measurement", "label"]
+Sides = tuple["np.ndarray", "np.ndarray"]
+"""The masks of a class's examples and of its counter-examples. Some rows are neither."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a table that musicrules writes.
+
+    Learners see only the role ``attribute``. ``meaning`` is a lower-case noun phrase that can
+    open a sentence such as "<meaning> is at most 1". Nominal values are always text.
+    """
+
+    name: str
+    kind: Kind
+    role: Role
+    meaning: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TableKind:
+    """A kind of table, such as one of melody notes or of tunes: all that learning knows of it.
+
+    Parameters
+    ----------
+    name, unit
+        What the user calls the kind (``notes``), and what one row is (``note``).
+    columns
+        The columns that such a table may have. Only those with the role ``attribute`` become
+        conditions unasked. If there are none, nothing is known, and every column is an attribute.
+    further_column
+        Describes a column whose name is not fixed, such as an annotation, or gives None.
+    attribute_sets
+        The names that ``--attributes`` offers beside ``all``, and the attributes in each.
+    hallmarks
+        Names that a table of another origin is unlikely to have, so that one tells the kind.
+    classes
+        The kind's own classes, which are learned by default, and the label column of each.
+    class_rows
+        Given a table, a class of a label column and the choice of counter-examples, its sides.
+    label_settings
+        Reads from a table how its labels were made.
+    resampling_units
+        Gives each row a key. Rows of one key are not independent, and stay together in folds,
+        intervals and shuffles. None lets each row stand alone.
+    partition
+        The columns by which PLCG divides the rows.
+    cluster_within, unfit_for_clustering
+        The columns whose values never share a cluster, and the attributes to cluster without.
+    """
+
+    name: str
+    unit: str
+    columns: tuple[Column, ...] = ()
+    further_column: Callable[["pd.Series"], Column | None] = lambda values: None
+    attribute_sets: Mapping[str, Collection[str]] = field(default_factory=dict)
+    hallmarks: Collection[str] = ()
+    classes: Mapping[str, str] = field(default_factory=dict)
+    class_rows: Callable[["pd.DataFrame", str, str], Sides] | None = None
+    label_settings: Callable[["pd.DataFrame"], dict[str, float]] = lambda frame: {}
+    resampling_units: Callable[["pd.DataFrame"], "pd.Series | None"] = lambda frame: None
+    partition: tuple[str, ...] = ()
+    cluster_within: tuple[str, ...] = ()
+    unfit_for_clustering: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<TableKind {self.name}>"
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def describe(self, frame: "pd.DataFrame") -> dict[str, Column]:
+        """Give the columns of a table that this kind knows, in the kind's order."""
+        further = (self.further_column(values) for _, values in frame.items())
+        return {c.name: c for c in (*self.columns, *further) if c and c.name in frame}
+
+
+OTHER = TableKind(name="other", unit="row")
+"""Any table that musicrules did not write."""
+
+
+class Table(NamedTuple):
+    """Rows, and the kind that they were recognised as."""
+
+    frame: "pd.DataFrame"
+    kind: TableKind
