@@ -7,7 +7,7 @@ from musicrules.model.score import Mark, Score, Sign
 from musicrules.theory.line import Line, following, previous
 
 _TURNS = int(Sign.REPEAT_END | Sign.TO_CODA | Sign.FINE | Sign.DA_CAPO | Sign.DAL_SEGNO)
-_EXTRA_NOTES = 3
+_EXTRA_NOTES = 3  # one or two are a slip of the finger
 _DELAY_SEC = 1.0  # an ornament that the score lacks takes less
 
 

@@ -14,9 +14,22 @@ from musicrules.theory.metre import beat_ticks, beats_per_bar
 from musicrules.theory.timeline import span_at
 from musicrules.theory.top_line import uncovered
 
-_CONTEXT = 6  # the onsets looked at to tell whether an accompaniment is going on
-_VARIED = 8  # a figure with this many different pitches is no accompaniment pattern
-_FIFTH = 7
+# A staff can hold the melody if it is on top a fifth as often as the staff that is most. A song's
+# voice thus keeps it over a piano that plays four notes to each of the singer's.
+_ON_TOP_RATIO = 5
+# A voice that crosses staves is in one place at a time. If it is on both at over a tenth of its
+# onsets, the two hands merely have the same voice number.
+_CLASH_RATIO = 10
+
+# The rest decide whether a fill, the notes played during a rest of the leading voice, is melody.
+_CONTEXT = 6  # onsets looked at on either side: a bar of quavers in 3/4 or 6/8
+_VARIED = 8  # different pitches: an octave's scale has as many, an Alberti bass three a harmony
+_CHORDAL_SHARE = 0.25  # of its onsets are chords, as in a waltz's bass, chord, chord
+_VAMP_PITCHES = 2  # chords whose top has no more pitches only rock to and fro
+_ACTIVE_SHARE = 0.5  # of the onsets around: a bass in crotchets under a tune in quavers
+_STEADY_SHARE = 0.75  # of the onsets after: an Alberti bass, which sounds at nearly all
+_SOLO_BARS = 0.75  # a longer fill is heard for itself; three beats of 4/4 are still an upbeat
+_LEAD_IN_SEMITONES = 7  # a lead-in ends within a fifth of the melody's next note
 
 
 def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.ndarray:
@@ -92,7 +105,7 @@ def _upper_staff(notes: np.ndarray, top_line: np.ndarray) -> np.ndarray:
     staff = _staves(notes)
     height = np.bincount(staff, notes["pitch"]) / np.bincount(staff)
     on_top = np.bincount(staff[top_line], minlength=len(height))
-    return staff == np.where(on_top * 5 >= on_top.max(), height, -1).argmax()
+    return staff == np.where(on_top * _ON_TOP_RATIO >= on_top.max(), height, -1).argmax()
 
 
 def _highest(notes: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -119,7 +132,7 @@ def _leading_voice(notes: np.ndarray, upper: np.ndarray, top_line: np.ndarray) -
     in_voice &= notes["part"] == notes["part"][upper][0]
     # A voice may visit the other staff, but some programs number each staff's voices from 1.
     own, visiting = (notes["onset_tick"][in_voice & staff] for staff in (upper, ~upper))
-    if np.isin(visiting, own).sum() * 10 > len(own):
+    if np.isin(visiting, own).sum() * _CLASH_RATIO > len(own):
         in_voice &= upper
     return _highest(notes, in_voice)
 
@@ -147,30 +160,37 @@ class _Texture:
     def __init__(
         self, score: Score, notes: np.ndarray, tops: np.ndarray, upper: np.ndarray
     ) -> None:
-        self.bounds = np.append(tops, len(notes))
+        self.bounds = np.append(tops, len(notes))  # each onset's notes lie between two of these
+        # An inner onset's highest note is on the melody's own staff.
         self.onset, self.inner = notes["onset_tick"], upper[tops]
         self.voice = _staves(notes) << 16 | notes["voice"]
         self.start, self.pitch = self.onset[tops], notes["pitch"][tops]
         self.end = self.start + notes["duration_tick"][tops]
         self.bar_length = (beat_ticks(score) * beats_per_bar(score))[notes["bar"][tops]]
         intervals = notes["pitch"] - np.repeat(self.pitch, np.diff(self.bounds))
+        # Octaves alone make no chord.
         self.is_chord = np.logical_or.reduceat(intervals % 12 > 0, tops)
 
     def takes_over(self, start: int, stop: int) -> bool:
-        """Tell whether these onsets, in a rest of the leading voice, are melody."""
+        """Tell whether these onsets, a fill in a rest of the leading voice, are melody."""
         inner, variety = self.inner[start], len(set(self.pitch[start:stop].tolist()))
-        chordal = not inner and self.is_chord[start:stop].mean() >= 0.25
+        chordal = not inner and self.is_chord[start:stop].mean() >= _CHORDAL_SHARE
+        # A run, such as a scale that the left hand takes over from the right.
         if variety >= _VARIED and not chordal:
             return True
         voice = self.voice[self.bounds[start]]
-        was_going = self._activity(voice, start - _CONTEXT, start) >= 0.5
+        was_going = self._activity(voice, start - _CONTEXT, start) >= _ACTIVE_SHARE
         goes_on = self._activity(voice, stop, stop + _CONTEXT)
-        if goes_on > 0.75 and (was_going or not inner):
+        # An accompaniment, such as an Alberti bass that carries on when the tune comes back.
+        if goes_on > _STEADY_SHARE and (was_going or not inner):
             return False
-        if inner or self.end[stop - 1] - self.start[start] > 0.75 * self.bar_length[start]:
-            return not chordal or variety > 2
+        # An answer by the right hand's second voice, or a solo in the bass, but not a vamp.
+        if inner or self.end[stop - 1] - self.start[start] > _SOLO_BARS * self.bar_length[start]:
+            return not chordal or variety > _VAMP_PITCHES
+        # A lead-in, such as three notes of the left hand that climb to the tune and then stop.
         last, following = self.pitch.take([stop - 1, stop], mode="clip")
-        return abs(following - last) <= _FIFTH and not (chordal or was_going or goes_on > 0.5)
+        accompanies = chordal or was_going or goes_on > _ACTIVE_SHARE
+        return abs(following - last) <= _LEAD_IN_SEMITONES and not accompanies
 
     def _activity(self, voice: int, start: int, stop: int) -> float:
         """The share of these onsets in which a voice takes part."""
