@@ -54,8 +54,7 @@ def agreeing(alignment: Alignment, reference: Alignment) -> np.ndarray:
     notes = _same_notes(reference.performance, alignment.performance)[theirs["performance_row"]]
     wanted[notes] = _same_score_notes(reference, alignment)[theirs["score_row"]]
     wanted = wanted[ours["performance_row"]]
-    score_notes = alignment.score.notes
-    place = score_notes["onset_tick"] * 128 + score_notes["pitch"]
+    place = alignment.score.unison_key
     return (wanted >= 0) & (place[wanted] == place[ours["score_row"]])
 
 

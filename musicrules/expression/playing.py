@@ -28,7 +28,7 @@ def played_melody(alignment: Alignment, line: Line) -> PlayedMelody:
     matches = alignment.matches
     notes = alignment.score.notes
     matches = matches[notes["duration_tick"][matches["score_row"]] > 0]
-    _, unison = np.unique(notes["onset_tick"] * 256 + notes["pitch"], return_inverse=True)
+    _, unison = np.unique(alignment.score.unison_key, return_inverse=True)
     own, shared = np.full((2, len(notes)), -1)
     own[matches["score_row"]] = shared[unison[matches["score_row"]]] = np.arange(len(matches))
     link = np.where(own >= 0, own, shared[unison])[line.rows]

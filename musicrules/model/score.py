@@ -128,6 +128,11 @@ class Score:
     def duration_quarter(self) -> np.ndarray:
         return self.notes["duration_tick"] / self.ticks_per_quarter
 
+    @property
+    def unison_key(self) -> np.ndarray:
+        """A number for each note, which it shares with those of the same onset and pitch."""
+        return self.notes["onset_tick"] * 256 + self.notes["pitch"]
+
     def has(self, marks: Mark) -> np.ndarray:
         """Tell for each note whether it carries any of these marks."""
         return (self.notes["marks"] & int(marks)) != 0

@@ -60,7 +60,8 @@ for counter in ("competing", "opposite"):
 musicrules.evaluate(rules, table).to_csv("evaluated.csv")
 musicrules.write_report(rules, table, "report.html")
 ax = musicrules.plots.labelled_curve(table, curve="damping")
-found["plot"] = [ax.get_ylabel(), {line.get_label(): len(line.get_xdata()) for line in ax.lines[1:]}]
+marked = {line.get_label(): len(line.get_xdata()) for line in ax.lines[1:]}
+found["plot"] = [ax.get_ylabel(), marked]
 everything = musicrules.learn_rules(table, learner="rl")
 found["classes"] = list(everything.classes)
 found["tested"] = list(everything.attributes)

@@ -62,7 +62,7 @@ def alignment(aligned: Any, *, bars: Bars = None, ax: "Axes | None" = None) -> "
 
 def _missed(aligned: Alignment) -> np.ndarray:
     """Mark the visible notes that were not played, not even as another voice's unison."""
-    places = aligned.score.notes["onset_tick"] * 256 + aligned.score.notes["pitch"]
+    places = aligned.score.unison_key
     return ~np.isin(places, places[aligned.matches["score_row"]]) & ~aligned.score.has(Mark.HIDDEN)
 
 
