@@ -26,7 +26,7 @@ _FRAMES = re.compile(rb"(?:\xff(?!\xff{4})...(?:[^\xff].)*+)*+", re.DOTALL)
 _STRIKE, _FIRST_PEDAL = 128, 109
 _PEDALS = np.array([SOFT, SOSTENUTO, SUSTAIN])
 _DAMPER_POSITION = 90  # of 250; where the instrument's own MIDI export ends a note
-_FRAME_MS = 2
+_AT_REST_MS = 100  # a moving key is reported every 2 ms, so this silence means that it has stopped
 _KEY_STEP = 2**24  # sorts events by key and then by time
 
 
@@ -80,7 +80,7 @@ def _releases(strikes: np.ndarray, samples: np.ndarray, positions: np.ndarray) -
     order = np.argsort(samples, kind="stable")
     samples, positions = samples[order], positions[order]
     # A key at rest is not reported, so the last sample of a movement counts as up too.
-    stops = np.diff(samples, append=2**62) > 50 * _FRAME_MS
+    stops = np.diff(samples, append=2**62) > _AT_REST_MS
     falling = np.diff(positions, prepend=0) < 0
     ups = np.append(samples[stops | (falling & (positions <= _DAMPER_POSITION))], 2**62)
     releases = ups[np.searchsorted(ups, strikes, side="right")]

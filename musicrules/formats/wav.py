@@ -10,7 +10,9 @@ from musicrules.model.performance import Performance
 
 SAMPLE_RATE = 22_050
 MAX_MINUTES = 45
-_RELEASE_SEC = 0.04
+_RELEASE_SEC = 0.04  # a damper takes a moment to stop a string
+_PEAK = 0.9 * 2**15  # a little below what 16 bits hold
+_OCTAVE_LEVEL = 0.35
 
 
 def wav_bytes(performance: Performance) -> bytes:
@@ -27,7 +29,7 @@ def wav_bytes(performance: Performance) -> bytes:
         for onset, offset, pitch, velocity in performance.notes.tolist()
     ]
     samples = piano.synthesize(SAMPLE_RATE, _tone)
-    samples *= 0.9 * 2**15 / (max(samples.max(), -samples.min()) or 1)
+    samples *= _PEAK / (max(samples.max(), -samples.min()) or 1)
     saved = io.BytesIO()
     with wave.open(saved, "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
@@ -37,4 +39,4 @@ def wav_bytes(performance: Performance) -> bytes:
 
 def _tone(phase: np.ndarray) -> np.ndarray:
     """A fundamental and its octave, so that the bass carries on small loudspeakers."""
-    return np.sin(phase) + 0.35 * np.sin(2 * phase)
+    return np.sin(phase) + _OCTAVE_LEVEL * np.sin(2 * phase)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Annotated
 
 import numpy as np
 
@@ -30,10 +31,12 @@ LINK = np.dtype(
     ]
 )
 
+Links = Annotated[np.ndarray, LINK]
+
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """A score as played, a performance, and the ``links`` (``LINK``) between their notes.
+    """A score as played, a performance, and the ``links`` between their notes.
 
     Each score note has one match or deletion. Each performed note has one match, insertion or
     ornament link.
@@ -41,8 +44,8 @@ class Alignment:
 
     score: Score
     performance: Performance
-    links: np.ndarray
+    links: Links
 
     @property
-    def matches(self) -> np.ndarray:
+    def matches(self) -> Links:
         return self.links[self.links["kind"] == Link.MATCH]

@@ -7,6 +7,7 @@ notes apart. :func:`musicrules.model.unfolding.unfold` gives the score *as playe
 
 from dataclasses import dataclass, field
 from enum import IntFlag, auto
+from typing import Annotated
 
 import numpy as np
 
@@ -55,7 +56,7 @@ SCORE_NOTE = np.dtype(
         ("id", object),  # the score's own note id, unique as written
         ("pass", np.int32),  # 1 the first time that the note comes round
         ("bar", np.int32),  # row of ``Score.bars``
-        ("onset_tick", np.int64),
+        ("onset_tick", np.int64),  # from the start of the first bar
         ("duration_tick", np.int64),  # 0 for a grace note, which has its main note's onset
         ("pitch", np.int16),  # sounding MIDI pitch
         ("alter", np.int8),  # the spelling: 1 for C sharp, -1 for D flat
@@ -69,11 +70,11 @@ SCORE_NOTE = np.dtype(
 BAR = np.dtype(
     [
         ("number", object),  # the printed number, as text
-        ("start_tick", np.int64),
-        ("length_tick", np.int64),
+        ("start_tick", np.int64),  # from the start of the first bar
+        ("length_tick", np.int64),  # as filled, which may differ from the time signature
         ("lead_tick", np.int64),  # the part of a full bar that is missing before an upbeat
         ("beats", np.int32),  # the time signature; 0 if the score states none
-        ("beat_unit", np.int32),
+        ("beat_unit", np.int32),  # its denominator: 8 in 6/8
         ("fifths", np.int8),  # the key signature: sharps positive, flats negative
         ("mode", object),  # "major", "minor", "dorian", ...; "" if unstated; None without a key
         ("signs", np.int32),  # ``Sign`` flags
@@ -90,30 +91,34 @@ MARKING = np.dtype(
         ("text", object),  # "Allegro", "sf", "rit."
         ("quarters_per_minute", np.float64),  # of a tempo; NaN if unstated
         ("bar", np.int32),  # row of ``Score.bars`` in which it starts
-        ("onset_tick", np.int64),
+        ("onset_tick", np.int64),  # from the start of the first bar
         ("duration_tick", np.int64),  # a slur runs from its first note's onset to its last one's
-        ("part", np.int16),
-        ("staff", np.int16),
-        ("voice", np.int16),
+        ("part", np.int16),  # as in ``SCORE_NOTE``
+        ("staff", np.int16),  # 0 if unknown
+        ("voice", np.int16),  # 0 if unknown
     ]
 )
+
+ScoreNotes = Annotated[np.ndarray, SCORE_NOTE]
+Bars = Annotated[np.ndarray, BAR]
+Markings = Annotated[np.ndarray, MARKING]
 
 
 @dataclass(frozen=True, eq=False)
 class Score:
     """A piece of notated music.
 
-    ``notes`` (``SCORE_NOTE``) are sorted by onset and, within an onset, stay in the order written,
-    so that grace notes keep theirs. ``bars`` (``BAR``) and ``markings`` (``MARKING``) are in time
+    ``notes`` are sorted by onset and, within an onset, stay in the order written,
+    so that grace notes keep theirs. ``bars`` and ``markings`` are in time
     order. ``play_order`` lists bar rows where the file spells out its form (ABC parts, a kern
     expansion list). ``route``, set by unfolding, gives each bar's row in the written score.
     """
 
     name: str
     ticks_per_quarter: int
-    notes: np.ndarray
-    bars: np.ndarray
-    markings: np.ndarray = field(default_factory=lambda: np.empty(0, MARKING))
+    notes: ScoreNotes
+    bars: Bars
+    markings: Markings = field(default_factory=lambda: np.empty(0, MARKING))
     part_names: tuple[str, ...] = ()
     play_order: tuple[int, ...] | None = None
     route: tuple[int, ...] | None = None
@@ -138,7 +143,7 @@ class Score:
         return (self.notes["marks"] & int(marks)) != 0
 
 
-def upbeat_leads(bars: np.ndarray, ticks_per_quarter: int) -> np.ndarray:
+def upbeat_leads(bars: Bars, ticks_per_quarter: int) -> np.ndarray:
     """Work out ``lead_tick`` from the bars' lengths, time signatures and signs.
 
     A short bar is an upbeat if it opens the piece or a section, or completes a short bar before it.

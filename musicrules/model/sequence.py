@@ -1,6 +1,7 @@
 """The contents of a MIDI file in its own ticks, before it is taken as a performance or a tune."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
 
@@ -18,18 +19,29 @@ DEFAULT_SEC_PER_QUARTER = 0.5
 
 SEQUENCE_NOTE = np.dtype(
     [
-        ("onset_tick", np.int64),
-        ("offset_tick", np.int64),
-        ("pitch", np.int16),
-        ("velocity", np.float64),
+        ("onset_tick", np.int64),  # the note-on
+        ("offset_tick", np.int64),  # the note-off; the pedal does not move it
+        ("pitch", np.int16),  # MIDI pitch
+        ("velocity", np.float64),  # on MIDI's scale; fractions carry any higher resolution
         ("channel", np.int16),  # from 0
         ("track", np.int32),  # from 0
     ]
 )
+# Each row of these holds from its ``tick`` on.
+# MIDI's controller number, its value from 0 to 127, and the channel from 0.
 CONTROL = np.dtype([(name, np.int64) for name in ("tick", "controller", "value", "channel")])
+# The length of a quarter note: 0.5 is 120 bpm.
 TEMPO = np.dtype([("tick", np.int64), ("sec_per_quarter", np.float64)])
+# A time signature's numerator and denominator.
 METRE = np.dtype([("tick", np.int64), ("beats", np.int32), ("beat_unit", np.int32)])
+# A key signature, sharps positive and flats negative, and whether the key is minor.
 KEY = np.dtype([("tick", np.int64), ("fifths", np.int8), ("minor", np.bool_)])
+
+SequenceNotes = Annotated[np.ndarray, SEQUENCE_NOTE]
+Controls = Annotated[np.ndarray, CONTROL]
+Tempos = Annotated[np.ndarray, TEMPO]
+Metres = Annotated[np.ndarray, METRE]
+Keys = Annotated[np.ndarray, KEY]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +50,11 @@ class MidiSequence:
 
     name: str
     ticks_per_quarter: int
-    notes: np.ndarray
-    controls: np.ndarray = field(default_factory=lambda: np.empty(0, CONTROL))
-    tempos: np.ndarray = field(default_factory=lambda: np.empty(0, TEMPO))
-    metres: np.ndarray = field(default_factory=lambda: np.empty(0, METRE))
-    keys: np.ndarray = field(default_factory=lambda: np.empty(0, KEY))
+    notes: SequenceNotes
+    controls: Controls = field(default_factory=lambda: np.empty(0, CONTROL))
+    tempos: Tempos = field(default_factory=lambda: np.empty(0, TEMPO))
+    metres: Metres = field(default_factory=lambda: np.empty(0, METRE))
+    keys: Keys = field(default_factory=lambda: np.empty(0, KEY))
     track_names: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
 
@@ -65,7 +77,7 @@ class MidiSequence:
         return Performance(self.name, notes, pedals, repairs=self.repairs + repairs)
 
 
-def ticks_to_seconds(ticks: np.ndarray, tempos: np.ndarray, ticks_per_quarter: int) -> np.ndarray:
+def ticks_to_seconds(ticks: np.ndarray, tempos: Tempos, ticks_per_quarter: int) -> np.ndarray:
     """Convert through a ``TEMPO`` map; 120 bpm holds until its first entry."""
     starts = np.concatenate(([0], tempos["tick"]))
     periods = np.concatenate(([DEFAULT_SEC_PER_QUARTER], tempos["sec_per_quarter"]))

@@ -1,27 +1,30 @@
 """A tune: one clean melody in notated time."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
 
-from musicrules.model.sequence import KEY, METRE, TEMPO
+from musicrules.model.sequence import KEY, METRE, TEMPO, Keys, Metres, Tempos
 
 VELOCITY = 80
 """Every note's velocity in a quantised tune."""
 
 TUNE_NOTE = np.dtype(
     [
-        ("onset_tick", np.int64),
-        ("duration_tick", np.int64),
-        ("pitch", np.int16),
-        ("velocity", np.float64),
+        ("onset_tick", np.int64),  # from tick 0, which ``lead_tick`` places in the bar
+        ("duration_tick", np.int64),  # above 0
+        ("pitch", np.int16),  # MIDI pitch
+        ("velocity", np.float64),  # ``VELOCITY``, unless the tune is taken as played
     ]
 )
+
+TuneNotes = Annotated[np.ndarray, TUNE_NOTE]
 
 
 @dataclass(frozen=True, eq=False)
 class Tune:
-    """At least three ``notes`` (``TUNE_NOTE``) in time order, none overlapping, ties merged.
+    """At least three ``notes`` in time order, none overlapping, ties merged.
 
     ``lead_tick`` is the part of the first bar that is missing before tick 0: under the first metre,
     bar lines fall where ``tick + lead_tick`` is a whole number of bars. Each later metre starts a
@@ -31,10 +34,10 @@ class Tune:
 
     name: str
     ticks_per_quarter: int
-    notes: np.ndarray
-    metres: np.ndarray = field(default_factory=lambda: np.empty(0, METRE))
-    keys: np.ndarray = field(default_factory=lambda: np.empty(0, KEY))
-    tempos: np.ndarray = field(default_factory=lambda: np.empty(0, TEMPO))
+    notes: TuneNotes
+    metres: Metres = field(default_factory=lambda: np.empty(0, METRE))
+    keys: Keys = field(default_factory=lambda: np.empty(0, KEY))
+    tempos: Tempos = field(default_factory=lambda: np.empty(0, TEMPO))
     lead_tick: int = 0
     metadata: dict[str, str] = field(default_factory=dict)
     repairs: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ import numpy as np
 
 from musicrules.errors import MAX_NOTES, ReadError
 from musicrules.model.repeats import notated_route
-from musicrules.model.score import Mark, Score
+from musicrules.model.score import Mark, Score, ScoreNotes
 
 _TIE_REACH = 16
 """How many later notes of its pitch are searched for the end of a tie; other voices add some."""
@@ -71,7 +71,7 @@ def _along_route(
     return copies
 
 
-def merge_ties(notes: np.ndarray) -> np.ndarray:
+def merge_ties(notes: ScoreNotes) -> ScoreNotes:
     """Join each tied note to the note of its pitch and part that starts where it ends.
 
     A tie may also reach over a gap, as from a broken chord or a grace note, to the next note of

@@ -17,8 +17,8 @@ MINOR_SCALE = (0, 2, 3, 5, 7, 8, 11)
 
 def _profile(scale: tuple[int, ...], extra: tuple[int, ...] = ()) -> np.ndarray:
     """How often each degree is heard: the tonic triad most, chromatic notes seldom."""
-    weights = np.full(12, 0.3)
-    weights[list(extra)] = 1.0
+    weights = np.full(12, 0.3)  # a chromatic note
+    weights[list(extra)] = 1.0  # the melodic and natural minor's own notes
     weights[list(scale)] = 3.0
     weights[[scale[0], scale[2], scale[4]]] = 6.0, 4.5, 6.0
     return np.log(weights / weights.sum())
@@ -61,6 +61,7 @@ def home_keys(score: Score) -> np.ndarray:
     """
     bars, notes = score.bars, score.notes[score.notes["pass"] == score.notes["pass"].min()]
     unsigned = np.equal(bars["mode"], np.array(None))
+    # One number for each kind of signature; no real one has 99 sharps.
     signature = np.where(unsigned, 99, bars["fifths"]) + 200 * (bars["mode"] == "minor")
     _, first, group = np.unique(signature, return_index=True, return_inverse=True)
     heard = np.zeros((len(first), 12))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from musicrules.model.score import Mark, Score
+from musicrules.model.score import Mark, Score, ScoreNotes
 from musicrules.theory.metre import beat_ticks, beats_per_bar, places
 
 MOST_COUNTED = 8
@@ -51,7 +51,7 @@ class Line:
         return (self.span - self.duration).clip(0)
 
     @cached_property
-    def others(self) -> np.ndarray:
+    def others(self) -> ScoreNotes:
         """The score's notes that are neither melody nor grace notes."""
         others = np.delete(self.score.notes, self.rows)
         return others[others["duration_tick"] > 0]

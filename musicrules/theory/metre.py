@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from musicrules.model.score import Score
+from musicrules.model.score import Bars, Score
 from musicrules.theory.timeline import span_at
 
 DOWNBEAT, HALF_BAR, BEAT, DIVISION, SUBDIVISION = 4, 3, 2, 1, 0
@@ -53,7 +53,7 @@ def beats_per_bar(score: Score) -> np.ndarray:
     return np.where(beats > 0, beats / units_per_beat(beats), unstated)
 
 
-def time_signatures(bars: np.ndarray) -> np.ndarray:
+def time_signatures(bars: Bars) -> np.ndarray:
     """Spell each bar's time signature, as ``3/4``; ``free`` if it has none."""
     pairs = zip(bars["beats"].tolist(), bars["beat_unit"].tolist(), strict=True)
     return np.array([f"{beats}/{unit}" if beats else "free" for beats, unit in pairs], object)

@@ -1,8 +1,11 @@
 """Cadences and phrases, found by adding up the signs of a close.
 
 A cadence arrives on a beat. Each sign scores points, and an arrival with enough of them is a
-cadence unless a better one lies within a bar. A phrase ends at a cadence, a double bar or a
-fermata; its last note is the one before the rest that follows, if one follows within a bar.
+cadence unless a better one lies within a bar. A phrase ends at a cadence, a fermata or a sign that
+ends a section; its last note is the one before the rest that follows, if one follows within a bar.
+
+The points rank the signs: 2 or more for what defines a cadence, 1 or so for what usually comes with
+it, a half for a hint. ``benchmarks/structure_quality.py`` shows what a change to them does.
 """
 
 from typing import NamedTuple
@@ -17,8 +20,13 @@ from musicrules.theory.timeline import span_at
 
 CADENCES = ("none", "half", "imperfect", "perfect")
 NONE, HALF, IMPERFECT, PERFECT = range(4)
-_AUTHENTIC_POINTS, _HALF_POINTS = 6.5, 5.0
-_PREDOMINANT_BASSES = (5, 6, 8, 9)
+_AUTHENTIC_POINTS, _HALF_POINTS = 6.5, 5.0  # more than the defining signs alone can give
+_TONIC, _SUPERTONIC, _DOMINANT, _LEADING_NOTE = 0, 2, 7, 11  # in semitones above the tonic
+_PREDOMINANT_BASSES = (5, 6, 8, 9)  # the fourth and sixth degrees, lower or higher
+_SIX_FOUR_NOTES = (0, 3, 4)  # the tonic and its third, which lean on the dominant's chord
+_LEAST_REST_BEATS = 1 / 3  # a shorter gap is articulation
+_HELD_BARS = 0.6  # just past the half bar, where a six-four has resolved
+_THINNING_BARS, _THINNED_TO = 0.75, 0.6  # the time compared on either side; the share of onsets
 
 
 class Phrases(NamedTuple):
@@ -39,7 +47,7 @@ def find_phrases(line: Line, harmony: Harmony) -> Phrases:
             arrivals.append(note)
         elif margin[note] > margin[arrivals[-1]]:
             arrivals[-1] = note
-    kind = np.select([authentic < 0, signs.melody == 0], [HALF, PERFECT], IMPERFECT)
+    kind = np.select([authentic < 0, signs.melody == _TONIC], [HALF, PERFECT], IMPERFECT)
     cadence = np.zeros(len(line), int)
     cadence[arrivals] = kind[arrivals]
     is_last = line.has(Mark.FERMATA) | closes_part(line)
@@ -69,11 +77,10 @@ class _Signs:
         self.bass = self._degree(harmony.bass[self.frame])
         self.root = self._degree(harmony.chord[self.frame])
         self.by_step = np.isin(np.abs(line.step_in), (1, 2))
-        self.rests = line.rest_after >= line.beat_length / 3
+        self.rests = line.rest_after >= _LEAST_REST_BEATS * line.beat_length
         self.next_rest = group_ends(self.rests)[1]
-        self.rests_soon = (line.onset + line.duration)[
-            self.next_rest
-        ] - line.onset < line.bar_length
+        rest_onset = (line.onset + line.duration)[self.next_rest]
+        self.rests_soon = rest_onset - line.onset < line.bar_length
 
     def authentic(self) -> np.ndarray:
         line, harmony = self.line, self.harmony
@@ -84,41 +91,47 @@ class _Signs:
         echo = line.pitch[span_at(line.onset, line.onset - line.bar_length)] == line.pitch
         echo &= harmony.bass[bar_before] == harmony.bass[self.frame]
         trills = line.onset[line.has(Mark.ORNAMENT)]
-        points = (
-            2.5
-            * (self._degree(np.array([last_bass, np.minimum(last_bass, beat_before)])) == 7).any(0)
-            + 1.5 * np.isin(self._degree(earlier), _PREDOMINANT_BASSES).any(0)
-            + 2.5 * (self.melody == 0)
-            + 1.0 * self.by_step
-            + 1.0 * (line.step_in < 0)
-            + 1.5 * self.rests
-            + 1.0 * self._thins_out(line.other_onsets)
-            + 0.5 * (count_between(trills, line.onset - line.bar_length, line.onset) > 0)
-            - 3.0 * (self._degree(harmony.chord[self.before]) == 0)
-            - 1.5 * echo
-        )
-        arrives = (self.bass == 0) & (self.root == 0) & np.isin(line.onset, line.other_onsets)
-        return points * arrives
+        approach = self._degree(np.array([last_bass, np.minimum(last_bass, beat_before)]))
+        trilled = count_between(trills, line.onset - line.bar_length, line.onset) > 0
+        signs = {
+            "the bass comes from the dominant": 2.5 * (approach == _DOMINANT).any(0),
+            "the melody is on the tonic": 2.5 * (self.melody == _TONIC),
+            "prepared a bar ago": 1.5 * np.isin(self._degree(earlier), _PREDOMINANT_BASSES).any(0),
+            "a rest follows": 1.5 * self.rests,
+            "reached by step": 1.0 * self.by_step,
+            "reached from above": 1.0 * (line.step_in < 0),
+            "the accompaniment thins out": 1.0 * self._thins_out(line.other_onsets),
+            "a trill leads to it": 0.5 * trilled,
+            "already on the tonic": -3.0 * (self._degree(harmony.chord[self.before]) == _TONIC),
+            "it only echoes the last bar": -1.5 * echo,
+        }
+        arrives = (self.bass == _TONIC) & (self.root == _TONIC)
+        return sum(signs.values()) * (arrives & np.isin(line.onset, line.other_onsets))
 
     def half(self) -> np.ndarray:
         line, harmony = self.line, self.harmony
-        leans = np.isin(self.melody, (0, 3, 4)) & np.isin(line.step_out, (-1, -2))
-        points = (
-            2.5 * leans
-            + 2.0 * np.isin(self.melody, (2, 11))
-            + 1.0 * (line.strength == DOWNBEAT)
-            + 1.0 * np.isin(self._degree(harmony.bass[self.before]), _PREDOMINANT_BASSES)
-            + 1.0 * (self._degree(harmony.chord[self._frame_at(0.6 * line.bar_length)]) == 7)
-            + 1.0 * self.rests_soon
-            + 0.5 * self.rests
-            + 0.5 * self.by_step
-            + 0.5 * (line.span >= 2 * previous(line.span))
-            + 0.5 * self._thins_out(np.union1d(line.onset, line.other_onsets))
-            - 1.0 * (self._degree(harmony.bass[self._frame_at(-line.bar_length / 2 - 1)]) == 7)
-            - 1.5 * (harmony.chord[self.frame] // 12 > MINOR)
-            - 1.5 * previous(self.rests)
-        )
-        return points * ((self.bass == 7) & np.isin(self.root, (0, 7)))
+        leans = np.isin(self.melody, _SIX_FOUR_NOTES) & np.isin(line.step_out, (-1, -2))
+        last_bass = self._degree(harmony.bass[self.before])
+        earlier_bass = self._degree(harmony.bass[self._frame_at(-line.bar_length / 2 - 1)])
+        later_root = self._degree(harmony.chord[self._frame_at(_HELD_BARS * line.bar_length)])
+        signs = {
+            "the melody leans and falls": 2.5 * leans,
+            "the melody is next to the tonic": 2.0
+            * np.isin(self.melody, (_SUPERTONIC, _LEADING_NOTE)),
+            "on a downbeat": 1.0 * (line.strength == DOWNBEAT),
+            "the bass prepares it": 1.0 * np.isin(last_bass, _PREDOMINANT_BASSES),
+            "the dominant stays": 1.0 * (later_root == _DOMINANT),
+            "a rest comes within a bar": 1.0 * self.rests_soon,
+            "a rest follows at once": 0.5 * self.rests,
+            "reached by step": 0.5 * self.by_step,
+            "twice as long as the last note": 0.5 * (line.span >= 2 * previous(line.span)),
+            "the music thins out": 0.5 * self._thins_out(np.union1d(line.onset, line.other_onsets)),
+            "the bass was already there": -1.0 * (earlier_bass == _DOMINANT),
+            "a dissonant chord drives on": -1.5 * (harmony.chord[self.frame] // 12 > MINOR),
+            "it opens after a rest": -1.5 * previous(self.rests),
+        }
+        arrives = (self.bass == _DOMINANT) & np.isin(self.root, (_TONIC, _DOMINANT))
+        return sum(signs.values()) * arrives
 
     def _degree(self, pitches: np.ndarray) -> np.ndarray:
         return (pitches - self.key) % 12
@@ -127,6 +140,6 @@ class _Signs:
         return span_at(self.harmony.start_tick, self.line.onset + offset)
 
     def _thins_out(self, onsets: np.ndarray) -> np.ndarray:
-        here, reach = self.line.onset, 0.75 * self.line.bar_length
+        here, reach = self.line.onset, _THINNING_BARS * self.line.bar_length
         before = count_between(onsets, here - reach, here)
-        return count_between(onsets, here, here + reach) < 0.6 * before
+        return count_between(onsets, here, here + reach) < _THINNED_TO * before

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from musicrules.errors import MusicRulesError
-from musicrules.model.score import Score
+from musicrules.model.score import Bars, Score
 from musicrules.theory.metre import beat_ticks, time_signatures
 from musicrules.theory.tempo_words import (
     FAST_FROM,
@@ -17,9 +17,12 @@ from musicrules.theory.tempo_words import (
 )
 from musicrules.theory.timeline import span_at
 
-DEFAULT_PACE = 120.0
+DEFAULT_PACE = 120.0  # as in a MIDI file that states no tempo
 _NEW_TEMPO = np.log(1.5)  # a lasting change by this factor is a new tempo, not rubato
-_LASTING_BARS = 8
+_LASTING_BARS = 8  # a period; a shorter change is a cadenza or a ritardando
+_STRAY_BARS = 2  # so many of those may be faster, and so many slower, as at a fermata
+_PASSING_METRE_BARS = 2  # a time signature for so few bars is a way of writing, not a section
+_LEAST_BAR_SEC = 1e-3  # keeps the pace finite where no time passes
 _GOES_BACK = re.compile(r"da capo|dal segno|\bd\. ?[cs]\b", re.I)  # "Menuetto da capo"
 
 
@@ -81,7 +84,7 @@ def played_sections(
     if len(ticks) < 2:
         return unplayed_sections(score, written)
     edges = np.unique(np.clip([*score.bars["start_tick"], ticks[-1]], ticks[0], ticks[-1]))
-    minutes = np.diff(np.interp(edges, ticks, seconds)).clip(1e-3) / 60
+    minutes = np.diff(np.interp(edges, ticks, seconds)).clip(_LEAST_BAR_SEC) / 60
     quarters = np.diff(edges) / score.ticks_per_quarter
     log_pace = np.log(quarters / minutes * pace_per_quarter(score, edges[:-1]))
     bounds = np.append(span_at(edges, written.start_tick), len(log_pace))
@@ -141,11 +144,11 @@ def _titles(score: Score) -> dict[int, list[str]]:
     }
 
 
-def _metre_changes(bars: np.ndarray) -> list[int]:
+def _metre_changes(bars: Bars) -> list[int]:
     """Where one time signature gives way to another, not counting those of a bar or two."""
     metre = bars[["beats", "beat_unit"]]
     runs = np.flatnonzero(np.append(True, metre[1:] != metre[:-1]))
-    lasting = runs[np.diff(runs, append=len(bars)) > 2]
+    lasting = runs[np.diff(runs, append=len(bars)) > _PASSING_METRE_BARS]
     return bars["start_tick"][lasting[1:][metre[lasting[1:]] != metre[lasting[:-1]]]].tolist()
 
 
@@ -156,7 +159,8 @@ def _tempo_changes(log_pace: np.ndarray) -> np.ndarray:
         return np.empty(0, int)
     windows = sliding_window_view(log_pace, width)
     ordered = np.sort(windows)
-    low, high, means = ordered[:, 2], ordered[:, -3], windows.mean(axis=1)
+    low, high = ordered[:, _STRAY_BARS], ordered[:, -1 - _STRAY_BARS]
+    means = windows.mean(axis=1)
     clear = np.maximum(low[width:] - high[:-width], low[:-width] - high[width:]) > _NEW_TEMPO
     step = np.where(clear, np.abs(means[width:] - means[:-width]), 0)
     largest = sliding_window_view(np.pad(step, width), 2 * width + 1).argmax(axis=1) == width

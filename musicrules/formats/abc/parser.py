@@ -10,6 +10,8 @@ from musicrules.formats.words import jump_sign
 from musicrules.model.score import Mark, Sign
 
 _MAX_VOICES = 100
+_MAX_FIELD_LETTERS = 1000  # beyond this, continuation lines are not kept
+_STRAYS_PER_BAR = 3  # music with a few typing errors is still music
 _ENDING = r"[1-9]\d?(?:[,-][1-9]\d?){0,20}"
 _NOTE = r"(\^\^?|__?|=|)((?<=[\^_])[\d/]{1,5}|)([A-Ga-g])([,']*)([\d/]*)"
 # Older files break lines with "!", so notes and spaces between two of them are no decoration.
@@ -69,7 +71,7 @@ def _is_prose(line: str) -> bool:
     if not _PROSE.search(line):
         return False
     bare = _QUOTED.sub("", line)
-    return len(_PROSE.findall(bare)) > 3 * bare.count("|")
+    return len(_PROSE.findall(bare)) > _STRAYS_PER_BAR * bare.count("|")
 
 
 class Parser:
@@ -106,7 +108,7 @@ class Parser:
     def _end_header(self) -> None:
         self._in_header = False
         if not self.defaults.unit:
-            short = 0 < 4 * self.defaults.full_bar < 3 * WHOLE
+            short = 0 < 4 * self.defaults.full_bar < 3 * WHOLE  # under 3/4, as the standard says
             self.defaults.unit = WHOLE // (16 if short else 8)
 
     def _field(self, letter: str, text: str) -> None:
@@ -141,7 +143,10 @@ class Parser:
         """Keep each letter's first value; a tune's own replaces the file header's."""
         if letter == "+":
             letter = self._last_letter
-            if letter not in self._stated or len(self.metadata[letter.lower()]) > 1000:
+            if (
+                letter not in self._stated
+                or len(self.metadata[letter.lower()]) > _MAX_FIELD_LETTERS
+            ):
                 return
             text = f"{self.metadata[letter.lower()]} {text}"
         elif not text or letter in self._stated:

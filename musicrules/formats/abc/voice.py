@@ -12,6 +12,7 @@ ONSET, DURATION, PITCH, ALTER, LAYER, MARKS = range(6)
 """A note is a list with these places; overlays (``&``) are layers 2 and up."""
 
 _STEPS = {letter: natural_pitch(step) for step, letter in enumerate(LETTERS + LETTERS.lower(), 35)}
+_MAX_LAYERS = 100
 _GRACE, _TUPLET = int(Mark.GRACE), int(Mark.TUPLET)
 _TIE_START, _TIE_STOP = int(Mark.TIE_START), int(Mark.TIE_STOP)
 _OPENING_SIGNS = int(Sign.OPENING)
@@ -159,7 +160,7 @@ class Voice:
 
     def overlay(self) -> None:
         """Go back to the start of the bar for another line of notes."""
-        if self._in_bar and self._layer < 100:
+        if self._in_bar and self._layer < _MAX_LAYERS:
             self._first_layer_end = self._first_layer_end or self.tick
             self._layer, self.tick = self._layer + 1, self.bars[-1].start
 

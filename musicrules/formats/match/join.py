@@ -9,7 +9,8 @@ from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.score import Mark, Score
 from musicrules.model.unfolding import unfold
 
-_LEAST_SHARE_FOUND = 0.9
+_LEAST_SHARE_FOUND = 0.9  # leaves room for an edition that was corrected after the matching
+_NEW_VISIT_BARS = 0.75  # a bar that starts this much later is played again, not merely overfull
 
 
 def join_score(alignment: Alignment, written: Score) -> Alignment:
@@ -73,7 +74,7 @@ def _route(written: Score, rows: np.ndarray, ticks: np.ndarray) -> tuple[list[in
     for at in np.flatnonzero(rows >= 0).tolist():
         bar, start = bars[at], starts[at]
         # Notes of an overfull bar can be listed after those of the next one.
-        if bar not in latest or start - latest[bar][1] >= max(lengths[bar] * 0.75, 1):
+        if bar not in latest or start - latest[bar][1] >= max(lengths[bar] * _NEW_VISIT_BARS, 1):
             if route:
                 gap = start - latest[route[-1]][1] - lengths[route[-1]]
                 route += _silent_bars(route[-1], bar, gap, lengths, silent)

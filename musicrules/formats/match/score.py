@@ -34,9 +34,11 @@ MARK_WORDS = {
     Mark.CUE: ("cue",),
 }
 
-_TICKS = 2**8 * 3**2 * 5 * 7 * 11
+_TICKS = 2**8 * 3**2 * 5 * 7 * 11  # a quarter; every one of the grids divides it
 _GRIDS = (48, 80, 112, 144, 176, 256, 240, 768)  # parts of a quarter, the likeliest first
 _ROUNDING = 2.5e-4  # quarters; four decimals of a whole-note beat
+_CLEAR_ERROR = 8 * _ROUNDING  # more than the rounding of a note's two ends can explain
+_BEAT_STEPS = 16  # a beat is a whole number of sixty-fourth notes
 _MARK_OF_WORD = {word: int(mark) for mark, words in MARK_WORDS.items() for word in words}
 _KEY = re.compile(r"([a-g])[ ,]?([#b]?)(?:n?[ ,]?(maj|m))?", re.IGNORECASE)
 
@@ -153,13 +155,13 @@ def _beat_from_durations(lengths: np.ndarray, quarters: np.ndarray) -> float:
     usable = (lengths > 1e-3) & (quarters > 0)
     if not usable.any():
         return 0.0
-    return round(float(np.median(quarters[usable] / lengths[usable])) * 16) / 16
+    return round(float(np.median(quarters[usable] / lengths[usable])) * _BEAT_STEPS) / _BEAT_STEPS
 
 
 def _unrounded(stated: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """Some files round a tuplet to a plain fraction; its span in beats is still right."""
     error = np.abs(spans - stated)
-    return np.where((error > 8 * _ROUNDING) & (error < stated / 2), spans, stated)
+    return np.where((error > _CLEAR_ERROR) & (error < stated / 2), spans, stated)
 
 
 def _to_quarters(beats: np.ndarray, metres: np.ndarray) -> np.ndarray:
@@ -213,7 +215,7 @@ def _ids_and_passes(lines: list[ScoreLine], pitches: list[int]) -> list[tuple[st
 
 @lru_cache(4096)
 def _is_pass(text: str) -> bool:
-    return text.isascii() and text.isdigit() and len(text) < 7 and text[0] != "0"
+    return text.isascii() and text.isdigit() and len(text) < 7 and text[0] != "0"  # fits 32 bits
 
 
 def _bar_lines(

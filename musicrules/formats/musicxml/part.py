@@ -31,6 +31,7 @@ _MARKS = {
 _WHOLE_CHORD = int(~(Mark.TIE_START | Mark.TIE_STOP | Mark.HIDDEN | Mark.CUE | Mark.GRACE))
 """Editors write these marks on one note of a chord and mean them for all."""
 _MAX_LINE = 9999
+_FIRST_NAMED_LINE = 100  # voices and staves that have names are numbered clear of the others
 _RATIO = ("actual-notes", "normal-notes")
 
 
@@ -102,7 +103,9 @@ class PartReader:
         if text not in self._lines:
             label = str(text).strip()
             usual = label.isdecimal() and len(label) < 5
-            self._lines[text] = int(label) if usual else min(100 + len(self._lines), _MAX_LINE)
+            self._lines[text] = (
+                int(label) if usual else min(_FIRST_NAMED_LINE + len(self._lines), _MAX_LINE)
+            )
         return self._lines[text]
 
     def _duration(self, text: str | None) -> Time:
