@@ -24,6 +24,7 @@ from .api.subgenres import find_subgenres as find_subgenres
 from .api.subgroups import find_subgroups as find_subgroups
 from .api.tables import read_table as read_table
 from .api.tables import write_table as write_table
+from .batch.result import failed_inputs as failed_inputs
 from .errors import Failure as Failure
 from .errors import MusicRulesError as MusicRulesError
 from .errors import MusicRulesWarning as MusicRulesWarning

@@ -70,39 +70,29 @@ def failure(file: str, error: BaseException) -> Failure:
     return Failure(file, " ".join(text.split()).encode(errors="replace").decode())
 
 
-class FailureWarning(MusicRulesWarning):
-    """Some inputs failed and the others gave a result. ``failures`` lists them."""
-
+class _Failures(Exception):
     def __init__(self, failures: Sequence[Failure]) -> None:
         super().__init__(failures)
         self.failures = list(failures)
+
+
+class FailureWarning(_Failures, MusicRulesWarning):
+    """Some inputs failed and the others gave a result. ``failures`` lists them."""
 
     def __str__(self) -> str:
         count = len(self.failures)
         return (
-            f"{count:,} input{'s' * (count > 1)} failed and gave no rows; the table's "
-            f"attrs['failures'] has the list. First: {self.failures[0]}"
+            f"{count:,} input{'s' * (count > 1)} failed and gave no rows; see the table's "
+            f"attrs['failures'] or musicrules.failed_inputs(). First: {self.failures[0]}"
         )
 
 
-class BatchError(MusicRulesError):
+class BatchError(_Failures, MusicRulesError):
     """Every input failed. ``failures`` lists them."""
-
-    def __init__(self, failures: Sequence[Failure]) -> None:
-        super().__init__(failures)
-        self.failures = list(failures)
 
     def __str__(self) -> str:
         count = len(self.failures)
         return f"{self.failures[0]}" + f" (all {count:,} inputs failed)" * (count > 1)
-
-
-def report_failures(failures: Sequence[Failure], *, any_result: bool) -> None:
-    """Warn of failures or, if nothing else came of the run, raise them."""
-    if failures and not any_result:
-        raise BatchError(failures)
-    if failures:
-        warnings.warn(FailureWarning(failures), stacklevel=2)
 
 
 def warn_of(remarks: list[str], shown: int = 10) -> None:

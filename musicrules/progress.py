@@ -6,7 +6,7 @@ They are tqdm's plain text bars, since its notebook bars need ipywidgets.
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
@@ -15,7 +15,7 @@ _LAYOUT = "{desc} [{bar:20}] {n:,}/{total:,}, {remaining} left"
 
 
 @contextmanager
-def progress(total: int, description: str) -> Iterator[Callable[..., object]]:
+def progress(total: int, description: str) -> Iterator[Callable[..., Any]]:
     """Show the work done and the time left, and give a function ``advance(steps=1)``.
 
     Examples

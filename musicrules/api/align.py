@@ -4,17 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from musicrules.alignment.comparison import Accuracy, compare
 from musicrules.alignment.summary import Summary, summarize
 from musicrules.errors import ReadError
 from musicrules.files.atomic import PathLike, check_output, write_text
 from musicrules.formats.match.writer import match_text
-from musicrules.formats.sources import read_music, read_performance, read_score
-from musicrules.model.alignment import Alignment, Link
+from musicrules.formats.sources import MusicLike, read_music, read_performance, read_score
+from musicrules.model.alignment import Alignment
 from musicrules.tables import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -47,7 +45,9 @@ class AlignmentResult:
     @cached_property
     def table(self) -> "pd.DataFrame":
         """One row a link, in the order played. A deletion stands where it was due."""
-        return _link_table(self.alignment)
+        from musicrules.alignment.table import link_table  # it loads pandas
+
+        return link_table(self.alignment)
 
     def save(self, path: PathLike) -> None:
         """Write a ``.match`` file, or the table in the format that the extension names."""
@@ -90,7 +90,9 @@ class AlignmentResult:
         return f"<table>{facts}</table>{links.replace('<td>&lt;NA&gt;</td>', '<td></td>')}"
 
 
-def align(score: Any, performance: Any, *, truth: Any = None) -> AlignmentResult:
+def align(
+    score: MusicLike, performance: MusicLike, *, truth: MusicLike | AlignmentResult | None = None
+) -> AlignmentResult:
     """Find the repeats that were played, and which performed note is which written one.
 
     Parameters
@@ -120,45 +122,8 @@ def align(score: Any, performance: Any, *, truth: Any = None) -> AlignmentResult
     return AlignmentResult(alignment, compare(alignment, reference) if reference else None)
 
 
-def _read_reference(truth: Any) -> Alignment:
+def _read_reference(truth: MusicLike | AlignmentResult) -> Alignment:
     reference = truth.alignment if isinstance(truth, AlignmentResult) else read_music(truth)
     if not isinstance(reference, Alignment):
         raise ReadError(reference.name, "the truth must be a match file")
     return reference
-
-
-def _link_table(alignment: Alignment) -> "pd.DataFrame":
-    import pandas as pd
-
-    score, links = alignment.score, alignment.links[_playing_order(alignment)]
-    rows, notes = links["score_row"], score.notes[links["score_row"]]
-    played = alignment.performance.notes[links["performance_row"]]
-    written, struck = rows >= 0, links["performance_row"] >= 0
-
-    def where(known: np.ndarray, values: np.ndarray, dtype: str = "float64") -> pd.Series:
-        return pd.Series(values, dtype=dtype).where(known)
-
-    return pd.DataFrame(
-        {
-            "kind": np.array([kind.name.lower() for kind in Link])[links["kind"]],
-            "score_id": where(written, notes["id"], "str"),
-            "pass": where(written, notes["pass"], "Int64"),
-            "pitch": np.where(struck, played["pitch"], notes["pitch"]).astype(np.int64),
-            "onset_sec": where(struck, played["onset_sec"]),
-            "confidence": links["confidence"].round(4),
-            "offset_sec": where(struck, played["offset_sec"]),
-            "velocity": where(struck, played["velocity"]),
-            "bar": where(written, score.bars["number"][notes["bar"]], "str"),
-            "onset_quarter": where(written, score.onset_quarter[rows]),
-        }
-    )
-
-
-def _playing_order(alignment: Alignment) -> np.ndarray:
-    """Sort the links by performed note, each deletion after the match written before it."""
-    links, matches = alignment.links, alignment.matches
-    latest = np.full(len(alignment.score.notes), -1)
-    latest[matches["score_row"]] = matches["performance_row"]
-    due = np.maximum.accumulate(latest)[links["score_row"]] + 0.5
-    place = np.where(links["kind"] == Link.DELETION, due, links["performance_row"])
-    return np.argsort(place, kind="stable")

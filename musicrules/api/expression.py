@@ -12,19 +12,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
-from musicrules.batch.resume import join_tables
+from musicrules.batch.result import publish
 from musicrules.batch.runner import Runner
+from musicrules.batch.schemas import join_tables
 from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
 from musicrules.collection.annotation_files import with_annotations
 from musicrules.collection.discovery import MUSIC_SUFFIXES, as_list, find_sources
 from musicrules.collection.manifest import Manifest
 from musicrules.collection.pairing import pair_files
-from musicrules.collection.pieces import named
+from musicrules.collection.performances import named
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.atomic import PathLike
 from musicrules.formats.sources import MusicLike
 from musicrules.kinds import with_metadata
-from musicrules.pipelines.performances import PieceSettings, expression_rows
+from musicrules.pipelines.performances import PerformanceSettings, expression_rows
 from musicrules.tables.io import READABLE_SUFFIXES
 
 
@@ -92,7 +93,7 @@ def expression_table(
         "global_tempo": global_tempo,
     }
     changes = {name: value for name, value in named_settings.items() if value is not None}
-    chosen = PieceSettings(replace(settings or ExpressionSettings(), **changes), realign)
+    chosen = PerformanceSettings(replace(settings or ExpressionSettings(), **changes), realign)
     given, runner = as_list(paths), Runner(jobs, scheduler, timeout)
     destination = checked_destination(stream_to, given)
     manifests = [Manifest(item, realign=realign) for item in given if _is_manifest(item)]
@@ -107,8 +108,9 @@ def expression_table(
         stream_to, [piece.annotations.path for piece in pieces if piece.annotations]
     )
     finish = partial(_described, manifests, [piece.name for piece in pieces])
-    recipe = Recipe("Performances", expression_rows, chosen, finish, "alignments")
-    return tabulate(recipe, pieces, runner, destination)
+    recipe = Recipe("Performances", expression_rows, chosen, finish)
+    result = tabulate(recipe, pieces, runner, destination)
+    return publish(result, "expression_table", alignments=result.records)
 
 
 def _is_manifest(item: Any) -> bool:

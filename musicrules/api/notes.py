@@ -1,19 +1,18 @@
 """One row a note, from any number of scores and recordings."""
 
-from typing import Any
-
 import pandas as pd
 
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.result import publish
 from musicrules.batch.runner import Runner
 from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
-from musicrules.collection.discovery import MUSIC_SUFFIXES, as_list, find_sources
+from musicrules.collection.discovery import MUSIC_SUFFIXES, Inputs, as_list, find_sources
 from musicrules.files.atomic import PathLike
 from musicrules.pipelines.notes import note_rows
 
 
 def read_notes(
-    paths: Any,
+    paths: Inputs,
     *,
     repeats: bool = True,
     stream_to: PathLike | None = None,
@@ -47,5 +46,6 @@ def read_notes(
     """
     given = as_list(paths)
     runner, destination = Runner(jobs, scheduler, timeout), checked_destination(stream_to, given)
-    recipe = Recipe("Reading notes", note_rows, repeats, records_name="repairs")
-    return tabulate(recipe, find_sources(given, MUSIC_SUFFIXES), runner, destination)
+    recipe = Recipe("Reading notes", note_rows, repeats)
+    result = tabulate(recipe, find_sources(given, MUSIC_SUFFIXES), runner, destination)
+    return publish(result, "read_notes", repairs=result.repairs)

@@ -7,16 +7,17 @@ one by one, so that a bad file costs only itself.
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.result import BatchResult, Input, Item, Value, joined
 from musicrules.batch.workers import Crew, TaskError, WorkerLostError, call_here, call_in_resident
 from musicrules.collection.source import open_archive
-from musicrules.errors import Failure, MusicRulesError, failure
+from musicrules.errors import BatchError, Failure, MusicRulesError
 from musicrules.progress import progress
 
 _MAX_TIMEOUT_SEC = 10**6
@@ -27,19 +28,7 @@ _CONNECT_SEC = 10
 _FIRST_WORKER_SEC = 120
 
 
-class Item(Protocol):
-    """What the runner needs to know of an input."""
-
-    @property
-    def file(self) -> str: ...
-    @property
-    def source_file(self) -> str: ...
-    @property
-    def size(self) -> int: ...
-
-
-Input = TypeVar("Input", bound=Item)
-Work = Callable[[Sequence[Any]], Any]
+Work = Callable[[Sequence[Any]], BatchResult[list[Any]]]
 
 
 @dataclass(frozen=True)
@@ -58,10 +47,10 @@ class Runner:
 
     def run(
         self, work: Work, chunks: Sequence[Sequence[Item]], description: str
-    ) -> Generator[tuple[int, list[Any]], None, None]:
-        """Give each chunk's position and outcome as soon as it is done.
+    ) -> Generator[tuple[int, BatchResult[list[Any]]], None, None]:
+        """Give each chunk's position and result as soon as it is done.
 
-        An outcome is ``[work(chunk)]`` or else, for each item, ``work([item])`` or a ``Failure``.
+        ``work`` must be a function of an importable module, or a ``functools.partial`` of one.
         """
         with progress(sum(map(len, chunks)), description) as advance:
             for position, outcome in self._outcomes(work, chunks):
@@ -69,9 +58,30 @@ class Runner:
                 yield position, outcome
         open_archive.cache_clear()
 
+    def each(
+        self,
+        function: Callable[[Input], Value],
+        items: Sequence[Input],
+        description: str,
+        then: Callable[[Any], Any] = lambda value: value,
+    ) -> BatchResult[list[Any]]:
+        """Give a row for each item that has one, in order: ``then(function(item))``.
+
+        ``then`` runs in this process, on values that name their ``file``.
+        """
+        parts = {}
+        with closing(self.run(partial(_each, function), split(items), description)) as done:
+            for position, part in done:
+                parts[position] = part.with_rows(part.attempt(then, part.rows))
+        result = joined(parts[position] for position in sorted(parts))
+        if not result.rows:
+            raise BatchError(result.failures)
+        result.inputs = items
+        return result
+
     def _outcomes(
         self, work: Work, chunks: Sequence[Sequence[Item]]
-    ) -> Iterator[tuple[int, list[Any]]]:
+    ) -> Iterator[tuple[int, BatchResult[list[Any]]]]:
         items = [item for chunk in chunks for item in chunk]
         small = sum(map(_weight, items)) <= _SMALL_JOB_BYTES and (self.jobs or 1) == 1
         if not items or (not self.scheduler and (small or len(items) == 1)):
@@ -86,7 +96,7 @@ class Runner:
         pool = _cluster(self.scheduler) if self.scheduler else _local_pool(self.jobs)
         with pool as (executor, call, width):
             waiting = enumerate(chunks)
-            running: dict[Future[list[Any]], int] = {}
+            running: dict[Future[BatchResult[list[Any]]], int] = {}
             while True:
                 for position, chunk in islice(waiting, max(2 * width() + 2 - len(running), 0)):
                     task = partial(_attempt, call, work, chunk, self.timeout)
@@ -95,36 +105,6 @@ class Runner:
                     return
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     yield running.pop(future), future.result()
-
-
-def run_batch(
-    work: Callable[[Sequence[Input]], Sequence[Any]],
-    sources: Sequence[Input],
-    *,
-    description: str = "Reading",
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    timeout: float = DEFAULT_TIMEOUT_SEC,
-) -> Iterator[Any]:
-    """Give one result or ``Failure`` for each source, in order.
-
-    ``work`` turns a list of sources into a list of results; see :func:`each`. It must be a
-    function of an importable module, or a ``functools.partial`` of one.
-    """
-    early, due = {}, 0
-    for position, outcome in Runner(jobs, scheduler, timeout).run(
-        work, split(sources), description
-    ):
-        early[position] = outcome
-        while due in early:
-            for results in early.pop(due):
-                yield from [results] if isinstance(results, Failure) else results
-            due += 1
-
-
-def each(function: Callable[[Input], Any]) -> Callable[[Sequence[Input]], list[Any]]:
-    """Make work for a list of sources out of a function of one; an error becomes a ``Failure``."""
-    return partial(_each, function)
 
 
 def split(items: Sequence[Input]) -> list[list[Input]]:
@@ -150,28 +130,21 @@ def _weight(item: Item) -> int:
     return max(item.size, _LEAST_FILE_BYTES)
 
 
-def _each(function: Callable[[Input], Any], items: Sequence[Input]) -> list[Any]:
-    results = []
-    for item in items:
-        try:
-            results.append(function(item))
-        except Exception as error:
-            results.append(failure(item.file, error))
-    return results
+def _each(function: Callable[[Input], Value], items: Sequence[Input]) -> BatchResult[list[Value]]:
+    result = BatchResult[list[Value]]([])
+    return result.with_rows(result.attempt(function, items))
 
 
 def _attempt(
     call: Callable[..., Any], work: Work, chunk: Sequence[Item], timeout: float, again: bool = False
-) -> list[Any]:
+) -> BatchResult[list[Any]]:
     try:
-        return [call(partial(work, chunk), timeout)]
+        return call(partial(work, chunk), timeout)
     except TaskError as error:
         # A worker may die through no fault of its file, so every file gets a second chance.
         if again or (len(chunk) == 1 and not isinstance(error, WorkerLostError)):
-            return [Failure(chunk[0].file, str(error))]
-    return [
-        result for item in chunk for result in _attempt(call, work, [item], timeout, again=True)
-    ]
+            return BatchResult([], [Failure(chunk[0].file, str(error))])
+    return joined(_attempt(call, work, [item], timeout, again=True) for item in chunk)
 
 
 _Pool = tuple[Executor, Callable[..., Any], Callable[[], int]]

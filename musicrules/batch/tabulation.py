@@ -11,18 +11,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from musicrules.batch.resume import (
-    Part,
-    Spool,
-    common_schema,
-    conform,
-    make_part,
-    part_key,
-    telling_schema,
-)
-from musicrules.batch.rows import Rows
+from musicrules.batch.result import BatchResult, Item
+from musicrules.batch.resume import Part, Spool, part_key
 from musicrules.batch.runner import Runner, split
-from musicrules.errors import Failure, MusicRulesError, report_failures, warn_of
+from musicrules.batch.schemas import Block, common_schema, conform, join_tables
+from musicrules.errors import BatchError, MusicRulesError, warn_of
 from musicrules.files.atomic import PathLike, check_output
 from musicrules.tables import TABLE_SUFFIXES
 from musicrules.tables.io import save_table
@@ -36,17 +29,16 @@ Finish = Callable[[Iterator[pa.Table]], Iterable[pa.Table]]
 class Recipe:
     """How to make one kind of table.
 
-    ``work(settings, items)`` gives a chunk's :class:`Rows`, in a worker. The ``repr`` of
-    ``settings`` must show all that decides the result. ``finish`` goes over the rows in order, in
-    the calling process, before they are written. The ``records`` of all rows go into the result's
-    ``attrs`` under ``records_name``.
+    ``work(settings, items)`` gives a chunk's rows, in a worker. Its name and the ``repr`` of
+    ``settings`` go into the keys of a resumable run: they must show all that decides the result,
+    and a run that was stored under others starts anew. ``finish`` goes over the rows in order, in
+    the calling process, before they are written.
     """
 
     description: str
-    work: Callable[[Any, Sequence[Any]], Rows]
+    work: Callable[[Any, Sequence[Any]], BatchResult[list[Block]]]
     settings: Any
     finish: Finish = iter
-    records_name: str = ""
 
 
 def checked_destination(stream_to: PathLike | None, inputs: Iterable[Any]) -> Path | None:
@@ -56,52 +48,32 @@ def checked_destination(stream_to: PathLike | None, inputs: Iterable[Any]) -> Pa
 
 
 def tabulate(
-    recipe: Recipe, items: Sequence[Any], runner: Runner, destination: Path | None
-) -> pd.DataFrame:
-    """Give the table or, with a ``destination``, write it there and give only its columns.
-
-    ``attrs["failures"]`` lists the inputs that failed, and ``attrs["rows"]`` counts rows written.
-    """
-    spool = Spool(destination)
-    chunks = split(items)
+    recipe: Recipe, items: Sequence[Item], runner: Runner, destination: Path | None
+) -> BatchResult[pd.DataFrame]:
+    """Give the table or, with a ``destination``, write it there and give only its columns."""
+    spool, chunks = Spool(destination), split(items)
     keys = [part_key(f"{recipe.work.__name__} {recipe.settings!r}", chunk) for chunk in chunks]
     _compute_missing(recipe, chunks, keys, spool, runner)
-    account: dict[str, list[Any]] = {"failures": [], "records": [], "remarks": []}
-    schemas: list[dict[str, Any]] = []
-    rows = 0
-    for part in _parts(spool, keys):
-        rows += part.table.num_rows
-        if (schema := telling_schema(part.table)) not in schemas[-8:]:
-            schemas.append(schema)
-        for name, entries in part.account.items():
-            account[name] += entries
-    failures = [Failure(*entry) for entry in account["failures"]]
-    if not rows:
+    result = BatchResult(0, inputs=items)
+
+    def counted(part: Part) -> pa.Table:
+        result.rows += part.rows.num_rows
+        result.add_account(part)
+        return part.rows
+
+    schema = common_schema(map(counted, _parts(spool, keys)))
+    if not result.rows:
         spool.discard()
-        report_failures(failures, any_result=False)
-        raise MusicRulesError("the files hold no notes")
-    tables = recipe.finish(_batches(_parts(spool, keys), common_schema(schemas)))
-    frame = _deliver(tables, destination)
+        failed = result.failures
+        raise BatchError(failed) if failed else MusicRulesError("the files hold no notes")
+    frame = _deliver(recipe.finish(_batches(_parts(spool, keys), schema)), destination)
     spool.discard()
-    frame.attrs["failures"] = _SharedList(failures)
-    if destination:
-        frame.attrs["rows"] = rows
-    if recipe.records_name:
-        frame.attrs[recipe.records_name] = _SharedList(account["records"])
-    warn_of(account["remarks"])
-    report_failures(failures, any_result=True)
-    return frame
-
-
-class _SharedList(list[Any]):
-    """A list that is shared, not copied, when pandas copies ``attrs`` at each step of its work."""
-
-    def __deepcopy__(self, memo: object) -> "_SharedList":
-        return self
+    result.streamed = result.rows if destination else 0
+    return result.with_rows(frame)
 
 
 def _compute_missing(
-    recipe: Recipe, chunks: list[list[Any]], keys: list[str], spool: Spool, runner: Runner
+    recipe: Recipe, chunks: list[list[Item]], keys: list[str], spool: Spool, runner: Runner
 ) -> None:
     missing = [position for position, key in enumerate(keys) if spool.get(key) is None]
     to_do = [chunks[position] for position in missing]
@@ -109,8 +81,8 @@ def _compute_missing(
         warn_of([f"resuming: {done:,} of {sum(map(len, chunks)):,} inputs were already done"])
     work = partial(recipe.work, recipe.settings)
     with closing(runner.run(work, to_do, recipe.description)) as outcomes:
-        for position, outcome in outcomes:
-            spool.put(keys[missing[position]], make_part(outcome))
+        for position, part in outcomes:
+            spool.put(keys[missing[position]], part.with_rows(join_tables(part.rows)))
 
 
 def _parts(spool: Spool, keys: list[str]) -> Iterator[Part]:
@@ -124,7 +96,7 @@ def _batches(parts: Iterable[Part], schema: pa.Schema) -> Iterator[pa.Table]:
     """Join small parts, since each batch becomes a row group of a Parquet file."""
     waiting, size = [], 0
     for part in parts:
-        waiting.append(conform(part.table, schema))
+        waiting.append(conform(part.rows, schema))
         size += waiting[-1].nbytes
         if size >= _BATCH_BYTES:
             yield pa.concat_tables(waiting).combine_chunks()

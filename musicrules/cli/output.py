@@ -2,13 +2,14 @@
 
 A command that gives a table does its work inside :func:`reporting`::
 
-    with reporting(output, inputs=paths):
-        emit(some_function(paths), output)
+    with reporting(output, inputs=paths) as failures:
+        table = some_function(paths)
+        failures += table.attrs["failures"]
+        emit(table, output)
 """
 
 import shutil
 import sys
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from musicrules.errors import BatchError, Failure, FailureWarning
+from musicrules.errors import BatchError, Failure
 from musicrules.files.atomic import check_output
 from musicrules.tables import TABLE_SUFFIXES
 
@@ -44,13 +45,6 @@ Jobs = Annotated[
         help="Workers; all cores by default. It never changes a result.",
     ),
 ]
-Scheduler = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="Run on the dask.distributed cluster at this address."),
-]
-Timeout = Annotated[
-    float, typer.Option(min=0.1, metavar="SECONDS", help="Give up on one file after this long.")
-]
 
 _SHOWN_FAILURES = 10
 _TERMINAL_ROWS = 60
@@ -60,10 +54,10 @@ _TERMINAL_CELL = 40
 @contextmanager
 def reporting(
     output: Path | None, *, inputs: Iterable[Any] = (), suffixes: Collection[str] = TABLE_SUFFIXES
-) -> Iterator[None]:
+) -> Iterator[list[Failure]]:
     """Check ``output`` first; afterwards, list the inputs that failed and set the exit status.
 
-    Failures are those that the work reports through ``corpus.failures.report_failures``. With no
+    The command adds its result's failures to the list that it is given, before it prints. With no
     ``suffixes``, ``output`` is taken to be a folder and is left to the work to check.
     """
     given = list(inputs)
@@ -71,25 +65,15 @@ def reporting(
         check_output(output, suffixes=suffixes, inputs=given)
     errors = check_output(_errors_path(output), inputs=given) if output else None
     failures: list[Failure] = []
-    with warnings.catch_warnings():
-        show_others = warnings.showwarning
-
-        def collect(message: Warning | str, *place: Any, **more: Any) -> None:
-            if isinstance(message, FailureWarning):
-                failures.extend(message.failures)
-            else:
-                show_others(message, *place, **more)
-
-        warnings.showwarning = collect
-        try:
-            yield
-        except BatchError as error:
-            if len(error.failures) > 1:
-                failures += error.failures
-            raise
-        finally:
-            if failures:
-                _list_failures(failures, errors)
+    try:
+        yield failures
+    except BatchError as error:
+        if len(error.failures) > 1:
+            failures += error.failures
+        raise
+    finally:
+        if failures:
+            _list_failures(failures, errors)
     if failures:
         raise typer.Exit(SOME_FAILED)
     if errors and errors.is_file() and errors.read_bytes().startswith(b"file,error\n"):

@@ -8,12 +8,12 @@ from typing import Any
 
 from musicrules.collection.discovery import find_sources
 from musicrules.collection.pairing import stem_key, stem_prefixes
-from musicrules.collection.pieces import Piece
+from musicrules.collection.performances import PerformanceFiles
 from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError, some
 from musicrules.tables import TABLE_SUFFIXES
 
 
-def with_annotations(pieces: Sequence[Piece], paths: Any) -> list[Piece]:
+def with_annotations(pieces: Sequence[PerformanceFiles], paths: Any) -> list[PerformanceFiles]:
     """Give each piece the table whose name starts with the stem of its score.
 
     Without a score the match file's stem counts. One table for one score needs no such name.

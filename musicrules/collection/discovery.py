@@ -17,8 +17,11 @@ from typing import Any
 from musicrules.collection.source import Source, open_archive, storable
 from musicrules.errors import MusicRulesError, MusicRulesWarning, failure, some
 from musicrules.formats.registry import FORMAT_OF, FORMATS, MUSIC_SUFFIXES, TUNE_SUFFIXES, load
-from musicrules.formats.sources import read_music
+from musicrules.formats.sources import MusicLike, read_music
 from musicrules.model.alignment import Alignment
+
+Inputs = MusicLike | Iterable[MusicLike]
+"""Paths of files, folders, archives or patterns, and music in memory: one, or several."""
 
 _UNREAD_SUFFIXES = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".ly", ".cap", ".capx", ".nwc")
 _UNREAD_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz")

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from musicrules.collection.discovery import MUSIC_SUFFIXES, find_sources
 from musicrules.collection.pairing import ScoreFinder, with_problem
-from musicrules.collection.pieces import Piece
+from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
 from musicrules.collection.user_tables import UserTable
 from musicrules.errors import ReadError
@@ -53,7 +53,7 @@ class Manifest:
         columns = self._table.metadata(rows, without=(*self._columns.values(), *_SETTINGS))
         return pa.table({"piece": [piece.name for piece in self.pieces], **columns})
 
-    def _piece(self, row: int, realign: bool) -> Piece:
+    def _piece(self, row: int, realign: bool) -> PerformanceFiles:
         score, recording, match, annotations = (
             self._source(row, role) for role in ("score", "performance", "match", "annotations")
         )
@@ -67,7 +67,7 @@ class Manifest:
             (name, int(text) if text.isdecimal() else text) for name, text in stated.items() if text
         )
         name = self._cell(row, self._columns["piece"]) or ""
-        return Piece(performance, score, name, annotations, overrides)
+        return PerformanceFiles(performance, score, name, annotations, overrides)
 
     def _cell(self, row: int, column: str | None) -> str | None:
         return self._table.cells[column][row] if column in self._table.cells else None

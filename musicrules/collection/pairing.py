@@ -16,7 +16,7 @@ from itertools import pairwise, product
 from pathlib import Path, PurePath, PureWindowsPath
 
 from musicrules.collection.discovery import find_sources
-from musicrules.collection.pieces import ROLE_STEMS, Piece
+from musicrules.collection.performances import ROLE_STEMS, PerformanceFiles
 from musicrules.collection.source import Source
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
 from musicrules.files.text import decode
@@ -82,7 +82,7 @@ class Shelf:
         return beside[0] if len(beside) == 1 else None
 
 
-def pair_files(sources: Sequence[Source], *, realign: bool) -> list[Piece]:
+def pair_files(sources: Sequence[Source], *, realign: bool) -> list[PerformanceFiles]:
     """Make one piece for each performance, in the order of ``sources``.
 
     A recording that has a match file is taken from that file, unless ``realign``.
@@ -94,20 +94,24 @@ def pair_files(sources: Sequence[Source], *, realign: bool) -> list[Piece]:
     finder = ScoreFinder(scores)
     recordings = _without_exports(roles["recording"])
     shelves = Shelf(recordings), Shelf(roles["match"])
-    pieces = {source.file: Piece(source) for source in roles["unreadable"]}
-    pieces |= {source.file: Piece(source, finder.for_recording(source)) for source in recordings}
+    pieces = {source.file: PerformanceFiles(source) for source in roles["unreadable"]}
+    pieces |= {
+        source.file: PerformanceFiles(source, finder.for_recording(source)) for source in recordings
+    }
     for match in roles["match"]:
         score = scores[0] if len(scores) == len(roles["match"]) == 1 else finder.for_match(match)
         recording = _recording_of(match, *shelves)
         covered = pieces.pop(recording.file, None) if recording else None
         score = score or (covered.score if covered else None)
-        pieces[match.file] = Piece(covered.performance if realign and covered else match, score)
+        pieces[match.file] = PerformanceFiles(
+            covered.performance if realign and covered else match, score
+        )
     ordered = [pieces[source.file] for source in sources if source.file in pieces]
     _report_unplayed(scores, ordered)
     return [with_problem(piece, realign=realign) for piece in ordered]
 
 
-def with_problem(piece: Piece, *, realign: bool) -> Piece:
+def with_problem(piece: PerformanceFiles, *, realign: bool) -> PerformanceFiles:
     """Mark a piece that has to be aligned and has no score."""
     role = _role(piece.performance)
     if piece.score or role == "unreadable" or (role == "match" and not realign):
@@ -257,7 +261,7 @@ def _listing(folder: Path) -> list[Path]:
     return []
 
 
-def _report_unplayed(scores: Sequence[Source], pieces: Sequence[Piece]) -> None:
+def _report_unplayed(scores: Sequence[Source], pieces: Sequence[PerformanceFiles]) -> None:
     used = {(_folder(piece.score), _stem(piece.score)) for piece in pieces if piece.score}
     unplayed = [score.file for score in scores if (_folder(score), _stem(score)) not in used]
     if unplayed and not pieces:

@@ -1,1 +1,1 @@
-"""What is done with one file to give its rows, for each kind of table."""
+"""The work of the commands that read music files: from each file to its rows."""

@@ -2,24 +2,23 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from musicrules.batch.rows import Rows
+from musicrules.batch.result import BatchResult
+from musicrules.batch.schemas import Block
 from musicrules.collection.source import Source
 from musicrules.formats.sources import read_performance
 from musicrules.model.score import Mark, Score
 from musicrules.model.unfolding import as_played
 
 
-def note_rows(repeats: bool, sources: Sequence[Source]) -> Rows:
-    rows = Rows()
-    rows.blocks = rows.attempt(partial(_block, repeats, rows.records), sources)
-    return rows
+def note_rows(repeats: bool, sources: Sequence[Source]) -> BatchResult[list[Block]]:
+    result = BatchResult[list[Block]]([])
+    return result.with_rows(result.attempt(partial(_block, repeats, result.repairs), sources))
 
 
-def _block(repeats: bool, records: list[dict[str, Any]], source: Source) -> dict[str, Any]:
+def _block(repeats: bool, mended: list[dict[str, str]], source: Source) -> Block:
     music = source.read()
     if isinstance(music, Score):
         score = as_played(music, repeats=repeats)
@@ -31,7 +30,7 @@ def _block(repeats: bool, records: list[dict[str, Any]], source: Source) -> dict
         }
         columns = {"pitch": performance.notes["pitch"].astype(np.int64), **columns}
         repairs = performance.repairs
-    records += [{"file": source.file, "repair": repair} for repair in repairs]
+    mended += [{"file": source.file, "repair": repair} for repair in repairs]
     return {"file": source.file, **columns}
 
 

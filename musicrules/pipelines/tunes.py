@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from musicrules.batch.rows import Rows
+from musicrules.batch.result import BatchResult
+from musicrules.batch.schemas import Block
 from musicrules.collection.source import Source
 from musicrules.errors import ReadError
 from musicrules.folk.features.registry import compute_features
@@ -12,7 +13,7 @@ from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 from musicrules.model.tune import Tune
 
-_HEADER_COLUMNS = ("title", "origin", "type")
+HEADER_COLUMNS = ("title", "origin", "type")
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,12 @@ def read_tune(source: Source, settings: TuneSettings) -> Tune:
     )
 
 
-def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> Rows:
-    rows = Rows()
-    read = rows.attempt(lambda source: (source, read_tune(source, settings)), sources)
+def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> BatchResult[list[Block]]:
+    result = BatchResult[list[Block]]([])
+    read = result.attempt(lambda source: (source, read_tune(source, settings)), sources)
     if read:
         tunes = [tune for _, tune in read]
-        fields = {"label": settings.label_field or "", **{name: name for name in _HEADER_COLUMNS}}
+        fields = {"label": settings.label_field or "", **{name: name for name in HEADER_COLUMNS}}
         block = {
             "file": [source.file for source, _ in read],
             **{name: [t.metadata.get(key) or None for t in tunes] for name, key in fields.items()},
@@ -52,5 +53,5 @@ def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> Rows:
             "repairs": ["; ".join(tune.repairs) or None for tune in tunes],
             "source_file": [source.source_file or None for source, _ in read],
         }
-        rows.blocks.append(block)
-    return rows
+        result.rows.append(block)
+    return result

@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.collection.discovery import MUSIC_SUFFIXES, find_again
-from musicrules.errors import MismatchError, ReadError
+from musicrules.collection.discovery import find_again
+from musicrules.collection.performances import PerformanceFiles
+from musicrules.collection.source import Source
+from musicrules.errors import ReadError
 from musicrules.folk.melody import extract_melody
-from musicrules.formats.match.join import join_score
-from musicrules.formats.sources import Music, read_performance, read_score
+from musicrules.formats.registry import MUSIC_SUFFIXES, content_of
+from musicrules.formats.sources import Music, read_score
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 from musicrules.model.unfolding import as_played
+from musicrules.pipelines.aligning import Aligned, align_files
 from musicrules.theory.bars import tune_score
 
 _SAME_TIME_SEC = 0.002
@@ -39,26 +42,28 @@ class Originals:
 
     def __init__(self, track: int | str | None = None) -> None:
         self._track = track
-        self._alignments: dict[tuple[str, str, bool], Alignment] = {}
+        self._aligned: dict[tuple[str, str, bool], Aligned] = {}
+        self._scores: dict[str, Score] = {}
 
     def note(self, row: Any) -> tuple[Alignment, int]:
         """Give the performance of an expression table's row, and the row of its score's notes."""
         source, score = cell(row, "source_file"), cell(row, "score_file")
         if not cell(row, "score_id") or not cell(row, "pass"):
             raise ReadError(source, "the table lacks its notes' score_id and pass")
-        score = score if is_there(score) or not source.lower().endswith(".match") else ""
+        without_score = content_of(Path(source).suffix.lower()) == "match" and not is_there(score)
         # A table may have been aligned anew although it names a match file.
-        for realign in (False, True) if score else (False,):
-            if (source, score, realign) not in self._alignments:
-                self._alignments[source, score, realign] = _aligned(source, score, realign)
-            aligned = self._alignments[source, score, realign]
+        for realign in (False,) if without_score else (False, True):
+            if (source, score, realign) not in self._aligned:
+                files = PerformanceFiles(_find(source), None if without_score else _find(score))
+                self._aligned[source, score, realign] = align_files(files, realign, self._scores)
+            aligned = self._aligned[source, score, realign].alignment
             if (found := _find_note(aligned, row)) is not None:
                 return aligned, found
         raise ReadError(source, "it has changed since the table was made")
 
     def tune(self, row: Any) -> Score:
         """Give the notation of a features table's row."""
-        return notation(_read(cell(row, "source_file"), cell(row, "file")), self._track)
+        return notation(_find(cell(row, "source_file"), cell(row, "file")).read(), self._track)
 
 
 def notation(music: Music, track: int | str | None = None) -> Score:
@@ -68,25 +73,13 @@ def notation(music: Music, track: int | str | None = None) -> Score:
     try:
         return tune_score(extract_melody(music, track=track))
     except ReadError as error:  # its advice to skip quantising gives nothing to engrave
-        raise ReadError(error.file, error.cause.partition("; --no-quantize")[0]) from None
+        raise ReadError(error.file, error.cause) from None
 
 
-def _read(path: str, file: str = "") -> Music:
+def _find(path: str, file: str = "") -> Source:
     if not is_there(path):
         raise ReadError(path or "the row", "the file has moved" if path else "it names no file")
-    return find_again(path, file).read()
-
-
-def _aligned(source: str, score: str, realign: bool) -> Alignment:
-    music = _read(source)
-    if isinstance(music, Alignment) and not realign:
-        try:
-            return join_score(music, read_score(_read(score))) if score else music
-        except MismatchError:
-            return music
-    from musicrules.alignment.aligner import align_notes  # it loads Numba
-
-    return align_notes(read_score(_read(score)), read_performance(music))
+    return find_again(path, file)
 
 
 def _find_note(aligned: Alignment, row: Any) -> int | None:

@@ -112,6 +112,7 @@ def reproduce_folk(
     """
     results = Results("Descriptive Subgroup Mining of Folk Music, on this collection", output)
     table = _features(paths, jobs)
+    results.failures += table.attrs.get("failures", [])
     found = find_subgroups(table, "label", jobs=jobs)
     table = table[table["label"].notna()]
     sides = column_sides(table, "label", "competing")

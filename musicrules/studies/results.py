@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+from tabulate import tabulate
 
 from musicrules.api.tables import write_table
+from musicrules.errors import Failure
 from musicrules.files.atomic import PathLike, check_output, replacing, write_text
 
 if TYPE_CHECKING:
@@ -16,10 +18,14 @@ PAGE = "README.md"
 
 
 class Results(dict[str, pd.DataFrame]):
-    """The tables of a study by name. Each is written as it is added, if there is a folder."""
+    """The tables of a study by name. Each is written as it is added, if there is a folder.
+
+    ``failures`` lists the inputs that the study had to leave out.
+    """
 
     def __init__(self, title: str, folder: PathLike | None) -> None:
         self.folder = None if folder is None else check_output(Path(folder) / PAGE).parent
+        self.failures: list[Failure] = []
         self._blocks = [f"# {title}"]
 
     def say(self, text: str) -> None:
@@ -51,11 +57,8 @@ class Results(dict[str, pd.DataFrame]):
 
 def markdown_table(frame: pd.DataFrame) -> str:
     """Lay a table out in aligned Markdown, so that it also reads well as plain text."""
-    columns = [[_cell(name), *map(_cell, values.tolist())] for name, values in frame.items()]
-    widths = [max(map(len, column)) for column in columns]
-    rows = [list(row) for row in zip(*columns, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    cells = [map(_cell, row) for row in frame.astype(object).itertuples(index=False)]
+    return tabulate(cells, list(map(_cell, frame)), "github", disable_numparse=True)
 
 
 def _cell(value: object) -> str:

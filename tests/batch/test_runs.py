@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pytest
 
 from musicrules import MusicRulesWarning, feature_table, progress
 from musicrules.batch import tabulation
-from musicrules.batch.runner import each, run_batch, split
+from musicrules.batch.runner import Runner, split
 from musicrules.collection.source import Source
 from musicrules.errors import Failure
 
@@ -38,7 +39,7 @@ def trouble(tmp_path_factory, put):
     folder = put(tmp_path_factory.mktemp("code") / "trouble.py", TROUBLE).parent
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
-        yield each(import_module("trouble").work)
+        yield import_module("trouble").work
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +57,9 @@ def expected(corpus):
 
 def check_only_the_bad_files_are_lost(trouble, **where):
     sources = [Source(name, name) for name in ("a", "dies", "b", "hangs", "raises", "c")]
-    a, dies, b, hangs, raises, c = run_batch(trouble, sources, timeout=1, **where)
-    assert [a, b, c] == ["A", "B", "C"]
+    result = Runner(timeout=1, **where).each(trouble, sources, "Reading")
+    dies, hangs, raises = result.failures
+    assert result.rows == ["A", "B", "C"]
     assert "its worker died" in dies.error
     assert "gave up after 1 s" in hangs.error
     assert raises == Failure("raises", "a fault in musicrules (KeyError: 'oops')")
@@ -73,8 +75,8 @@ def test_a_small_job_also_loses_only_the_bad_files(trouble):
 
 def test_a_lone_file_starts_no_worker_and_still_cannot_hang(trouble, monkeypatch):
     monkeypatch.delattr(subprocess, "Popen")
-    a, hangs = run_batch(trouble, [Source("a"), Source("hangs")], timeout=0.2)
-    assert (a, hangs.file) == ("A", "hangs")
+    result = Runner(timeout=0.2).each(trouble, [Source("a"), Source("hangs")], "Reading")
+    assert (result.rows, [failed.file for failed in result.failures]) == (["A"], ["hangs"])
 
 
 def test_two_workers_in_a_script_with_no_main_guard(corpus, expected, tmp_path, put):
@@ -162,7 +164,8 @@ def test_progress_shows_the_time_left_on_a_terminal_only(terminal, monkeypatch):
             return terminal
 
     monkeypatch.setattr(sys, "stderr", Stream())
-    monkeypatch.setattr(progress.time, "monotonic", count(0, 10).__next__)
+    monkeypatch.setattr(progress, "_QUIET_SEC", 0)
+    monkeypatch.setattr("tqdm.std.time", count(0, 10).__next__)
     assert list(progress.track("abcd", "Reading")) == list("abcd")
     shown = sys.stderr.getvalue()
-    assert "Reading [#####---------------] 1/4, 0:00:30 left" in shown if terminal else not shown
+    assert re.search(r"Reading \[#{5} {15}\] 1/4, \d\d:\d\d left", shown) if terminal else not shown

@@ -6,7 +6,7 @@ import pytest
 from musicrules import MusicRulesError, MusicRulesWarning, expression_table, read_table
 from musicrules.collection.discovery import MUSIC_SUFFIXES, find_sources
 from musicrules.collection.pairing import pair_files
-from musicrules.collection.pieces import named
+from musicrules.collection.performances import named
 
 STEPS = "CDEFGABAGFEDCEGC"
 PITCHES = [dict(zip("CDEFGAB", (60, 62, 64, 65, 67, 69, 71), strict=True))[step] for step in STEPS]

@@ -1,12 +1,11 @@
 """The ``check`` command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
-from musicrules.batch import DEFAULT_TIMEOUT_SEC
-from musicrules.cli.app import app
-from musicrules.cli.output import Jobs, Output, Scheduler, Timeout, emit, print_table, reporting
+from musicrules.cli.batch_options import Running, batch_command
+from musicrules.cli.output import Output, emit, print_table, reporting
 from musicrules.cli.tune_options import (
     LabelColumn,
     LabelField,
@@ -32,7 +31,7 @@ _HEADINGS = {
 }
 
 
-@app.command()
+@batch_command
 def check(
     paths: TunePaths,
     output: Output = None,
@@ -44,14 +43,12 @@ def check(
         float, typer.Option(metavar="SHARE", help="How much of a tune a near duplicate shares.")
     ] = 0.5,
     track: Track = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    timeout: Timeout = DEFAULT_TIMEOUT_SEC,
+    **running: Unpack[Running],
 ) -> None:
     """Find unreadable files, duplicates and gaps in a collection of tunes."""
     from musicrules.api.check import check_corpus
 
-    with reporting(output, inputs=[*paths, labels]):
+    with reporting(output, inputs=[*paths, labels]) as failures:
         findings = check_corpus(
             paths,
             labels=labels,
@@ -60,10 +57,9 @@ def check(
             label_level=label_level,
             similarity=similarity,
             track=track,
-            jobs=jobs,
-            scheduler=scheduler,
-            timeout=timeout,
+            **running,
         )
+        failures += findings.attrs["failures"]
         if output:
             emit(findings, output)
         _summarise(findings, listed=output is None)

@@ -2,17 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from musicrules.batch import DEFAULT_TIMEOUT_SEC
-from musicrules.cli.app import app
-from musicrules.cli.output import Jobs, Scheduler, Timeout, reporting
+from musicrules.cli.batch_options import Running, batch_command
+from musicrules.cli.output import reporting
 from musicrules.cli.tune_options import Repeats, Track, TunePaths
 
 
-@app.command()
+@batch_command
 def convert(
     paths: TunePaths,
     output: Annotated[
@@ -23,23 +22,16 @@ def convert(
     file_tempo: Annotated[
         bool, typer.Option("--file-tempo", help="Keep each file's own tempo.")
     ] = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    timeout: Timeout = DEFAULT_TIMEOUT_SEC,
+    **running: Unpack[Running],
 ) -> None:
     """Write a collection of tunes as clean, quantised, monophonic MIDI."""
-    from musicrules.api.convert import ACCOUNT, convert_tunes
+    from musicrules.api.convert import convert_tunes
+    from musicrules.pipelines.conversion import ACCOUNT
 
-    with reporting(output, inputs=paths, suffixes=()):
+    with reporting(output, inputs=paths, suffixes=()) as failures:
         written = convert_tunes(
-            paths,
-            output,
-            track=track,
-            repeats=repeats,
-            file_tempo=file_tempo,
-            jobs=jobs,
-            scheduler=scheduler,
-            timeout=timeout,
+            paths, output, track=track, repeats=repeats, file_tempo=file_tempo, **running
         )
+        failures += written.attrs["failures"]
         count = f"{len(written):,} tune{'s' * (len(written) != 1)}"
         print(f"Wrote {count} to {output}; {ACCOUNT} there says what was done", file=sys.stderr)

@@ -1,18 +1,14 @@
 """The ``expression`` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from musicrules.batch import DEFAULT_TIMEOUT_SEC
-from musicrules.cli.app import app
+from musicrules.cli.batch_options import Running, batch_command
 from musicrules.cli.melody_options import GlobalTempo, MelodyPart, MelodyStaff, MelodyVoice
 from musicrules.cli.output import (
-    Jobs,
     Output,
-    Scheduler,
-    Timeout,
     emit,
     print_table,
     reporting,
@@ -27,7 +23,7 @@ from musicrules.tables import TABLE_SUFFIXES
 _PRINTED_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doubtful_bars"]
 
 
-@app.command()
+@batch_command
 def expression(
     paths: Annotated[
         list[Path],
@@ -71,9 +67,7 @@ def expression(
     melody_staff: MelodyStaff = None,
     melody_voice: MelodyVoice = None,
     global_tempo: GlobalTempo = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    timeout: Timeout = DEFAULT_TIMEOUT_SEC,
+    **running: Unpack[Running],
 ) -> None:
     """Describe and label each melody note of a collection of performances."""
     import pandas as pd
@@ -82,7 +76,7 @@ def expression(
 
     if summary:
         _check_summary(summary, output, [*paths, annotations])
-    with reporting(output, inputs=[*paths, annotations]):
+    with reporting(output, inputs=[*paths, annotations]) as failures:
         table = expression_table(
             paths,
             realign=realign,
@@ -98,10 +92,9 @@ def expression(
             melody_voice=melody_voice,
             global_tempo=global_tempo,
             stream_to=output,
-            jobs=jobs,
-            scheduler=scheduler,
-            timeout=timeout,
+            **running,
         )
+        failures += table.attrs["failures"]
         show_batch(table, output)
         pieces = pd.DataFrame(table.attrs["alignments"])
         if summary:

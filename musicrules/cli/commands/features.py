@@ -1,12 +1,11 @@
 """The ``features`` command."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from musicrules.batch import DEFAULT_TIMEOUT_SEC
-from musicrules.cli.app import app
-from musicrules.cli.output import Jobs, Output, Scheduler, Timeout, reporting, show_batch
+from musicrules.cli.batch_options import Running, batch_command
+from musicrules.cli.output import Output, reporting, show_batch
 from musicrules.cli.tune_options import (
     LabelColumn,
     LabelField,
@@ -19,7 +18,7 @@ from musicrules.cli.tune_options import (
 )
 
 
-@app.command()
+@batch_command
 def features(
     paths: TunePaths,
     output: Output = None,
@@ -38,14 +37,12 @@ def features(
         bool, typer.Option("--file-tempo", help="Use each file's own tempo instead of 120 bpm.")
     ] = False,
     track: Track = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    timeout: Timeout = DEFAULT_TIMEOUT_SEC,
+    **running: Unpack[Running],
 ) -> None:
     """Compute 150 features for each tune of a collection."""
     from musicrules.api.features import feature_table
 
-    with reporting(output, inputs=[*paths, labels]):
+    with reporting(output, inputs=[*paths, labels]) as failures:
         table = feature_table(
             paths,
             labels=labels,
@@ -58,8 +55,7 @@ def features(
             file_tempo=file_tempo,
             track=number_or_name(track),
             stream_to=output,
-            jobs=jobs,
-            scheduler=scheduler,
-            timeout=timeout,
+            **running,
         )
+        failures += table.attrs["failures"]
         show_batch(table, output)

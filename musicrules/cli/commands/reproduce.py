@@ -37,7 +37,9 @@ def reproduce(
     jobs: Jobs = None,
 ) -> None:
     """Run a paper's experiments, and show its figures beside ours."""
-    with reporting(output, inputs=paths or (), suffixes=()):
-        print(getattr(musicrules, f"reproduce_{paper}")(paths or (), output, jobs=jobs))
+    with reporting(output, inputs=paths or (), suffixes=()) as failures:
+        results = getattr(musicrules, f"reproduce_{paper}")(paths or (), output, jobs=jobs)
+        failures += results.failures
+        print(results)
         if output:
             print(f"Wrote the results to {output}", file=sys.stderr)

@@ -58,6 +58,7 @@ def reproduce_widmer(
     results = Results("Widmer's PLCG experiments, reproduced", output)
     given = paths or [fetch_corpus(name) / "match" for name in ("batik", "vienna4x22")]
     notes = expression_table(given, jobs=jobs)
+    results.failures += notes.attrs["failures"]
     names = notes["piece"].str.lower()
     vienna = names.str.contains(_VIENNA)
     training, tests = notes[~vienna], notes[vienna & ~names.str.contains("average")]

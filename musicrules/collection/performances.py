@@ -15,7 +15,7 @@ ROLE_STEMS = frozenset(
 
 
 @dataclass(frozen=True)
-class Piece:
+class PerformanceFiles:
     """One performance to tabulate.
 
     Attributes
@@ -54,7 +54,7 @@ class Piece:
         return repr((stamps, self.name, self.overrides, self.problem))
 
 
-def named(pieces: Sequence[Piece]) -> list[Piece]:
+def named(pieces: Sequence[PerformanceFiles]) -> list[PerformanceFiles]:
     """Name each unnamed piece after its file, adding the folders that set it apart from others."""
     paths = [PurePath(piece.source_file or piece.file) for piece in pieces]
     names = [piece.name or _own_name(path) for piece, path in zip(pieces, paths, strict=True)]

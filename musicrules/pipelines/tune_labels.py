@@ -1,0 +1,40 @@
+"""Finish a features table: the labels, the user's metadata, and ``H`` and ``L``."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+
+from musicrules.collection.labels import Labels
+from musicrules.collection.source import Source
+from musicrules.folk.features.registry import FEATURES
+from musicrules.kinds import with_metadata
+from musicrules.tables.frames import to_arrow
+
+
+def finish_features(
+    labeller: Labels, sources: list[Source], discretize: bool, tables: Iterator[pa.Table]
+) -> Iterable[pa.Table]:
+    named = {source.file: source for source in sources}
+    labelled = (_labelled(table, labeller, named) for table in tables)
+    return [_high_low(pa.concat_tables(labelled))] if discretize else labelled
+
+
+def _labelled(table: pa.Table, labeller: Labels, sources: dict[str, Source]) -> pa.Table:
+    """Fill in ``label``, which holds the header field so far, and add the user's metadata."""
+    tunes = [sources[file] for file in table["file"].to_pylist()]
+    stated = table["label"].to_pylist()
+    labels = [labeller.label(*pair) for pair in zip(tunes, stated, strict=True)]
+    table = table.set_column(1, "label", pa.array(labels, pa.string()))
+    return with_metadata(
+        table, labeller.metadata(tunes), table.column_names.index(FEATURES[0].name)
+    )
+
+
+def _high_low(table: pa.Table) -> pa.Table:
+    # HighLow is these two functions as an estimator, at the price of loading scikit-learn.
+    from musicrules.learn.core.high_low import apply_thresholds, fit_thresholds
+
+    numeric = table.select([c.name for c in FEATURES if c.kind == "numeric"]).to_pandas()
+    levels = to_arrow(apply_thresholds(numeric, fit_thresholds(numeric, ())))
+    names = table.column_names
+    return pa.table({name: (levels if name in numeric else table)[name] for name in names})
