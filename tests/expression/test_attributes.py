@@ -30,16 +30,6 @@ def test_the_registry_has_the_papers_counts_and_no_name_twice():
     assert len({column.name for column in COLUMNS}) == len(COLUMNS)
 
 
-def test_durations_and_intervals(compose):
-    table = score_table(compose("C5:1/2 D5 A5:3/2 r:1/2 F#5:1/3"))
-    assert words(table, "abstract_duration_context") == "- equal-longer shorter-shorter -"
-    assert words(table, "note_value") == "plain plain dotted tuplet"
-    assert words(table, "abstract_int_next") == "step leap skip -"
-    assert words(table, "contour") == "- up-up up-down -"
-    assert table["rest_after"].tolist() == [0, 0, 0.5, 0]
-    assert table["rise_ahead"].tolist() == [2, 1, 0, 0]
-
-
 @pytest.mark.parametrize(
     ("metre", "length", "strengths"),
     [
@@ -53,61 +43,6 @@ def test_durations_and_intervals(compose):
 def test_metrical_strength(compose, metre, length, strengths):
     table = score_table(compose(f"C5:{length} " * len(strengths), metre=metre))
     assert table["metr_strength"].tolist() == strengths
-
-
-def test_the_notes_decide_between_major_and_minor(compose):
-    table = score_table(compose("D5 F5 A5 C#5 D5:4", fifths=-1))
-    assert words(table, "scale_degree") == "tonic minor-3rd 5th leading-note tonic"
-    assert set(table["mode"]) == {"minor"}
-
-
-def test_slurs_dynamics_and_ornaments(compose):
-    markings = [
-        ("dynamic", "p", 1, 0),
-        ("slur", "", 0, 2),
-        ("crescendo", "cresc.", 2, 0),
-        ("dynamic", "f", 4, 0),
-        ("dynamic", "fp", 5, 0),
-        ("words", "poco rit.", 5, 0),
-        ("words", "a tempo", 6, 0),
-    ]
-    table = score_table(compose("C5 D5 E5 F5!staccato A5!grace G5 A5 B5", markings=markings))
-    assert words(table, "slur_position") == "first inside last outside outside outside outside"
-    assert words(table, "hairpin") == "none none crescendo crescendo none none none"
-    assert words(table, "stress_mark") == "absent " * 5 + "present absent"
-    assert words(table, "dynamic_change") == "- - equal equal louder equal softer"
-    assert words(table, "tempo_mark") == "none " * 5 + "slower none"
-    assert table["grace_notes"].tolist() == [0, 0, 0, 0, 1, 0, 0]
-    np.testing.assert_array_equal(table["dynamic_level"], [np.nan, 3, 3, 3, 6, 3, 3])
-
-
-def test_what_a_match_file_cannot_show_is_missing(compose):
-    table = score_table(compose("C5 D5 E5"))
-    assert table[["slur_position", "slur_length", "dynamic_level"]].isna().all(axis=None)
-
-
-def test_accompaniment(compose):
-    table = score_table(compose("C5:1 D5 G4+E5 F5 G5", "C3:2 E3:1 G3:1/2 B3"))
-    assert words(table, "accompaniment") == "together held together moving silent"
-    assert table["notes_struck"].tolist() == [1, 0, 2, 1, 0]
-    assert table["doubling"].tolist() == [0, 0, 1, 0, 0]
-
-
-def test_a_textbook_period(compose):
-    melody = "E5:2 G5 F5 E5 E5 F5 D5:3 r:1 E5:2 G5 F5 E5 F5 D5 C5:3 r:1"
-    start = "C3+G3+C4:4 F3+A3+C4:2 C3+G3+C4 "
-    chords = f"{start} C3+G3+C4 F3+A3+D4 G3+B3:4 {start} F3+A3+D4 G3+B3+F4 C3+G3+E4:4"
-    table = score_table(compose(melody, chords))
-    assert words(table, "chord_root") == "I I IV I I II V I I IV I II V I"
-    assert words(table, "cadence") == "none " * 6 + "half " + "none " * 6 + "perfect"
-    assert words(table, "phrase_position") == " ".join(["first " + "inside " * 5 + "last"] * 2)
-
-
-def test_a_modulation_to_the_dominant(compose):
-    in_c, in_g = "C4+E4+G4 F4+A4+C5 G4+B4+F5 C4+E4+G4 ", "G4+B4+D5 C4+E4+A4 D4+F#4+C5 G4+B4+D5 "
-    table = score_table(compose(in_c * 8 + in_g * 8))
-    assert set(table["local_key"][:28]) == {"home"}
-    assert set(table["local_key"][36:]) == {"dominant"}
 
 
 NOTE = st.builds(

@@ -16,15 +16,15 @@ from musicrules.theory.metre import BEAT, DOWNBEAT
 ATTRIBUTES = AttributeSet()
 numeric = ATTRIBUTES.numeric
 
-_THIRD, _FOURTH = 3, 5
-_MEZZO = 4.5
+_MINOR_THIRD, _FOURTH, _MINOR_SEVENTH = 3, 5, 10  # in semitones
+_MEZZO = 4.5  # between the levels of mp and mf
 
 
 @numeric("the note's emphasis over the previous one (higher, longer, stronger beat, louder mark)")
 def emphasis(context: Context) -> np.ndarray:
     return (
         _side(context.step_in)
-        + _side(context.step_in) * (np.abs(context.step_in) > _THIRD)
+        + _side(context.step_in) * (np.abs(context.step_in) > _MINOR_THIRD)
         + _growth(context.strength)
         + (context.strength > BEAT)
         - previous(context.strength > BEAT)
@@ -42,7 +42,7 @@ def prominence(context: Context) -> np.ndarray:
     return (
         emphasis(context)
         + _side(context.dynamics.loudness - _MEZZO)
-        + _side(height) * (np.abs(height) > _THIRD)
+        + _side(height) * (np.abs(height) > _MINOR_THIRD)
     )
 
 
@@ -63,7 +63,7 @@ def separation(context: Context) -> np.ndarray:
         2.0 * context.has(Mark.STACCATO | Mark.STACCATISSIMO)
         + 2 * (context.step_out == 0)
         + (context.rest_after > 0)
-        + (np.abs(context.step_out) > 2 * _FOURTH)
+        + (np.abs(context.step_out) > _MINOR_SEVENTH)
         + following(context.graces > 0)
         + following(doubled)
         - context.slurred

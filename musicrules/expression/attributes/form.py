@@ -49,11 +49,13 @@ def notes_since_rest(context: Context) -> np.ndarray:
 
 @numeric("the number of notes before the next rest (at most 8)")
 def notes_to_rest(context: Context) -> np.ndarray:
+    """The end of the piece counts as a rest."""
     return notes_after(context.rest_after > 0)
 
 
 @numeric("the share of the section (between double bars) that has passed")
 def section_progress(context: Context) -> np.ndarray:
+    """A repeat sign and a new tempo, heading or metre also end a section."""
     section = span_at(context.sections.start_tick, context.onset)
     return _progress(context, closes_part(context) | (following(section) != section))
 

@@ -97,6 +97,7 @@ def scale_degree(context: Context) -> np.ndarray:
 
 @nominal("the note's standing in the home key")
 def scale_membership(context: Context) -> np.ndarray:
+    """A minor key has both sevenths, but only the minor sixth."""
     return named(IN_SCALE[context.home_key, context.notes["pitch"] % 12], ("chromatic", "diatonic"))
 
 
@@ -148,6 +149,7 @@ def abstract_duration_context(context: Context) -> np.ndarray:
 
 @nominal("the note's value")
 def note_value(context: Context) -> np.ndarray:
+    """Dotted with one dot or two; tied if no single plain or dotted note is that long."""
     quarters = duration_quarter(context)
     cases = {
         "plain": np.log2(quarters) % 1 == 0,
@@ -175,11 +177,13 @@ def abstract_next_strength(context: Context) -> np.ndarray:
 
 @nominal("the note's rhythm")
 def syncopation(context: Context) -> np.ndarray:
+    """Syncopated if it is held over the next beat, and that is stronger than its own place."""
     to_next_beat = (1 - context.beat % 1) * context.beat_length
     stronger = places(context.score, context.onset + to_next_beat).strength > context.strength
     return named(stronger & (context.duration > to_next_beat + 1e-3), ("regular", "syncopated"))
 
 
 def _interval_class(semitones: np.ndarray) -> np.ndarray:
+    """A step is a second, a skip a third or a perfect fourth, and a leap anything wider."""
     size = np.abs(semitones)
     return first_of({"unison": size == 0, "step": size <= 2, "skip": size <= 5, "leap": size > 5})

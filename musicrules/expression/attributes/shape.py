@@ -47,11 +47,13 @@ def register(context: Context) -> np.ndarray:
 
 @numeric("the note's height above the notes around it in semitones")
 def local_height(context: Context) -> np.ndarray:
+    """Above the mean of itself and eight notes on each side, in whole semitones."""
     return (context.pitch - _around(context.pitch).mean(axis=1)).round()
 
 
 @nominal("the note's place in the melodic outline")
 def melodic_peak(context: Context) -> np.ndarray:
+    """A peak is reached from below and has no higher note within eight; a trough the reverse."""
     around = _around(context.pitch)
     cases = {
         "peak": (context.pitch == around.max(axis=1)) & (context.step_in > 0),
@@ -62,24 +64,28 @@ def melodic_peak(context: Context) -> np.ndarray:
 
 @numeric("the number of steps that the melody has risen (fallen, if negative)")
 def rise_count(context: Context) -> np.ndarray:
+    """At most 8. Rests do not interrupt the count."""
     direction = np.sign(np.nan_to_num(context.step_in))
     return direction * capped(notes_before(direction != following(direction)) + 1)
 
 
 @numeric("the number of steps that the melody will go on rising (falling, if negative)")
 def rise_ahead(context: Context) -> np.ndarray:
+    """At most 8, and only as far as the next rest."""
     direction = np.sign(np.nan_to_num(context.step_out)) * (context.rest_after == 0)
     return direction * capped(notes_after(direction != following(direction)) + 1)
 
 
 @numeric("the note's height above the four notes before it in semitones")
 def recent_height(context: Context) -> np.ndarray:
+    """Above their mean, in whole semitones. The first note stands in for any that are lacking."""
     before = sliding_window_view(np.pad(context.pitch, (4, 0), "edge"), 4)[:-1]
     return (context.pitch - before.mean(axis=1)).round()
 
 
 @numeric("the time to the next note relative to the time from the previous one")
 def span_ratio(context: Context) -> np.ndarray:
+    """The last note has no next one, and counts with its own length."""
     return context.span / previous(context.span)
 
 
@@ -100,6 +106,7 @@ def prev_duration_context(context: Context) -> np.ndarray:
 
 @nominal("the note's place in a run of equal notes")
 def run_position(context: Context) -> np.ndarray:
+    """The notes of a run are equally long, with no rest between them."""
     return place_in_group(_ends_run(context))
 
 
@@ -115,11 +122,13 @@ def run_remaining(context: Context) -> np.ndarray:
 
 @numeric("the note's length relative to the notes around it")
 def relative_duration(context: Context) -> np.ndarray:
+    """Against the median of itself and eight notes on each side."""
     return context.duration / np.sort(_around(context.duration))[:, _NEARBY]
 
 
 @numeric("the note's written speed in notes a second")
 def notes_per_second(context: Context) -> np.ndarray:
+    """By the customary pace of the tempo word, else the metronome mark; a whole number."""
     pace = nominal_pace(context.score, context.sections)[
         span_at(context.sections.start_tick, context.onset)
     ]
@@ -167,4 +176,5 @@ def _ends_run(context: Context) -> np.ndarray:
 
 
 def _around(values: np.ndarray) -> np.ndarray:
+    """Give each note's value amid its neighbours', with the melody mirrored at its ends."""
     return sliding_window_view(np.pad(values, _NEARBY, "reflect"), 2 * _NEARBY + 1)

@@ -41,6 +41,7 @@ def next_doubling(context: Context) -> np.ndarray:
 
 @nominal("the accompaniment under the note")
 def accompaniment(context: Context) -> np.ndarray:
+    """Moving if it strikes during the note; else together with it, held from before or silent."""
     ends = np.sort(context.others["onset_tick"] + context.others["duration_tick"])
     sounding = np.searchsorted(context.others["onset_tick"], context.onset, "right")
     sounding -= np.searchsorted(ends, context.onset, "right")
@@ -64,5 +65,6 @@ def accompaniment_onsets(context: Context) -> np.ndarray:
 
 @numeric("the number of accompaniment strokes a beat around the note")
 def accompaniment_rate(context: Context) -> np.ndarray:
+    """From a beat before the note's start until just short of a beat after it."""
     reach = context.beat_length
     return count_between(context.other_onsets, context.onset - reach, context.onset + reach) / 2

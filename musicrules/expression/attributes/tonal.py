@@ -16,6 +16,7 @@ _ROOTS = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII"
 
 @nominal("the local key against the home key")
 def local_key(context: Context) -> np.ndarray:
+    """The dominant and the subdominant may be major or minor."""
     key, home = context.chords.key, context.home_key
     degree, same_mode = (key - home) % 12, key // 12 == home // 12
     cases = {
@@ -50,6 +51,7 @@ def chord_quality(context: Context) -> np.ndarray:
 
 @nominal("the chord at the note")
 def harmony_change(context: Context) -> np.ndarray:
+    """New if its root is new: C minor after C major is unchanged."""
     root = context.chords.chord % 12
     return named(root != previous(root), ("unchanged", "new"))
 
@@ -61,6 +63,7 @@ def next_harmony_change(context: Context) -> np.ndarray:
 
 @nominal("the note's role in the harmony")
 def harmonic_role(context: Context) -> np.ndarray:
+    """An appoggiatura is foreign to the chord and moves by step to a weaker place."""
     foreign = ~CHORD_TONES[context.chords.chord, context.notes["pitch"] % 12]
     leans = foreign & (np.abs(context.step_out) <= 2) & (context.step_out != 0)
     leans &= following(context.strength) < context.strength
@@ -70,5 +73,6 @@ def harmonic_role(context: Context) -> np.ndarray:
 
 @nominal("the note's interval with the bass")
 def dissonance(context: Context) -> np.ndarray:
+    """Seconds, sevenths, the fourth and the tritone are dissonant."""
     interval = (context.pitch - context.chords.bass) % 12
     return named(np.isin(interval, (1, 2, 5, 6, 10, 11)), ("consonant", "dissonant"))

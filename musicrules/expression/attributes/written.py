@@ -70,6 +70,7 @@ def next_articulation_mark(context: Context) -> np.ndarray:
 
 @nominal("the note's written link to the next")
 def link_next(context: Context) -> np.ndarray:
+    """A repeated pitch is detached, even under a slur."""
     cases = {
         "rest": context.rest_after > 0,
         "detached": context.has(Mark.STACCATO | Mark.STACCATISSIMO) | (context.step_out == 0),
@@ -90,6 +91,7 @@ def dynamic_level(context: Context) -> np.ndarray:
 
 @nominal("the written dynamic against the previous note's")
 def dynamic_change(context: Context) -> np.ndarray:
+    """A stress counts three levels more, as from p to f."""
     level = context.dynamics.loudness
     return by_sign(level - previous(level), ("softer", "equal", "louder"))
 
@@ -116,6 +118,7 @@ def tempo_mark(context: Context) -> np.ndarray:
 
 @nominal("the note's ornament")
 def ornament(context: Context) -> np.ndarray:
+    """A turn, a mordent and a tremolo count as a trill."""
     cases = {
         "trill": context.has(Mark.ORNAMENT),
         "grace-note": context.graces > 0,
