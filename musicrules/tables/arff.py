@@ -1,4 +1,7 @@
-"""Weka's attribute-relation file format, dense or sparse."""
+"""Weka's attribute-relation file format, dense or sparse.
+
+SciPy's reader refuses accents, strings and sparse rows, and garbles escaped text such as O'Neill.
+"""
 
 import re
 from collections.abc import Iterable

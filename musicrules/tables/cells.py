@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +18,10 @@ from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError
 HEAD_ROWS = 60
 """How many rows are looked at to find the separator and the header."""
 MAX_COLUMNS = 16_384
+"""As many as Excel has."""
 
+_SPARSEST = 20  # a grid may have this many places for each cell that the file gives
+_SMALL_GRID = 5 * 10**6  # and this many besides, which take a fraction of a second
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d")
 _FAMILIAR_NAMES = {"file", "filename", "label", "class", "region", "score", "performance", "match"}
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
@@ -36,9 +40,6 @@ class Sheet:
     rows: Sequence[int] | np.ndarray
     typed: bool = False
     decimal_comma: bool | None = None
-
-    def place(self, row: int, column: str) -> str:
-        return f"row {self.rows[row]}, column {column}"
 
 
 def column_key(name: object) -> str:
@@ -70,70 +71,68 @@ def match_column(columns: Sequence[str], name: str, table: str = "the table") ->
     raise MusicRulesError(f"{table} has no column {name!r}; {hint}{more}")
 
 
-def header_row(head: Sequence[Sequence[str]]) -> int:
+def check_size(rows: int, columns: int, cells: int, name: str) -> None:
+    """Refuse a few ``cells`` so scattered that the grid around them would fill the memory."""
+    if columns > MAX_COLUMNS or rows * columns > _SPARSEST * cells + _SMALL_GRID:
+        cause = f"{rows:,} rows by {columns:,} columns are too wide or too empty for a table"
+        raise ReadError(name, f"{cause}; delete any stray cells far from the rest")
+
+
+def tidy(cells: pa.Array) -> pa.Array:
+    """Remove the spaces around cells, and make the empty ones missing."""
+    cells = pc.utf8_trim_whitespace(cells)
+    empty = pc.equal(pc.binary_length(cells), 0)
+    return pc.if_else(empty, None, cells) if empty.true_count else cells
+
+
+def header_row(grid: Sequence[pa.Array]) -> int:
     """Find the header among a file's first rows, below any title, notes or group headings."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in head]
-    rows = [row for row, count in enumerate(filled) if count]
-    if not rows:
+    head = list(zip(*(cells[:HEAD_ROWS].to_pylist() for cells in grid), strict=True))
+    filled = [sum(map(bool, row)) for row in head]
+    counts = sorted(filter(None, filled))
+    if not counts:
         return 0
-    usual = sorted(filled[row] for row in rows)[len(rows) * 3 // 4]
-    # A header names every column, save perhaps the row names that R and pandas put first.
+    usual = counts[len(counts) * 3 // 4]
+    numeric = [any(map(_NUMBER.fullmatch, filter(None, row))) for row in head] + [False]
+    # A header names every column, or nearly: R and pandas leave the first without a name.
     full = [
         row
-        for row in rows
-        if filled[row] + (filled[row] > 1 and not head[row][0].strip()) >= usual
-        or _lacks_only_a_name(head, row, filled[row], usual)
+        for row, count in enumerate(filled)
+        if count + (count > 1 and not head[row][0]) >= usual
+        or (count > 2 and count * 4 >= usual * 3)
+        or (count > 1 and numeric[row + 1])
     ]
-    while len(full) > 2 and _is_comment(*(head[row] for row in (full[0], full[1], full[-1]))):
+    # NumPy puts "#" before the header itself, so a comment needs names or more comment below.
+    hashed = [(row[0] or "").startswith("#") for row in head]
+    while len(full) > 2 and hashed[full[0]]:
+        below, data = full[1], full[-1]
+        are_names = _familiar(head[below]) or numeric[data] > numeric[below]
+        is_comment = not hashed[data] if hashed[below] else are_names
+        if not is_comment:
+            break
         del full[0]
     # A title can be as wide as a narrow table; then only the names themselves tell.
     for row in full[:10]:
-        familiar = len(_FAMILIAR_NAMES.intersection(map(column_key, head[row])))
-        if familiar > 1 or (familiar and (row == full[0] or not filled[row - 1])):
+        if _familiar(head[row]) >= (1 if row == full[0] or not filled[row - 1] else 2):
             return row
     return full[0]
 
 
-def _is_comment(row: Sequence[str], following: Sequence[str], data: Sequence[str]) -> bool:
-    """NumPy puts ``#`` before the header itself, so a comment needs names or more comment below."""
-    if not row[0].startswith("#"):
-        return False
-    if following[0].startswith("#"):
-        return not data[0].startswith("#")
-    numbers = [
-        any(_NUMBER.fullmatch(cell.strip()) for cell in cells) for cells in (following, data)
-    ]
-    return numbers == [False, True] or not _FAMILIAR_NAMES.isdisjoint(map(column_key, following))
-
-
-def _lacks_only_a_name(head: Sequence[Sequence[str]], row: int, filled: int, usual: int) -> bool:
-    """Tell a header with a gap from a title: it is nearly full, and data follows it at once."""
-    following = head[row + 1] if row + 1 < len(head) else []
-    data_follows = any(_NUMBER.fullmatch(cell.strip()) for cell in following)
-    return (filled > 2 and filled * 4 >= usual * 3) or (filled > 1 and data_follows)
-
-
-def grid_columns(rows: Sequence[Sequence[str]], name: str) -> list[pa.Array]:
-    """Turn rows, of which some may stop short, into columns."""
-    width = max(map(len, rows), default=0)
-    if width > MAX_COLUMNS or width * len(rows) > 20 * sum(map(len, rows)) + 10**6:
-        raise ReadError(name, f"a row of {width:,} cells is too wide for this table")
-    padded = [row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows]
-    return [pa.array(column, pa.string()) for column in zip(*padded, strict=True)]
+def _familiar(row: Sequence[str | None]) -> int:
+    return len(_FAMILIAR_NAMES.intersection(map(column_key, row)))
 
 
 def named_sheet(
-    columns: Sequence[pa.Array], name: str, header: int, decimal_comma: bool | None = None
+    grid: Sequence[pa.Array], name: str, header: int, decimal_comma: bool | None
 ) -> Sheet:
-    """Take the first cell of each column, which stands in row ``header`` from 0, as its name."""
-    if len(columns) > MAX_COLUMNS:
-        raise ReadError(name, f"more than {MAX_COLUMNS:,} columns")
+    """Name the columns by row ``header``, counted from 0, and keep the data below it."""
     names, kept = [], []
-    for position, column in enumerate(columns):
-        cells = _tidy(column)
-        if cells.null_count < len(cells):
-            names.append(unicodedata.normalize("NFC", cells[0].as_py() or f"column_{position + 1}"))
-            kept.append(cells[1:])
+    for place, cells in enumerate(grid):
+        if cells[header:].null_count < len(cells) - header:
+            names.append(
+                unicodedata.normalize("NFC", cells[header].as_py() or f"column_{place + 1}")
+            )
+            kept.append(cells[header + 1 :])
     if not kept:
         raise ReadError(name, "the table is empty")
     repeated, count = Counter(names).most_common(1)[0]
@@ -143,8 +142,8 @@ def named_sheet(
     table = pa.table(kept, names=names)
     rows = np.flatnonzero(used) + header + 2
     sheet = Sheet(name, table if used.all() else table.filter(used), rows, False, decimal_comma)
-    _refuse_units(sheet)
-    _refuse_totals(sheet)
+    if len(rows) > 2 and len(names) > 1:
+        _refuse_units_and_totals(sheet)
     return sheet
 
 
@@ -168,32 +167,19 @@ def _data_rows(columns: Sequence[pa.Array], names: Sequence[str], name: str) -> 
     return used
 
 
-def _tidy(cells: pa.Array) -> pa.Array:
-    cells = pc.utf8_trim_whitespace(cells)
-    empty = pc.equal(pc.binary_length(cells), 0)
-    return pc.if_else(empty, None, cells) if empty.true_count else cells
+def _refuse_units_and_totals(sheet: Sheet) -> None:
+    def refuse(cell: str, what: str, row: int) -> NoReturn:
+        cause = f"{cell!r} looks like a row of {what}, not of data; delete that row"
+        raise ReadError(sheet.name, cause, f"row {sheet.rows[row]}")
 
-
-def _refuse_units(sheet: Sheet) -> None:
-    if sheet.table.num_rows < 3:
-        return
-    columns = [column[:HEAD_ROWS].to_pylist() for column in sheet.table.columns]
-    stated = [(first, rest) for first, *rest in columns if first]
-    over_numbers = [
-        not _NUMBER.match(first) and all(_NUMBER.fullmatch(cell or "") for cell in rest)
-        for first, rest in stated
-    ]
-    if all(over_numbers) and any(first not in ("NA", "?") for first, _ in stated) and columns[1:]:
-        cause = f"{stated[0][0]!r} looks like a row of units, not of data; delete that row"
-        raise ReadError(sheet.name, cause, f"row {sheet.rows[0]}")
-
-
-def _refuse_totals(sheet: Sheet) -> None:
-    if sheet.table.num_rows < 3:
-        return
-    first, *others = (column[-1].as_py() or "" for column in sheet.table.columns)
-    sums = [cell for cell in others if cell]
-    only_here = pc.index(sheet.table.column(0), first).as_py() == sheet.table.num_rows - 1
-    if _TOTAL.fullmatch(first) and only_here and sums and all(map(_NUMBER.match, sums)):
-        cause = f"{first!r} looks like a row of totals, not of data; delete that row"
-        raise ReadError(sheet.name, cause, f"row {sheet.rows[-1]}")
+    columns = sheet.table.columns
+    tops = [column[:HEAD_ROWS].to_pylist() for column in columns if column[0].is_valid]
+    if any(top[0] not in ("NA", "?") for top in tops) and all(
+        not _NUMBER.match(unit) and all(_NUMBER.fullmatch(cell or "") for cell in below)
+        for unit, *below in tops
+    ):
+        refuse(tops[0][0], "units", 0)
+    word, *others = (column[-1].as_py() or "" for column in columns)
+    only_here = _TOTAL.fullmatch(word) and word not in columns[0][:-1].to_pylist()
+    if only_here and any(others) and all(map(_NUMBER.match, filter(None, others))):
+        refuse(word, "totals", -1)

@@ -1,26 +1,26 @@
-"""CSV and TSV, with whichever separator the file really has.
+"""CSV and TSV, with whichever separator the file really has. Arrow splits them into cells.
 
 Text that a spreadsheet would run as a formula is written after an apostrophe, and read without it.
 """
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 from pathlib import Path
+from statistics import mode
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow import csv
 
 from musicrules.errors import ReadError
 from musicrules.files.text import decode
-from musicrules.tables.cells import HEAD_ROWS, Sheet, grid_columns, header_row, named_sheet
+from musicrules.tables.cells import HEAD_ROWS, Sheet, check_size, header_row, named_sheet, tidy
 
-_SEPARATORS = ",;\t|"
+_SEPARATORS = "\t;|,"  # a tie goes to the earlier one, since words and numbers have commas too
 _HEAD_CHARACTERS = 2**20
-_PREAMBLE = re.compile(r'(?:"?sep=(.)"?|```\w*)[ \t]*(?=[\r\n])')
+_PREAMBLE = re.compile(r'(?:"?sep=([\t -~])"?|```\w*)[ \t]*(?=[\r\n])')
+_QUOTED = r'"(?:[^"]++|"")*+"'
 _FRACTION = re.compile(r"-?\d+([.,])\d+")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _FORMULA = r"'*[=+\-@\t\r]"
@@ -28,113 +28,96 @@ _HARMLESS = r"^[-+]?[0-9.]*$"
 
 
 def read(file: Path, name: str) -> Sheet:
-    text = decode(file.read_bytes())
-    stated = None
+    text, stated = decode(file.read_bytes()).replace("\0", ""), None
     if preamble := _PREAMBLE.match(text):
         stated, text = preamble[1], text[preamble.end() :].rstrip().removesuffix("```")
-    separator = stated or _find_separator(text, file.suffix.lower())
-    try:
-        head = _head(text, separator)
-        if _has_row_names(head, separator):
-            text, head = f'""{separator}{text}', [["", *head[0]], *head[1:]]
-        header = header_row(head)
-        width = len(head[header]) if head else 0
-        columns = _regular_columns(text, separator, width) if header == 0 and width else None
-        if columns is None:
-            columns = grid_columns(_checked_rows(text, separator, header, width, name), name)
-    except csv.Error as error:
-        raise ReadError(name, f"a quotation mark is never closed ({error})") from None
-    if "'" in text:
-        columns = [_without_guards(column) for column in columns]
-    return named_sheet(columns, name, header, _has_decimal_comma(head, separator))
+    lines = _first_lines(text)
+    separator = stated or _separator(lines, file.suffix.lower())
+    head = [line.split(separator.strip(" ") or None) for line in lines if line.strip()] or [[""]]
+    if separator != "," and _has_row_names(head):
+        text = f'""{separator}{text}'
+    if separator == " " or ' "' in text:  # Arrow sees a quotation only at the very start of a cell
+        text = re.sub(rf"(?<![^{re.escape(separator)}\r\n]) *({_QUOTED})?", r"\1", text)
+    table, widths = _split(text, separator, mode(map(len, head)), name)
+    grid = [tidy(_without_guards(column.combine_chunks())) for column in table.columns]
+    header, advice = header_row(grid), f"put text with {separator!r} in quotes"
+    for extra in grid[widths[header] :]:
+        if (row := pc.index(extra.is_valid(), True, start=header).as_py()) >= 0:
+            cause = f"{widths[row]} cells under {widths[header]} names; {advice}"
+            raise ReadError(name, cause, f"row {row + 1}")
+    return named_sheet(grid, name, header, separator != "," and _has_decimal_comma(grid, separator))
 
 
-def _has_decimal_comma(head: list[list[str]], separator: str) -> bool | None:
-    """Let the numbers that can be read in one way only speak for 1,234 and 1.234."""
-    if separator == ",":
-        return False
-    numbers = filter(None, (_FRACTION.fullmatch(cell.strip()) for row in head for cell in row))
-    marks = {
-        number[1]
-        for number in numbers
-        if not _THOUSANDS.fullmatch(number[0]) or (separator, number[1]) == (";", ",")
-    }
-    return marks == {","} if len(marks) == 1 else None
+def _first_lines(text: str) -> list[str]:
+    """Give the first lines, with only the letters and digits of what stands in quotes."""
+    plain = re.sub(_QUOTED, lambda cell: re.sub(r"\W", "", cell[0]) or "_", text[:_HEAD_CHARACTERS])
+    return re.split(r"\r*\n|\r", plain.strip("\r\n"), maxsplit=HEAD_ROWS)[:HEAD_ROWS]
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def _separator(lines: list[str], suffix: str) -> str:
+    """Take the mark that stands in the most lines running: titles and notes are set off."""
 
+    def runs(mark: str) -> list[int]:
+        marked = "".join("x" if mark in line else " " for line in lines)
+        return sorted(map(len, marked.split()), reverse=True)
 
-def _head(text: str, separator: str) -> list[list[str]]:
-    return list(islice(_rows(text[:_HEAD_CHARACTERS], separator), HEAD_ROWS))
-
-
-def _has_row_names(head: list[list[str]], separator: str) -> bool:
-    """Tell R's ``write.table``, whose header is a cell short. With commas that may be decimals."""
-    if separator == "," or len(head) < 3 or len(head[0]) < 2 or not all(head[0]):
-        return False
-    numbered = (len(row) == len(head[0]) + 1 and row[0].isdecimal() for row in head[1:])
-    return all(numbered) and any(row[-1] for row in head[1:])
-
-
-def _find_separator(text: str, suffix: str) -> str:
-    """Take the separator that splits most rows as it splits the header, and then the finest."""
-
-    def fit(separator: str) -> tuple[float, bool, int]:
-        try:
-            head = [row for row in _head(text, separator) if any(row)]
-        except csv.Error:
-            head = []
-        if _has_row_names(head, separator):
-            return 1, True, len(head[0])
-        header = header_row(head)
-        widths = [len(row) for row in head[header:]]
-        if not widths or widths[0] < 2:
-            return 0, False, 0
-        agreeing = sum(1 if width == widths[0] else (1 < width < widths[0]) / 2 for width in widths)
-        # Commas between all rows' words or decimals are likelier than stray tabs or semicolons.
-        return agreeing / len(head), separator != ",", widths[0]
-
-    fits = {separator: fit(separator) for separator in _SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
-    # Decimal commas split the rows of a one-column table, but not its header.
-    if fits[best][0] > 0.25:
-        return best
-    if suffix == ".txt" and fit(" ")[0] == 1:
+    mark, words = max(_SEPARATORS, key=runs), [len(line.split()) for line in lines if line.strip()]
+    if sum(runs(mark)) > len(words) / 4:  # a list of names may have a comma here and there
+        return mark
+    if suffix == ".txt" and len(set(words[1:])) == 1 and min(words) > 1:
         return " "
     return "\t" if suffix == ".tsv" else ","
 
 
-def _regular_columns(text: str, separator: str, width: int) -> list[pa.Array] | None:
-    """Split a file whose rows are all alike with Arrow, which is many times faster than ``csv``."""
-    if text.count('"') % 2 or f'{separator} "' in text or separator == " ":
-        return None
-    names = [str(position) for position in range(width)]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(text.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=2**24),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except pa.ArrowInvalid:
-        return None
-    return [column.combine_chunks() for column in table.columns]
+def _has_row_names(head: list[list[str]]) -> bool:
+    """Tell R's ``write.table``, which numbers its rows and leaves the header a cell short."""
+    names, *rows = head
+    numbered = all(len(row) == len(names) + 1 and row[0].isdecimal() for row in rows)
+    return numbered and min(len(rows), len(names)) > 1 and all(names) and any(r[-1] for r in rows)
 
 
-def _checked_rows(text: str, separator: str, header: int, width: int, name: str) -> list[list[str]]:
-    # The mark comes back as a row of its own unless an open quotation swallows it.
-    *rows, last = list(_rows(f"{text}\n.", separator))
-    if last != ["."]:
-        raise ReadError(name, "a quotation mark is never closed", f"row {len(rows) + 1}")
-    for number, row in enumerate(rows[header:], header + 1):
-        if any(cell.strip() for cell in row[width:]):
-            cause = f"{len(row)} cells under {width} names; put text with {separator!r} in quotes"
-            raise ReadError(name, cause, f"row {number}")
-    return rows[header:]
+def _split(text: str, separator: str, usual: int, name: str) -> tuple[pa.Table, np.ndarray]:
+    """Give the cells and each row's width. Rows of another width are filled up and put back."""
+    odd: list[csv.InvalidRow] = []
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        odd.append(row)
+        return "skip"
+
+    def parse(rows: str, width: int) -> pa.Table:
+        types = dict.fromkeys(map(str, range(width)), pa.string())
+        # Arrow numbers the rows that it sets aside only when it reads in one thread.
+        reading = csv.ReadOptions(column_names=list(types), use_threads=False, block_size=2**24)
+        parsing = csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside)
+        parsing.newlines_in_values, parsing.ignore_empty_lines = True, False
+        converting = csv.ConvertOptions(column_types=types)
+        return csv.read_csv(pa.py_buffer(rows.encode()), reading, parsing, converting)
+
+    check_size(1, usual, usual, name)
+    # This last row comes back as it is, unless an open quotation swallows it.
+    table = parse(f"{text}\n{separator * (usual - 1)}\0", usual)
+    widths = np.full(len(table) + len(odd), usual)
+    if table.columns[-1][-1:].to_pylist() != ["\0"]:
+        raise ReadError(name, "a quotation mark is never closed", f"row {len(widths)}")
+    if odd:
+        widths[[row.number - 1 for row in odd]] = [row.actual_columns for row in odd]
+        width = int(widths.max())
+        check_size(len(widths), width, len(text), name)
+        filled = "".join(f"{row.text}{separator * (width - row.actual_columns)}\n" for row in odd)
+        table = pa.concat_tables([table, parse(filled, width)], promote_options="default")
+        table = table.take(np.argsort(np.argsort(widths != usual, kind="stable")))
+    return table.slice(0, len(table) - 1), widths
+
+
+def _has_decimal_comma(grid: list[pa.Array], separator: str) -> bool | None:
+    """Let the numbers that can be read in one way only speak for 1,234 and 1.234."""
+    cells = (cell for column in grid for cell in column[:HEAD_ROWS].drop_null().to_pylist())
+    marks = {
+        number[1]
+        for number in filter(None, map(_FRACTION.fullmatch, cells))
+        if not _THOUSANDS.fullmatch(number[0]) or (separator, number[1]) == (";", ",")
+    }
+    return marks == {","} if len(marks) == 1 else None
 
 
 def _without_guards(cells: pa.Array) -> pa.Array:

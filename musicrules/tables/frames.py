@@ -9,7 +9,7 @@ import pyarrow as pa
 from musicrules.errors import MusicRulesError
 from musicrules.tables.cells import Sheet
 from musicrules.tables.schema import Kind
-from musicrules.tables.values import HIGH_LOW, known_spellings, typed_table
+from musicrules.tables.values import known_spellings, typed_table
 
 
 def to_arrow(frame: pd.DataFrame) -> pa.Table:
@@ -59,9 +59,6 @@ def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
 
 
 def _has_kind(column: pd.Series, kind: Kind) -> bool:
-    is_text = isinstance(column.dtype, pd.StringDtype)
-    if kind != "numeric":
-        return is_text
-    if is_text:
-        return set(pa.array(column.array).unique().to_pylist()) <= {*HIGH_LOW, None}
-    return pd.api.types.is_numeric_dtype(column.dtype)
+    if kind == "numeric":
+        return pd.api.types.is_numeric_dtype(column.dtype)
+    return isinstance(column.dtype, pd.StringDtype)

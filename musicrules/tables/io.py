@@ -1,7 +1,6 @@
 """Choose a table's reader or writer by its extension. In memory a table is an Arrow table."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -57,10 +56,13 @@ def load_sheet(path: PathLike) -> Sheet:
     if file.suffix.lower() not in _FORMATS:
         raise ReadError(str(path), f"not a known kind of table ({', '.join(TABLE_SUFFIXES)})")
     module = _FORMATS[file.suffix.lower()]
-    with _reading(str(path)):
+    try:
         if module != "parquet" and file.stat().st_size > MAX_TABLE_BYTES:
             raise ReadError(str(path), "larger than the limit of 2 GB; use Parquet")
         return import_module(f"{__package__}.{module}").read(file, str(path))
+    except (OSError, UnicodeError, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or f"damaged ({error})"
+        raise ReadError(str(path), " ".join(cause.lower().split())) from None
 
 
 def save_table(parts: Iterable[pa.Table], path: PathLike) -> None:
@@ -71,12 +73,3 @@ def save_table(parts: Iterable[pa.Table], path: PathLike) -> None:
     module = _FORMATS[check_output(path, suffixes=TABLE_SUFFIXES).suffix.lower()]
     with replacing(path) as draft:
         import_module(f"{__package__}.{module}").write(parts, draft, str(path))
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, UnicodeError, pa.ArrowException) as error:
-        cause = getattr(error, "strerror", None) or f"damaged ({error})"
-        raise ReadError(name, " ".join(cause.lower().split())) from None

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,7 +25,11 @@ _GROUPED = {
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
 }
 _WHOLE_WITH_POINT = re.compile(r"^(-?\d+)[.,]0+$")  # how pandas saves 1 in a column with gaps
-_FEW_VALUES = 100
+_FEW_VALUES = 100  # more than this are names or titles, not classes
+_FEW_STRAYS = 3  # more words than this among numbers are no slip
+
+_Fault = Callable[[str, str], ReadError]
+"""Makes the error for a value and a cause, with the value's first row."""
 
 
 def typed_table(sheet: Sheet, kinds: Mapping[str, Kind]) -> pa.Table:
@@ -63,16 +67,26 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
         values = [_plain_text(value) for value in values]
     if kind == "nominal" and name != "label":
         values = [_WHOLE_WITH_POINT.sub(r"\1", value.replace("−", "-")) for value in values]
-    column = _Column(sheet, name, values, encoded.indices)
     if kind is None and set(map(str.lower, values)) <= {"true", "false"} and not cells.null_count:
-        return pa.array([value.lower() == "true" for value in values], pa.bool_()).take(
-            encoded.indices
-        )
+        return cells.cast(pa.bool_())
+
+    def fault(value: str, cause: str) -> ReadError:
+        row = sheet.rows[pc.index(encoded.indices, values.index(value)).as_py()]
+        return ReadError(sheet.name, f"{value!r} {cause}", f"row {row}, column {name}")
+
     if kind in (None, "numeric") and not set(values) <= HIGH_LOW:
-        numbers = column.numbers(required=kind == "numeric")
-        if numbers is not None:
-            return numbers
-    return column.text(check_spelling=kind != "text")
+        spelt = _spelt_numbers(values, kind == "numeric", sheet.decimal_comma, fault)
+        if spelt is not None:
+            return _plain_numbers(
+                pa.array(map(spelt.get, values), pa.string()).take(encoded.indices)
+            )
+    metres = restored_metres(values) if METRE_COLUMN.search(column_key(name)) else {}
+    for value in (value for value, metre in metres.items() if metre is None):
+        cause = "is a metre that a spreadsheet turned into a date; format the column as text"
+        raise fault(value, f"{cause} and type it again, or use an xlsx file")
+    if kind != "text" and len(values) <= _FEW_VALUES:
+        _warn_of_spellings([value for value in values if value not in metres], fault)
+    return pa.array(map(metres.get, values, values), pa.string()).take(encoded.indices)
 
 
 def _plain_text(value: str) -> str:
@@ -98,66 +112,43 @@ def _plain_numbers(cells: pa.Array) -> pa.Array | None:
         return numbers
 
 
-class _Column:
-    """A column of text as its distinct ``values`` and each row's index among them."""
-
-    def __init__(self, sheet: Sheet, name: str, values: list[str], indices: pa.Array) -> None:
-        self.sheet, self.name, self.values, self.indices = sheet, name, values, indices
-
-    def numbers(self, *, required: bool) -> pa.Array | None:
-        """Read decimal commas, grouped thousands and signs for "missing"; None if this is text."""
-        stated = [value for value in self.values if not _NO_NUMBER.fullmatch(value)]
-        if not required and sum(not value[:1].isalpha() for value in stated) * 2 <= len(stated):
-            return None
-        readings = {mark: {value: _spelt(value, mark) for value in stated} for mark in ".,"}
-        complete = [mark for mark, spelt in readings.items() if all(spelt.values())]
-        if not complete:
-            self._not_numbers(max(readings.values(), key=_count_read), required)
-            return None
-        if len(complete) == 2 and readings["."] != readings[","]:
-            if self.sheet.decimal_comma is None:
-                value = next(v for v in stated if readings["."][v] != readings[","][v])
-                raise self._error(value, "may be a fraction or thousands; write it without a comma")
-            complete = ["," if self.sheet.decimal_comma else "."]
-        spelt = pa.array([readings[complete[0]].get(value) for value in self.values], pa.string())
-        return _plain_numbers(spelt.take(self.indices))
-
-    def _not_numbers(self, spelt: dict[str, str | None], required: bool) -> None:
-        strays = [value for value, number in spelt.items() if number is None]
+def _spelt_numbers(
+    values: list[str], required: bool, decimal_comma: bool | None, fault: _Fault
+) -> dict[str, str | None] | None:
+    """Respell decimal commas and thousands, less the signs for "missing"; None if this is text."""
+    stated = [value for value in values if not _NO_NUMBER.fullmatch(value)]
+    if not required and sum(not value[:1].isalpha() for value in stated) * 2 <= len(stated):
+        return None
+    point, comma = ({value: _spelt(value, mark) for value in stated} for mark in ".,")
+    likelier_first = (comma, point) if decimal_comma else (point, comma)
+    best = max(likelier_first, key=lambda spelt: sum(map(bool, spelt.values())))
+    if strays := [value for value in stated if not best[value]]:
         if required:
-            raise self._error(strays[0], "is not a number")
-        if len(strays) <= 3 and len(spelt) > 2 * len(strays) and not strays[0].isdecimal():
-            self._warn(strays[0], "is not a number, so the whole column is read as text")
-
-    def text(self, *, check_spelling: bool) -> pa.Array:
-        values = self.values
-        if METRE_COLUMN.search(column_key(self.name)):
-            metres = restored_metres(values)
-            for value in (value for value, metre in metres.items() if metre is None):
-                cause = (
-                    "is a metre that a spreadsheet turned into a date; format the column as text"
-                )
-                raise self._error(value, f"{cause} and type it again, or use an xlsx file")
-            values = [metres.get(value) or value for value in values]
-        if check_spelling and len(values) <= _FEW_VALUES:
-            spellings: dict[str, str] = {}
-            for value in values:
-                first = spellings.setdefault(column_key(value).rstrip("."), value)
-                if first != value and len(value) > 3:
-                    self._warn(value, f"is spelt {first!r} in other rows; the two are kept apart")
-                    break
-        return pa.array(values, pa.string()).take(self.indices)
-
-    def _error(self, value: str, cause: str) -> ReadError:
-        row = pc.index(self.indices, self.values.index(value)).as_py()
-        return ReadError(self.sheet.name, f"{value!r} {cause}", self.sheet.place(row, self.name))
-
-    def _warn(self, value: str, cause: str) -> None:
-        warnings.warn(str(self._error(value, cause)), MusicRulesWarning, stacklevel=2)
+            raise fault(strays[0], "is not a number")
+        if (
+            len(strays) <= _FEW_STRAYS
+            and len(stated) > 2 * len(strays)
+            and not strays[0].isdecimal()
+        ):
+            _warn(fault(strays[0], "is not a number, so the whole column is read as text"))
+        return None
+    if decimal_comma is None and all(point.values()) and all(comma.values()):
+        for value in (value for value in stated if point[value] != comma[value]):
+            raise fault(value, "may be a fraction or thousands; write it without a comma")
+    return best
 
 
-def _count_read(spelt: dict[str, str | None]) -> int:
-    return sum(number is not None for number in spelt.values())
+def _warn_of_spellings(values: list[str], fault: _Fault) -> None:
+    spellings: dict[str, str] = {}
+    for value in values:
+        first = spellings.setdefault(column_key(value).rstrip("."), value)
+        if first != value and len(value) > 3:  # the chords "VII" and "vii" differ on purpose
+            _warn(fault(value, f"is spelt {first!r} in other rows; the two are kept apart"))
+            break
+
+
+def _warn(error: ReadError) -> None:
+    warnings.warn(str(error), MusicRulesWarning, stacklevel=2)
 
 
 def _spelt(value: str, decimal_mark: str) -> str | None:

@@ -1,9 +1,10 @@
 """Excel workbooks. The first visible sheet with a table is read; formulas give their values."""
 
-import datetime
 import math
+import sys
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,62 +13,81 @@ import openpyxl
 import pyarrow as pa
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.worksheet._reader import WorkSheetParser
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError
-from musicrules.tables.cells import (
-    HEAD_ROWS,
-    MAX_COLUMNS,
-    Sheet,
-    grid_columns,
-    header_row,
-    named_sheet,
-)
+from musicrules.tables.cells import MAX_COLUMNS, Sheet, check_size, header_row, named_sheet, tidy
 
 MAX_ROWS = 1_048_576
 MAX_UNPACKED_BYTES = 2**30
+_MAX_PACKING = 100  # real sheets shrink to between a fifth and a thirtieth
+_SMALL_BYTES = 2**24  # read within seconds, however tightly packed
+_MAX_BLANKS = 2 * 10**6  # formatted but empty rows and cells: some seconds' work
+_BLANKS_PER_VALUE = 20  # and so many more for each filled cell
+
+_Cells = dict[int, dict[int, str]]
+"""The text of a sheet's filled cells, by column and then by row, both from 0."""
 
 
 def read(file: Path, name: str) -> Sheet:
-    with file.open("rb") as stream, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # openpyxl speaks of styles and extensions that it skips
+    limit = min(MAX_UNPACKED_BYTES, max(_SMALL_BYTES, _MAX_PACKING * file.stat().st_size))
+    too_large = ReadError(name, f"it unpacks to more than {limit >> 20:,} MB; use CSV or Parquet")
+    # openpyxl warns of the styles and extensions that it skips.
+    with file.open("rb") as stream, warnings.catch_warnings(action="ignore"):
         try:
-            unpacked = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
-            if unpacked > MAX_UNPACKED_BYTES:
-                raise ReadError(name, "larger than the limit of 1 GB unpacked; use Parquet")
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            grids = {s.title: _grid(s) for s in book.worksheets if s.sheet_state == "visible"}
+            if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > limit:
+                raise too_large
+            book = openpyxl.load_workbook(stream, read_only=True)
+            sheets = {
+                s.title: _cells(s, name) for s in book.worksheets if s.sheet_state == "visible"
+            }
         except ReadError:
             raise
         except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
             raise ReadError(name, f"not an xlsx workbook, or damaged ({error})") from None
-    filled = {title: rows for title, rows in grids.items() if any(rows)}
-    tables = [title for title, rows in filled.items() if sum(len(row) > 1 for row in rows) > 1]
-    titles = tables or list(filled)
-    if len(titles) > 1:
-        message = f"{name}: read the sheet {titles[0]!r}, and not {', '.join(titles[1:])}"
+    tables = [title for title, cells in sheets.items() if _is_table(cells)]
+    first, *others = tables or [title for title, cells in sheets.items() if cells] or [""]
+    if others:
+        message = f"{name}: read the sheet {first!r}, and not {', '.join(others)}"
         warnings.warn(message, MusicRulesWarning, stacklevel=2)
-    rows = filled[titles[0]] if titles else []
-    header = header_row(rows[:HEAD_ROWS])
-    return named_sheet(grid_columns(rows[header:], name), name, header, decimal_comma=False)
+    cells = sheets.get(first, {})
+    height = max(map(max, cells.values()), default=0) + 1
+    check_size(height, len(cells), sum(map(len, cells.values())), name)
+    # A workbook stores a text once, however many cells show it.
+    if sum(sum(map(len, column.values())) for column in cells.values()) > limit:
+        raise too_large
+    grid = [pa.nulls(height, pa.string())] * (max(cells, default=0) + 1)
+    for place, column in cells.items():
+        grid[place] = tidy(pa.array(map(column.get, range(height)), pa.string()))
+    return named_sheet(grid, name, header_row(grid), decimal_comma=False)
 
 
-def _grid(sheet: Any) -> list[list[str]]:
-    sheet.reset_dimensions()  # some programs state a wrong size
-    rows = []
-    for values in sheet.iter_rows(values_only=True):
-        row = [_text(value) for value in values]
-        while row and not row[-1]:
-            row.pop()
-        rows.append(row)
-        if len(rows) > MAX_ROWS:
-            raise ValueError("more rows than a sheet can have")
-    return rows
+def _cells(sheet: Any, name: str) -> _Cells:
+    """Ask openpyxl's parser itself: ``iter_rows`` fills in every gap, up to 16,384 in a row."""
+    cells: _Cells = defaultdict(dict)
+    blanks = 0
+    dates = sheet.parent.epoch, sheet.parent._date_formats, sheet.parent._timedelta_formats
+    with sheet._get_source() as xml:
+        parser = WorkSheetParser(xml, sheet._shared_strings, True, *dates)
+        for number, row in parser.parse():
+            parser.row_dimensions.clear()  # or it keeps every row's height and style
+            blanks += 1 + len(row)
+            if blanks > _MAX_BLANKS:
+                raise ReadError(
+                    name, "too many empty cells are formatted; copy the table to a new workbook"
+                )
+            for cell in row:
+                if cell["value"] not in (None, ""):
+                    midnight = " 00:00:00" if cell["data_type"] == "d" else ""
+                    text = str(cell["value"]).removesuffix(midnight)
+                    cells[cell["column"] - 1][number - 1] = sys.intern(text)
+                    blanks -= _BLANKS_PER_VALUE
+    return cells
 
 
-def _text(value: object) -> str:
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        value = value.date()
-    return "" if value is None else str(value)
+def _is_table(cells: _Cells) -> bool:
+    """Tell a table from a cover sheet: it has two rows or more beyond the first column."""
+    return len({row for place, column in cells.items() if place for row in column}) > 1
 
 
 def write(parts: Iterable[pa.Table], file: Path, name: str) -> None:
