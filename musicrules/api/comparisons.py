@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.api.evaluate import count_table
 from musicrules.api.learners import make_learner, plcg_tree, read_options
 from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesError
@@ -15,6 +14,7 @@ from musicrules.files.atomic import PathLike
 from musicrules.learn.problem.attributes import find_columns
 from musicrules.learn.problem.options import Names
 from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.problem.scoring import count_table
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.validation import Fold, held_out_figures, held_out_mask
 

@@ -51,7 +51,7 @@ def run_learner(
     if group is not None:
         covered = (problem.tasks[rule.target].data.mask(rule.conditions) for rule in rules)
         rules = with_group_figures(rules, covered, problem, group)
-    if problem.settings["target_column"] is None:
+    if problem.own_classes:
         from musicrules.rendering.payload import rendering_payload
 
         rules = replace(rules, rendering=rendering_payload(rules, problem.frame))

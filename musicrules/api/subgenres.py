@@ -14,12 +14,12 @@ from musicrules.files.atomic import PathLike
 from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
 from musicrules.learn.learners.subgenres import SubgenreSettings, cluster_rules
-from musicrules.learn.problem.attributes import USUAL_TARGETS, choose_attributes, find_columns
+from musicrules.learn.problem.attributes import choose_attributes, find_columns
 from musicrules.learn.problem.options import Names
 from musicrules.learn.problem.targets import choose_classes
 from musicrules.progress import track
 from musicrules.tables.cells import column_key
-from musicrules.tables.schema import Table
+from musicrules.tables.schema import USUAL_TARGETS, Table
 
 SUBGENRE = "subgenre"
 

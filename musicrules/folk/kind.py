@@ -1,9 +1,21 @@
 """The features table as a kind of table."""
 
+import pandas as pd
+
 from musicrules.folk.features.registry import FEATURES
 from musicrules.tables.schema import Column, TableKind
 
 _PAPER_FEATURES = [column.name for column in FEATURES]
+_PROVENANCE = {"source", "origin", "collector", "transcriber", "terms", "licence", "license", "url"}
+
+
+def _provenance(values: pd.Series) -> Column | None:
+    """Take text on where a tune came from for metadata, like its stated origin."""
+    words = str(values.name).split("_")
+    if _PROVENANCE.isdisjoint(words) or (values.dtype.kind in "iufb" and values.notna().any()):
+        return None
+    return Column(str(values.name), "text", "metadata", f"the tune's {' '.join(words)}")
+
 
 TUNES = TableKind(
     name="tunes",
@@ -18,6 +30,7 @@ TUNES = TableKind(
         Column("source_file", "text", "identifier", "the file's absolute path"),
         *FEATURES,
     ),
+    further_column=_provenance,
     attribute_sets={"paper": _PAPER_FEATURES},
     hallmarks=_PAPER_FEATURES,
     cluster_within=("J_meter",),

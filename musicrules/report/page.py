@@ -4,9 +4,9 @@ import base64
 import hashlib
 import io
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -15,47 +15,20 @@ import pandas as pd
 
 from musicrules import __version__
 from musicrules.errors import some
+from musicrules.folk.kind import TUNES
 from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
-from musicrules.learn.core.task import Task
 from musicrules.learn.learners.subgroups.measures import probabilities, wracc
 from musicrules.progress import track
 from musicrules.report import plots, trust
 from musicrules.report.examples import Examples
 from musicrules.report.excerpts import Excerpt
 from musicrules.report.markup import template
+from musicrules.report.subject import Subject
 
 MAX_EXCERPTS = 240
 MAX_DISTRIBUTIONS = 12
 _MOST_PLOTTED_CLASSES = 24
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What a report is about.
-
-    Attributes
-    ----------
-    unit
-        What a row is: ``note``, ``tune`` or ``row``.
-    labels
-        Each row's class; None for an expression table, whose notes have three.
-    inputs, recipe
-        The files by their role, and the call that learns the rules again.
-    """
-
-    title: str
-    rules: RuleSet
-    frame: pd.DataFrame
-    tasks: Mapping[str, Task]
-    unit: str
-    labels: pd.Series | None
-    inputs: Mapping[str, str]
-    recipe: str
-
-    @cached_property
-    def covered(self) -> np.ndarray:
-        return self.rules.covers(self.frame)
 
 
 @dataclass
@@ -87,7 +60,7 @@ def report_html(subject: Subject, examples: Examples | None, count: int) -> str:
         classes=classes,
         totals={name: _total(subject, name, own) for name, own in classes.items()},
         table_2=[
-            _table_2_row(subject, own) for own in classes.values() if own and subject.unit == "tune"
+            _table_2_row(subject, own) for own in classes.values() if own and subject.kind is TUNES
         ],
         overview=_overview(subject, entries),
         distributions=_distributions(subject, entries),
@@ -170,7 +143,7 @@ def _overview(subject: Subject, entries: list[_Entry]) -> str:
     if not entries or len(subject.tasks) > _MOST_PLOTTED_CLASSES:
         return ""
     here = RuleSet([replace(entry.rule, counts=entry.counts) for entry in entries])
-    plot = plots.coverage_precision if subject.unit == "note" else plots.roc
+    plot = plots.coverage_precision if subject.kind.classes else plots.roc
     return _picture(partial(plot, here), (5.6, 3.9))
 
 

@@ -5,13 +5,13 @@ and ``timing_x`` stem from known columns. Everyday words such as ``velocity`` pr
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 import pandas as pd
 
 from musicrules.tables.cells import bare_key
-from musicrules.tables.schema import OTHER, TableKind
+from musicrules.tables.schema import OTHER, USUAL_TARGETS, TableKind
 
 _MANY_ATTRIBUTES = 8  # more than another table shares with ours by accident
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -26,26 +26,26 @@ def recognise(frame: pd.DataFrame, kinds: Sequence[TableKind]) -> TableKind:
 
 
 def _known_if_fitting(frame: pd.DataFrame, kind: TableKind) -> int:
-    roles = _roles(kind)
-    hallmarks, classes = set(map(bare_key, kind.hallmarks)), set(map(bare_key, kind.classes))
-    known, marked, labelled = [], False, False
+    roles, hallmarks = _roles(kind), set(map(bare_key, kind.hallmarks))
+    known, foreign, marked, measured, labelled = 0, [], False, False, False
     for name, values in frame.items():
         stems = _phrases(str(name))
         own = {roles[stem] for stem in stems & roles.keys()}
-        if stems & classes or ("label" in own and _holds_any(values, kind.classes)):
-            own, labelled = {"label"}, True
+        is_label = bare_key(name) in kind.classes or (
+            "label" in own and _shows_classes(stems, values, kind.classes)
+        )
+        if own or is_label:
+            known += 1
+        else:
+            foreign.append(bare_key(name))
         marked |= bool(stems & hallmarks)
-        if own:
-            known.append(own)
-    attributes = sum(roles.get(bare_key(name)) == "attribute" for name in frame)
-    measured = any("measurement" in own for own in known)
-    fits = (
-        marked
-        or attributes >= _MANY_ATTRIBUTES
-        or (labelled and len(known) > 1)
-        or (measured and len(known) == len(frame.columns))
-    )
-    return len(known) * fits
+        measured |= "measurement" in own
+        labelled |= is_label
+    many = sum(roles.get(bare_key(name)) == "attribute" for name in frame) >= _MANY_ATTRIBUTES
+    signs = marked or (labelled and known > 1) or (measured and not foreign)
+    # Such a table has a column of classes of its own, and little of ours.
+    unrelated = len(foreign) > known and not set(foreign).isdisjoint(USUAL_TARGETS)
+    return known if many or (signs and not unrelated) else 0
 
 
 @cache
@@ -67,7 +67,9 @@ def _phrases(name: str) -> set[str]:
     return runs | {bare_key(name)}
 
 
-def _holds_any(values: Iterable[object], classes: Collection[str]) -> bool:
-    """Look inside the cells too, since summing a column of text joins its values."""
-    texts = pd.Series(values).astype(str).drop_duplicates().str.lower()
-    return any(texts.str.contains(name, regex=False).any() for name in classes)
+def _shows_classes(stems: set[str], values: pd.Series, classes: Collection[str]) -> bool:
+    """Look in the name, as of a dummy, and inside the cells, since summing joins their text."""
+    return any(
+        name in stems or values.astype(str).str.contains(name, case=False, regex=False).any()
+        for name in classes
+    )

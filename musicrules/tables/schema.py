@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from musicrules.errors import MusicRulesError, some
 
 if TYPE_CHECKING:
     import numpy as np
@@ -13,6 +16,8 @@ Kind = Literal["numeric", "nominal", "text"]
 Role = Literal["identifier", "metadata", "attribute", "measurement", "label"]
 Sides = tuple["np.ndarray", "np.ndarray"]
 """The masks of a class's examples and of its counter-examples. Some rows are neither."""
+USUAL_TARGETS = ("label", "class", "target")
+"""The names under which a table's column of classes is found unasked."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,8 @@ class TableKind:
 
     def describe(self, frame: "pd.DataFrame") -> dict[str, Column]:
         """Give the columns of a table that this kind knows, in the kind's order."""
-        further = (self.further_column(values) for _, values in frame.items())
+        unlisted = (values for name, values in frame.items() if name not in self.by_name)
+        further = (self.further_column(values) for values in unlisted)
         return {c.name: c for c in (*self.columns, *further) if c and c.name in frame}
 
 
@@ -97,3 +103,13 @@ class Table(NamedTuple):
 
     frame: "pd.DataFrame"
     kind: TableKind
+
+
+def missing_column(
+    columns: Collection[str], name: str, table: str = "the table"
+) -> MusicRulesError:
+    """Word the error for a column that a table lacks, naming a near miss or what it has."""
+    spellings = {str(column).casefold(): str(column) for column in columns}
+    near = [spellings[key] for key in get_close_matches(name.casefold(), spellings, 1)]
+    hint = f"did you mean {near[0]!r}?" if near else f"it has {some([*map(str, columns)], 8)}"
+    return MusicRulesError(f"{table} has no column {name!r}; {hint}")

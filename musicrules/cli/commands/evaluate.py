@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from musicrules.cli.app import app
+from musicrules.cli.kind_option import KindName
 from musicrules.cli.output import Output, emit, reporting
 
 
@@ -18,6 +19,7 @@ def evaluate(
         str | None,
         typer.Option(metavar="COLUMN", help="The column of classes; by default as learned."),
     ] = None,
+    kind: KindName = None,
     counter_examples: Annotated[
         str | None,
         typer.Option(metavar="competing|opposite", help="By default as the rules were learned."),
@@ -40,6 +42,12 @@ def evaluate(
 
     with reporting(output, inputs=[rules, table]):
         result = count_covered(
-            rules, table, target=target, counter_examples=counter_examples, by=by, per_rule=per_rule
+            rules,
+            table,
+            target=target,
+            kind=kind,
+            counter_examples=counter_examples,
+            by=by,
+            per_rule=per_rule,
         )
         emit(result, output)

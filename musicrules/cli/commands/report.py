@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from musicrules.cli.app import app
+from musicrules.cli.kind_option import KindName
 from musicrules.cli.tune_options import Track, number_or_name
 from musicrules.errors import MusicRulesError
 
@@ -33,6 +34,7 @@ def report(
         str | None,
         typer.Option(metavar="COLUMN", help="The column of classes; by default as learned."),
     ] = None,
+    kind: KindName = None,
     counter_examples: Annotated[
         str | None,
         typer.Option(metavar="competing|opposite", help="By default as the rules were learned."),
@@ -51,6 +53,7 @@ def report(
         title=title,
         examples=examples,
         target=target,
+        kind=kind,
         counter_examples=counter_examples,
         track=number_or_name(track),
     )

@@ -6,7 +6,6 @@ rows is a Boolean mask or a bitset.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +15,7 @@ import pandas as pd
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.bitsets import pack, unpack
 from musicrules.learn.core.conditions import COMPARISONS, Condition, Conjunction, as_text, loosely
+from musicrules.tables.schema import missing_column
 
 MAX_BINS = 4096
 _LARGEST = np.finfo(float).max
@@ -38,9 +38,7 @@ def require_columns(present: Collection[str], wanted: Iterable[str]) -> None:
     """Refuse the first wanted column that a table lacks, naming a near miss."""
     for name in wanted:
         if name not in present:
-            near = get_close_matches(name.lower(), [str(other) for other in present], 1)
-            hint = f"; did you mean {near[0]!r}?" if near else ""
-            raise MusicRulesError(f"the table has no column {name!r}{hint}")
+            raise missing_column(present, name)
 
 
 @dataclass(frozen=True)

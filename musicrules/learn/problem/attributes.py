@@ -9,9 +9,8 @@ from musicrules.errors import MusicRulesError, MusicRulesWarning, some
 from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.problem.options import Names
 from musicrules.tables.cells import column_key, match_column
-from musicrules.tables.schema import Table
+from musicrules.tables.schema import USUAL_TARGETS, Table
 
-USUAL_TARGETS = ("label", "class", "target")
 _MOSTLY = 0.9
 _SHOWN = 50
 
@@ -44,7 +43,7 @@ def find_columns(frame: pd.DataFrame, given: Names) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def choose_target(frame: pd.DataFrame, given: str | None = None) -> str:
+def find_target_column(frame: pd.DataFrame, given: str | None = None) -> str:
     """Find the column of classes: the one given, else ``label``, ``class`` or ``target``."""
     if given is not None:
         return find_column(frame, given)
@@ -57,7 +56,7 @@ def choose_target(frame: pd.DataFrame, given: str | None = None) -> str:
 
 def choose_attributes(
     table: Table,
-    target: str | None,
+    target_column: str | None,
     attributes: str = "paper",
     include: Names = (),
     ignore: Names = (),
@@ -71,7 +70,7 @@ def choose_attributes(
 
     Parameters
     ----------
-    target
+    target_column
         The column of classes, which is never an attribute.
     attributes
         One of the kind's sets of attributes, or ``all``.
@@ -83,17 +82,21 @@ def choose_attributes(
     frame, kind = table
     known = kind.describe(frame)
     usual = _usual_attributes(table, attributes)
-    added, left_out = find_columns(frame, include), {target, *find_columns(frame, ignore)}
-    if target in added:
-        raise MusicRulesError(f"{target} is the target, so it cannot be an attribute too")
+    added, left_out = find_columns(frame, include), {target_column, *find_columns(frame, ignore)}
+    if target_column in added:
+        raise MusicRulesError(f"{target_column} is the target, so cannot be an attribute too")
     names = [name for name in dict.fromkeys(usual + added) if name not in left_out]
     unused = [name for name in frame if name not in {*known, *names, *left_out}]
     note = (
-        f"not used, since a table of {kind.name} has no such attribute: {some(unused, _SHOWN)}; "
-        "add columns with --include, leave them out with --ignore, or use all with --kind other"
+        f"columns not used: {some(unused, _SHOWN)}. In a table of {kind.name} only the known "
+        "attributes count; add others with --include, or all with --kind other"
     )
     if not names:
-        cause = f"the table has no attributes to learn from{_why_none(table, attributes)}"
+        cause = "the table has no attributes to learn from"
+        if len(_usual_attributes(table, "all")) > len(usual):
+            cause += " without --attributes all"
+        elif kind.columns:
+            cause += " (measurements, labels and identifiers count only with --include)"
         raise MusicRulesError(f"{cause}; {note}" if unused else cause)
     if unused:
         warnings.warn(note, MusicRulesWarning, stacklevel=4)
@@ -114,14 +117,6 @@ def _usual_attributes(table: Table, chosen: str) -> list[str]:
         return list(frame.columns)
     every = [name for name, column in kind.describe(frame).items() if column.role == "attribute"]
     return [name for name in every if name in kind.attribute_sets.get(chosen, every)]
-
-
-def _why_none(table: Table, chosen: str) -> str:
-    if not table.kind.columns:
-        return ""
-    if len(_usual_attributes(table, "all")) > len(_usual_attributes(table, chosen)):
-        return " without --attributes all"
-    return f" (in a table of {table.kind.name}, other columns count only with --include)"
 
 
 def _check_stray_text(name: str, column: pd.Series) -> None:

@@ -28,11 +28,17 @@ class Problem:
 
     frame: pd.DataFrame
     kind: TableKind
+    target_column: str | None
     choice: Choice
     tasks: dict[str, Task]
     parts: np.ndarray
     folds: np.ndarray
     settings: dict[str, Any]
+
+    @property
+    def own_classes(self) -> bool:
+        """Whether the classes are the kind's own, in several columns, not one ``target_column``."""
+        return self.target_column is None
 
     @property
     def tests(self) -> list[np.ndarray]:
@@ -74,7 +80,7 @@ def pose_problem(table: Table, options: TableOptions) -> Problem:
     if options.kind is not None:
         settings["kind"] = table.kind.name
     folds = assign_folds(len(frame) if units is None else units, options.folds, options.seed + 1)
-    return Problem(frame, table.kind, choice, tasks, parts, folds, settings)
+    return Problem(frame, table.kind, column, choice, tasks, parts, folds, settings)
 
 
 def _learnable(sides: dict[str, Sides]) -> dict[str, Sides]:

@@ -8,10 +8,10 @@ import pandas as pd
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.dataset import Attribute
-from musicrules.learn.problem.attributes import USUAL_TARGETS, choose_target, find_column
+from musicrules.learn.problem.attributes import find_column, find_target_column
 from musicrules.learn.problem.options import COMPETING, Names
 from musicrules.tables.cells import column_key
-from musicrules.tables.schema import Sides, Table
+from musicrules.tables.schema import USUAL_TARGETS, Sides, Table
 
 MAX_CLASSES = 200
 
@@ -35,7 +35,7 @@ def choose_classes(
     if own := own_classes(table, column):
         named = [word for entry in wanted for word in entry.split(",") if word.strip()]
         return Targets(None, own_sides(table, named or own, counter_examples))
-    column = choose_target(frame, column)
+    column = find_target_column(frame, column)
     sides = column_sides(frame, column, counter_examples)
     if len(sides) < fewest:
         raise MusicRulesError(
@@ -46,8 +46,8 @@ def choose_classes(
 
 def own_classes(table: Table, column: str | None = None) -> list[str]:
     """List the kind's classes whose labels the table has: all of them, or those of one column."""
-    homes = table.kind.classes.items()
-    return [name for name, home in homes if home in table.frame and column in (None, home)]
+    columns = table.kind.classes.items()
+    return [name for name, own in columns if own in table.frame and column in (None, own)]
 
 
 def _split_target(table: Table, target: Names) -> tuple[str | None, list[str]]:

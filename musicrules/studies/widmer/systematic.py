@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES, class_rows
+from musicrules.expression.kind import NOTES
 from musicrules.expression.registry import PARTITION
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.rules import Counts
@@ -25,6 +25,7 @@ from musicrules.learn.problem.options import TableOptions
 from musicrules.learn.problem.posing import pose_problem
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.validation import covered_by_any
+from musicrules.tables.schema import Table
 
 STANDARD_PRUNING = 1.0
 PRUNINGS = (0.1, 0.25, 0.5, 0.75, STANDARD_PRUNING, 1.5, 2.0, 3.0, 5.0)
@@ -51,7 +52,7 @@ def run_experiments(table: pd.DataFrame, seed: int, jobs: int | None) -> pd.Data
             options = TableOptions(
                 target=classes, counter_examples="opposite", split_by="rows", seed=seed
             )
-            problem = pose_problem(open_table(notes), options)
+            problem = pose_problem(Table(notes, NOTES), options)
             for name, task in problem.tasks.items():
                 calls[" ".join(group), name] = partial(_one_data_set, task, problem.folds, seed)
     if not calls:

@@ -1,0 +1,130 @@
+"""What a report is about, and where that came from."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from musicrules.errors import some
+from musicrules.files.atomic import PathLike
+from musicrules.learn.core.conditions import as_text
+from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.core.task import Task
+from musicrules.learn.problem.scoring import counting_tasks
+from musicrules.learn.problem.targets import Targets
+from musicrules.tables.schema import Table, TableKind
+
+_TITLES = {"notes": "Rules of expression", "tunes": "What sets these tunes apart"}
+_SUBGROUP_SEARCHES = ("cn2sd", "exact")
+_NOT_OPTIONS = ("version", "rows", "labels", "target_column")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a report is about.
+
+    Attributes
+    ----------
+    labels
+        Each row's class; None in a kind of table whose rows have several.
+    inputs, recipe
+        The files by their role, and the call that learns the rules again.
+    """
+
+    title: str
+    rules: RuleSet
+    frame: pd.DataFrame
+    tasks: Mapping[str, Task]
+    kind: TableKind
+    labels: pd.Series | None
+    inputs: Mapping[str, str]
+    recipe: str
+
+    @cached_property
+    def covered(self) -> np.ndarray:
+        return self.rules.covers(self.frame)
+
+
+def make_subject(
+    rules: RuleSet,
+    table: Table,
+    targets: Targets,
+    title: str | None,
+    *,
+    rule_file: PathLike | None,
+    table_file: PathLike | None,
+) -> Subject:
+    """Gather a report's subject. The files are None for what was given in memory."""
+    frame, kind = table.frame.reset_index(drop=True), table.kind
+    known = {name: column.meaning for name, column in kind.describe(frame).items()}
+    labels = None
+    if targets.column and not kind.classes:
+        labels = frame[targets.column].map(as_text, na_action="ignore")
+    learned_here = table_file and len(frame) == rules.settings.get("rows")
+    return Subject(
+        title or _TITLES.get(kind.name, "Rules"),
+        replace(rules, meanings=known | dict(rules.meanings)),
+        frame,
+        counting_tasks(frame, targets),
+        kind,
+        labels,
+        _inputs(rules, frame, rule_file, table_file),
+        _recipe(rules, repr(PurePath(str(table_file)).name) if learned_here else "table", labels),
+    )
+
+
+def _described(given: PathLike | None, otherwise: str) -> str:
+    """Name a file without its folders, which would tell a reader about the author's computer."""
+    if given is None:
+        return otherwise
+    with Path(given).expanduser().open("rb") as file:
+        return f"{PurePath(given).name} (SHA-256 {hashlib.file_digest(file, 'sha256').hexdigest()})"
+
+
+def _inputs(
+    rules: RuleSet, frame: pd.DataFrame, rule_file: PathLike | None, table_file: PathLike | None
+) -> dict[str, str]:
+    settings = rules.settings
+    inputs = {
+        "Table": f"{_described(table_file, 'a DataFrame')}, {len(frame):,} rows",
+        "Rules": _described(rule_file, "a rule set in memory"),
+    }
+    for role, column in (("Sources", "source_file"), ("Scores", "score_file")):
+        paths = frame[column].dropna().unique() if column in frame else ()
+        if len(paths):
+            names = [PurePath(str(path)).name for path in paths]
+            inputs[role] = some(names, 4)
+    if isinstance(settings.get("labels"), dict):
+        inputs["Labels"] = ", ".join(f"{key}={value}" for key, value in settings["labels"].items())
+    if settings.keys() >= {"version", "rows"}:
+        inputs["Learned"] = f"by musicrules {settings['version']}, from {settings['rows']} rows"
+    return inputs
+
+
+def _recipe(rules: RuleSet, table: str, labels: pd.Series | None) -> str:
+    """Spell the call that gives these rules, from the settings stored with them."""
+    settings = rules.settings
+    if "learner" not in settings:
+        return ""
+    column, classes = settings.get("target_column"), rules.classes
+    if column and (labels is None or set(labels.dropna()) != set(classes)):
+        column = f"{column}={','.join(classes)}"
+    options: dict[str, Any] = {"target": column or classes}
+    options |= {name: value for name, value in settings.items() if name not in _NOT_OPTIONS}
+    if not options.get("shuffles"):
+        options |= {"shuffles": None, "trust": False}
+    function = "learn_rules"
+    if settings["learner"] in _SUBGROUP_SEARCHES:
+        function, options["learner"] = "find_subgroups", None
+    given = [
+        f"{name}={value!r}"
+        for name, value in options.items()
+        if name.isidentifier() and value not in (None, [])
+    ]
+    lines = "".join(f"    {argument},\n" for argument in [table, *given])
+    return f"musicrules.{function}(\n{lines})"
