@@ -15,6 +15,7 @@ from musicrules.tables.schema import OTHER, USUAL_TARGETS, TableKind
 
 _MANY_ATTRIBUTES = 8  # more than another table shares with ours by accident
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_MADE_BY_PANDAS = {"index", "count", "size", "sum", "mean", "median", "std", "min", "max"}
 _LONGEST_NAME = 12  # in words
 
 
@@ -36,13 +37,13 @@ def _known_if_fitting(frame: pd.DataFrame, kind: TableKind) -> int:
         )
         if own or is_label:
             known += 1
-        else:
+        elif bare_key(name) not in _MADE_BY_PANDAS:
             foreign.append(bare_key(name))
         marked |= bool(stems & hallmarks)
         measured |= "measurement" in own
         labelled |= is_label
     many = sum(roles.get(bare_key(name)) == "attribute" for name in frame) >= _MANY_ATTRIBUTES
-    signs = marked or (labelled and known > 1) or (measured and not foreign)
+    signs = marked or (labelled and known > 1) or ((labelled or measured) and not foreign)
     # Such a table has a column of classes of its own, and little of ours.
     unrelated = len(foreign) > known and not set(foreign).isdisjoint(USUAL_TARGETS)
     return known if many or (signs and not unrelated) else 0
