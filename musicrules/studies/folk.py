@@ -21,7 +21,6 @@ from musicrules.learn.core.high_low import fit_thresholds
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.learners.subgroups.discovery import Subgroups
 from musicrules.learn.learners.subgroups.measures import probabilities
-from musicrules.learn.problem.targets import column_sides
 from musicrules.studies.bundled import write_tunes
 from musicrules.studies.results import Results
 from musicrules.tables import TABLE_SUFFIXES
@@ -114,9 +113,8 @@ def reproduce_folk(
     table = _features(paths, jobs)
     results.failures += table.attrs.get("failures", [])
     found = find_subgroups(table, "label", jobs=jobs)
-    table = table[table["label"].notna()]
-    sides = column_sides(table, "label", "competing")
-    classes = {name: positive for name, (positive, _) in sides.items()}
+    table = table[table["label"].fillna("") != ""]
+    classes = {name: (table["label"] == name).to_numpy() for name in sorted(set(table["label"]))}
     tables = {
         "table1": _table_1(classes),
         "table2": _table_2(found),
