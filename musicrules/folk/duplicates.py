@@ -15,16 +15,19 @@ from musicrules.model.tune import Tune
 
 NEAR_SIMILARITY = 0.5
 
-_RUN_DIGITS = 32 ** np.arange(6)  # five bits an interval
+_RUN, _WIDEST = 6, 15  # intervals in a run, and semitones: at five bits each, a run fits an int32
+_RUN_DIGITS = (2 * _WIDEST + 2) ** np.arange(_RUN)
 _LEAST_SHARED_RUNS = 10  # fewer are shared by chance, such as by scales
+# Each of a tune's rarest runs votes for a few other tunes that hold it, and a pair with enough
+# votes is compared in full. More runs and neighbours miss fewer pairs, and take longer.
 _RARE_RUNS, _NEIGHBOURS, _LEAST_VOTES = 16, 6, 3
 _BLOCK_TUNES = 2000  # or pairs of them, at a time, to save memory
-_HOLDERS = 2**32
+_HOLDERS = 2**32  # packs a run and the tune that holds it, or two tunes, into one number
 
 
 class Fingerprint(NamedTuple):
-    digest: bytes
-    runs: np.ndarray
+    digest: bytes  # of all intervals, onsets and lengths
+    runs: np.ndarray  # the distinct runs of intervals, each as one number
     first_pitch: int
 
 
@@ -41,8 +44,8 @@ def fingerprint(tune: Tune) -> Fingerprint:
     """Reduce a quantised tune to what is needed to compare it."""
     pitches = tune.notes["pitch"].astype(np.int64)
     shape = np.array([pitches - pitches[0], tune.notes["onset_tick"], tune.notes["duration_tick"]])
-    digits = np.diff(pitches).clip(-15, 15) + 15
-    runs = np.convolve(digits, _RUN_DIGITS, "valid") if len(digits) >= 6 else digits[:0]
+    digits = np.diff(pitches).clip(-_WIDEST, _WIDEST) + _WIDEST
+    runs = np.convolve(digits, _RUN_DIGITS, "valid") if len(digits) >= _RUN else digits[:0]
     digest = hashlib.blake2b(shape.tobytes(), digest_size=16).digest()
     return Fingerprint(digest, np.unique(runs).astype(np.int32), int(pitches[0]))
 

@@ -2,29 +2,41 @@
 
 import numpy as np
 
-from musicrules.folk.melody.line import Line
+from musicrules.folk.melody.note_list import NoteList
 from musicrules.theory.spelling import is_compound
 
 Metre = tuple[int, int, int]
 """Tick, beats and beat unit."""
 
-_BARS_HEARD = 16
-_MOST_PICKUP_NOTES = 12
-_PHRASE_BARS = np.array([[2], [4]])
-_STABILITY = np.array([1, 0, 0, 0.5, 0.5, 0, 0, 0.5, 0, 0, 0, 0])  # by semitones above the final
-# Log-odds for a pickup, from a multinomial logit fitted to the written bars of ABC books.
-# A column for each of a note's traits: being there, long, longer than the note before, stable,
-# reached by step, repeated, and the start of a passage that comes back a phrase later.
-_WEIGHTS = np.array([
-    3.1, 2.1, -1.0, 0.3, 0.4, 1.4, 3.2,  # for notes on the bar line,
-    3.0, 0.2, 1.5, -0.4, 0.7, 0.3, 2.2,  # on the half bar,
-    0.4, 0.9, 0.2, 0.2, 0.7, -1.3, 0.3,  # on a beat,
-    -0.9, 0.4, -0.7, 0.0, 1.6, -0.5, -0.2,  # and on a beat's main division
-    -1.3, -5.9, -1.9,  # no pickup; its share of the bar; its having over three notes
-    0.5, 0.9,  # the first downbeat is stable; it starts a passage that comes back
-    25.0,  # not fitted: the share of the loudest notes that fall on bar lines
-])  # fmt: skip
-_STATED_WEIGHT = 12.0
+WEIGHTS: dict[str, float | tuple[float, ...]] = {
+    # For each note with a trait: on the bar line, the half bar, a beat, a beat's main division.
+    "any note": (3.1, 3.0, 0.4, -0.9),
+    "long": (2.1, 0.2, 0.9, 0.4),
+    "longer than the last": (-1.0, 1.5, 0.2, -0.7),
+    "stable": (0.3, -0.4, 0.2, 0.0),
+    "reached by step": (0.4, 0.7, 0.7, 1.6),
+    "repeated": (1.4, 0.3, -1.3, -0.5),
+    "comes back": (3.2, 2.2, 0.3, -0.2),
+    "no pickup": -1.3,
+    "share of the bar": -5.9,
+    "over three notes": -1.9,
+    "first downbeat is stable": 0.5,
+    "first downbeat comes back": 0.9,
+}
+"""Log odds for a pickup, from a multinomial logit on the written bars of ABC books.
+
+``benchmarks/fit_pickup_weights.py`` fits such weights and compares them with these.
+"""
+# Notation has neither of these two cues, so they are set by hand, on the scale of those above.
+_ACCENT_WEIGHT = 25.0  # for the share of the loudest notes that fall on bar lines
+_STATED_WEIGHT = 12.0  # for the pickup that the file shows
+
+_BARS_HEARD, _MOST_PICKUP_NOTES = 16, 12  # these bound the work on a long or a dense tune
+_LEAST_COUNT = 4  # of bars or accents that a rate is taken over, so that a few prove little
+_PHRASE_BARS = np.array([[2], [4]])  # how much later a passage may come back
+# By semitones above the final: the final itself, and at half weight its thirds and its fifth.
+_STABILITY = np.array([1, 0, 0, 0.5, 0.5, 0, 0, 0.5, 0, 0, 0, 0])
+_WEIGHT_ROW = np.hstack(list(WEIGHTS.values()))
 
 
 def bar_ticks(metre: Metre, quarter: int) -> int:
@@ -47,18 +59,18 @@ def without_short_bars(metres: list[Metre], quarter: int, end: int) -> list[Metr
     while row < len(metres):
         full = bar_ticks(kept[-1], quarter)
         if sizes[row] < full and spans[row] == full and row + 1 < len(metres):
-            row += 1
+            row += 1  # a short signature that lasts just one full bar
         elif spans[row : row + 2] == sizes[row : row + 2] and sum(sizes[row : row + 2]) == full:
-            row += 2 if sizes[row] < full else 1
+            row += 2 if sizes[row] < full else 1  # two halves of a bar
         elif sizes[row] + pickup == full and spans[row] <= sizes[row] and row == len(metres) - 1:
-            row += 1
+            row += 1  # a last bar that makes up the pickup
         else:
             kept.append(metres[row])
             row += 1
     return kept
 
 
-def find_lead(line: Line, metre: Metre, stop: int, quarter: int) -> int:
+def find_lead(line: NoteList, metre: Metre, stop: int, quarter: int) -> int:
     """Give the part of a bar that is missing before the first note.
 
     The notes before ``stop`` are heard in ``metre``. A file that shows its bar lines, by
@@ -67,18 +79,21 @@ def find_lead(line: Line, metre: Metre, stop: int, quarter: int) -> int:
     origin, beats, _ = metre
     bar = bar_ticks(metre, quarter)
     first = int(line.onsets[0])
-    pickups, evidence = _evidence(line, beats, bar, min(stop, first + _BARS_HEARD * bar))
-    odds = evidence @ _WEIGHTS
-    if abs(first - origin) >= quarter / 8:
+    pickups, evidence, accents = pickup_evidence(line, beats, bar, stop)
+    odds = evidence @ _WEIGHT_ROW + _ACCENT_WEIGHT * accents
+    if abs(first - origin) >= quarter / 8:  # less than a 32nd is a late start, and no silence
         own = pickups == (origin - first) % bar
         if not own.any() or odds[own][0] + _STATED_WEIGHT >= odds.max():
             return (first - origin) % bar
     return int(-pickups[odds.argmax()] % bar)
 
 
-def _evidence(line: Line, beats: int, bar: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-    """List the possible lengths of the pickup, each with what speaks for it."""
-    count = max(int(line.onsets.searchsorted(stop)), 1)
+def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np.ndarray, ...]:
+    """List the possible lengths of the pickup, in ticks, and what speaks for each.
+
+    That is a row of evidence in the order of ``WEIGHTS``, and the share of accents on bar lines.
+    """
+    count = max(int(line.onsets.searchsorted(min(stop, line.onsets[0] + _BARS_HEARD * bar))), 1)
     times = line.onsets[:count] - line.onsets[0]
     pickups = times[: min(int(times.searchsorted(bar)), _MOST_PICKUP_NOTES)]
     traits = _traits(line, times, bar)
@@ -86,31 +101,33 @@ def _evidence(line: Line, beats: int, bar: int, stop: int) -> tuple[np.ndarray, 
     pulses = beats // 3 if compound else beats
     levels = np.array([[1], [2 - pulses % 2], [pulses], [beats if compound else 2 * beats]])
     on_level = (times - pickups[:, None, None]) * levels % bar == 0
-    evidence = np.empty((len(pickups), len(_WEIGHTS)))
-    evidence[:, :-6] = (on_level @ traits.T).reshape(len(pickups), -1) / max(times[-1] / bar, 4)
-    evidence[:, -6] = pickups == 0
-    evidence[:, -5] = pickups / bar
-    evidence[:, -4] = np.arange(len(pickups)) > 3
-    evidence[:, -3:-1] = traits[[3, 6], : len(pickups)].T
+    per_bar = on_level @ np.array(list(traits.values())).T / max(times[-1] / bar, _LEAST_COUNT)
+    evidence = dict(zip(traits, per_bar.T, strict=True)) | {
+        "no pickup": [pickups == 0],
+        "share of the bar": [pickups / bar],
+        "over three notes": [np.arange(len(pickups)) > 3],
+        "first downbeat is stable": [traits["stable"][: len(pickups)]],
+        "first downbeat comes back": [traits["comes back"][: len(pickups)]],
+    }
     loud = line.velocities[:count] == line.velocities[:count].max()
-    evidence[:, -1] = 0 if loud.all() else on_level[:, 0] @ (loud / max(loud.sum(), 4))
-    return pickups, evidence
+    accents = on_level[:, 0] @ loud / max(loud.sum(), _LEAST_COUNT) * (not loud.all())
+    return pickups, np.concatenate([evidence[name] for name in WEIGHTS]).T, accents
 
 
-def _traits(line: Line, times: np.ndarray, bar: int) -> np.ndarray:
+def _traits(line: NoteList, times: np.ndarray, bar: int) -> dict[str, np.ndarray]:
+    """Describe each note. One *comes back* if it starts three pitches that recur a phrase later."""
     count = len(times)
     lengths, pitches = np.log2(line.steps[:count]), line.pitches[:count]
-    traits = np.zeros((7, count))
-    traits[0] = 1
-    traits[1] = lengths - lengths.sum() / count
-    traits[2, 1:] = np.sign(lengths[1:] - lengths[:-1])
-    traits[3] = _STABILITY[(pitches - line.pitches[-1]) % 12]
     moves = pitches[1:] - pitches[:-1]
-    traits[4, 1:] = np.abs(moves) <= 2
-    traits[5, :-1] = moves == 0
-    later = times.searchsorted(times + _PHRASE_BARS * bar, side="right") - 1
-    returns = pitches[later] == pitches
-    traits[6, 1:-2] = (returns[:, 1:-2] & returns[:, 2:-1] & returns[:, 3:] & ~returns[:, :-3]).sum(
-        0
-    )
-    return traits
+    same = pitches[times.searchsorted(times + _PHRASE_BARS * bar, side="right") - 1] == pitches
+    comes_back = np.zeros(count)
+    comes_back[1:-2] = (~same[:, :-3] & same[:, 1:-2] & same[:, 2:-1] & same[:, 3:]).sum(0)
+    return {
+        "any note": np.ones(count),
+        "long": lengths - lengths.sum() / count,
+        "longer than the last": np.concatenate(([0], np.sign(lengths[1:] - lengths[:-1]))),
+        "stable": _STABILITY[(pitches - line.pitches[-1]) % 12],
+        "reached by step": np.concatenate(([0], np.abs(moves) <= 2)),
+        "repeated": np.concatenate((moves == 0, [0])),
+        "comes back": comes_back,
+    }

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from musicrules.folk.melody.barlines import Metre, bar_ticks, find_lead, without_short_bars
-from musicrules.folk.melody.line import QUARTER, Line, Repairs
 from musicrules.folk.melody.notation import score_sequence
+from musicrules.folk.melody.note_list import NoteList, Repairs
 from musicrules.folk.melody.parts import melody_line, no_melody
+from musicrules.folk.melody.ticks import QUARTER
 from musicrules.folk.melody.timing import notated
 from musicrules.model.score import Score
 from musicrules.model.sequence import KEY, METRE, TEMPO, MidiSequence
@@ -17,7 +18,8 @@ CLEAN_MARK = "Clean melody: "
 """Opens the track name of a converted tune, whose timing and bar lines need no guessing."""
 
 _MAX_QUARTERS = 10**6
-_MIDI_METRE = (0, 4, 4)
+_LONGEST_MONOTONE = 16  # more notes than this on one pitch are no tune
+_MIDI_METRE = (0, 4, 4)  # what the MIDI standard assumes if a file states none
 
 
 def extract_melody(
@@ -65,16 +67,16 @@ def extract_melody(
     return replace(tune, tempos=tempos, metadata=metadata, repairs=tuple(repairs))
 
 
-def _check_usable(line: Line, name: str, quarter: int) -> None:
+def _check_usable(line: NoteList, name: str, quarter: int) -> None:
     if len(line.onsets) < 3:
         raise no_melody(name, "it has fewer than three notes")
-    if len(line.onsets) > 16 and line.pitches.min() == line.pitches.max():
+    if len(line.onsets) > _LONGEST_MONOTONE and line.pitches.min() == line.pitches.max():
         raise no_melody(name, "it stays on one pitch, like a drum or a drone")
     if int(line.releases[-1]) > _MAX_QUARTERS * quarter:
         raise no_melody(name, f"it lasts more than {_MAX_QUARTERS:,} quarter notes")
 
 
-def _in_own_ticks(line: Line, sequence: MidiSequence, exact: bool) -> Tune:
+def _in_own_ticks(line: NoteList, sequence: MidiSequence, exact: bool) -> Tune:
     quarter = sequence.ticks_per_quarter
     metres = _metres(sequence, line, 1, exact)
     bar = bar_ticks([*metres, _MIDI_METRE][0], quarter)
@@ -88,7 +90,7 @@ def _in_own_ticks(line: Line, sequence: MidiSequence, exact: bool) -> Tune:
     return Tune(sequence.name, quarter, notes, table, sequence.keys, sequence.tempos, lead)
 
 
-def _quantised(line: Line, sequence: MidiSequence, exact: bool, repairs: Repairs) -> Tune:
+def _quantised(line: NoteList, sequence: MidiSequence, exact: bool, repairs: Repairs) -> Tune:
     scale = QUARTER / sequence.ticks_per_quarter
     metres = _metres(sequence, line, scale, exact)
     opening = [*metres, _MIDI_METRE][0]
@@ -125,9 +127,10 @@ def _heard(rows: list[tuple], start: float, end: float) -> list[tuple]:
     return rows[max(sum(row[0] <= start for row in rows) - 1, 0) :]
 
 
-def _metres(sequence: MidiSequence, line: Line, scale: float, exact: bool) -> list[Metre]:
+def _metres(sequence: MidiSequence, line: NoteList, scale: float, exact: bool) -> list[Metre]:
     """The time signatures that the melody is heard in, without idle restatements."""
     quarter = round(sequence.ticks_per_quarter * scale)
+    # A signature that comes up to a 64th after the first note still counts as the opening one.
     start, end = int(line.onsets[0]) * scale + quarter / 16, round(int(line.releases[-1]) * scale)
     stated = _heard(_scaled(sequence.metres, scale), -np.inf, end)
     metres: list[Metre] = []
@@ -138,7 +141,7 @@ def _metres(sequence: MidiSequence, line: Line, scale: float, exact: bool) -> li
     return _heard(metres, start, end)
 
 
-def _lead(line: Line, metres: list[Metre], quarter: int, exact: bool) -> int:
+def _lead(line: NoteList, metres: list[Metre], quarter: int, exact: bool) -> int:
     """The part of a bar that is missing before the first note."""
     metre, start = [*metres, _MIDI_METRE][0], int(line.onsets[0])
     if exact:
@@ -147,7 +150,7 @@ def _lead(line: Line, metres: list[Metre], quarter: int, exact: bool) -> int:
     return find_lead(line, metre, stop, quarter)
 
 
-def _notes(line: Line, start: int, velocities: np.ndarray | int) -> np.ndarray:
+def _notes(line: NoteList, start: int, velocities: np.ndarray | int) -> np.ndarray:
     notes = np.empty(len(line.onsets), TUNE_NOTE)
     notes["onset_tick"], notes["duration_tick"] = line.onsets - start, line.releases - line.onsets
     notes["pitch"], notes["velocity"] = line.pitches, velocities

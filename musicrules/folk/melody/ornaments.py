@@ -8,12 +8,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.folk.melody.line import EIGHTH, SIXTEENTH, THIRTY_SECOND, Line, Repairs
+from musicrules.folk.melody.note_list import NoteList, Repairs
+from musicrules.folk.melody.ticks import EIGHTH, FINEST, SIXTEENTH, THIRTY_SECOND, TRIPLET
 
-_QUICK = THIRTY_SECOND + 8
-_TOO_QUICK_TO_WRITE = THIRTY_SECOND - 10
-_SLACK = 12
-_MOST_GRACES = 4
+# The ticks by which two times may differ and count as equal: a player's, and a program's.
+_SLACK, _ROUNDING = 12, 2
+_QUICK, _SLOWEST_TRILL = THIRTY_SECOND + 8, SIXTEENTH + 8  # each with room for uneven playing
+_TOO_QUICK_TO_WRITE = THIRTY_SECOND - 10  # clearly less than a 32nd, which tunes do write
+_FAR_QUICKER = 0.4  # of the usual note; half of it would be an ordinary written value
+
+# The notes that make a trill. The likelier they are to be written out, the more it takes.
+_QUICK_TRILL, _SLOW_TRILL, _WRITTEN_TRILL = 4, 6, 8
+_TRILL_END = 1.3  # a note this many times as long as the trill's first has come to rest
+_WIDEST_TRILL, _WIDEST_ROLL = 3, 4  # semitones to a neighbour; gapped scales have thirds
+
+_ROLL_REST = 1.5  # in a flicked roll the note itself lasts this many times its upper neighbour
+_EVEN_ROLL = 0.7  # of the usual note; five equal notes that are any slower are a written figure
+
+_MOST_GRACES = 4  # a longer run is a written passage
+_SURE_GRACE = TRIPLET // 4  # a lone note that is shorter is a grace, even on the grid
+_GRACE_HOST = 2.2  # how much longer the note before a grace is; just twice is a broken pair
 
 
 class _Fold(NamedTuple):
@@ -25,22 +39,24 @@ class _Fold(NamedTuple):
 
 
 class _Notes(NamedTuple):
+    """A melody as plain lists, which are quicker than arrays to walk through."""
+
     onsets: list[float]
     steps: list[float]  # to the next onset
     pitches: list[int]
     runs: list[tuple[int, int]]  # each run's first quick note, and the note after its last
-    usual_step: float
-    played: bool
+    usual_step: float  # the median of the notes that are not quick, if over a quarter of them are
+    played: bool  # the file does not lie exactly on the grid
 
 
-def fold_ornaments(line: Line, repairs: Repairs, *, played: bool, tenth_sec: float = 0) -> Line:
+def fold_ornaments(line: NoteList, repairs: Repairs, tenth_sec: float | None = None) -> NoteList:
     """Fold what looks like an ornament.
 
-    Where the file was not ``played`` but lies exactly on the grid, quick notes are most likely
-    written, and only what cannot be mistaken is folded. In a fast tune a trill's notes may be
-    sixteenths, if those last no more than ``tenth_sec``, the ticks in a tenth of a second.
+    For a played file ``tenth_sec`` gives the ticks in a tenth of a second; a trill's notes may be
+    sixteenths if they last no longer. Without it the file lies exactly on the grid, where quick
+    notes are most likely written, and only what cannot be mistaken is folded.
     """
-    trill_step = min(max(tenth_sec, _QUICK), SIXTEENTH + 8)
+    played, trill_step = tenth_sec is not None, min(max(tenth_sec or 0, _QUICK), _SLOWEST_TRILL)
     for repair, finder, quick in (
         ("folded trills", _trills, trill_step),
         ("folded rolls", _rolls, _QUICK),
@@ -52,7 +68,7 @@ def fold_ornaments(line: Line, repairs: Repairs, *, played: bool, tenth_sec: flo
     return line
 
 
-def _describe(line: Line, quick: float, played: bool) -> _Notes:
+def _describe(line: NoteList, quick: float, played: bool) -> _Notes:
     steps = line.steps
     edges = np.flatnonzero(np.diff(steps[:-1] <= quick, prepend=False, append=False)).tolist()
     slow = np.sort(steps[steps > _QUICK])
@@ -61,7 +77,7 @@ def _describe(line: Line, quick: float, played: bool) -> _Notes:
     return _Notes(line.onsets.tolist(), steps.tolist(), line.pitches.tolist(), runs, usual, played)
 
 
-def _apply(line: Line, folds: list[_Fold]) -> Line:
+def _apply(line: NoteList, folds: list[_Fold]) -> NoteList:
     kept = np.ones(len(line.onsets), bool)
     releases, pitches = line.releases.copy(), line.pitches.copy()
     for first, last, main in folds:
@@ -77,15 +93,16 @@ def _trills(notes: _Notes) -> Iterator[_Fold]:
     pitches, steps = notes.pitches, notes.steps
     for first, stop in notes.runs:
         while first + 3 <= stop:
-            last, pace = first + 1, 1.3 * steps[first]
+            last, pace = first + 1, _TRILL_END * steps[first]
             while last < stop and pitches[last + 1] == pitches[last - 1] and steps[last] < pace:
                 last += 1
             main = first + (pitches[first + 1] < pitches[first])
             is_new = _off(notes.onsets[last] - notes.onsets[first], EIGHTH) <= _SLACK
             if steps[last] >= pace and (pitches[last] != pitches[main] or is_new):
                 last -= 1
-            least = (4 if steps[first] <= _QUICK else 6) if notes.played else 8
-            if last - first + 1 >= least and 0 < abs(pitches[first + 1] - pitches[first]) <= 3:
+            least = _QUICK_TRILL if steps[first] <= _QUICK else _SLOW_TRILL
+            enough = last - first + 1 >= (least if notes.played else _WRITTEN_TRILL)
+            if enough and 0 < abs(pitches[first + 1] - pitches[first]) <= _WIDEST_TRILL:
                 yield _Fold(first, last, main)
                 first = last + 1
             else:
@@ -93,23 +110,25 @@ def _trills(notes: _Notes) -> Iterator[_Fold]:
 
 
 def _rolls(notes: _Notes) -> Iterator[_Fold]:
-    """A roll is a note, the one above, the note, the one below and the note again."""
+    """A roll is a note, the one above, the note, the one below and the note again.
+
+    It is played in thirds with the neighbours (the *cut* and the *tap*) flicked, or in fifths.
+    """
     pitches, steps = notes.pitches, notes.steps
     free = 0
     for first in range(len(pitches) - 4):
-        pitch = pitches[first]
-        if pitches[first + 2] != pitch or pitches[first + 4] != pitch or first < free:
+        if not pitches[first] == pitches[first + 2] == pitches[first + 4] or first < free:
             continue
-        if not (0 < pitches[first + 1] - pitch <= 4 and 0 < pitch - pitches[first + 3] <= 4):
+        above, pitch, below = pitches[first + 1 : first + 4]
+        if not pitch - _WIDEST_ROLL <= below < pitch < above <= pitch + _WIDEST_ROLL:
             continue
-        opening, cut, between, tap, closing = steps[first : first + 5]
+        opening, cut, between, tap, closing = five = steps[first : first + 5]
         thirds = (opening, cut + between, tap + closing)
-        in_thirds = max(thirds) - min(thirds) <= 2 * _SLACK and between > 1.5 * cut
-        off_grid = notes.played and _off(cut, THIRTY_SECOND) > 2
+        in_thirds = max(thirds) - min(thirds) <= 2 * _SLACK and between > _ROLL_REST * cut
+        off_grid = notes.played and _off(cut, THIRTY_SECOND) > _ROUNDING
         flicked = max(cut, tap) <= _QUICK and (in_thirds or off_grid)
-        even = max(steps[first : first + 5]) - min(steps[first : first + 5]) <= 2
-        in_fifths = notes.played and even and cut < 0.7 * notes.usual_step and _off(cut, 20) > 2
-        if flicked or in_fifths:
+        in_fifths = max(five) - min(five) <= _ROUNDING < _off(cut, FINEST)
+        if flicked or (notes.played and in_fifths and cut < _EVEN_ROLL * notes.usual_step):
             yield _Fold(first, first + 4, first)
             free = first + 5
 
@@ -120,18 +139,22 @@ def _graces(notes: _Notes) -> Iterator[_Fold]:
     free = 0
     for first, main in notes.runs:
         count, longest = main - first, max(steps[first:main])
-        unmistakable = count == 1 and longest < 40
+        unmistakable = count == 1 and longest < _SURE_GRACE
         if count > _MOST_GRACES or not (notes.played or unmistakable):
             continue
-        on_time = min(_off(onsets[first], SIXTEENTH), _off(onsets[first], 160)) <= _SLACK
+        on_time = min(_off(onsets[first], SIXTEENTH), _off(onsets[first], TRIPLET)) <= _SLACK
+        far_quicker = longest <= _FAR_QUICKER * notes.usual_step
+        after_host = first > free and steps[first - 1] > _GRACE_HOST * longest
         main_on_time = _off(onsets[main], SIXTEENTH) <= _SLACK
-        if on_time and not main_on_time and (count == 1 or _far_quicker(longest, notes)):
-            is_broken = first > 0 and abs(steps[first - 1] - 2 * longest) <= 2 and count == 1
+        if on_time and not main_on_time and (count == 1 or far_quicker):
+            is_broken = (
+                first > 0 and abs(steps[first - 1] - 2 * longest) <= _ROUNDING and count == 1
+            )
             if not is_broken or _off(onsets[first], SIXTEENTH) <= _SLACK:
                 yield _Fold(first, main, main)
-        elif on_time and count == 2 and _far_quicker(longest, notes) and _is_cut(steps[main]):
+        elif on_time and count == 2 and far_quicker and _is_cut(steps[main]):
             yield _Fold(first, main, main)
-        elif first > free and longest <= _TOO_QUICK_TO_WRITE and steps[first - 1] > 2.2 * longest:
+        elif after_host and longest <= _TOO_QUICK_TO_WRITE:
             yield _Fold(first - 1, main - 1, first - 1)
         else:
             continue
@@ -143,9 +166,6 @@ def _is_cut(step: float) -> bool:
     return _off(step + SIXTEENTH, EIGHTH) <= _SLACK
 
 
-def _far_quicker(step: float, notes: _Notes) -> bool:
-    return step <= 0.4 * notes.usual_step
-
-
 def _off(tick: float, grid: float) -> float:
+    """The distance to the nearest multiple of ``grid``."""
     return abs((tick + grid / 2) % grid - grid / 2)

@@ -4,13 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-QUARTER = 480
-"""Ticks a quarter in every quantised tune, as some features depend on the resolution."""
-EIGHTH, SIXTEENTH, THIRTY_SECOND = QUARTER // 2, QUARTER // 4, QUARTER // 8
 
-
-class Line(NamedTuple):
-    """Notes in time order, as columns."""
+class NoteList(NamedTuple):
+    """Notes in time order, as columns: times in ticks, pitches and velocities as in MIDI."""
 
     onsets: np.ndarray
     releases: np.ndarray
@@ -22,11 +18,11 @@ class Line(NamedTuple):
         """The time from each onset to the next; for the last note, its length."""
         return np.concatenate((self.onsets[1:], self.releases[-1:])) - self.onsets
 
-    def take(self, rows: np.ndarray) -> "Line":
-        return Line(*(column[rows] for column in self))
+    def take(self, rows: np.ndarray) -> "NoteList":
+        return NoteList(*(column[rows] for column in self))
 
-    def timed(self, onsets: np.ndarray, releases: np.ndarray) -> "Line":
-        return Line(onsets, releases, self.pitches, self.velocities)
+    def timed(self, onsets: np.ndarray, releases: np.ndarray) -> "NoteList":
+        return NoteList(onsets, releases, self.pitches, self.velocities)
 
 
 class Repairs(list[str]):
