@@ -17,9 +17,10 @@ from scipy.special import logsumexp
 
 from musicrules.errors import MusicRulesError
 from musicrules.folk.melody import extract_melody
-from musicrules.folk.melody.barlines import WEIGHTS, bar_ticks, pickup_evidence
+from musicrules.folk.melody.barlines import WEIGHTS, pickup_evidence
 from musicrules.folk.melody.note_list import NoteList
 from musicrules.folk.melody.ticks import QUARTER
+from musicrules.theory.metre import bar_ticks
 
 BOOKS = ("oneills1850", "ryansMammoth", "airdsAirs", "miscFolk", "essenFolksong")
 MOST_TUNES = 2000  # of one book, so that the 8,000 Essen songs do not outweigh the dance tunes
@@ -44,7 +45,7 @@ def cases_in(book: str) -> Iterator[Case]:
         if len(tune.metres) != 1:
             continue
         notes, metre = tune.notes, tune.metres.tolist()[0]
-        ends, bar = notes["onset_tick"] + notes["duration_tick"], bar_ticks(metre, QUARTER)
+        ends, bar = notes["onset_tick"] + notes["duration_tick"], bar_ticks(*metre[1:], QUARTER)
         line = NoteList(notes["onset_tick"], ends, notes["pitch"], notes["velocity"])
         pickups, evidence, _ = pickup_evidence(line, metre[1], bar, ends[-1])
         for right in np.flatnonzero(pickups == -tune.lead_tick % bar):

@@ -5,19 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from musicrules.alignment.chords import Chords, find_chords
-from musicrules.alignment.notes.confidence import match_confidence, unmatched_shares
+from musicrules.alignment.notes.confidence import match_confidence, match_evidence
 from musicrules.alignment.notes.matching import Matching, match_strikes
 from musicrules.alignment.notes.ornaments import gather_ornaments
 from musicrules.alignment.notes.strikes import Strikes, find_strikes
-from musicrules.alignment.route.bars import play_along
+from musicrules.alignment.route.bars import Anchors, play_along
 from musicrules.alignment.route.following import Path, follow
-from musicrules.alignment.route.ways import find_forks, find_tolls
+from musicrules.alignment.route.jumps import find_jumps
 from musicrules.errors import MismatchError, ReadError
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.performance import Performance
 from musicrules.model.score import Score
 from musicrules.model.unfolding import merge_ties
 
+# A recording is of a score if the first share of it follows that score beyond chance, or the second
+# share of one too short for that, or if it covers the third share of the score among other music.
 _LEAST_SHARE, _SHORT_SHARE, _SCORE_SHARE = 0.3, 0.75, 0.6
 _CHANCE_NOTES = 20
 """Two pieces in one style often share a scale or a cadence of about this many notes."""
@@ -43,23 +45,28 @@ def align_notes(score: Score, performance: Performance) -> Alignment:
     MismatchError
         If the recording is not of this score.
     """
+    played, anchors = find_route(score, performance)
+    strikes = find_strikes(played)
+    matching = match_strikes(strikes, performance.notes, anchors)
+    owner = gather_ornaments(strikes, performance.notes, matching)
+    return Alignment(played, performance, _links(strikes, matching, owner))
+
+
+def find_route(score: Score, performance: Performance) -> tuple[Score, Anchors]:
+    """Give the score as it was played, and the notes that the search placed in it."""
     for music in (score, performance):
         if not len(music.notes):
             raise ReadError(music.name, "it has no notes to align")
     tied = score if score.route is not None else replace(score, notes=merge_ties(score.notes))
     chords = find_chords(tied)
-    forks = find_forks(score, chords)
-    path = follow(chords, forks, find_tolls(score, chords), performance.notes)
+    jumps = find_jumps(score, chords)
+    path = follow(score, chords, jumps, performance.notes)
     if not _belong_together(chords, path):
         raise MismatchError(
             f"{performance.name} is not a recording of {score.name}: "
             f"only {len(path.inside):,} of its {len(path.move):,} notes follow that score"
         )
-    played, anchors = play_along(score, chords, forks, path)
-    strikes = find_strikes(played)
-    matching = match_strikes(strikes, performance.notes, anchors)
-    owner = gather_ornaments(strikes, performance.notes, matching)
-    return Alignment(played, performance, _links(strikes, matching, owner))
+    return play_along(score, chords, jumps, path)
 
 
 def _belong_together(chords: Chords, path: Path) -> bool:
@@ -73,8 +80,7 @@ def _belong_together(chords: Chords, path: Path) -> bool:
 
 def _links(strikes: Strikes, matching: Matching, owner: np.ndarray) -> np.ndarray:
     """List a match or a deletion for each score note, and then the other performed notes."""
-    missed, extra = unmatched_shares(strikes, matching.note, owner >= 0)
-    matched = match_confidence(matching.probability, matching.fit, missed, extra[matching.note])
+    matched = match_confidence(match_evidence(strikes, matching, owner))
     confidence = np.where(matching.note >= 0, matched, 1 - matching.played).clip(0, 1)
 
     written = np.zeros(len(strikes.of_note), LINK)

@@ -15,15 +15,15 @@ ORNAMENT_REACH = 2
 """The semitones on either side of a note that its trill, turn or mordent may strike."""
 OPTIONAL = Mark.GRACE | Mark.HIDDEN | Mark.CUE | Mark.ORNAMENT
 """Notes that are often not struck as written."""
-_GRACE_QUARTERS = 1 / 8
+_GRACE_QUARTERS = 1 / 8  # a grace note is taken for a 32nd, where there is room
 
 
 class Chords(NamedTuple):
     """One entry a chord, in the order of the bars."""
 
-    bar: np.ndarray
-    quarter: np.ndarray
-    pitches: np.ndarray
+    bar: np.ndarray  # its row in the score's bars
+    quarter: np.ndarray  # its position, as ``positions`` gives it
+    pitches: np.ndarray  # a set in one word, as are the next two
     required: np.ndarray  # the pitches whose absence counts against a route
     ornaments: np.ndarray  # the pitches of ornaments that are sounding
     loose: np.ndarray  # grace notes and arpeggios, which keep no strict time

@@ -8,8 +8,9 @@ from musicrules.errors import MismatchError
 from musicrules.model.alignment import Alignment
 from musicrules.model.performance import Performance
 
-_SAME_STRIKE_SEC = 0.01
-_LEAST_SHARE_SHARED = 0.5
+_SAME_STRIKE_SEC = 0.01  # allows for the rounding of times in a match file
+# The shares of performed notes and of score notes without which a reference is of something else.
+_SHARED_STRIKES, _SHARED_IDS = 0.5, 0.25
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _same_notes(theirs: Performance, ours: Performance) -> np.ndarray:
     order = np.argsort(keys)
     nearest = order[np.searchsorted((keys[order][1:] + keys[order][:-1]) / 2, wanted)]
     same = abs(keys[nearest] - wanted) <= _SAME_STRIKE_SEC
-    if same.sum() < _LEAST_SHARE_SHARED * min(len(keys), len(wanted)):
+    if same.sum() < _SHARED_STRIKES * min(len(keys), len(wanted)):
         raise MismatchError(f"{theirs.name} is not an alignment of the recording {ours.name}")
     return np.where(same, nearest, -1)
 
@@ -80,6 +81,6 @@ def _same_score_notes(theirs: Alignment, ours: Alignment) -> np.ndarray:
     # A reference's n3-2 may be the score's own id, and not n3 on its second pass.
     rows = np.array([row_of.get((f"{at[0]}-{at[1]}", 1), row_of.get(at, -1)) for at in listed], int)
     same = (rows >= 0) & (ours.score.notes["pitch"][rows] == theirs.score.notes["pitch"])
-    if same.sum() < _LEAST_SHARE_SHARED / 2 * min(len(names), len(listed)):
+    if same.sum() < _SHARED_IDS * min(len(names), len(listed)):
         raise MismatchError(f"{theirs.score.name} does not use the note ids of {ours.score.name}")
     return rows

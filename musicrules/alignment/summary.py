@@ -10,8 +10,8 @@ from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment, Link
 from musicrules.model.score import Mark, Score
 from musicrules.model.unfolding import pass_numbers
 
-_DOUBTFUL_SHARE = 0.25
-_DOUBTFUL_NOTES = 3
+# The faults that make a bar doubtful: a share for a full bar, and a least number for a thin one.
+_DOUBTFUL_SHARE, _DOUBTFUL_NOTES = 0.25, 3
 
 
 @dataclass(frozen=True)

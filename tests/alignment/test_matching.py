@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules.alignment.aligner import align_notes
-from musicrules.alignment.notes.chains import pair_probabilities
+from musicrules.alignment.notes.probabilities import pair_probabilities
 from musicrules.alignment.summary import summarize
 from musicrules.errors import MismatchError
 from musicrules.model.alignment import DOUBTFUL_BELOW, Link

@@ -1,42 +1,35 @@
 """How far a match can be trusted.
 
 A match's own probability takes the matches around it on trust. The confidence also asks how well
-it keeps time, and how much around it stays unmatched. The weights are a logistic regression's,
-rounded, on recordings with and without seeded faults.
+it keeps time, and how much around it stays unmatched.
 """
 
 import numpy as np
 
+from musicrules.alignment.notes.matching import Matching, unmatched_shares
 from musicrules.alignment.notes.strikes import Strikes
-from musicrules.model.score import Mark
 
-_NEIGHBOURS = 12  # on each side
-_BASE, _ODDS, _FIT, _MISSED, _EXTRA = 1.5, 0.45, 0.5, -4.0, -3.5
-_SUREST = 1e-4
+WEIGHTS = {"base": 1.5, "log odds": 0.45, "timing fit": 0.5, "missed": -4.0, "extra": -3.5}
+"""Log odds that a match is right, from a logistic regression on recordings with and without faults.
 
-
-def unmatched_shares(
-    strikes: Strikes, note: np.ndarray, ornamental: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give the share missed around each strike, and the share extra around each performed note."""
-    order = np.argsort(strikes.quarter, kind="stable")
-    missed = np.empty(len(note))
-    missed[order] = _share_around(((note < 0) & ~strikes.has(Mark.HIDDEN | Mark.CUE))[order])
-    extra = ~ornamental
-    extra[note[note >= 0]] = False
-    return missed, _share_around(extra)
+``benchmarks/fit_confidence_weights.py`` fits such weights and compares them with these.
+"""
+_SUREST, _WORST_FIT = 1e-4, -8  # these bound the evidence, so that no one kind outvotes the rest
 
 
-def _share_around(flags: np.ndarray) -> np.ndarray:
-    totals, rows = np.append(0, np.cumsum(flags)), np.arange(len(flags))
-    first, end = (rows - _NEIGHBOURS).clip(0), (rows + _NEIGHBOURS + 1).clip(max=len(flags))
-    return (totals[end] - totals[first] - flags) / (end - first - 1).clip(1)
+def match_evidence(strikes: Strikes, matching: Matching, owner: np.ndarray) -> dict:
+    """Give what speaks for each strike's match, by the names in ``WEIGHTS``."""
+    missed, extra = unmatched_shares(strikes, matching.note, owner >= 0)
+    probability = matching.probability
+    return {
+        "base": np.ones(len(missed)),
+        "log odds": np.log((probability + _SUREST) / (1 - probability.clip(max=1) + _SUREST)),
+        "timing fit": matching.fit.clip(_WORST_FIT),
+        "missed": missed,
+        "extra": extra[matching.note],
+    }
 
 
-def match_confidence(
-    probability: np.ndarray, fit: np.ndarray, missed: np.ndarray, extra: np.ndarray
-) -> np.ndarray:
+def match_confidence(evidence: dict, weights: dict[str, float] = WEIGHTS) -> np.ndarray:
     """Estimate the probability that each match is right."""
-    odds = np.log((probability + _SUREST) / (1 - probability.clip(max=1) + _SUREST))
-    evidence = _BASE + _ODDS * odds + _FIT * fit.clip(-8) + _MISSED * missed + _EXTRA * extra
-    return 1 / (1 + np.exp(-evidence))
+    return 1 / (1 + np.exp(-sum(weight * evidence[name] for name, weight in weights.items())))

@@ -9,22 +9,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.alignment.notes.chains import pair_probabilities
-from musicrules.alignment.notes.confidence import unmatched_shares
+from musicrules.alignment.notes.probabilities import pair_probabilities
 from musicrules.alignment.notes.strikes import Strikes
 from musicrules.alignment.notes.timing import Due, TimeMap
 from musicrules.alignment.route.bars import Anchors
 from musicrules.model.score import Mark
 
-_ROUNDS = 4
-_LATE_QUARTERS = 4
-_BAND = 6  # candidates for each strike
-_LEAST_PROBABILITY = 0.4
+_ROUNDS = 4  # at most; it stops as soon as a round changes nothing
+_LATE_QUARTERS = 4  # how far back an anchor's strike may be, as the search also anchors late notes
+_BAND = 6  # candidates for each strike: three on either side of its time
+_LEAST_PROBABILITY = 0.4  # under a half, so that one of two equally good candidates is matched
+# How much each prediction of a strike's time counts: the closer its source, the more. Those from
+# one side alone are there for the notes beside a pause.
 _WITH_CHORD, _WITH_HAND, _WITH_ALL, _WITH_ONE_SIDE = 0.6, 0.35, 0.15, 0.02
-_GRACE_SEC, _ARPEGGIO_SEC = 0.06, 0.05
-# Log odds of a match against a missed and an extra note, for a density of one a second.
+_GRACE_SEC, _ARPEGGIO_SEC = 0.06, 0.05  # the further spread of notes that keep no strict time
+_STUDENT_PEAK = 3 / 8  # Student's t density at 0, with 4 degrees: its wide tails forgive rubato
+# Log odds of a match against a missed and an extra note, for a density of one a second. They are
+# less for hidden and cue notes, which are often not played.
 _ODDS, _UNSEEN_ODDS = 9.0, 7.5
-_USUAL_UNMATCHED = 0.05
+_USUAL_UNMATCHED = 0.05  # with this share missed, and this share extra, the odds are halved
+_NEIGHBOURS = 12  # on each side of a note, over which those shares are taken
+_BRIEF_SEC = 0.05  # added to lengths before they are compared, since a grace note has none
+_WORST_TOUCH = -3  # in logs: a twentieth of the expected length or force is as bad as it gets
 
 
 class Matching(NamedTuple):
@@ -65,6 +71,24 @@ def match_strikes(strikes: Strikes, notes: np.ndarray, anchors: Anchors) -> Matc
             break
         note = matching.note
     return matching
+
+
+def unmatched_shares(
+    strikes: Strikes, note: np.ndarray, ornamental: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the share missed around each strike, and the share extra around each performed note."""
+    order = np.argsort(strikes.quarter, kind="stable")
+    missed = np.empty(len(note))
+    missed[order] = _share_around(((note < 0) & ~strikes.has(Mark.HIDDEN | Mark.CUE))[order])
+    extra = ~ornamental
+    extra[note[note >= 0]] = False
+    return missed, _share_around(extra)
+
+
+def _share_around(flags: np.ndarray) -> np.ndarray:
+    totals, rows = np.append(0, np.cumsum(flags)), np.arange(len(flags))
+    first, end = (rows - _NEIGHBOURS).clip(0), (rows + _NEIGHBOURS + 1).clip(max=len(flags))
+    return (totals[end] - totals[first] - flags) / (end - first - 1).clip(1)
 
 
 def _anchored(strikes: Strikes, notes: np.ndarray, anchors: Anchors) -> np.ndarray:
@@ -115,7 +139,7 @@ def _timing_fit(
     for weight, due in predictions:
         weights, spread = weight * ~np.isnan(due.sec), due.spread_sec + freedom
         base = 1 + ((sec - np.nan_to_num(due.sec)[:, None]) / spread[:, None]) ** 2 / 4
-        density += (0.375 * weights / spread)[:, None] / (base**2 * np.sqrt(base))  # 4 degrees
+        density += (_STUDENT_PEAK * weights / spread)[:, None] / (base**2 * np.sqrt(base))
         total += weights
     return np.log(density / total[:, None])
 
@@ -123,14 +147,18 @@ def _timing_fit(
 def _touch_odds(
     strikes: Strikes, notes: np.ndarray, candidates: np.ndarray, time_map: TimeMap
 ) -> np.ndarray:
-    """Give the log odds before timing counts. A short or faint note is likelier a slip."""
+    """Give the log odds before timing counts.
+
+    A note is likelier a slip if it is shorter than written, or under half the median velocity.
+    """
     written = time_map.at(strikes.quarter + strikes.duration_quarter) - time_map.at(strikes.quarter)
     held = (notes["offset_sec"] - notes["onset_sec"]).clip(0)
-    short = np.log(held + 0.05)[candidates] - np.log(written.clip(0) + 0.05)[:, None]
+    short = np.log(held + _BRIEF_SEC)[candidates] - np.log(written.clip(0) + _BRIEF_SEC)[:, None]
     short[strikes.has(Mark.ORNAMENT)] = 0
-    faint = np.log(2 * (notes["velocity"] + 1) / (np.median(notes["velocity"]) + 1))
+    force = notes["velocity"] + 1
+    faint = np.log(2 * force / np.median(force)).clip(_WORST_TOUCH, 0)
     prior = np.where(strikes.has(Mark.HIDDEN | Mark.CUE), _UNSEEN_ODDS, _ODDS)
-    return prior[:, None] + short.clip(-3, 0) / 2 + faint.clip(-3, 0)[candidates]
+    return prior[:, None] + short.clip(_WORST_TOUCH, 0) / 2 + faint[candidates]
 
 
 def _most_probable(

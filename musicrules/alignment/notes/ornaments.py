@@ -13,8 +13,8 @@ from musicrules.alignment.notes.strikes import Strikes
 from musicrules.alignment.notes.timing import TimeMap
 from musicrules.model.score import Mark
 
-_EARLY_SEC = 0.15
-_TOGETHER_SEC = 0.02
+_EARLY_SEC = 0.15  # an ornament may start this long before its beat, or more if the time is unsure
+_TOGETHER_SEC = 0.02  # a strike this close to its end belongs with the next chord
 
 
 def gather_ornaments(strikes: Strikes, notes: np.ndarray, matching: Matching) -> np.ndarray:

@@ -6,10 +6,14 @@ import numpy as np
 
 from musicrules.alignment.chords import run_starts
 
-_USUAL_SEC_PER_QUARTER = 0.5
+_USUAL_SEC_PER_QUARTER = 0.5  # MIDI's default tempo, for when the matches give none
+# Each prediction's spread is a least time, plus a share of the time that it is drawn across: that
+# between the neighbours, that from the last position on one side, or the chord's own width.
 _NEIGHBOUR_SEC, _NEIGHBOUR_SHARE = 0.015, 0.13
-_TEMPO_POSITIONS, _ONE_SIDE_SHARE = 3, 0.15
+_ONE_SIDE_SHARE = 0.15
 _CHORD_SEC, _CHORD_SHARE = 0.03, 0.26
+_TEMPO_POSITIONS = 3  # over which the tempo on one side is taken
+_MARGIN_QUARTERS = 4  # how far beyond either end a neighbour is made up, at the mean tempo
 
 
 class Due(NamedTuple):
@@ -44,7 +48,7 @@ class TimeMap:
 
     def from_neighbours(self, quarter: np.ndarray) -> Due:
         """Interpolate between the positions before and after, leaving out the one asked for."""
-        margin = 4 + np.abs(quarter - quarter.clip(self.quarter[0], self.quarter[-1])).max()
+        margin = _MARGIN_QUARTERS + abs(quarter - quarter.clip(*self.quarter[[0, -1]])).max()
         ends = self.quarter[[0, -1]] + (-margin, margin)
         knots = np.concatenate((ends[:1], self.quarter, ends[1:]))
         times = np.concatenate((self.at(ends[:1]), self.sec, self.at(ends[1:])))
@@ -76,11 +80,9 @@ class TimeMap:
         known = (self.quarter[chord] == quarter) & (others > 0)
         skipped = np.where(own >= 0, self._rank[own], len(self._times))
 
-        def other(rank: np.ndarray) -> np.ndarray:
+        def other(rank: np.ndarray | int) -> np.ndarray:
             index = first + rank
             return self._times[np.where(known, index + (index >= skipped), 0)]
 
         sec = np.where(known, (other((others - 1) // 2) + other(others // 2)) / 2, np.nan)
-        return Due(
-            sec, _CHORD_SEC + _CHORD_SHARE * (other(others - 1) - other(np.zeros_like(others)))
-        )
+        return Due(sec, _CHORD_SEC + _CHORD_SHARE * (other(others - 1) - other(0)))

@@ -4,71 +4,65 @@ A hypothesis stands on a chord and remembers its tempo, the pitches struck there
 owed from the chords just passed. One more hypothesis stands outside the score and explains any note
 at no cost, so a cost is roughly a negative log likelihood ratio against "some other music".
 The beam has a fixed size, which makes time and memory linear in the length of the recording.
-"""
 
-from typing import Any
+For each note, every hypothesis in the beam makes *offers* for the chords that it could move to. The
+cheapest offer for each chord is kept, and the cheapest of those are the next beam.
+"""
 
 import numpy as np
 from numba import njit
 
-# What a performed note does. A move from 0 up is the index of the fork that it takes.
+from musicrules.alignment.route.records import PREVIEW, Chord, Hypothesis, Jump, Note, table
+from musicrules.bits import popcount
+
+# What a performed note does. A move from 0 up is the index of the jump that it takes.
 OUTSIDE, LANDS, EXTRA, LATE, STRIKES = -5, -4, -3, -2, -1
 
 REACH = 10  # chords that one note can move ahead
-PREVIEW = 12  # notes that must look alike before a landing is tried
-MISSED = 1.8
 
-_STRIKE = -2.5
-_LATE = -2.0
-_ORNAMENT = -0.7
-_RESTRIKE = 1.0
-_EXTRA = 2.0
-_FORK = 1.0
-_RESUME = 14.0
+# What a note costs. Below 0 it speaks for the score, above 0 for other music.
+_STRIKE = -2.5  # an expected pitch: the unit that the other costs are weighed against
+_LATE = -2.0  # an owed pitch, which more than makes up for having been missed
+_ORNAMENT = -0.7  # an ornament allows up to five pitches, so a hit says less
+_RESTRIKE = 1.0  # a pitch of this chord again, which is likelier than a foreign one
+_EXTRA = 2.0  # any other note: one right note outweighs it
+MISSED = 1.8  # a written note left out: one right note outweighs that too
+_JUMP = 1.0  # small, so that it only settles ties for playing straight on
+_RESUME = 14.0  # coming back in about where the player would be: less than any other landing
+
 _OFF_TIME = 4.0  # the most that timing can cost, so that a pause costs no more than a wrong note
 _CHORD_SEC = 0.2  # a note this far behind its chord pays half of that
 _TEMPO_ERROR = 0.39  # as does a chord whose (taken - due) / (taken + due) is this
-_SLACK_SEC = 0.05
-_TEMPO_GAIN = 0.3
+_SLACK_SEC = 0.05  # added to both, so that an error of milliseconds in quick notes stays small
+# The tempo follows a share of each such error, up to a limit: a pause slows it by 12% at most.
+_TEMPO_GAIN, _MOST_LAG = 0.3, 0.4
 
-_BEAM_COST = 56
-_BEAM_SIZE = 48
+_BEAM_COST = 56  # how far behind the best an offer may be; more than the dearest leap costs
+_BEAM_SIZE = 48  # hypotheses kept; the time grows in step with it
 _BINS = 4  # to a unit of cost, when the beam is cut to size
 _MOST_UNLIKE = 0.4  # the share of pitches that two previews may differ in
-_LANDINGS = 256  # chords previewed for each note
+_LANDINGS = 256  # chords previewed for each note, which bounds the work on a long score
 
-_HYPOTHESIS = np.dtype(
-    [(name, np.int64) for name in ("chord", "struck", "owed", "parent", "move", "next")]
-    + [(name, np.int64) for name in ("left_written", "left_played")]  # of the one outside
-    + [(name, np.float64) for name in ("cost", "since_sec", "last_sec", "sec_per_quarter")]
-)
+# What is kept of a hypothesis for tracing the path back. A row for each note and place in the beam.
 _STEP = np.dtype([(name, np.int32) for name in ("chord", "parent", "move")])
-_Record = Any
+# Record arrays, which are indexed like lists.
+Notes = list[Note]
+Chords = list[Chord]
+Jumps = list[Jump]
+Offers = list[Hypothesis]
 
 
-def cheapest_path(
-    notes: np.ndarray, chords: np.ndarray, forks: np.ndarray, holders: np.ndarray
-) -> np.ndarray:
-    """Give each note's ``chord`` and ``move``, from the tables that ``following`` prepares."""
-    offers = np.zeros(len(chords) + 1, _HYPOTHESIS)  # the last stands outside the score
-    offers["chord"], offers["cost"] = np.arange(len(offers)), np.inf
-    beam = np.zeros(_BEAM_SIZE + 1, _HYPOTHESIS)
-    bins = np.zeros(_BINS * _BEAM_COST + 1, np.int64)
-    trace, path = np.empty(len(notes) * len(beam), _STEP), np.empty(len(notes), _STEP)
-    _search(notes, chords, forks, holders, offers, beam, bins, trace, path)
+def cheapest_path(notes: Notes, chords: Chords, jumps: Jumps, by_pitch: np.ndarray) -> np.ndarray:
+    """Give each note's ``chord`` and ``move``. ``by_pitch`` lists the chords of each pitch."""
+    offers = table(Hypothesis, chord=np.arange(len(chords) + 1), cost=np.inf)
+    beam, bins = offers[:1].repeat(_BEAM_SIZE), np.zeros(_BINS * _BEAM_COST + 1, np.int64)
+    trace, path = np.empty(len(notes) * (_BEAM_SIZE + 1), _STEP), np.empty(len(notes), _STEP)
+    _search(notes, chords, jumps, by_pitch, (offers, beam, bins, trace, path))
     return path
 
 
 @njit
-def _size(bits: int) -> int:
-    """Count the pitches in a set."""
-    bits -= (bits >> 1) & 0x5555555555555555
-    bits = (bits & 0x3333333333333333) + ((bits >> 2) & 0x3333333333333333)
-    return (((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56) & 0x7F
-
-
-@njit
-def _wins(offer: _Record, outside: _Record, cost: float) -> bool:
+def _wins(offer: Hypothesis, outside: Hypothesis, cost: float) -> bool:
     """Keep the cheapest offer for a chord. The offers made form a list that starts outside."""
     if cost >= offer.cost:
         return False
@@ -79,10 +73,11 @@ def _wins(offer: _Record, outside: _Record, cost: float) -> bool:
 
 
 @njit
-def _stay(old: _Record, note: _Record, chord: _Record, new: _Record, outside: _Record) -> None:
+def _stay(old: Hypothesis, note: Note, chord: Chord, new: Hypothesis, outside: Hypothesis) -> None:
     """Explain a note without moving on: one of this chord, a late one, or an extra one."""
     cost, move = _EXTRA, EXTRA
     if note.bit & chord.pitches & ~old.struck:
+        # The longer that a chord has been rolled already, the less a further lag counts.
         lag, rolled = (note.sec - old.last_sec) ** 2, (old.last_sec - old.since_sec) ** 2
         off_time = chord.strictness * _OFF_TIME * lag / (lag + _CHORD_SEC**2 + rolled)
         cost, move = _STRIKE + off_time, STRIKES
@@ -101,20 +96,20 @@ def _stay(old: _Record, note: _Record, chord: _Record, new: _Record, outside: _R
 
 @njit
 def _advance(
-    old: _Record, note: _Record, chords: Any, forks: Any, offers: Any, limit: float
+    old: Hypothesis, note: Note, chords: Chords, jumps: Jumps, offers: Offers, limit: float
 ) -> None:
-    """Explain a note as the first of a later chord, straight ahead or past one fork."""
+    """Explain a note as the first of a later chord, straight ahead or past one jump."""
     here, outside = chords[old.chord], offers[len(chords)]
-    leaving = old.cost + _STRIKE + MISSED * _size(here.required & ~old.struck)
-    for fork in range(here.first_fork - 1, here.last_fork):
-        straight = fork < here.first_fork
-        move, arrived = (STRIKES, True) if straight else (fork, False)
+    leaving = old.cost + _STRIKE + MISSED * popcount(here.required & ~old.struck)
+    for jump in range(here.first_jump - 1, here.end_jump):
+        straight = jump < here.first_jump
+        move, arrived = (STRIKES, True) if straight else (jump, False)
         at, cost, quarters = old.chord, leaving, 0.0
         owed = old.owed | here.pitches & ~old.struck
         for _ in range(REACH):
-            if not arrived and at == forks[fork].source:
-                at, arrived = forks[fork].target, True
-                cost, quarters = cost + _FORK, quarters + forks[fork].quarters
+            if not arrived and at == jumps[jump].source:
+                at, arrived = jumps[jump].target, True
+                cost, quarters = cost + _JUMP, quarters + jumps[jump].quarters
             elif at + 1 < len(chords):
                 at += 1
                 cost, quarters = cost + chords[at].straight, quarters + chords[at].gap_quarter
@@ -132,18 +127,18 @@ def _advance(
                     new.struck, new.owed = note.bit, owed & chord.recent & ~chord.pitches
                     new.parent, new.move = old.parent, move
                     new.since_sec = new.last_sec = note.sec
-                    change = weight * _TEMPO_GAIN * max(-0.4, min(lag, 0.4))
+                    change = weight * _TEMPO_GAIN * max(-_MOST_LAG, min(lag, _MOST_LAG))
                     new.sec_per_quarter = old.sec_per_quarter * (1 + change)
             cost, owed = cost + chord.passing, owed | chord.pitches
 
 
 @njit
-def _holder_from(note: _Record, written: int, chords: Any, holders: Any) -> int:
+def _chord_from(note: Note, written: int, chords: Chords, by_pitch: np.ndarray) -> int:
     """Bisect for the first chord of a note's pitch that has so many notes written before it."""
-    low, high = note.first_holder, note.first_holder + note.holder_count
+    low, high = note.first_chord, note.end_chord
     while low < high:
         middle = (low + high) // 2
-        if chords[holders[middle]].notes_before < written:
+        if chords[by_pitch[middle]].notes_before < written:
             low = middle + 1
         else:
             high = middle
@@ -152,47 +147,55 @@ def _holder_from(note: _Record, written: int, chords: Any, holders: Any) -> int:
 
 @njit
 def _land(
-    away: _Record, note: _Record, turn: int, chords: Any, holders: Any, offers: Any, limit: float
+    note: Note, turn: int, chords: Chords, by_pitch: np.ndarray, offers: Offers, limit: float
 ) -> None:
     """Come in from outside at chords whose next notes look like those about to be played.
 
     Of many chords that hold its pitch a note tries the first few, and a stretch of the others in
-    turn.
+    turn. The player *resumes* if up to twice the notes played outside were written meanwhile.
     """
-    first, count = note.first_holder, note.holder_count
-    reach = 2 * (turn - away.left_played) + PREVIEW
+    outside, first, count = offers[len(chords)], note.first_chord, note.end_chord - note.first_chord
+    reach = 2 * (turn - outside.left_played) + PREVIEW
     if note.leap and limit < _STRIKE:  # too late to begin anew, so it can only resume
-        first = _holder_from(note, away.left_written - PREVIEW, chords, holders)
-        count = _holder_from(note, away.left_written + reach + 1, chords, holders) - first
+        first = _chord_from(note, outside.left_written - PREVIEW, chords, by_pitch)
+        count = _chord_from(note, outside.left_written + reach + 1, chords, by_pitch) - first
     for tried in range(min(count, _LANDINGS)):
         rotates = count > _LANDINGS and tried > REACH
-        at = holders[first + ((turn * _LANDINGS + tried) % count if rotates else tried)]
+        at = by_pitch[first + ((turn * _LANDINGS + tried) % count if rotates else tried)]
         chord, new = chords[at], offers[at]
-        passed = chord.notes_before - away.left_written
-        resumes = -PREVIEW < passed <= reach
-        returning = away.cost + (_RESUME if resumes else chord.land + note.leap)
+        resumes = -PREVIEW < chord.notes_before - outside.left_written <= reach
+        returning = outside.cost + (_RESUME if resumes else chord.land + note.leap)
         cost = min(chord.begin, returning) + _STRIKE
         if cost > limit:
             continue
-        unlike = _size(chord.preview ^ note.preview) / _size(chord.preview | note.preview)
-        at_top = chord.begin < 2 * _EXTRA
-        if (unlike < _MOST_UNLIKE or at_top) and _wins(new, offers[len(chords)], cost):
+        unlike = popcount(chord.preview ^ note.preview) / popcount(chord.preview | note.preview)
+        at_top = chord.begin < 2 * _EXTRA  # the first two chords are tried whatever follows
+        if (unlike < _MOST_UNLIKE or at_top) and _wins(new, outside, cost):
             new.struck, new.owed, new.move = note.bit, 0, LANDS
             new.since_sec = new.last_sec = note.sec
-            new.parent = away.parent if returning < chord.begin else -1
+            new.parent = outside.parent if returning < chord.begin else -1
             new.sec_per_quarter = note.preview_sec / chord.preview_quarter
 
 
 @njit
-def _prune(offers: Any, beam: Any, bins: Any, trace: Any, traced: int) -> int:
-    """Move the outside and then the cheapest offers to the beam, and return their number."""
-    outside = len(offers) - 1
-    best, at = np.inf, outside
+def _remember(offer: Hypothesis, trace: np.ndarray, row: int) -> None:
+    trace[row].chord, trace[row].parent, trace[row].move = offer.chord, offer.parent, offer.move
+    offer.parent = row
+
+
+@njit
+def _prune(offers: Offers, beam: Offers, bins: np.ndarray, trace: np.ndarray, traced: int) -> int:
+    """Move the cheapest offers to the beam, clear them all, and return the beam's size.
+
+    Counting the offers in bins of cost spares sorting them.
+    """
+    outside = offers[len(offers) - 1]
+    best, at = outside.cost, outside.next
     while at >= 0:
         best, at = min(best, offers[at].cost), offers[at].next
     for level in range(len(bins)):
         bins[level] = 0
-    at = offers[outside].next
+    at = outside.next
     while at >= 0:
         bins[int(_BINS * min(offers[at].cost - best, _BEAM_COST))] += 1
         at = offers[at].next
@@ -200,15 +203,13 @@ def _prune(offers: Any, beam: Any, bins: Any, trace: Any, traced: int) -> int:
     for level in range(len(bins)):
         bins[level] = min(bins[level], room) if level < _BINS * _BEAM_COST else 0
         room -= bins[level]
-    size, at = 0, outside
+    size, at = 0, outside.next
     while at >= 0:
         offer = offers[at]
         level = int(_BINS * min(offer.cost - best, _BEAM_COST))
-        if at == outside or bins[level]:
-            bins[level] -= at != outside
-            step = trace[traced + size]
-            step.chord, step.parent, step.move = at, offer.parent, offer.move
-            offer.parent = traced + size
+        if bins[level]:
+            bins[level] -= 1
+            _remember(offer, trace, traced + size)
             beam[size] = offer
             size += 1
         offer.cost, at = np.inf, offer.next
@@ -216,45 +217,33 @@ def _prune(offers: Any, beam: Any, bins: Any, trace: Any, traced: int) -> int:
 
 
 @njit(cache=True)
-def _search(
-    notes: Any,
-    chords: Any,
-    forks: Any,
-    holders: Any,
-    offers: Any,
-    beam: Any,
-    bins: Any,
-    trace: Any,
-    path: Any,
-) -> None:
-    away, outside = beam[0], offers[len(chords)]
-    away.parent = -1
-    size, traced = np.int64(1), np.int64(0)
+def _search(notes: Notes, chords: Chords, jumps: Jumps, by_pitch: np.ndarray, work: tuple) -> None:
+    offers, beam, bins, trace, path = work
+    outside = offers[len(chords)]
+    outside.cost, outside.parent, outside.move = 0, -1, OUTSIDE
+    size, traced = np.int64(0), np.int64(0)
     for turn in range(len(notes) + 1):
-        best = away.cost
-        for row in range(1, size):
-            old = beam[row]
+        best = outside.cost
+        for row in range(size):
+            old, chord = beam[row], chords[beam[row].chord]
             best = min(best, old.cost)
-            if old.cost + chords[old.chord].leave < away.cost:
-                away.cost, away.parent = old.cost + chords[old.chord].leave, old.parent
-                away.left_written, away.left_played = chords[old.chord].notes_before, turn
-        if turn == len(notes):
+            if old.cost + chord.leave < outside.cost:
+                outside.cost, outside.parent = old.cost + chord.leave, old.parent
+                outside.left_written, outside.left_played = chord.notes_before, turn
+        if turn == len(notes):  # every path ends by leaving the score
             break
-        note, limit = notes[turn], best + _BEAM_COST + _STRIKE
-        outside.cost, outside.parent, outside.move = away.cost, away.parent, OUTSIDE
-        outside.left_written, outside.left_played = away.left_written, away.left_played
-        outside.next = -1
-        for row in range(1, size):
+        note, limit, outside.next = notes[turn], best + _BEAM_COST + _STRIKE, -1
+        for row in range(size):
             old = beam[row]
             _stay(old, note, chords[old.chord], offers[old.chord], outside)
-            _advance(old, note, chords, forks, offers, limit)
-        _land(away, note, turn, chords, holders, offers, limit)
-        size = _prune(offers, beam, bins, trace, traced)
-        traced += size
-    at = away.parent
+            _advance(old, note, chords, jumps, offers, limit)
+        _land(note, turn, chords, by_pitch, offers, limit)
+        _remember(outside, trace, traced)
+        size = _prune(offers, beam, bins, trace, traced + 1)
+        traced += size + 1
+    at = outside.parent
     for turn in range(len(notes) - 1, -1, -1):
         if at >= 0:
-            path[turn] = trace[at]
-            at = trace[at].parent
+            path[turn], at = trace[at], trace[at].parent
         else:
             path[turn].chord, path[turn].move = len(chords), OUTSIDE

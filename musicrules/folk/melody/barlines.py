@@ -3,7 +3,7 @@
 import numpy as np
 
 from musicrules.folk.melody.note_list import NoteList
-from musicrules.theory.spelling import is_compound
+from musicrules.theory.metre import bar_ticks, is_compound, units_per_beat
 
 Metre = tuple[int, int, int]
 """Tick, beats and beat unit."""
@@ -39,11 +39,6 @@ _STABILITY = np.array([1, 0, 0, 0.5, 0.5, 0, 0, 0.5, 0, 0, 0, 0])
 _WEIGHT_ROW = np.hstack(list(WEIGHTS.values()))
 
 
-def bar_ticks(metre: Metre, quarter: int) -> int:
-    _, beats, beat_unit = metre
-    return max(4 * quarter * beats // beat_unit, 1)
-
-
 def without_short_bars(metres: list[Metre], quarter: int, end: int) -> list[Metre]:
     """Drop the signatures that notation programs write for a pickup or a bar split by a repeat.
 
@@ -51,13 +46,13 @@ def without_short_bars(metres: list[Metre], quarter: int, end: int) -> list[Metr
     """
     if len(metres) < 2:
         return metres
-    sizes = [bar_ticks(metre, quarter) for metre in metres]
+    sizes = [bar_ticks(*metre[1:], quarter) for metre in metres]
     spans = np.diff([tick for tick, _, _ in metres], append=max(end, metres[-1][0])).tolist()
     kept, row, pickup = [metres[0]], 1, 0
     if spans[0] == sizes[0] < sizes[1] and spans[1] > sizes[1]:
         kept, row, pickup = [(metres[1][0] - sizes[1], *metres[1][1:])], 2, sizes[0]
     while row < len(metres):
-        full = bar_ticks(kept[-1], quarter)
+        full = bar_ticks(*kept[-1][1:], quarter)
         if sizes[row] < full and spans[row] == full and row + 1 < len(metres):
             row += 1  # a short signature that lasts just one full bar
         elif spans[row : row + 2] == sizes[row : row + 2] and sum(sizes[row : row + 2]) == full:
@@ -76,9 +71,8 @@ def find_lead(line: NoteList, metre: Metre, stop: int, quarter: int) -> int:
     The notes before ``stop`` are heard in ``metre``. A file that shows its bar lines, by
     silence or a short bar at the start, is believed unless the music says far otherwise.
     """
-    origin, beats, _ = metre
-    bar = bar_ticks(metre, quarter)
-    first = int(line.onsets[0])
+    origin, beats, beat_unit = metre
+    bar, first = bar_ticks(beats, beat_unit, quarter), int(line.onsets[0])
     pickups, evidence, accents = pickup_evidence(line, beats, bar, stop)
     odds = evidence @ _WEIGHT_ROW + _ACCENT_WEIGHT * accents
     if abs(first - origin) >= quarter / 8:  # less than a 32nd is a late start, and no silence
@@ -97,9 +91,10 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
     times = line.onsets[:count] - line.onsets[0]
     pickups = times[: min(int(times.searchsorted(bar)), _MOST_PICKUP_NOTES)]
     traits = _traits(line, times, bar)
-    compound = is_compound(beats)
-    pulses = beats // 3 if compound else beats
-    levels = np.array([[1], [2 - pulses % 2], [pulses], [beats if compound else 2 * beats]])
+    pulses = beats // units_per_beat(beats)
+    levels = np.array(
+        [[1], [2 - pulses % 2], [pulses], [beats if is_compound(beats) else 2 * beats]]
+    )
     on_level = (times - pickups[:, None, None]) * levels % bar == 0
     per_bar = on_level @ np.array(list(traits.values())).T / max(times[-1] / bar, _LEAST_COUNT)
     evidence = dict(zip(traits, per_bar.T, strict=True)) | {

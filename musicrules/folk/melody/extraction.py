@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from musicrules.folk.melody.barlines import Metre, bar_ticks, find_lead, without_short_bars
+from musicrules.folk.melody.barlines import Metre, find_lead, without_short_bars
 from musicrules.folk.melody.notation import score_sequence
 from musicrules.folk.melody.note_list import NoteList, Repairs
 from musicrules.folk.melody.parts import melody_line, no_melody
@@ -13,13 +13,14 @@ from musicrules.folk.melody.timing import notated
 from musicrules.model.score import Score
 from musicrules.model.sequence import KEY, METRE, TEMPO, MidiSequence
 from musicrules.model.tune import TUNE_NOTE, VELOCITY, Tune
+from musicrules.theory.metre import COMMON_TIME, bar_ticks
 
 CLEAN_MARK = "Clean melody: "
 """Opens the track name of a converted tune, whose timing and bar lines need no guessing."""
 
 _MAX_QUARTERS = 10**6
 _LONGEST_MONOTONE = 16  # more notes than this on one pitch are no tune
-_MIDI_METRE = (0, 4, 4)  # what the MIDI standard assumes if a file states none
+_MIDI_METRE = (0, *COMMON_TIME)
 
 
 def extract_melody(
@@ -79,7 +80,7 @@ def _check_usable(line: NoteList, name: str, quarter: int) -> None:
 def _in_own_ticks(line: NoteList, sequence: MidiSequence, exact: bool) -> Tune:
     quarter = sequence.ticks_per_quarter
     metres = _metres(sequence, line, 1, exact)
-    bar = bar_ticks([*metres, _MIDI_METRE][0], quarter)
+    bar = bar_ticks(*(metres[0][1:] if metres else COMMON_TIME), quarter)
     # The bar lines are looked for on a coarse grid, which a tick's delay does not move.
     grid = quarter // 8 or 1
     coarse = (line.onsets + grid // 2) // grid * grid
@@ -103,7 +104,7 @@ def _quantised(line: NoteList, sequence: MidiSequence, exact: bool, repairs: Rep
     _check_usable(line, sequence.name, QUARTER)
     lead = _lead(line, metres, QUARTER, exact)
     if lead and not exact:
-        pickup = (bar_ticks(opening, QUARTER) - lead) / QUARTER
+        pickup = (bar_ticks(*opening[1:], QUARTER) - lead) / QUARTER
         repairs.append(f"found a pickup of {pickup:.3g} quarters")
     start, end = int(line.onsets[0]), int(line.releases[-1])
     return Tune(
@@ -136,7 +137,7 @@ def _metres(sequence: MidiSequence, line: NoteList, scale: float, exact: bool) -
     metres: list[Metre] = []
     for metre in stated if exact else without_short_bars(stated, quarter, end):
         same = metres and metres[-1][1:] == metre[1:]
-        if not same or (exact and (metre[0] - metres[-1][0]) % bar_ticks(metre, quarter)):
+        if not same or (exact and (metre[0] - metres[-1][0]) % bar_ticks(*metre[1:], quarter)):
             metres.append(metre)
     return _heard(metres, start, end)
 
@@ -145,7 +146,7 @@ def _lead(line: NoteList, metres: list[Metre], quarter: int, exact: bool) -> int
     """The part of a bar that is missing before the first note."""
     metre, start = [*metres, _MIDI_METRE][0], int(line.onsets[0])
     if exact:
-        return (start - metre[0]) % bar_ticks(metre, quarter)
+        return (start - metre[0]) % bar_ticks(*metre[1:], quarter)
     stop = metres[1][0] if len(metres) > 1 else int(line.releases[-1])
     return find_lead(line, metre, stop, quarter)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from musicrules.folk.melody.barlines import bar_ticks
 from musicrules.model.score import Mark, Score
 from musicrules.model.sequence import KEY, METRE, SEQUENCE_NOTE, TEMPO, MidiSequence
 from musicrules.model.tune import VELOCITY
 from musicrules.model.unfolding import as_played
+from musicrules.theory.metre import bar_ticks
 
 _STAVES = 8  # each is a channel, below the drums'
 
@@ -40,7 +40,7 @@ def _metres(score: Score) -> np.ndarray:
     ].tolist():
         if not beats or not unit or (lead and metres):
             continue
-        full = bar_ticks((start, beats, unit), score.ticks_per_quarter)
+        full = bar_ticks(beats, unit, score.ticks_per_quarter)
         if not metres or metres[-1][1:] != (beats, unit) or (start - metres[-1][0]) % full:
             metres.append((start - lead, beats, unit))
     return np.array(metres, METRE)

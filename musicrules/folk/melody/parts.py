@@ -11,11 +11,13 @@ import numpy as np
 from musicrules.errors import ReadError
 from musicrules.folk.melody.note_list import NoteList, Repairs
 from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
+from musicrules.theory.top_line import uncovered
 
 _MELODY_NAME = re.compile(r"\b(melod\w*|tune|lead|vocals?|soprano?)\b", re.IGNORECASE)
 _BACKING_NAME = re.compile(r"\b(chords?|accomp\w*|bass|drone|harmony|descant)\b", re.IGNORECASE)
 _CHANNELS = 16
 _CHORD_SPREAD_QUARTER = 1 / 12  # less than a 32nd, so that quick notes stay apart
+_LEGATO = 0.5  # a note that overlaps the next by less than this share is slurred, and not held
 _TOP_VOICE_RANGE = 9  # semitones below the line's usual pitch at which accompaniment starts
 # Backing has nearly only full chords, which last a dotted quarter or more on average.
 _BACKING_CHORDS, _BACKING_QUARTERS = 0.95, 1.45
@@ -127,14 +129,8 @@ def _top_line(line: NoteList, quarter: int, repairs: Repairs) -> NoteList:
     chord = np.repeat(np.arange(len(starts)), sizes)
     tops = line.take(np.lexsort((line.releases, line.pitches, chord))[starts + sizes - 1])
     tops = tops._replace(onsets=line.onsets[starts])
-    onsets, releases, pitches = (column.tolist() for column in tops[:3])
-    kept = [0]
-    for row in range(1, len(onsets)):
-        held = kept[-1]
-        shorter = min(releases[row] - onsets[row], releases[held] - onsets[held])
-        if pitches[row] >= pitches[held] or releases[held] - onsets[row] < shorter / 2:
-            kept.append(row)
-    melody = _without_fills(tops.take(np.array(kept)), sizes[kept], line)
+    kept = uncovered(tops.onsets, tops.releases, tops.pitches, legato=_LEGATO)
+    melody = _without_fills(tops.take(kept), sizes[kept], line)
     repairs.add("dropped notes beneath the top line", len(line.onsets) - len(melody.onsets))
     return _without_overlaps(melody, repairs)
 
