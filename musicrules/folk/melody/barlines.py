@@ -93,7 +93,7 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
     traits = _traits(line, times, bar)
     pulses = beats // units_per_beat(beats)
     levels = np.array(
-        [[1], [2 - pulses % 2], [pulses], [beats if is_compound(beats) else 2 * beats]]
+        [[1], [2 - pulses % 2], [pulses], [beats * (2 - is_compound(beats))]]
     )
     on_level = (times - pickups[:, None, None]) * levels % bar == 0
     per_bar = on_level @ np.array(list(traits.values())).T / max(times[-1] / bar, _LEAST_COUNT)
@@ -105,7 +105,7 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
         "first downbeat comes back": [traits["comes back"][: len(pickups)]],
     }
     loud = line.velocities[:count] == line.velocities[:count].max()
-    accents = on_level[:, 0] @ loud / max(loud.sum(), _LEAST_COUNT) * (not loud.all())
+    accents = on_level[:, 0] @ (loud / max(loud.sum(), _LEAST_COUNT)) * (not loud.all())
     return pickups, np.concatenate([evidence[name] for name in WEIGHTS]).T, accents
 
 

@@ -136,8 +136,9 @@ def _metres(sequence: MidiSequence, line: NoteList, scale: float, exact: bool) -
     stated = _heard(_scaled(sequence.metres, scale), -np.inf, end)
     metres: list[Metre] = []
     for metre in stated if exact else without_short_bars(stated, quarter, end):
-        same = metres and metres[-1][1:] == metre[1:]
-        if not same or (exact and (metre[0] - metres[-1][0]) % bar_ticks(*metre[1:], quarter)):
+        tick, beats, beat_unit = metre
+        same = metres and metres[-1][1:] == (beats, beat_unit)
+        if not same or (exact and (tick - metres[-1][0]) % bar_ticks(beats, beat_unit, quarter)):
             metres.append(metre)
     return _heard(metres, start, end)
 

@@ -147,10 +147,8 @@ def _graces(notes: _Notes) -> Iterator[_Fold]:
         after_host = first > free and steps[first - 1] > _GRACE_HOST * longest
         main_on_time = _off(onsets[main], SIXTEENTH) <= _SLACK
         if on_time and not main_on_time and (count == 1 or far_quicker):
-            is_broken = (
-                first > 0 and abs(steps[first - 1] - 2 * longest) <= _ROUNDING and count == 1
-            )
-            if not is_broken or _off(onsets[first], SIXTEENTH) <= _SLACK:
+            is_broken = first > 0 and abs(steps[first - 1] - 2 * longest) <= _ROUNDING
+            if count > 1 or not is_broken or _off(onsets[first], SIXTEENTH) <= _SLACK:
                 yield _Fold(first, main, main)
         elif on_time and count == 2 and far_quicker and _is_cut(steps[main]):
             yield _Fold(first, main, main)

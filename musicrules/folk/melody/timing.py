@@ -36,14 +36,16 @@ _DIVISIONS = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, QUARTER])
 _RARITY = np.array([0, 0, 2, 1, 8, 4, 9, 4, 9, 7, 7, 9, 12])
 _COLLISION = 30  # for two notes at one place: more than any division, since it loses a note
 _SELDOM_USED = 3  # shared among the quarters that use a division, so that a lone one pays most
-_EARLIEST = 45  # a note up to this early belongs to the next quarter; a 32nd before does not
+# A note up to three jitters early belongs to the next quarter, but never one a whole 32nd early.
+_EARLIEST = THIRTY_SECOND - 15
 _SPREAD_PER_MEDIAN = 1.5  # a normal curve's standard deviation over its median absolute error
 _LEAST_JITTER = 0.6  # in the file's ticks and in ours: just above the error of rounding
 _REPORTED_MOVE = 1.5  # a smaller change is rounding, and no repair
 
 # The file's touch is read where notes are held longest, since rests only ever widen a gap.
-_TOUCH_QUANTILE, _LEAST_HELD = 0.3, 0.05  # the second keeps mere clicks from growing without end
-# The share by which a length may miss a simple value. It grows with the touch's unevenness.
+_TOUCH_QUANTILE, _LEAST_HELD = 0.3, 0.05  # no note grows more than twentyfold
+# The share by which a length may miss a simple value. It grows by three times the touch's
+# median unevenness, and is taken of a half note at most, so that long notes keep their last beat.
 _LEAST_SLACK, _MOST_SLACK = 0.06, 0.35
 _LEGATO_GAP = THIRTY_SECOND - 5  # a gap that is clearly less than a 32nd rest
 _STACCATO = 0.45  # a short note held for about half of its time still stands for all of it
