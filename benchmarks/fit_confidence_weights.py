@@ -2,9 +2,9 @@
 
 Usage: MUSICRULES_DATA=... python benchmarks/fit_confidence_weights.py
 
-Every piece is aligned as recorded and with a tenth of its notes spoilt, and a match is right if the
-reference has it too. A logistic regression is trained on Vienna, Batik and ASAP's tuning pieces,
-and tested on ASAP's held-out ones, beside the weights in use.
+Every piece is aligned as recorded and with a tenth of its notes spoilt in four ways, and a match is
+right if the reference has it too. A logistic regression is trained on Vienna, Batik and ASAP's
+tuning pieces, and tested on ASAP's held-out ones, beside the weights in use.
 """
 
 import os

@@ -133,6 +133,20 @@ def test_bar_lines_that_the_file_shows():
         assert (tune.lead_tick, tune.metres.tolist()) == (960, [(0, 3, 4)])
 
 
+@pytest.mark.parametrize("pickup_notes", [0, 1, 2])
+def test_accents_show_the_bar_lines_of_even_notes(pickup_notes):
+    sequence = midi([(480 * at, 480, 60 + 2 * (at % 5)) for at in range(30)])
+    sequence.notes["velocity"][pickup_notes::3] = 110
+    assert extract_melody(sequence).lead_tick == -480 * pickup_notes % 1440
+
+
+def test_advice_is_kept_apart_from_the_cause():
+    onsets = np.cumsum(np.random.default_rng(0).integers(200, 700, 200)).tolist()
+    with pytest.raises(ReadError, match=r"follow its beats; --no-quantize") as caught:
+        extract_melody(midi([(at, 150, 60 + at % 7) for at in onsets]))
+    assert caught.value.cause.endswith("its notes do not follow its beats")
+
+
 def test_one_tune_in_three_formats():
     abc = read_abc(b"X:1\nM:3/4\nL:1/4\nK:G\nD|G>A{c}B|[Ec]2B/A/|G2|]", "t.abc")
     kern = "**kern *M3/4 *k[f#] 4d =1 4.g 8a 4b =2 2cc 8b 8a =3 2g == *-".replace(" ", "\n")

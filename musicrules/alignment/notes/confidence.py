@@ -12,7 +12,8 @@ from musicrules.alignment.notes.strikes import Strikes
 WEIGHTS = {"base": 1.5, "log odds": 0.45, "timing fit": 0.5, "missed": -4.0, "extra": -3.5}
 """Log odds that a match is right, from a logistic regression on recordings with and without faults.
 
-``benchmarks/fit_confidence_weights.py`` fits such weights and compares them with these.
+``benchmarks/fit_confidence_weights.py`` fits them anew. Its weights differ from these, and do no
+better on the held-out pieces.
 """
 _SUREST, _WORST_FIT = 1e-4, -8  # these bound the evidence, so that no one kind outvotes the rest
 

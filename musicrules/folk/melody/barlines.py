@@ -25,9 +25,10 @@ WEIGHTS: dict[str, float | tuple[float, ...]] = {
 }
 """Log odds for a pickup, from a multinomial logit on the written bars of ABC books.
 
-``benchmarks/fit_pickup_weights.py`` fits such weights and compares them with these.
+``benchmarks/fit_pickup_weights.py`` fits them anew. Its weights differ from these and
+still find as many pickups.
 """
-# Notation has neither of these two cues, so they are set by hand, on the scale of those above.
+# Notation has neither of these two cues, so they are not fitted. Scale them with those above.
 _ACCENT_WEIGHT = 25.0  # for the share of the loudest notes that fall on bar lines
 _STATED_WEIGHT = 12.0  # for the pickup that the file shows
 
@@ -92,9 +93,8 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
     pickups = times[: min(int(times.searchsorted(bar)), _MOST_PICKUP_NOTES)]
     traits = _traits(line, times, bar)
     pulses = beats // units_per_beat(beats)
-    levels = np.array(
-        [[1], [2 - pulses % 2], [pulses], [beats * (2 - is_compound(beats))]]
-    )
+    divisions = beats if is_compound(beats) else 2 * beats
+    levels = np.array([[1], [2 - pulses % 2], [pulses], [divisions]])  # places in a bar
     on_level = (times - pickups[:, None, None]) * levels % bar == 0
     per_bar = on_level @ np.array(list(traits.values())).T / max(times[-1] / bar, _LEAST_COUNT)
     evidence = dict(zip(traits, per_bar.T, strict=True)) | {
