@@ -17,12 +17,13 @@ from musicrules.batch.runner import Runner
 from musicrules.batch.schemas import join_tables
 from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
 from musicrules.collection.annotation_files import with_annotations
-from musicrules.collection.discovery import MUSIC_SUFFIXES, as_list, find_sources
+from musicrules.collection.discovery import as_list, find_sources
 from musicrules.collection.manifest import Manifest
 from musicrules.collection.pairing import pair_files
 from musicrules.collection.performances import named
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.atomic import PathLike
+from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.formats.sources import MusicLike
 from musicrules.kinds import with_metadata
 from musicrules.pipelines.performances import PerformanceSettings, expression_rows

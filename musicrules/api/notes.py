@@ -6,8 +6,9 @@ from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.result import publish
 from musicrules.batch.runner import Runner
 from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
-from musicrules.collection.discovery import MUSIC_SUFFIXES, Inputs, as_list, find_sources
+from musicrules.collection.discovery import Inputs, as_list, find_sources
 from musicrules.files.atomic import PathLike
+from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.pipelines.notes import note_rows
 
 

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from musicrules.collection.discovery import MUSIC_SUFFIXES, shared_start
+from musicrules.collection.discovery import shared_start
 from musicrules.collection.source import Source
 from musicrules.collection.user_tables import UserTable
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
+from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.tables.cells import bare_key, column_key
 
 FILE_HEADERS = ("file", "filename", "file_name", "path", "file_path", "midi", "midi_file")

@@ -9,12 +9,13 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from musicrules.collection.discovery import MUSIC_SUFFIXES, find_sources
+from musicrules.collection.discovery import find_sources
 from musicrules.collection.pairing import ScoreFinder, with_problem
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
 from musicrules.collection.user_tables import UserTable
 from musicrules.errors import ReadError
+from musicrules.formats.registry import MUSIC_SUFFIXES
 
 _HEADERS = {
     "score": ("score", "score_file", "score_path", "xml_score", "musicxml"),

@@ -6,7 +6,6 @@ import numpy as np
 
 from musicrules.model.score import Score
 from musicrules.theory.keys import MAJOR_SCALE, home_keys
-from musicrules.theory.metre import is_compound as is_compound
 
 LETTERS = "CDEFGAB"
 SEMITONES = dict(zip(LETTERS, MAJOR_SCALE, strict=True))

@@ -4,9 +4,10 @@ import pandas as pd
 import pytest
 
 from musicrules import MusicRulesError, MusicRulesWarning, expression_table, read_table
-from musicrules.collection.discovery import MUSIC_SUFFIXES, find_sources
+from musicrules.collection.discovery import find_sources
 from musicrules.collection.pairing import pair_files
 from musicrules.collection.performances import named
+from musicrules.formats.registry import MUSIC_SUFFIXES
 
 STEPS = "CDEFGABAGFEDCEGC"
 PITCHES = [dict(zip("CDEFGAB", (60, 62, 64, 65, 67, 69, 71), strict=True))[step] for step in STEPS]
