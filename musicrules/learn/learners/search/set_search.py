@@ -155,7 +155,7 @@ class _Search:
             self.price *= step if too_many else 1 / step
         nearest = sorted(visited, key=visited.__getitem__)[:_POLISHED_SETS]
         polished = [self._polish(start) for start in dict.fromkeys([*nearest, ()])]
-        return max(polished, key=lambda found: self._set_score(found, self._limited))
+        return max(polished, key=self._set_score)
 
     def _allowed(self, tp: np.ndarray) -> np.ndarray:
         """How many false positives go with so many true ones."""
@@ -180,9 +180,10 @@ class _Search:
         doubt = _CAUTION * self.space.spread(stack, self.price)
         return objective(self.space.coverage(stack)) - doubt - self.condition_cost * lengths
 
-    def _set_score(self, rules: NumberedRules, objective: Objective) -> float:
+    def _set_score(self, rules: NumberedRules) -> float:
+        """The set's cautious score under the limit."""
         length = np.array(sum(map(len, rules)))
-        return float(self._cautious_scores(self.space.union(rules)[None], length, objective)[0])
+        return float(self._cautious_scores(self.space.union(rules)[None], length, self._limited)[0])
 
     def _sweep(self, rules: NumberedRules, objective: Objective, *, explore: bool) -> NumberedRules:
         """Replace each rule in turn, and fill the free places."""
@@ -204,11 +205,8 @@ class _Search:
             trials = [self._sweep(rules, self._limited, explore=False)]
             for first in range(len(rules)):
                 trials += [self._trade(rules, first, second) for second in range(first)]
-            best = max(trials, key=lambda trial: self._set_score(trial, self._limited))
-            if (
-                self._set_score(best, self._limited)
-                <= self._set_score(rules, self._limited) + _LEAST_GAIN
-            ):
+            best = max(trials, key=self._set_score)
+            if self._set_score(best) <= self._set_score(rules) + _LEAST_GAIN:
                 break
             rules = best
         return rules
@@ -217,27 +215,17 @@ class _Search:
         """Replace two rules at once by the best pair of their variants."""
         others = tuple(rule for at, rule in enumerate(rules) if at not in (first, second))
         base = self.space.union(others)
-        sides = [self._variants(rules[at], rules) for at in (first, second)]
-        left, right = (self.space.covered(side) & ~base for side in sides)
-        shared, alone = (
-            self.space.pairs(left, self.space.by_class(right)),
-            self.space.coverage(base),
-        )
-        # A pair covers what each of the two does, less what they share.
-        parts = zip(
-            self.space.coverage(left), self.space.coverage(right), shared, alone, strict=True
-        )
-        scores = self._limited(
-            Coverage(*(a[:, None] + b - both + rest for a, b, both, rest in parts))
-        )
-        rows, columns = np.unravel_index(_top(scores, _SHORTLIST), scores.shape)
-        lengths = np.array(
-            [len(sides[0][i]) + len(sides[1][j]) for i, j in zip(rows, columns, strict=True)]
-        )
-        best = self._cautious_scores(
-            left[rows] | right[columns] | base, lengths, self._limited
-        ).argmax()
-        return tuple(sorted({*others, sides[0][rows[best]], sides[1][columns[best]]}))
+        firsts, seconds = (self._variants(rules[at], rules) for at in (first, second))
+        left, right = (self.space.covered(side) & ~base for side in (firsts, seconds))
+        shared = self.space.pairs(left, self.space.by_class(right))
+        # A pair adds to the other rules what each of the two covers, less what they share.
+        parts = zip(*map(self.space.coverage, (base, left, right)), shared, strict=True)
+        together = Coverage(*(rest + a[:, None] + b - both for rest, a, b, both in parts))
+        rows, columns = np.divmod(_top(self._limited(together), _SHORTLIST), len(seconds))
+        pairs = [(firsts[row], seconds[column]) for row, column in zip(rows, columns, strict=True)]
+        lengths = np.array([len(one) + len(other) for one, other in pairs])
+        scores = self._cautious_scores(left[rows] | right[columns] | base, lengths, self._limited)
+        return tuple(sorted({*others, *pairs[scores.argmax()]}))
 
     def _variants(self, rule: NumberedRule, rules: NumberedRules) -> list[NumberedRule]:
         """The rule, and its neighbours that are best at prices around the present one."""
@@ -293,15 +281,10 @@ class _Search:
             found += _extended(beam, self._priced(counts), _SHORTLIST // 2, counts)
             lenient = np.geomspace(min(self.odds, self.price), self.price, _BEAM_PRICES)
             prices = lenient[:2] if depth == 1 else lenient[1:]
-            chosen = [
-                rule
-                for price in prices
-                for rule in _extended(
-                    beam, counts.tp - price * counts.fp, self.beam_width // len(prices) + 1, counts
-                )
-                if len(rule) == depth
-            ]
-            if not (beam := list(dict.fromkeys(chosen))):
+            width, chosen = self.beam_width // len(prices) + 1, []
+            for price in prices:
+                chosen += _extended(beam, counts.tp - price * counts.fp, width, counts)
+            if not (beam := [rule for rule in dict.fromkeys(chosen) if len(rule) == depth]):
                 break
         return found
 
