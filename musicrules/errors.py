@@ -95,11 +95,16 @@ class BatchError(_Failures, MusicRulesError):
         return f"{self.failures[0]}" + f" (all {count:,} inputs failed)" * (count > 1)
 
 
+def warn(remark: str) -> None:
+    """Tell the user of something that did not stop the work; a command prints it as a note."""
+    warnings.warn(remark, MusicRulesWarning, stacklevel=3)
+
+
 def warn_of(remarks: list[str], shown: int = 10) -> None:
     """Raise a warning for each of the first few remarks, and count the rest."""
     rest = len(remarks) - shown
     for remark in remarks[:shown] + [f"and {rest:,} more such notes"] * (rest > 0):
-        warnings.warn(remark, MusicRulesWarning, stacklevel=2)
+        warn(remark)
 
 
 def some(names: Sequence[str], shown: int = 3) -> str:

@@ -4,27 +4,16 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
+from musicrules.collection.performances import PerformanceFiles
+from musicrules.collection.source import Source
 from musicrules.errors import Failure, FailureWarning, MusicRulesWarning, failure, warn_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-class Item(Protocol):
-    """What a batch needs to know of an input; see :class:`~musicrules.collection.source.Source`."""
-
-    @property
-    def file(self) -> str: ...
-    @property
-    def source_file(self) -> str: ...
-    @property
-    def size(self) -> int: ...
-    @property
-    def stamp(self) -> str: ...
-
-
+Item = Source | PerformanceFiles
 Input = TypeVar("Input", bound=Item)
 Rows = TypeVar("Rows")
 Value = TypeVar("Value")

@@ -15,7 +15,7 @@ from musicrules.batch.result import BatchResult, Item
 from musicrules.batch.resume import Part, Spool, part_key
 from musicrules.batch.runner import Runner, split
 from musicrules.batch.schemas import Block, common_schema, conform, join_tables
-from musicrules.errors import BatchError, MusicRulesError, warn_of
+from musicrules.errors import BatchError, MusicRulesError, warn
 from musicrules.files.atomic import PathLike, check_output
 from musicrules.tables import TABLE_SUFFIXES
 from musicrules.tables.io import save_table
@@ -78,7 +78,7 @@ def _compute_missing(
     missing = [position for position, key in enumerate(keys) if spool.get(key) is None]
     to_do = [chunks[position] for position in missing]
     if done := sum(map(len, chunks)) - sum(map(len, to_do)):
-        warn_of([f"resuming: {done:,} of {sum(map(len, chunks)):,} inputs were already done"])
+        warn(f"resuming: {done:,} of {sum(map(len, chunks)):,} inputs were already done")
     work = partial(recipe.work, recipe.settings)
     with closing(runner.run(work, to_do, recipe.description)) as outcomes:
         for position, part in outcomes:

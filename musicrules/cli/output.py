@@ -26,14 +26,14 @@ if TYPE_CHECKING:
 
 SOME_FAILED = 1
 
+
+def output_option(metavar: str, help: str) -> Any:
+    return typer.Option("-o", "--output", metavar=metavar, help=help)
+
+
+_FORMATS = ".csv, .tsv, .parquet, .xlsx or .arff"
 Output = Annotated[
-    Path | None,
-    typer.Option(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="Write the table here (.csv, .tsv, .parquet, .xlsx or .arff) instead of printing it.",
-    ),
+    Path | None, output_option("FILE", f"Write the table here ({_FORMATS}) instead of printing it.")
 ]
 Jobs = Annotated[
     int | None,

@@ -13,27 +13,6 @@ TunePaths = Annotated[
         metavar="PATH...", help=f"{format_names(*TUNE_CONTENTS)} files, folders or zip archives."
     ),
 ]
-LabelTable = Annotated[
-    Path | None,
-    typer.Option(
-        "--labels",
-        metavar="TABLE",
-        help="A table that gives each file's label. By default the label is the folder's name.",
-    ),
-]
-LabelColumn = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The column of --labels that holds the labels.")
-]
-LabelField = Annotated[
-    str | None,
-    typer.Option(
-        metavar="FIELD", help="Take labels from the tunes' headers: origin (O), type (R) and so on."
-    ),
-]
-LabelLevel = Annotated[
-    int | None,
-    typer.Option(min=1, metavar="N", help="Take labels from the folders N levels below PATH."),
-]
 Repeats = Annotated[bool, typer.Option(help="Play repeats and jumps.")]
 Track = Annotated[
     str | None,

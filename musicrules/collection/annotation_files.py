@@ -1,19 +1,17 @@
 """Find the table of annotations that goes with each score."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from musicrules.collection.discovery import find_sources
+from musicrules.collection.discovery import Inputs, find_sources
 from musicrules.collection.pairing import stem_key, stem_prefixes
 from musicrules.collection.performances import PerformanceFiles
-from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError, some
+from musicrules.errors import MusicRulesError, ReadError, some, warn
 from musicrules.tables import TABLE_SUFFIXES
 
 
-def with_annotations(pieces: Sequence[PerformanceFiles], paths: Any) -> list[PerformanceFiles]:
+def with_annotations(pieces: Sequence[PerformanceFiles], paths: Inputs) -> list[PerformanceFiles]:
     """Give each piece the table whose name starts with the stem of its score.
 
     Without a score the match file's stem counts. One table for one score needs no such name.
@@ -41,6 +39,5 @@ def with_annotations(pieces: Sequence[PerformanceFiles], paths: Any) -> list[Per
     if len(lacking) == len(pieces):
         raise MusicRulesError(f"no table of annotations has a name that starts with {stems[0]!r}")
     if lacking:
-        message = f"pieces without annotations: {some(lacking, 10)}"
-        warnings.warn(message, MusicRulesWarning, stacklevel=2)
+        warn(f"pieces without annotations: {some(lacking, 10)}")
     return result

@@ -5,7 +5,6 @@ import os
 import re
 import stat
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -15,7 +14,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from musicrules.collection.source import Source, open_archive, storable
-from musicrules.errors import MusicRulesError, MusicRulesWarning, failure, some
+from musicrules.errors import MusicRulesError, failure, some, warn
 from musicrules.formats.registry import FORMAT_OF, FORMATS, MUSIC_SUFFIXES, TUNE_SUFFIXES, load
 from musicrules.formats.sources import MusicLike, read_music
 from musicrules.model.alignment import Alignment
@@ -43,7 +42,7 @@ def as_list(inputs: Any) -> list[Any]:
     return [item for given in inputs for item in as_list(given)]
 
 
-def find_sources(inputs: Any, suffixes: Collection[str] = TUNE_SUFFIXES) -> list[Source]:
+def find_sources(inputs: Inputs, suffixes: Collection[str] = TUNE_SUFFIXES) -> list[Source]:
     """List the pieces in paths and objects: in the order given, and by name within a folder.
 
     A path is a file, a folder, a zip archive, a pattern such as ``*.mid``, ``x.zip/member`` or
@@ -77,7 +76,7 @@ def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
     return sum(takewhile(bool, map(eq, first, second)))
 
 
-def _from_object(item: Any) -> Source:
+def _from_object(item: MusicLike) -> Source:
     try:
         music = read_music(item)
     except MusicRulesError as error:
@@ -166,8 +165,7 @@ def _contents(files: Iterable[Source], suffixes: Collection[str]) -> list[Source
         elif suffix in _UNREAD_SUFFIXES or suffix in _UNREAD_ARCHIVES:
             unread.append(source.file)
     if unread:
-        message = f"passed over {some(unread)}; export scores as MusicXML, and unpack archives"
-        warnings.warn(message, MusicRulesWarning, stacklevel=2)
+        warn(f"passed over {some(unread)}; export scores as MusicXML, and unpack archives")
     return found
 
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -10,8 +9,8 @@ from typing import Any
 
 from musicrules.collection.discovery import shared_start
 from musicrules.collection.source import Source
-from musicrules.collection.user_tables import UserTable
-from musicrules.errors import MusicRulesError, MusicRulesWarning, some
+from musicrules.collection.user_tables import TableLike, UserTable
+from musicrules.errors import MusicRulesError, some, warn
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.tables.cells import bare_key, column_key
 
@@ -48,7 +47,7 @@ class Labels:
 
     def __init__(
         self,
-        labels: Any = None,
+        labels: TableLike | None = None,
         label_field: str | None = None,
         label_column: str | None = None,
         label_level: int | None = None,
@@ -106,10 +105,11 @@ class Labels:
             (list(self._respelt), "labels read in their usual spelling"),
         ):
             if names:
-                message = f"{account} ({len(names):,}): {some(names, 10)}"
-                warnings.warn(message, MusicRulesWarning, stacklevel=2)
+                warn(f"{account} ({len(names):,}): {some(names, 10)}")
 
-    def _use_table(self, labels: Any, label_column: str | None, sources: Sequence[Source]) -> None:
+    def _use_table(
+        self, labels: TableLike, label_column: str | None, sources: Sequence[Source]
+    ) -> None:
         table = self.table = UserTable(labels, "the table of labels")
         index = _NameIndex(sources)
         named_above = [bool(index.find(header)) for header in table.headers]
@@ -129,8 +129,7 @@ class Labels:
             raise MusicRulesError(f"{table.name}: no column is called 'label'; {choice}")
         self._label_column = chosen or others[0]
         if not label_column and len(others) > 1 and not table.first_of(("label",)):
-            message = f"labels are from the column {chosen!r}; --label-column names another"
-            warnings.warn(message, MusicRulesWarning, stacklevel=2)
+            warn(f"labels are from the column {chosen!r}; --label-column names another")
         self._match_rows(table, index, number_column)
 
     def _match_rows(self, table: UserTable, index: "_NameIndex", number_column: str | None) -> None:

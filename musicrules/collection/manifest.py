@@ -4,7 +4,6 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +12,7 @@ from musicrules.collection.discovery import find_sources
 from musicrules.collection.pairing import ScoreFinder, with_problem
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
-from musicrules.collection.user_tables import UserTable
+from musicrules.collection.user_tables import TableLike, UserTable
 from musicrules.errors import ReadError
 from musicrules.formats.registry import MUSIC_SUFFIXES
 
@@ -33,7 +32,7 @@ _SETTINGS = ("melody_part", "melody_staff", "melody_voice", "global_tempo")
 class Manifest:
     """``pieces`` has one piece a row. Paths are relative to the manifest's own folder."""
 
-    def __init__(self, table: Any, *, realign: bool) -> None:
+    def __init__(self, table: TableLike, *, realign: bool) -> None:
         self._table = UserTable(table, "the manifest")
         given_here = isinstance(table, pd.DataFrame)
         self._folder = Path() if given_here else Path(table).expanduser().parent

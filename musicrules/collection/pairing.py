@@ -7,7 +7,6 @@ file's own folder.
 
 import re
 import unicodedata
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -18,7 +17,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 from musicrules.collection.discovery import find_sources
 from musicrules.collection.performances import ROLE_STEMS, PerformanceFiles
 from musicrules.collection.source import Source
-from musicrules.errors import MusicRulesError, MusicRulesWarning, some
+from musicrules.errors import MusicRulesError, some, warn
 from musicrules.files.text import decode
 from musicrules.formats.registry import FORMAT_OF
 from musicrules.formats.sources import read_performance, read_score
@@ -267,5 +266,4 @@ def _report_unplayed(scores: Sequence[Source], pieces: Sequence[PerformanceFiles
     if unplayed and not pieces:
         raise MusicRulesError(f"{some(unplayed)}: no recording or match file goes with the score")
     if unplayed:
-        message = f"scores that no performance was paired with: {some(unplayed, 10)}"
-        warnings.warn(message, MusicRulesWarning, stacklevel=2)
+        warn(f"scores that no performance was paired with: {some(unplayed, 10)}")

@@ -6,22 +6,25 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from musicrules.errors import MusicRulesError, ReadError
+from musicrules.files.atomic import PathLike
 from musicrules.tables.cells import Sheet, column_key, match_column
 from musicrules.tables.frames import frame_sheet
 from musicrules.tables.io import load_sheet
 from musicrules.tables.values import is_number, typed_column
 
+TableLike: TypeAlias = PathLike | pd.DataFrame
+
 
 class UserTable:
     """``cells`` maps each column's name, in lower case with underscores, to its values as text."""
 
-    def __init__(self, table: Any, description: str) -> None:
+    def __init__(self, table: TableLike | Sheet, description: str) -> None:
         if isinstance(table, Sheet):
             self._sheet = table
         elif isinstance(table, pd.DataFrame):

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from musicrules.cli.app import app
-from musicrules.cli.output import print_table
+from musicrules.cli.output import output_option, print_table
 from musicrules.files.atomic import check_output
 from musicrules.formats.registry import format_names
 
@@ -26,11 +26,8 @@ def align(
     ],
     output: Annotated[
         Path | None,
-        typer.Option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help="Write a .match file or a table (.csv, .tsv, .parquet, .xlsx or .arff).",
+        output_option(
+            "FILE", "Write a .match file or a table (.csv, .tsv, .parquet, .xlsx or .arff)."
         ),
     ] = None,
     truth: Annotated[

@@ -4,16 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
-from musicrules.cli.batch_options import Running, batch_command
+from musicrules.cli.batch_options import Labelling, batch_command
 from musicrules.cli.output import Output, emit, print_table, reporting
-from musicrules.cli.tune_options import (
-    LabelColumn,
-    LabelField,
-    LabelLevel,
-    LabelTable,
-    Track,
-    TunePaths,
-)
+from musicrules.cli.tune_options import Track, TunePaths
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,30 +28,17 @@ _HEADINGS = {
 def check(
     paths: TunePaths,
     output: Output = None,
-    labels: LabelTable = None,
-    label_column: LabelColumn = None,
-    label_field: LabelField = None,
-    label_level: LabelLevel = None,
     similarity: Annotated[
         float, typer.Option(metavar="SHARE", help="How much of a tune a near duplicate shares.")
     ] = 0.5,
     track: Track = None,
-    **running: Unpack[Running],
+    **shared: Unpack[Labelling],
 ) -> None:
     """Find unreadable files, duplicates and gaps in a collection of tunes."""
     from musicrules.api.check import check_corpus
 
-    with reporting(output, inputs=[*paths, labels]) as failures:
-        findings = check_corpus(
-            paths,
-            labels=labels,
-            label_column=label_column,
-            label_field=label_field,
-            label_level=label_level,
-            similarity=similarity,
-            track=track,
-            **running,
-        )
+    with reporting(output, inputs=[*paths, shared["labels"]]) as failures:
+        findings = check_corpus(paths, similarity=similarity, track=track, **shared)
         failures += findings.attrs["failures"]
         if output:
             emit(findings, output)

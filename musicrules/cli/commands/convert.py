@@ -7,16 +7,14 @@ from typing import Annotated, Unpack
 import typer
 
 from musicrules.cli.batch_options import Running, batch_command
-from musicrules.cli.output import reporting
+from musicrules.cli.output import output_option, reporting
 from musicrules.cli.tune_options import Repeats, Track, TunePaths
 
 
 @batch_command
 def convert(
     paths: TunePaths,
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="DIR", help="The folder for the MIDI files.")
-    ],
+    output: Annotated[Path, output_option("DIR", "The folder for the MIDI files.")],
     track: Track = None,
     repeats: Repeats = True,
     file_tempo: Annotated[

@@ -8,6 +8,7 @@ import typer
 
 import musicrules
 from musicrules.cli.app import app
+from musicrules.cli.output import output_option
 
 corpus = typer.Typer(no_args_is_help=True, help="List or fetch public corpora.")
 app.add_typer(corpus, name="corpus")
@@ -24,10 +25,7 @@ def list_corpora() -> None:
 @corpus.command()
 def fetch(
     name: Annotated[str, typer.Argument(help="batik, vienna4x22 or asap.")],
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="DIR", help="Put it here, not in the cache."),
-    ] = None,
+    output: Annotated[Path | None, output_option("DIR", "Put it here, not in the cache.")] = None,
     mirror: Annotated[
         str | None, typer.Option(metavar="URL", help="A copy of the corpus's repository.")
     ] = None,

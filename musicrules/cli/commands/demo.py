@@ -4,18 +4,14 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from musicrules.cli.app import app
+from musicrules.cli.output import output_option
 
 
 @app.command()
 def demo(
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o", "--output", metavar="DIR", help="Keep the music, tables and rules here."
-        ),
+        Path | None, output_option("DIR", "Keep the music, tables and rules here.")
     ] = None,
 ) -> None:
     """Find rules in bundled folk tunes and simulated piano performances, offline."""

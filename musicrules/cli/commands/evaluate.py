@@ -8,22 +8,17 @@ import typer
 from musicrules.cli.app import app
 from musicrules.cli.kind_option import KindName
 from musicrules.cli.output import Output, emit, reporting
+from musicrules.cli.scoring_options import CounterExamples, RuleFile, Target
 
 
 @app.command()
 def evaluate(
-    rules: Annotated[Path, typer.Argument(metavar="RULES", help="A JSON rule file.")],
+    rules: RuleFile,
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="The table to score it on.")],
     output: Output = None,
-    target: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="The column of classes; by default as learned."),
-    ] = None,
+    target: Target = None,
     kind: KindName = None,
-    counter_examples: Annotated[
-        str | None,
-        typer.Option(metavar="competing|opposite", help="By default as the rules were learned."),
-    ] = None,
+    counter_examples: CounterExamples = None,
     by: Annotated[
         list[str] | None,
         typer.Option(

@@ -4,28 +4,15 @@ from typing import Annotated, Unpack
 
 import typer
 
-from musicrules.cli.batch_options import Running, batch_command
+from musicrules.cli.batch_options import Labelling, batch_command
 from musicrules.cli.output import Output, reporting, show_batch
-from musicrules.cli.tune_options import (
-    LabelColumn,
-    LabelField,
-    LabelLevel,
-    LabelTable,
-    Repeats,
-    Track,
-    TunePaths,
-    number_or_name,
-)
+from musicrules.cli.tune_options import Repeats, Track, TunePaths, number_or_name
 
 
 @batch_command
 def features(
     paths: TunePaths,
     output: Output = None,
-    labels: LabelTable = None,
-    label_column: LabelColumn = None,
-    label_field: LabelField = None,
-    label_level: LabelLevel = None,
     discretize: Annotated[
         bool, typer.Option("--discretize", help="Give numeric features as H (above the mean) or L.")
     ] = False,
@@ -37,25 +24,21 @@ def features(
         bool, typer.Option("--file-tempo", help="Use each file's own tempo instead of 120 bpm.")
     ] = False,
     track: Track = None,
-    **running: Unpack[Running],
+    **shared: Unpack[Labelling],
 ) -> None:
     """Compute 150 features for each tune of a collection."""
     from musicrules.api.features import feature_table
 
-    with reporting(output, inputs=[*paths, labels]) as failures:
+    with reporting(output, inputs=[*paths, shared["labels"]]) as failures:
         table = feature_table(
             paths,
-            labels=labels,
-            label_column=label_column,
-            label_field=label_field,
-            label_level=label_level,
             discretize=discretize,
             quantize=quantize,
             repeats=repeats,
             file_tempo=file_tempo,
             track=number_or_name(track),
             stream_to=output,
-            **running,
+            **shared,
         )
         failures += table.attrs["failures"]
         show_batch(table, output)

@@ -8,6 +8,8 @@ import typer
 
 from musicrules.cli.app import app
 from musicrules.cli.kind_option import KindName
+from musicrules.cli.output import output_option
+from musicrules.cli.scoring_options import CounterExamples, RuleFile, Target
 from musicrules.cli.tune_options import Track, number_or_name
 from musicrules.errors import MusicRulesError
 
@@ -16,29 +18,20 @@ _USUAL_OUTPUT = Path("report.html")
 
 @app.command()
 def report(
-    rules: Annotated[Path, typer.Argument(metavar="RULES", help="A JSON rule file.")],
+    rules: RuleFile,
     table: Annotated[
         Path, typer.Argument(metavar="TABLE", help="The rules' own table, or another like it.")
     ],
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o", "--output", metavar="FILE", help="The HTML file; report.html if that is free."
-        ),
+        Path | None, output_option("FILE", "The HTML file; report.html if that is free.")
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
     examples: Annotated[
         int, typer.Option(metavar="N", help="Hits to engrave for each rule, and as many misses.")
     ] = 2,
-    target: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="The column of classes; by default as learned."),
-    ] = None,
+    target: Target = None,
     kind: KindName = None,
-    counter_examples: Annotated[
-        str | None,
-        typer.Option(metavar="competing|opposite", help="By default as the rules were learned."),
-    ] = None,
+    counter_examples: CounterExamples = None,
     track: Track = None,
 ) -> None:
     """Write one HTML file with the rules, their figures, and passages to see and hear."""

@@ -9,7 +9,7 @@ import typer
 
 import musicrules
 from musicrules.cli.app import app
-from musicrules.cli.output import Jobs, reporting
+from musicrules.cli.output import Jobs, output_option, reporting
 
 
 class Paper(StrEnum):
@@ -31,8 +31,7 @@ def reproduce(
         ),
     ] = None,
     output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="DIR", help="A folder for the tables and figures."),
+        Path | None, output_option("DIR", "A folder for the tables and figures.")
     ] = None,
     jobs: Jobs = None,
 ) -> None:
