@@ -6,14 +6,14 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError
+from musicrules.errors import MusicRulesWarning, ReadError
+from musicrules.tables.schema import missing_column
 
 HEAD_ROWS = 60
 """How many rows are looked at to find the separator and the header."""
@@ -65,10 +65,7 @@ def match_column(columns: Sequence[str], name: str, table: str = "the table") ->
     keys = {column_key(column): column for column in columns}
     if column_key(name) in keys:
         return keys[column_key(name)]
-    near = [keys[key] for key in get_close_matches(column_key(name), keys)]
-    hint = f"did you mean {near[0]!r}?" if near else f"it has {', '.join(map(str, columns[:8]))}"
-    more = ", ..." if not near and len(columns) > 8 else ""
-    raise MusicRulesError(f"{table} has no column {name!r}; {hint}{more}")
+    raise missing_column(columns, name, table)
 
 
 def check_size(rows: int, columns: int, cells: int, name: str) -> None:

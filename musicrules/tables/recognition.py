@@ -33,7 +33,7 @@ def _known_if_fitting(frame: pd.DataFrame, kind: TableKind) -> int:
         stems = _phrases(str(name))
         own = {roles[stem] for stem in stems & roles.keys()}
         is_label = bare_key(name) in kind.classes or (
-            "label" in own and _shows_classes(stems, values, kind.classes)
+            "label" in own and not labelled and _shows_classes(stems, values, kind.classes)
         )
         if own or is_label:
             known += 1
@@ -70,7 +70,5 @@ def _phrases(name: str) -> set[str]:
 
 def _shows_classes(stems: set[str], values: pd.Series, classes: Collection[str]) -> bool:
     """Look in the name, as of a dummy, and inside the cells, since summing joins their text."""
-    return any(
-        name in stems or values.astype(str).str.contains(name, case=False, regex=False).any()
-        for name in classes
-    )
+    text = " ".join(values.astype(str).dropna().unique()).lower()
+    return any(name in stems or name in text for name in classes)
