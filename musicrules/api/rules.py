@@ -1,32 +1,43 @@
 """Learn, load and save rule sets."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
-from musicrules.api.tables import write_table
+from musicrules.api.keywords import LearnerKeywords, spelt_out
+from musicrules.api.tables import open_table, write_table
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike, check_output, write_text
 from musicrules.files.text import decode
 from musicrules.formats.sources import read_bytes
-from musicrules.learn.core.rule_file import rules_from_json
-from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.core.rules import RuleSet, rules_from_json
+from musicrules.learn.core.run import FUNCTIONS
+from musicrules.learn.learners.learner import Learner
+from musicrules.learn.learners.registry import USUAL_LEARNER, choose_learners
+from musicrules.learn.learners.subgenres.result import Subgenres
+from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.learn.problem.options import Names
+from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.trust.settings import TrustSettings
 from musicrules.tables import TABLE_SUFFIXES
 
+_RESULTS = {"find_subgroups": Subgroups, "find_subgenres": Subgenres}
 
+
+@spelt_out
 def learn_rules(
     table: PathLike | pd.DataFrame,
     target: Names = None,
-    learner: str = "plcg",
+    learner: str | Learner = USUAL_LEARNER,
     *,
-    trust: bool = True,
-    shuffles: int = 99,
+    trust: bool = TrustSettings.trust,
+    shuffles: int = TrustSettings.shuffles,
     group: str | None = None,
     jobs: int | None = None,
-    **options: Any,
+    **options: Unpack[LearnerKeywords],
 ) -> RuleSet:
     """Learn rules for each class of an expression table, a features table or any other table.
 
@@ -35,7 +46,9 @@ def learn_rules(
     target
         Classes, a column of classes, or ``COLUMN=CLASS``. By default the six expressive classes,
         or every class in the column ``label``, ``class`` or ``target``.
-    learner : {"plcg", "rl", "ripper", "plcg-ripper", "plcg-both", "search"}
+    learner
+        ``plcg``, ``rl``, ``ripper``, ``plcg-ripper``, ``plcg-both`` or ``search``; settings such
+        as ``RipperSettings(pruning=2)``; or an estimator such as ``Ripper(pruning=2)``.
     trust
         Add intervals, p-values, stability and held-out figures. The rules stay the same.
     shuffles
@@ -44,10 +57,14 @@ def learn_rules(
         A column such as ``performer``: count the groups in which each rule holds.
     jobs
         Threads; all cores by default. It never changes a result.
-    **options
-        Those of `musicrules.TableOptions` (``attributes``, ``counter_examples``,
-        ``include``, ``ignore``, ``nominal``, ``partition``, ``split_by``, ``folds``, ``seed``)
-        and the learner's own in `musicrules.api.learners.LEARNERS`.
+    kind, attributes, counter_examples, include, ignore, nominal, partition, split_by, folds, seed
+        As in `musicrules.TableOptions`.
+    min_precision, min_coverage, selection, linkage, rl_precision, rl_coverage
+        As in `musicrules.PLCGSettings`; the first two also as in `musicrules.RLSettings`.
+    pruning, optimizations, min_positives
+        As in `musicrules.RipperSettings`.
+    max_rules, max_conditions, max_fp_rate, beam_width
+        As in `musicrules.SearchSettings`, which has ``min_precision`` too.
 
     Examples
     --------
@@ -55,23 +72,28 @@ def learn_rules(
     >>> print(learn_rules(table, "waltz")[0])
     beats <= 3 & beats > 2 => waltz
     """
-    from musicrules.api.learning import (
-        run_learner,  # it loads Numba, which a rule file does not need
-    )
+    # These load Numba, which a rule file does not need.
+    from musicrules.learn.runs.rules import run_learner
+    from musicrules.rendering.payload import rendering_payload
 
-    options["target"] = target
-    return run_learner(
-        table, learner, options, trust=trust, shuffles=shuffles, group=group, jobs=jobs
-    )
+    figures = TrustSettings(trust=trust, shuffles=shuffles, group=group)
+    (chosen,), settings = choose_learners([learner], {**options, "target": target})
+    problem = pose_problem(open_table(table, settings.kind), settings)
+    rules = run_learner(problem, chosen, figures, jobs)
+    if problem.own_classes:
+        return replace(rules, rendering=rendering_payload(rules, problem.frame))
+    return rules
 
 
 def load_rules(rules: PathLike | RuleSet) -> RuleSet:
-    """Read a JSON rule file. A RuleSet is given back as it is."""
+    """Read a JSON rule file, as the kind of set that was saved. A RuleSet is given back."""
     if isinstance(rules, RuleSet):
         return rules
     if not isinstance(rules, str | os.PathLike):
         raise MusicRulesError(f"rules are a path or a RuleSet, not a {type(rules).__name__}")
-    return rules_from_json(decode(read_bytes(Path(rules).expanduser())), str(rules))
+    found = rules_from_json(decode(read_bytes(Path(rules).expanduser())), str(rules))
+    function = FUNCTIONS.get(str(found.settings.get("learner")), "")
+    return _RESULTS.get(function, RuleSet)(**vars(found))
 
 
 def save_rules(rules: RuleSet, path: PathLike) -> None:

@@ -3,11 +3,18 @@
 import shutil
 import sys
 import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from inspect import Parameter, Signature, signature
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from musicrules.cli.kind_option import KindName
+from musicrules.learn.core.settings import Setting, settings_of
+from musicrules.learn.learners.registry import LEARNERS
+from musicrules.learn.problem.options import TableOptions
 from musicrules.tables import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -29,22 +36,79 @@ RuleOutput = Annotated[
         "-o", "--output", metavar="FILE", help="A rule file (.json), or a table of the rules."
     ),
 ]
-Attributes = Annotated[str, option("paper|all", "Which attributes of an expression table to use.")]
-Include = Annotated[list[str] | None, option("COLUMN", "Add an attribute.")]
-Ignore = Annotated[list[str] | None, option("COLUMN", "Leave an attribute out.")]
-Nominal = Annotated[list[str] | None, option("COLUMN", "Read a column's numbers as names.")]
-Trust = Annotated[
-    bool, typer.Option(help="Add intervals, p-values, stability and held-out figures.")
-]
-Shuffles = Annotated[int, option("N", "The shuffles behind each p-value.")]
-Folds = Annotated[int, option("N", "The folds behind held-out figures.")]
-SplitBy = Annotated[
-    str | None, option("COLUMN|rows", "What is resampled whole: by default pieces, else rows.")
-]
-Group = Annotated[
-    str | None, option("COLUMN", "Show whether rules hold across performers, sources or the like.")
-]
-Seed = Annotated[int, option("N", "Decides all that is random.")]
+_Columns = list[str] | None
+_TABLE_OPTIONS = {
+    "kind": KindName,
+    "include": Annotated[_Columns, option("COLUMN", "Add an attribute.")],
+    "ignore": Annotated[_Columns, option("COLUMN", "Leave an attribute out.")],
+    "nominal": Annotated[_Columns, option("COLUMN", "Read a column's numbers as names.")],
+    "attributes": Annotated[
+        str, option("paper|all", "Which attributes of an expression table to use.")
+    ],
+    "counter_examples": Annotated[
+        str,
+        option("competing|opposite", "Notes of a competing class, or all that move the other way."),
+    ],
+    "partition": Annotated[
+        str | None,
+        option("N|COLUMNS", "PLCG's parts: by default tempo and metre, else 4 at random."),
+    ],
+    "folds": Annotated[int, option("N", "The folds behind held-out figures.")],
+    "split_by": Annotated[
+        str | None, option("COLUMN|rows", "What is resampled whole: by default pieces, else rows.")
+    ],
+    "seed": Annotated[int, option("N", "Decides all that is random.")],
+}
+COLUMN_OPTIONS = ("kind", "include", "ignore", "nominal")
+
+
+def table_options(*names: str) -> Iterator[Parameter]:
+    """Make options of some fields of `TableOptions`; by default of all."""
+    for name in names or _TABLE_OPTIONS:
+        default = getattr(TableOptions, name)
+        yield _parameter(name, _TABLE_OPTIONS[name], None if default == () else default)
+
+
+def options_of(settings: type) -> Iterator[Parameter]:
+    """Make an option of each setting of a class."""
+    for name, own in settings_of(settings).items():
+        yield _from_setting(name, own, f"{own.help[0].upper()}{own.help[1:]}.", own.default)
+
+
+def learner_options() -> Iterator[Parameter]:
+    """Make an option of each learner's settings. Its default is left to the learner."""
+    takers: dict[str, dict[Setting, list[str]]] = {}
+    for learner, settings in LEARNERS.items():
+        for name, own in settings_of(settings).items():
+            takers.setdefault(name, {}).setdefault(own, []).append(learner)
+    for name, senses in takers.items():
+        helps = (
+            f"{', '.join(names)}: {own.help}{f' ({own.default})' * (own.default is not None)}."
+            for own, names in senses.items()
+        )
+        yield _from_setting(name, next(iter(senses)), " ".join(helps), None)
+
+
+def with_options(*groups: Iterable[Parameter]) -> Callable[[Any], Any]:
+    """Give a command more options, which it takes as ``**options``."""
+
+    def decorate(command: Any) -> Any:
+        *own, _ = signature(command).parameters.values()
+        command.__signature__ = Signature([*own, *chain(*groups)])
+        return command
+
+    return decorate
+
+
+def _from_setting(name: str, own: Setting, help: str, default: Any) -> Parameter:
+    kind = own.type if own.default is None else type(own.default)
+    flag = [f"--{name.replace('_', '-')}"] if own.default is False else []  # so, without --no-...
+    described = typer.Option(*flag, metavar=own.metavar or None, help=help)
+    return _parameter(name, Annotated[kind, described], default)
+
+
+def _parameter(name: str, annotation: Any, default: Any) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 def show_rules(rules: "RuleSet", output: Path | None) -> None:

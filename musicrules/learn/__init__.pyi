@@ -2,9 +2,9 @@ from .core.conditions import Condition as Condition
 from .core.rules import Counts as Counts
 from .core.rules import Rule as Rule
 from .core.rules import RuleSet as RuleSet
-from .learners.cn2sd import CN2SD as CN2SD
-from .learners.estimators import PLCG as PLCG
-from .learners.estimators import HighLow as HighLow
-from .learners.estimators import Ripper as Ripper
-from .learners.estimators import SequentialCovering as SequentialCovering
+from .learners.high_low import HighLow as HighLow
+from .learners.plcg.estimator import PLCG as PLCG
+from .learners.ripper.estimator import Ripper as Ripper
+from .learners.rl.estimator import SequentialCovering as SequentialCovering
 from .learners.search.estimator import RuleSearch as RuleSearch
+from .learners.subgroups.estimator import CN2SD as CN2SD

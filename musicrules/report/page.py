@@ -16,6 +16,7 @@ import pandas as pd
 from musicrules import __version__
 from musicrules.errors import some
 from musicrules.folk.kind import TUNES
+from musicrules.learn.core import figures
 from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
 from musicrules.learn.learners.subgroups.measures import probabilities, wracc
@@ -68,6 +69,7 @@ def report_html(subject: Subject, examples: Examples | None, count: int) -> str:
         glyphs={name: path for e in excerpts for name, path in e.drawing.glyphs.items()},
         notices=notices,
         trust=trust,
+        figures=figures,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,8 +19,6 @@ from musicrules.learn.problem.targets import Targets
 from musicrules.tables.schema import Table, TableKind
 
 _TITLES = {"notes": "Rules of expression", "tunes": "What sets these tunes apart"}
-_SUBGROUP_SEARCHES = ("cn2sd", "exact")
-_NOT_OPTIONS = ("version", "rows", "labels", "target_column")
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ def _described(given: PathLike | None, otherwise: str) -> str:
 def _inputs(
     rules: RuleSet, frame: pd.DataFrame, rule_file: PathLike | None, table_file: PathLike | None
 ) -> dict[str, str]:
-    settings = rules.settings
+    run = rules.run
     inputs = {
         "Table": f"{_described(table_file, 'a DataFrame')}, {len(frame):,} rows",
         "Rules": _described(rule_file, "a rule set in memory"),
@@ -99,32 +96,15 @@ def _inputs(
         if len(paths):
             names = [PurePath(str(path)).name for path in paths]
             inputs[role] = some(names, 4)
-    if isinstance(settings.get("labels"), dict):
-        inputs["Labels"] = ", ".join(f"{key}={value}" for key, value in settings["labels"].items())
-    if settings.keys() >= {"version", "rows"}:
-        inputs["Learned"] = f"by musicrules {settings['version']}, from {settings['rows']} rows"
+    if run and run.labels and isinstance(run.labels, dict):
+        inputs["Labels"] = ", ".join(f"{key}={value}" for key, value in run.labels.items())
+    if run and run.rows:
+        inputs["Learned"] = f"by musicrules {run.version}, from {run.rows} rows"
     return inputs
 
 
 def _recipe(rules: RuleSet, table: str, labels: pd.Series | None) -> str:
     """Spell the call that gives these rules, from the settings stored with them."""
-    settings = rules.settings
-    if "learner" not in settings:
-        return ""
-    column, classes = settings.get("target_column"), rules.classes
-    if column and (labels is None or set(labels.dropna()) != set(classes)):
-        column = f"{column}={','.join(classes)}"
-    options: dict[str, Any] = {"target": column or classes}
-    options |= {name: value for name, value in settings.items() if name not in _NOT_OPTIONS}
-    if not options.get("shuffles"):
-        options |= {"shuffles": None, "trust": False}
-    function = "learn_rules"
-    if settings["learner"] in _SUBGROUP_SEARCHES:
-        function, options["learner"] = "find_subgroups", None
-    given = [
-        f"{name}={value!r}"
-        for name, value in options.items()
-        if name.isidentifier() and value not in (None, [])
-    ]
-    lines = "".join(f"    {argument},\n" for argument in [table, *given])
-    return f"musicrules.{function}(\n{lines})"
+    every_class = labels is not None and set(labels.dropna()) == set(rules.classes)
+    some_classes = () if every_class and rules.run and rules.run.target_column else rules.classes
+    return rules.run.call(table, some_classes) if rules.run else ""

@@ -19,8 +19,8 @@ from musicrules.files.atomic import PathLike
 from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.high_low import fit_thresholds
 from musicrules.learn.core.rules import Rule, RuleSet
-from musicrules.learn.learners.subgroups.discovery import Subgroups
 from musicrules.learn.learners.subgroups.measures import probabilities
+from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.studies.bundled import write_tunes
 from musicrules.studies.results import Results
 from musicrules.tables import TABLE_SUFFIXES

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from musicrules.learn import Condition, Counts
 from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.task import Task
-from musicrules.learn.learners.covering import covering_rules
 from musicrules.learn.learners.growing import as_conditions, grow_by_gain, tallies
+from musicrules.learn.learners.rl.covering import covering_rules
 
 
 def random_task(seed):

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 
 from musicrules.learn import PLCG, Condition, Ripper, Rule, RuleSet, SequentialCovering
 from musicrules.learn.core.conditions import simplify, subsumes
-from musicrules.learn.learners.plcg import distances, lgg
+from musicrules.learn.learners.plcg.tree import distances, lgg
 
 conjunctions = st.lists(
     st.builds(

@@ -8,7 +8,7 @@ import pytest
 
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.learn import Condition, Counts, Rule, RuleSet
-from musicrules.learn.core.rule_file import rules_from_json
+from musicrules.learn.core.rules import rules_from_json
 
 RULES = RuleSet(
     [

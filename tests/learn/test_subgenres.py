@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.learners.subgenres import cluster_rules
+from musicrules.learn.learners.subgenres.clustering import cluster_rules
 
 
 def blobs(clusters, seed=0, size=150):

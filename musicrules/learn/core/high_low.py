@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.conditions import HIGH, LOW
+from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction
 from musicrules.learn.core.dataset import holds_numbers
 
 
@@ -38,3 +38,19 @@ def apply_thresholds(frame: pd.DataFrame, thresholds: Mapping[str, float]) -> pd
             codes = np.where(np.isnan(values), -1, values > threshold)
             columns[name] = pd.Categorical.from_codes(codes, dtype=letters)
     return pd.DataFrame(columns, index=frame.index)
+
+
+def with_limits(conditions: Conjunction, thresholds: Mapping[str, float]) -> Conjunction:
+    """Restate H and L as comparisons of the numbers themselves.
+
+    Examples
+    --------
+    >>> print(*with_limits((Condition("range", "=", "H"),), {"range": 17.5}))
+    range > 17.5
+    """
+    return tuple(
+        Condition(name, ">" if value == HIGH else "<=", thresholds[name])
+        if name in thresholds
+        else Condition(name, op, value)
+        for name, op, value in conditions
+    )

@@ -2,67 +2,59 @@
 
 import json
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from musicrules.errors import MusicRulesError, ReadError
-from musicrules.learn.core.conditions import COMPARISONS, Condition, as_text
-from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.conditions import COMPARISONS, Condition, Conjunction, as_text
 
 FORMAT = 1
 _OP_SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
+_COUNTS = ("tp", "positives", "fp", "negatives")
+_SET_FIELDS = ("ordered", "default", "summary", "meanings", "thresholds", "settings", "rendering")
 _NUMBER = (int, float)
 _KIND_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
 
-def rules_to_json(rules: RuleSet) -> str:
-    """Write a rule set with one line a rule and one for each other field."""
-    entries = ",\n".join(f"    {_dump(_rule_entry(rule))}" for rule in rules)
-    others = {
-        "ordered": rules.ordered,
-        "default": rules.default,
-        "summary": {target: _defined(figures) for target, figures in rules.summary.items()},
-        "meanings": dict(rules.meanings),
-        "thresholds": dict(rules.thresholds),
-        "settings": dict(rules.settings),
-        "rendering": dict(rules.rendering),
-    }
-    fields = [f'"format": {FORMAT}', f'"rules": [\n{entries}\n  ]']
-    fields += [f'"{key}": {_dump(value)}' for key, value in others.items() if value]
-    return "{\n  " + ",\n  ".join(fields) + "\n}\n"
+class Entry(NamedTuple):
+    """One rule of a file. ``counts`` is empty for a rule that somebody typed."""
+
+    target: str
+    conditions: Conjunction
+    counts: Mapping[str, int]
+    figures: Mapping[str, float]
+
+
+def write(entries: Sequence[Entry], fields: Mapping[str, Any]) -> str:
+    """Write one line a rule, and one for each field of the set that is not empty."""
+    rules = ",\n".join(f"    {_dump(_written(entry))}" for entry in entries)
+    summary = {target: _defined(figures) for target, figures in fields["summary"].items()}
+    fields = {**fields, "summary": summary}
+    lines = [f'"format": {FORMAT}', f'"rules": [\n{rules}\n  ]']
+    lines += [f'"{key}": {_dump(fields[key])}' for key in _SET_FIELDS if fields[key]]
+    return "{\n  " + ",\n  ".join(lines) + "\n}\n"
 
 
 def _dump(value: Any) -> str:
-    return json.dumps(
-        value, ensure_ascii=False, allow_nan=False, default=lambda array: array.tolist()
-    )
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return dict(value) if isinstance(value, Mapping) else value.tolist()
 
 
 def _defined(figures: Mapping[str, float]) -> dict[str, float | None]:
     return {name: value if math.isfinite(value) else None for name, value in figures.items()}
 
 
-def _rule_entry(rule: Rule) -> dict[str, Any]:
-    entry: dict[str, Any] = {
-        "class": rule.target,
-        "conditions": [condition._asdict() for condition in rule.conditions],
-    }
-    if rule.counts:
-        entry["counts"] = rule.counts._asdict()
-    if rule.figures:
-        entry["figures"] = _defined(rule.figures)
-    return entry
+def _written(entry: Entry) -> dict[str, Any]:
+    rule = {"class": entry.target, "conditions": [test._asdict() for test in entry.conditions]}
+    optional = {"counts": entry.counts, "figures": _defined(entry.figures)}
+    return rule | {key: value for key, value in optional.items() if value}
 
 
-def rules_from_json(text: str, name: str = "rules") -> RuleSet:
-    """Read a rule set, raising a ReadError that names the file and the rule at fault.
-
-    Examples
-    --------
-    >>> test = '{"attribute": "metr_strength", "op": "<=", "value": 1}'
-    >>> print(rules_from_json('{"rules": [{"class": "slow", "conditions": [%s]}]}' % test)[0])
-    metr_strength <= 1 => slow
-    """
+def read(text: str, name: str) -> tuple[list[Entry], dict[str, Any]]:
+    """Give a file's rules and the other fields of its set, or a ReadError that names the place."""
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -81,7 +73,7 @@ def rules_from_json(text: str, name: str = "rules") -> RuleSet:
             place = f"rule {number}"
             rules.append(_read_rule(entry))
         place = ""
-        return _read_set(document, rules)
+        return rules, _read_set(document)
     except (MusicRulesError, OverflowError) as error:
         raise ReadError(name, str(error), place) from None
 
@@ -114,23 +106,22 @@ def _read_condition(entry: Any) -> Condition:
     return Condition(attribute, op, as_text(value) if isinstance(value, bool) else value)
 
 
-def _read_rule(entry: Any) -> Rule:
+def _read_rule(entry: Any) -> Entry:
     target = as_text(_field(entry, "class", (str, *_NUMBER)))
     conditions = tuple(_read_condition(test) for test in _field(entry, "conditions", list))
     counted = _field(entry, "counts", dict, None)
-    counts = Counts(*(_field(counted, key, _NUMBER) for key in Counts._fields)) if counted else None
-    return Rule(target, conditions, counts, _mapping(entry, "figures", _NUMBER, math.nan))
+    counts = {key: _field(counted, key, _NUMBER) for key in _COUNTS} if counted else {}
+    return Entry(target, conditions, counts, _mapping(entry, "figures", _NUMBER, math.nan))
 
 
-def _read_set(document: dict[str, Any], rules: list[Rule]) -> RuleSet:
+def _read_set(document: dict[str, Any]) -> dict[str, Any]:
     summary = _field(document, "summary", dict, {})
-    return RuleSet(
-        rules,
-        meanings=_mapping(document, "meanings", str),
-        thresholds=_mapping(document, "thresholds", _NUMBER),
-        ordered=_field(document, "ordered", bool, False),
-        default=_field(document, "default", str, None),
-        summary={target: _mapping(summary, target, _NUMBER, math.nan) for target in summary},
-        settings=_field(document, "settings", dict, {}),
-        rendering=_field(document, "rendering", dict, {}),
-    )
+    return {
+        "meanings": _mapping(document, "meanings", str),
+        "thresholds": _mapping(document, "thresholds", _NUMBER),
+        "ordered": _field(document, "ordered", bool, False),
+        "default": _field(document, "default", str, None),
+        "summary": {target: _mapping(summary, target, _NUMBER, math.nan) for target in summary},
+        "settings": _field(document, "settings", dict, {}),
+        "rendering": _field(document, "rendering", dict, {}),
+    }

@@ -1,25 +1,34 @@
 """The one rule type that every learner gives, and sets of rules."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from html import escape
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from musicrules.learn.core import layout, rule_file
 from musicrules.learn.core.conditions import Conjunction, loosely
 from musicrules.learn.core.dataset import Dataset, as_frame, require_columns
 from musicrules.learn.core.high_low import apply_thresholds
+from musicrules.learn.core.run import Run
 from musicrules.learn.core.task import Task
-
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def _share(part: int, whole: int) -> float:
     return part / whole if whole else math.nan
+
+
+def laplace(tp: Any, fp: Any) -> Any:
+    """Give Laplace's estimate of a precision, which doubts small counts. Arrays will do too.
+
+    Examples
+    --------
+    >>> laplace(2, 0), laplace(89, 9)
+    (0.75, 0.9)
+    """
+    return (tp + 1) / (tp + fp + 2)
 
 
 class Counts(NamedTuple):
@@ -98,6 +107,11 @@ class Rule:
     meanings: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     thresholds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
 
+    @classmethod
+    def counted(cls, target: str, task: Task, conditions: Conjunction) -> "Rule":
+        """Make a rule with its counts on a task's rows."""
+        return cls(target, conditions, Counts.of(task.data.mask(conditions), task))
+
     @property
     def body(self) -> str:
         """The conditions in the papers' notation."""
@@ -134,8 +148,7 @@ class Rule:
         return f"{self.body} => {self.target}"
 
     def _repr_html_(self) -> str:
-        lines = [f"<code>{escape(str(self))}</code>", *map(escape, _details(self))]
-        return f"<p>{'<br>'.join(lines)}</p>"
+        return layout.as_paragraph(_item(self))
 
 
 @dataclass(repr=False)
@@ -156,7 +169,7 @@ class RuleSet:
     summary : mapping
         For each class that was learned, even without result, figures of its rules together.
     settings : mapping
-        How the rules were learned and the rows labelled, enough to repeat the run.
+        How the rules were learned and the rows labelled, as the rule file has it; see `run`.
     rendering : mapping
         What a renderer draws on; opaque here.
     """
@@ -194,6 +207,16 @@ class RuleSet:
         """The attributes that the rules test."""
         return list(dict.fromkeys(test.attribute for rule in self for test in rule.conditions))
 
+    @property
+    def run(self) -> Run | None:
+        """The record in ``settings``; None for rules that were typed or come from an estimator."""
+        return Run.read(self.settings)
+
+    def explained(self, meanings: Mapping[str, str]) -> Self:
+        """Give the rules with the meanings of the attributes that they test."""
+        tested = self.attributes
+        return replace(self, meanings={name: meanings[name] for name in meanings if name in tested})
+
     def for_class(self, target: str) -> list[Rule]:
         """Give one class's rules."""
         return [rule for rule in self if rule.target == target]
@@ -226,78 +249,49 @@ class RuleSet:
 
     def to_json(self) -> str:
         """Give the text of the rule file."""
-        from musicrules.learn.core.rule_file import rules_to_json
+        entries = [
+            rule_file.Entry(
+                r.target, r.conditions, r.counts._asdict() if r.counts else {}, r.figures
+            )
+            for r in self
+        ]
+        return rule_file.write(entries, vars(self))
 
-        return rules_to_json(self)
-
-    def _heading(self, target: str) -> str:
-        size = len(self.for_class(target))
-        if not size:
-            return f"{target}: no rule found"
-        figures = self.summary.get(target, {})
-        parts = [f"{size} rule{'s' * (size > 1)}"]
-        if figures.keys() >= set(Counts._fields):
-            parts.append(str(Counts(*(int(figures[name]) for name in Counts._fields))))
-        return f"{target}: {'; '.join(parts + _figure_phrases(figures))}"
+    def _sections(self) -> dict[str, list[layout.Item]]:
+        sections = {}
+        for target in self.classes:
+            figures, rules = self.summary.get(target, {}), self.for_class(target)
+            counted = figures.keys() >= set(Counts._fields)
+            counts = (
+                str(Counts(*(int(figures[name]) for name in Counts._fields))) if counted else ""
+            )
+            sections[layout.heading(target, len(rules), counts, figures)] = [*map(_item, rules)]
+        return sections
 
     def __repr__(self) -> str:
-        lines = []
-        for target in self.classes:
-            lines += [self._heading(target), ""]
-            for rule in self.for_class(target):
-                lines += [f"  {rule}", *(f"    {line}" for line in _details(rule)), ""]
-        if self.default is not None:
-            lines.append(f"otherwise: {self.default}")
-        return "\n".join(_CONTROLS.sub(" ", line) for line in lines).rstrip() or "no rules"
+        return layout.as_text(self._sections(), self.default)
 
     def _repr_html_(self) -> str:
-        rows = [_html_row("th", ["rule", "coverage", "precision", "other figures"])]
-        for target in self.classes:
-            rows.append(_html_row("th colspan=4", [escape(self._heading(target))]))
-            rows += [_html_row("td", _html_cells(rule)) for rule in self.for_class(target)]
-        if self.default is not None:
-            rows.append(_html_row("th colspan=4", [f"otherwise: {escape(self.default)}"]))
-        widths = "".join(f'<col style="width:{share}%">' for share in (46, 9, 9, 36))
-        return f"<table>{widths}{''.join(rows)}</table>"
+        return layout.as_html(self._sections(), self.default)
 
 
-_FIGURE_PHRASES = (
-    "WRAcc {wracc:.4f}",
-    "95% interval {precision_low:.2f} to {precision_high:.2f}",
-    "p = {p_value:.2g}",
-    "stability {stability:.0%}",
-    "held out: coverage {held_out_coverage:.1%}, precision {held_out_precision:.3f}",
-    "holds in {groups_holding:.0f} of {groups:.0f} groups",
-    "{largest_group_share:.0%} of its examples from one group",
-)
+def _item(rule: Rule) -> layout.Item:
+    figures = {**rule.figures, "coverage": rule.coverage, "precision": rule.precision}
+    return layout.Item(str(rule), rule.sentence, str(rule.counts or ""), figures)
 
 
-def _figure_phrases(figures: Mapping[str, float]) -> list[str]:
-    known = {name: value for name, value in figures.items() if not math.isnan(value)}
-    phrases = []
-    for phrase in _FIGURE_PHRASES:
-        try:
-            phrases.append(phrase.format_map(known))
-        except KeyError:
-            continue
-    return phrases
+def rules_from_json(text: str, name: str = "rules") -> RuleSet:
+    """Read a rule set, raising a ReadError that names the file and the rule at fault.
 
-
-def _details(rule: Rule) -> list[str]:
-    measures = ([str(rule.counts)] if rule.counts else []) + _figure_phrases(rule.figures)
-    return [rule.sentence, "; ".join(measures)] if measures else [rule.sentence]
-
-
-def _html_cells(rule: Rule) -> list[str]:
-    shares = ((rule.coverage, ".1%"), (rule.precision, ".3f"))
-    return [
-        f"<code>{escape(str(rule))}</code><br>{escape(rule.sentence)}",
-        *("" if math.isnan(share) else format(share, style) for share, style in shares),
-        "<br>".join(_figure_phrases(rule.figures)),
+    Examples
+    --------
+    >>> test = '{"attribute": "metr_strength", "op": "<=", "value": 1}'
+    >>> print(rules_from_json('{"rules": [{"class": "slow", "conditions": [%s]}]}' % test)[0])
+    metr_strength <= 1 => slow
+    """
+    entries, fields = rule_file.read(text, name)
+    rules = [
+        Rule(target, conditions, Counts(**counts) if counts else None, figures)
+        for target, conditions, counts, figures in entries
     ]
-
-
-def _html_row(opening: str, cells: list[str]) -> str:
-    tag = opening.split()[0]
-    inner = "".join(f'<{opening} style="text-align:left">{cell}</{tag}>' for cell in cells)
-    return f"<tr>{inner}</tr>"
+    return RuleSet(rules, **fields)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 Names = str | Iterable[str] | None
 ROWS = "rows"
+RANDOM_PARTS = 4
 COMPETING = "competing"
 """The usual counter-examples: the rows of the other classes in the same column."""
 

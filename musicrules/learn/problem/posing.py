@@ -1,25 +1,20 @@
 """A table made ready for learning: its attributes, classes, parts and units of resampling."""
 
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
 from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.task import Task, number_groups
 from musicrules.learn.problem.attributes import Choice, choose_attributes, find_column, find_columns
-from musicrules.learn.problem.options import ROWS, TableOptions
+from musicrules.learn.problem.options import RANDOM_PARTS, ROWS, TableOptions
 from musicrules.learn.problem.targets import choose_classes
-from musicrules.learn.trust.resampling import assign_folds, group_figures
+from musicrules.learn.trust.resampling import assign_folds
 from musicrules.tables.schema import Sides, Table, TableKind
-
-Rules = TypeVar("Rules", bound=RuleSet)
-_RANDOM_PARTS = 4
 
 
 @dataclass(frozen=True)
@@ -96,7 +91,7 @@ def _learnable(sides: dict[str, Sides]) -> dict[str, Sides]:
 def _parts(table: Table, options: TableOptions) -> tuple[int | list[str], np.ndarray]:
     frame, usual, given = table.frame, table.kind.partition, options.partition
     if given is None:
-        given = usual if usual and all(name in frame for name in usual) else _RANDOM_PARTS
+        given = usual if usual and all(name in frame for name in usual) else RANDOM_PARTS
     if isinstance(given, str) and given not in frame and given.strip().lstrip("-").isdecimal():
         given = int(given)
     if isinstance(given, int | np.integer):
@@ -112,14 +107,3 @@ def resampling_units(table: Table, split_by: str | None = None) -> np.ndarray | 
     """Number the groups of rows that are resampled whole; None if each row stands alone."""
     keys = table.frame.get(split_by) if split_by else table.kind.resampling_units(table.frame)
     return None if keys is None else number_groups(keys)
-
-
-def with_group_figures(
-    rules: Rules, covered: Iterable[np.ndarray], problem: Problem, column: str
-) -> Rules:
-    """Add to each rule, given the rows that it covers, how it fares across a column's groups."""
-    groups, judged = number_groups(problem.frame[column]), []
-    for rule, rows in zip(rules, covered, strict=True):
-        figures = group_figures(rows, problem.tasks[rule.target], groups)
-        judged.append(replace(rule, figures={**rule.figures, **figures}))
-    return replace(rules, rules=judged)

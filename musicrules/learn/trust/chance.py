@@ -1,23 +1,19 @@
 """P-values for subgroups, corrected for the whole search by shuffling the classes."""
 
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 
 import numpy as np
 
 from musicrules.learn.core.search_space import SearchSpace, beam_search
 from musicrules.learn.learners.subgroups.discovery import Discovery
 from musicrules.learn.trust.resampling import shuffled_orders
+from musicrules.progress import track
 
 _BEAM_WIDTH = 20
 
 
 def p_values(
-    discovery: Discovery,
-    shuffles: int,
-    units: np.ndarray | None = None,
-    seed: int = 0,
-    advance: Callable[[], None] = lambda: None,
+    discovery: Discovery, shuffles: int, units: np.ndarray | None = None, seed: int = 0
 ) -> np.ndarray:
     """Give each rule's chance of being matched by any rule of any class when classes are shuffled.
 
@@ -29,17 +25,15 @@ def p_values(
     ----------
     units
         Numbers, from 0, the rows that belong together, such as the notes of one piece.
-    advance
-        Called after each shuffle.
     """
     codes, covered = discovery.codes, discovery.covered
     positive = codes == discovery.rule_classes[:, None]
     counts = ((covered & positive).sum(axis=1), covered.sum(axis=1), positive.sum(axis=1))
     real = np.minimum(_surprise(*counts, len(codes)), _strongest(discovery, codes))
     reached = np.zeros(len(real))
-    for shuffled in islice(_shuffled_classes(codes, units, seed), shuffles):
-        reached += _strongest(discovery, shuffled) >= real
-        advance()
+    shuffled = _shuffled_classes(codes, units, seed)
+    for _ in track(range(shuffles), "Shuffling"):
+        reached += _strongest(discovery, next(shuffled)) >= real
     return (1 + reached) / (1 + shuffles)
 
 

@@ -6,13 +6,15 @@ the highest score that it can. That search aims at the score itself and is the s
 learner made the rules, so no learner has to run a hundred times.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.learn.core.task import Task, at_least
 from musicrules.learn.learners.growing import best_excess, excess, tallies
+from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.resampling import shuffled_orders
 
 _RESOLUTION = 256  # residuals are rounded to whole numbers of this many parts
@@ -33,7 +35,22 @@ class Chance(NamedTuple):
         return min(excess(int(self.residuals[inside].sum()), len(inside), len(rows)), self.best[0])
 
 
-def search_by_chance(task: Task, shuffles: int, seed: int) -> Chance:
+def p_values(
+    tasks: Mapping[str, Task],
+    targets: Sequence[str],
+    covered: Sequence[np.ndarray],
+    shuffles: int,
+    *,
+    seed: int,
+    jobs: int | None,
+) -> list[float]:
+    """Give the p-value of each rule, from its class and the rows that it covers."""
+    calls = {name: partial(_search_by_chance, task, shuffles, seed) for name, task in tasks.items()}
+    chances = run_all(calls, jobs)
+    return [_p_value(rows, name, chances) for name, rows in zip(targets, covered, strict=True)]
+
+
+def _search_by_chance(task: Task, shuffles: int, seed: int) -> Chance:
     """Search with the real labels and with shuffled ones. One seed gives the same shuffles."""
     labelled = task.positive | task.negative
     groups = np.zeros(task.data.size, int) if task.groups is None else task.groups
@@ -49,7 +66,7 @@ def search_by_chance(task: Task, shuffles: int, seed: int) -> Chance:
     return Chance(task, residuals, best)
 
 
-def p_value(covered: np.ndarray, target: str, chances: Mapping[str, Chance]) -> float:
+def _p_value(covered: np.ndarray, target: str, chances: Mapping[str, Chance]) -> float:
     """Give the share of shuffles, the real labels counted as one, that do as well in any class.
 
     Classes are put on one scale by the median and the interquartile range of their best scores.

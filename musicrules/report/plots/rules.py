@@ -12,7 +12,7 @@ from musicrules.learn.core.bitsets import count
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.dataset import holds_numbers, require_columns
 from musicrules.learn.core.rules import RuleSet
-from musicrules.learn.learners.plcg import RuleTree
+from musicrules.learn.learners.plcg.tree import RuleTree
 from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, plain, prepare, series_style, show_percent
 
@@ -90,7 +90,7 @@ def rule_tree(
     tree
         From :func:`musicrules.rule_tree`.
     selected
-        Nodes, as ``tree.select(min_precision=0.8)`` gives; by default those at the paper's limits.
+        Nodes, as ``tree.select(min_precision=0.8)`` gives; by default those within its own limits.
     """
     if not tree.nodes:
         raise MusicRulesError("the tree is empty: no part of the table gave a rule")

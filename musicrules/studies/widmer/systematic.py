@@ -18,9 +18,10 @@ from musicrules.expression.registry import PARTITION
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.rules import Counts
 from musicrules.learn.core.task import Task
-from musicrules.learn.learners.covering import covering_rules
-from musicrules.learn.learners.plcg import Learner, grow_tree
-from musicrules.learn.learners.ripper import ripper_rules
+from musicrules.learn.learners.learner import Context, FindRules
+from musicrules.learn.learners.plcg.settings import PLCGSettings
+from musicrules.learn.learners.ripper.settings import RipperSettings
+from musicrules.learn.learners.rl.settings import RLSettings
 from musicrules.learn.problem.options import TableOptions
 from musicrules.learn.problem.posing import pose_problem
 from musicrules.learn.problem.threads import run_all
@@ -88,23 +89,29 @@ def _rule_sets(
     task: Task, folds: np.ndarray, seed: int
 ) -> Iterator[tuple[str, float, int, list[Conjunction]]]:
     trainings = {fold: task.within(folds != fold) for fold in np.unique(folds).tolist()}
-    inner = _once_a_fold(covering_rules, folds)
+    plcg, context = PLCGSettings(), Context(seed, folds)
+    inner = _once_a_fold(partial(RLSettings().learn, context=context), folds)
     for fold, training in trainings.items():
         for purity in (0.9, 0.7):
-            yield f"RL {purity}", np.nan, fold, covering_rules(training, min_precision=purity)
-        tree = grow_tree(training, folds, [inner])
+            yield (
+                f"RL {purity}",
+                np.nan,
+                fold,
+                RLSettings(min_precision=purity).learn(training, context),
+            )
+        tree = plcg.grow(training, context, [inner])
         yield "PLCG 0.7", np.nan, fold, tree.rules(min_coverage=_MIN_COVERAGE)
     for pruning in PRUNINGS:
-        ripper = partial(ripper_rules, pruning=pruning, random_state=seed)
+        ripper = partial(RipperSettings(pruning=pruning).learn, context=context)
         inner = _once_a_fold(ripper, folds)
         for fold, training in trainings.items():
             yield "RIPPER", pruning, fold, ripper(training)
-            tree = grow_tree(training, folds, [inner])
+            tree = plcg.grow(training, context, [inner])
             for name, selection in _AROUND_RIPPER.items():
                 yield name, pruning, fold, tree.rules(**selection)
 
 
-def _once_a_fold(learn: Learner, folds: np.ndarray) -> Learner:
+def _once_a_fold(learn: FindRules, folds: np.ndarray) -> FindRules:
     """Remember each fold's rules, since a fold is a part in four of the five runs."""
     known: dict[int, list[Conjunction]] = {}
 

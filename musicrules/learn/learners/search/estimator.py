@@ -1,31 +1,22 @@
-"""The estimator around the search for the best small rule set."""
+"""The search for the best small rule set, as a scikit-learn classifier."""
 
-from collections.abc import Collection
-from typing import Any
+from dataclasses import dataclass
 
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.task import Task
-from musicrules.learn.learners.base import RuleLearner
-from musicrules.learn.learners.search.set_search import best_rule_set
+from musicrules.learn.learners.estimator import RuleLearner
+from musicrules.learn.learners.search.settings import SearchSettings
 
 
-class RuleSearch(RuleLearner):
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleSearch(RuleLearner, SearchSettings):
     """Find the few rules that together cover the most examples, within a limit on their errors.
 
     Parameters
     ----------
-    max_rules, max_conditions : int
-        The most rules a class, and the most conditions a rule.
-    max_fp_rate, min_precision : float, optional
-        Limits on a class's rules together, on the training rows. With neither, the precision
-        must be at least 0.7.
-    beam_width : int
-        How many short rules the search keeps extending.
-    target : optional
-        The one class to learn; by default each class is.
-    nominal : collection of str
-        Columns of numbers to treat as nominal.
-    random_state : int, optional
+    max_rules, max_conditions, max_fp_rate, min_precision, beam_width
+        As in `musicrules.SearchSettings`.
+    target, nominal
+        As for `SequentialCovering`.
+    random_state : int, Generator or None
 
     Examples
     --------
@@ -36,30 +27,3 @@ class RuleSearch(RuleLearner):
     >>> print(search.rules_[0])
     length > 2 => long
     """
-
-    def __init__(
-        self,
-        *,
-        max_rules: int = 4,
-        max_conditions: int = 4,
-        max_fp_rate: float | None = None,
-        min_precision: float | None = None,
-        beam_width: int = 24,
-        target: Any = None,
-        nominal: Collection[str] = (),
-        random_state: Any = 0,
-    ) -> None:
-        self.max_rules = max_rules
-        self.max_conditions = max_conditions
-        self.max_fp_rate = max_fp_rate
-        self.min_precision = min_precision
-        self.beam_width = beam_width
-        self.target = target
-        self.nominal = nominal
-        self.random_state = random_state
-
-    def find_rules(self, task: Task) -> list[Conjunction]:
-        """Learn the rules of one class."""
-        settings = self.get_params()
-        del settings["target"], settings["nominal"]
-        return best_rule_set(task, **settings)

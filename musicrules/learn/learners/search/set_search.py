@@ -22,13 +22,11 @@ from typing import Any
 
 import numpy as np
 
-from musicrules.errors import require_number, require_whole
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.task import Task
-from musicrules.learn.learners.covering import covering_rules
-from musicrules.learn.learners.plcg import grow_tree
+from musicrules.learn.learners.learner import Context
+from musicrules.learn.learners.plcg.settings import PLCGSettings
 from musicrules.learn.learners.search.grouped_space import Coverage, GroupedSpace, NumberedRule
-from musicrules.learn.trust.resampling import assign_folds
 
 # What is sought.
 _CAUTION = 1.0  # standard errors that a set's score loses
@@ -52,9 +50,6 @@ _VARIANTS_A_PRICE = 16  # a trade tries every pair of variants, so its time is q
 _BEAM_PRICES = 4  # steps from the table's odds, at which any enrichment pays, up to the price
 _LOOKALIKES = 12  # rules looked at for each distinct one wanted, as many cover the same rows
 
-_USUAL_PRECISION = 0.7
-_MOST_RULES, _MOST_CONDITIONS, _WIDEST_BEAM = 30, 10, 1000  # so that a typing slip cannot hang
-
 NumberedRules = tuple[NumberedRule, ...]
 Objective = Callable[[Coverage], np.ndarray]
 
@@ -72,26 +67,18 @@ class _Limits:
 def best_rule_set(
     task: Task,
     *,
-    max_rules: int = 4,
-    max_conditions: int = 4,
-    max_fp_rate: float | None = None,
-    min_precision: float | None = None,
-    beam_width: int = 24,
-    random_state: Any = 0,
+    max_rules: int,
+    max_conditions: int,
+    max_fp_rate: float | None,
+    min_precision: float | None,
+    beam_width: int,
+    random_state: Any,
 ) -> list[Conjunction]:
-    """Give the rules, widest first; none if no rule keeps the limits. See ``RuleSearch``."""
-    require_whole("max_rules", max_rules, 1, _MOST_RULES)
-    require_whole("max_conditions", max_conditions, 1, _MOST_CONDITIONS)
-    require_whole("beam_width", beam_width, 1, _WIDEST_BEAM)
-    if max_fp_rate is None and min_precision is None:
-        min_precision = _USUAL_PRECISION
-    require_number("max_fp_rate", max_fp_rate or 0)
-    require_number("min_precision", min_precision or 0)
+    """Give the rules, widest first; none if no rule keeps the limits. See `SearchSettings`."""
     if not task.positive.any():
         return []
     rng = np.random.default_rng(random_state)
-    parts = assign_folds(task.data.size, _TREE_PARTS, rng)
-    nodes = grow_tree(task, parts, [covering_rules]).nodes
+    nodes = PLCGSettings().grow(task, Context(rng, _TREE_PARTS)).nodes
     space = GroupedSpace(task, [node for node in nodes if 0 < len(node) <= max_conditions], rng)
     if not space.conditions:
         return []

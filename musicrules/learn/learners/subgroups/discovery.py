@@ -1,50 +1,22 @@
 """From a table and its classes to subgroups with their figures."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.conditions import HIGH, Condition, Conjunction
-from musicrules.learn.core.high_low import fit_thresholds
-from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.high_low import fit_thresholds, with_limits
+from musicrules.learn.core.rules import Counts, Rule
 from musicrules.learn.core.search_space import SearchSpace
 from musicrules.learn.learners.subgroups import measures
 from musicrules.learn.learners.subgroups.covering import cn2sd_rules
 from musicrules.learn.learners.subgroups.exact import exact_rules
+from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
 from musicrules.learn.learners.subgroups.space import subgroup_space
-
-
-class Subgroups(RuleSet):
-    """A rule set whose table has the columns of Table 2 of Taminau et al. (2009)."""
-
-    def to_frame(self) -> pd.DataFrame:
-        """Give one row a rule: ``class``, ``rule``, ``wracc``, counts, figures and ``sentence``.
-
-        ``covered`` counts the rule's rows, and ``positives`` those of them in its class.
-        """
-        longest = max([2, *(len(rule.conditions) for rule in self)])
-        parts = [*measures.CONDITION_LETTERS[:longest], "A,B"]
-        shares = [f"p({part}{given})" for part in parts for given in ("", "|C")]
-        first = ["class", "rule", "wracc", "covered", "positives", *shares, "p(C|A,B)"]
-        records = [
-            {"class": rule.target, "rule": rule.body, **rule.figures}
-            | {"covered": counts.tp + counts.fp, "positives": counts.tp}
-            for rule in self
-            if (counts := rule.counts)
-        ]
-        columns = dict.fromkeys([*first, *(name for record in records for name in record)])
-        frame = pd.DataFrame(records, columns=list(columns))
-        return frame.assign(sentence=[rule.sentence for rule in self])
-
-    def table_2(self) -> pd.DataFrame:
-        """Give each class's first rule as the paper does, with its probabilities to two places."""
-        first = self.to_frame().drop_duplicates("class", ignore_index=True)
-        shares = first.filter(regex=r"^p\(").round(2)
-        return first[["class"]].join(shares).join(first["rule"])
 
 
 @dataclass(frozen=True)
@@ -96,13 +68,14 @@ class Discovery:
     def rule_classes(self) -> np.ndarray:
         return np.array([target for target, _ in self.rules], int)
 
-    def repeat_within(self, training: np.ndarray) -> list[Rule]:
+    def repeat_within(self, training: np.ndarray) -> dict[str, list[Conjunction]]:
         """Search some rows anew. Their thresholds are their own, so the rules state them."""
         part = replace(self, frame=self.frame[training], codes=self.codes[training])
-        return [
-            Rule(self.classes[target], with_limits(part.space.conjunction(rule), part.thresholds))
-            for target, rule in part.rules
-        ]
+        found: dict[str, list[Conjunction]] = {self.classes[target]: [] for target in self.targets}
+        for target, rule in part.rules:
+            conditions = with_limits(part.space.conjunction(rule), part.thresholds)
+            found[self.classes[target]].append(conditions)
+        return found
 
     def subgroups(self) -> Subgroups:
         """Give the rules with their figures, and the measures of each class's rules together."""
@@ -117,7 +90,8 @@ class Discovery:
         rules = [self._described(target, rule) for target, rule in self.rules]
         tested = {condition.attribute for rule in rules for condition in rule.conditions}
         thresholds = {name: limit for name, limit in self.thresholds.items() if name in tested}
-        return Subgroups(rules, thresholds=thresholds, summary=summary)
+        settings = {"learner": self.settings.name}  # so that a rule file loads as subgroups
+        return Subgroups(rules, thresholds=thresholds, summary=summary, settings=settings)
 
     def _counts(self, covered: np.ndarray, target: int) -> Counts:
         positive = self.codes == target
@@ -134,19 +108,3 @@ class Discovery:
         shares = measures.probabilities(masks[rule], self.codes == target)
         figures = {"wracc": measures.wracc(counts)} | shares
         return Rule(self.classes[target], self.space.conjunction(rule), counts, figures)
-
-
-def with_limits(conditions: Conjunction, thresholds: Mapping[str, float]) -> Conjunction:
-    """Restate H and L as comparisons of the numbers themselves.
-
-    Examples
-    --------
-    >>> print(*with_limits((Condition("range", "=", "H"),), {"range": 17.5}))
-    range > 17.5
-    """
-    return tuple(
-        Condition(name, ">" if value == HIGH else "<=", thresholds[name])
-        if name in thresholds
-        else Condition(name, op, value)
-        for name, op, value in conditions
-    )

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from musicrules.errors import MusicRulesError, require_number, require_whole
+from musicrules.errors import MusicRulesError, require_whole
+from musicrules.learn.core.settings import SHARE, check_limits, setting
 
 COVERINGS = ("exclusive", "additive", "multiplicative")
-_WIDEST_BEAM = 10_000
-_MOST_CONDITIONS = 20
 _EXACT_CONDITIONS = 3
 _EXACT_RULES = 5
 _WEIGHTED_RULES = 10  # weights never reach zero, so these coverings need a limit
@@ -38,30 +37,37 @@ class SubgroupSettings:
         rows that either covers.
     """
 
-    exact: bool = False
-    max_conditions: int | None = None
-    max_rules: int | None = None
-    beam_width: int = 100
-    covering: str = "exclusive"
-    gamma: float = 0.7
-    significance: float | None = None
-    max_overlap: float = 0.7
+    exact: bool = setting(False, "", "find the provably best rules instead of CN2-SD's")
+    max_conditions: int | None = setting(
+        None, "N", "the most conditions in a rule: 2, or 3 with --exact", (1, 20)
+    )
+    max_rules: int | None = setting(
+        None, "N", "the most a class: 5 with --exact, 10 with weighted covering", (1, _MOST_RULES)
+    )
+    beam_width: int = setting(100, "N", "how many rules of each length CN2-SD extends", (1, 10_000))
+    covering: str = setting(
+        "exclusive", "NAME", "what a covered row weighs: exclusive, additive or multiplicative"
+    )
+    gamma: float = setting(0.7, "FACTOR", "the factor of multiplicative covering", SHARE)
+    significance: float | None = setting(
+        None, "LEVEL", "keep rules that pass CN2's likelihood-ratio test, as 0.05", SHARE
+    )
+    max_overlap: float = setting(
+        0.7, "SHARE", "with --exact, fold together rules that share this much of their rows", SHARE
+    )
 
     def __post_init__(self) -> None:
-        require_whole("beam_width", self.beam_width, 1, _WIDEST_BEAM)
-        if self.max_conditions is not None:
-            longest = _EXACT_CONDITIONS if self.exact else _MOST_CONDITIONS
-            require_whole("max_conditions", self.max_conditions, 1, longest)
-        if self.max_rules is not None:
-            require_whole("max_rules", self.max_rules, 1, _MOST_RULES)
-        if self.significance is not None:
-            require_number("significance", self.significance)
-        require_number("gamma", self.gamma)
-        require_number("max_overlap", self.max_overlap)
+        if self.exact and self.max_conditions is not None:
+            require_whole("max_conditions", self.max_conditions, 1, _EXACT_CONDITIONS)
+        check_limits(self)
         if self.covering not in COVERINGS:
             raise MusicRulesError(
                 f"covering {self.covering!r} is not one of {', '.join(COVERINGS)}"
             )
+
+    @property
+    def name(self) -> str:
+        return "exact" if self.exact else "cn2sd"
 
     @property
     def condition_limit(self) -> int:
@@ -71,3 +77,13 @@ class SubgroupSettings:
     def rule_limit(self) -> int:
         by_covering = _MOST_RULES if self.covering == "exclusive" else _WEIGHTED_RULES
         return self.max_rules or (_EXACT_RULES if self.exact else by_covering)
+
+    def refuse_unused(self) -> None:
+        """Refuse a changed setting that this search would ignore."""
+        cn2sd_only = dict.fromkeys(("beam_width", "covering", "significance"), "CN2-SD")
+        unused = cn2sd_only if self.exact else {"max_overlap": "the exact search"}
+        if self.covering != "multiplicative":
+            unused["gamma"] = "multiplicative covering"
+        for name, user in unused.items():
+            if getattr(self, name) != getattr(SubgroupSettings, name):
+                raise MusicRulesError(f"{name} applies only to {user}")

@@ -6,49 +6,20 @@ So the data choose the number of clusters, and a mere continuum stays whole.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from musicrules.errors import require_number, require_whole
 from musicrules.learn.core.conditions import Condition, Conjunction, simplify
 from musicrules.learn.core.dataset import Attribute, Dataset
+from musicrules.learn.learners.subgenres.settings import SubgenreSettings
 
 _WINDOWS = (4, 8)  # the histogram's windows, as parts of an attribute's range
 _GRID_POINTS = 64
 _OUTLIERS = 0.02  # at each end, left out of that range
 _MOST_MISSING = 0.05
 _INFINITE = 1e300  # a Dataset holds infinity as the largest float
-
-
-@dataclass(frozen=True, kw_only=True)
-class SubgenreSettings:
-    """When a set of rows is divided.
-
-    Attributes
-    ----------
-    min_size : int
-        The fewest rows in a cluster.
-    min_gap : float
-        How many standard errors a valley must lie below the lower of the peaks on its two sides.
-    min_explained : float
-        The share of the variance of all attributes that a division must explain, beyond chance.
-    max_conditions : int
-        The most divisions above a cluster.
-    """
-
-    min_size: int = 20
-    min_gap: float = 4.0
-    min_explained: float = 0.04
-    max_conditions: int = 3
-
-    def __post_init__(self) -> None:
-        require_whole("min_size", self.min_size, 2)
-        require_number("min_gap", self.min_gap, 0, np.inf)
-        require_number("min_explained", self.min_explained)
-        require_whole("max_conditions", self.max_conditions, 1, 20)
 
 
 class _Division(NamedTuple):

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from musicrules.errors import require_number, require_whole
 from musicrules.learn.core.bitsets import count, pack, unpack
 from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.rules import laplace
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.growing import NO_TESTS, as_conditions, grow_by_gain, narrow, tallies
 
@@ -74,30 +74,21 @@ def possible_tests(task: Task) -> int:
 def ripper_rules(
     task: Task,
     *,
-    pruning: float = 1.0,
-    optimizations: int = 2,
-    min_positives: int = 2,
-    random_state: Any = 0,
+    pruning: float,
+    optimizations: int,
+    min_positives: int,
+    random_state: Any,
     whole: Task | None = None,
     class_share: float | None = None,
 ) -> list[Conjunction]:
-    """Learn one class's rules.
+    """Learn one class's rules, with the settings of `RipperSettings`.
 
     Parameters
     ----------
-    pruning
-        The factor on the cost of rules; a larger one gives fewer and shorter rules.
-    optimizations
-        Passes in which each rule competes with a replacement and a revision.
-    min_positives
-        The fewest examples that a test must keep while a rule grows.
     whole, class_share
         For ordered classes: the task before any rows were removed, and the class's share there
         among the classes still to come.
     """
-    require_number("pruning", pruning, 0, math.inf)
-    require_whole("optimizations", optimizations, 0, 100)
-    require_whole("min_positives", min_positives, 1)
     if not task.positive.any():
         return []
     cost = _Cost(
@@ -188,7 +179,7 @@ class _ClassLearner:
             growing, pruning = self._split(free)
             tests = self._grow(growing, NO_TESTS)
             _, tp, fp = narrow(self.data.bins, pruning, self.tally, tests)
-            longer = [*rules, self._best_prefix(tests, (tp + 1) / (tp + fp + 2))]
+            longer = [*rules, self._best_prefix(tests, laplace(tp, fp))]
             credits = self.credits(longer)
             length = self.cost.delete(credits)[1]
             if length > shortest + _SLACK_BITS or credits[-1].fp >= credits[-1].tp:
@@ -251,7 +242,7 @@ class _ClassLearner:
     def _most_accurate_prefix(self, tests: np.ndarray, rows: np.ndarray) -> _Grown:
         _, tp, fp = narrow(self.data.bins, rows, self.tally, tests)
         accuracy = (tp + fp[0] - fp) / max(len(rows), 1)
-        accuracy[0] = (tp[0] + 1) / (len(rows) + 2)
+        accuracy[0] = laplace(tp[0], len(rows) - tp[0])
         return self._best_prefix(tests, accuracy)
 
     def _best_prefix(self, tests: np.ndarray, scores: np.ndarray) -> _Grown:

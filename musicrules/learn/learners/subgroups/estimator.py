@@ -1,20 +1,22 @@
 """CN2-SD as a scikit-learn classifier."""
 
-from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.rules import RuleSet
-from musicrules.learn.learners.base import RuleLearner
+from musicrules.learn.core.settings import taken_by
+from musicrules.learn.core.task import Task
+from musicrules.learn.learners.estimator import RuleClassifier
 from musicrules.learn.learners.subgroups import measures
 from musicrules.learn.learners.subgroups.discovery import Discovery
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
 
 
-class CN2SD(RuleLearner):
+@dataclass(kw_only=True, eq=False, repr=False)
+class CN2SD(RuleClassifier):
     """Subgroup discovery by CN2-SD (Lavrač et al. 2004), set as in Taminau et al. (2009).
 
     Numeric columns become H and L at their training means. To classify a row, the rules that cover
@@ -43,38 +45,19 @@ class CN2SD(RuleLearner):
     metre = 6/8 => jig
     """
 
-    def __init__(
-        self,
-        *,
-        beam_width: int = 100,
-        max_conditions: int = 2,
-        max_rules: int | None = None,
-        covering: str = "exclusive",
-        gamma: float = 0.7,
-        significance: float | None = None,
-        target: Any = None,
-        nominal: Collection[str] = (),
-        random_state: Any = None,
-    ) -> None:
-        self.beam_width = beam_width
-        self.max_conditions = max_conditions
-        self.max_rules = max_rules
-        self.covering = covering
-        self.gamma = gamma
-        self.significance = significance
-        self.target = target
-        self.nominal = nominal
-        self.random_state = random_state
+    beam_width: int = SubgroupSettings.beam_width
+    max_conditions: int = SubgroupSettings().condition_limit
+    max_rules: int | None = None
+    covering: str = SubgroupSettings.covering
+    gamma: float = SubgroupSettings.gamma
+    significance: float | None = None
 
-    def _learn(self, data: Dataset, codes: np.ndarray, groups: np.ndarray | None) -> RuleSet:
-        options = self.get_params()
-        for name in ("target", "nominal", "random_state"):
-            del options[name]
-        classes = self._class_names()
-        targets = [classes.index(name) for name in self._tasks(data, codes, groups)]
-        settings = SubgroupSettings(**options)
+    def _learn(self, tasks: dict[str, Task], codes: np.ndarray) -> RuleSet:
+        classes, frame = self._class_names(), next(iter(tasks.values())).data.frame
+        targets = [classes.index(name) for name in tasks]
+        settings = SubgroupSettings(**taken_by(SubgroupSettings, vars(self)))
         self._class_sizes = np.bincount(codes)
-        return Discovery(data.frame, self.nominal, codes, classes, targets, settings).subgroups()
+        return Discovery(frame, self.nominal, codes, classes, targets, settings).subgroups()
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Average the class shares of the rules that cover each row; with none, the prior."""

@@ -1,6 +1,7 @@
 """What the scikit-learn estimators share: checking input, fitting class by class, predicting."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -18,8 +19,10 @@ from sklearn.utils.validation import (
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.conditions import Conjunction, as_text
 from musicrules.learn.core.dataset import Dataset, as_frame
-from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.rules import Rule, RuleSet, laplace
+from musicrules.learn.core.settings import check_limits, values_of
 from musicrules.learn.core.task import Task, number_groups
+from musicrules.learn.learners.learner import Context, Learner
 
 
 class TableEstimator(BaseEstimator):
@@ -44,11 +47,9 @@ class TableEstimator(BaseEstimator):
         return frame.set_axis(self._columns, axis=1)
 
 
-class RuleLearner(ClassifierMixin, TableEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleClassifier(ClassifierMixin, TableEstimator):
     """A classifier whose model is a RuleSet, in ``rules_``.
-
-    A subclass stores its settings, ``target`` and ``nominal`` among them, and writes
-    ``find_rules``, which learns one class; or ``_learn``, if its classes depend on each other.
 
     Of the rules that cover a row, the one with the best Laplace estimate predicts. A row that
     none covers gets the commonest class among the training rows that none covers.
@@ -56,10 +57,7 @@ class RuleLearner(ClassifierMixin, TableEstimator):
 
     target: Any = None
     nominal: Collection[str] = ()
-
-    def find_rules(self, task: Task) -> list[Conjunction]:
-        """Learn the rules of one class."""
-        raise NotImplementedError
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn rules for the class ``target``, or for each class, against all other rows.
@@ -71,6 +69,7 @@ class RuleLearner(ClassifierMixin, TableEstimator):
         groups : array of shape (rows,), optional
             Rows that belong together, such as the notes of one piece.
         """
+        check_limits(self)
         frame = self._frame(X, reset=True)
         labels = column_or_1d(y, warn=True)
         check_consistent_length(frame, labels, groups)
@@ -80,7 +79,7 @@ class RuleLearner(ClassifierMixin, TableEstimator):
         self.classes_ = np.asarray(classes)
         check_classification_targets(self.classes_.repeat(2))  # it would sort all the labels
         numbered = None if groups is None else number_groups(groups)
-        self.rules_ = self._learn(Dataset(frame, self.nominal), codes, numbered)
+        self.rules_ = self._learn(self._tasks(Dataset(frame, self.nominal), codes, numbered), codes)
         covered = self.rules_.covers(frame)
         covered = np.vstack([covered, ~covered.any(axis=0)])
         self._class_counts = np.array(
@@ -106,23 +105,16 @@ class RuleLearner(ClassifierMixin, TableEstimator):
             if self.target is None or name == as_text(self.target)
         }
 
-    def _learn(self, data: Dataset, codes: np.ndarray, groups: np.ndarray | None) -> RuleSet:
+    def _learn(self, tasks: dict[str, Task], codes: np.ndarray) -> RuleSet:
         """Learn the whole rule set. ``codes`` gives each row's place in ``classes_``."""
-        tasks = self._tasks(data, codes, groups)
-        return RuleSet(
-            [
-                Rule(name, conditions, Counts.of(data.mask(conditions), task))
-                for name, task in tasks.items()
-                for conditions in self.find_rules(task)
-            ]
-        )
+        raise NotImplementedError
 
     def _deciding_rules(self, X: Any) -> np.ndarray:
         """Give the number of the rule that predicts each row; one past the last means none."""
         frame = self._frame(X, reset=False)
         covered = self.rules_.covers(frame)
         counts = [rule.counts for rule in self.rules_]
-        ranking = np.argsort([-(c.tp + 1) / (c.tp + c.fp + 2) for c in counts if c], kind="stable")
+        ranking = np.argsort([-laplace(c.tp, c.fp) for c in counts if c], kind="stable")
         first = np.vstack([covered[ranking], np.ones(len(frame), bool)]).argmax(axis=0)
         return np.append(ranking, len(ranking))[first]
 
@@ -142,3 +134,25 @@ class RuleLearner(ClassifierMixin, TableEstimator):
             self._class_counts[-1].argmax() if default is None else names.index(default)
         )
         return self.classes_[np.array(outcomes)[deciding]]
+
+
+class RuleLearner(RuleClassifier, Learner):
+    """Makes a classifier of a learner, as in the dataclass ``Ripper(RuleLearner, ...)``."""
+
+    def find_rules(self, task: Task) -> list[Conjunction]:
+        """Learn the rules of one class."""
+        return self.learn(task, Context(self.random_state))
+
+    def _learn(self, tasks: dict[str, Task], codes: np.ndarray) -> RuleSet:
+        found = ((name, t, rule) for name, t in tasks.items() for rule in self.find_rules(t))
+        return RuleSet([Rule.counted(*each) for each in found])
+
+    def for_tables(self) -> tuple[Learner, dict[str, Any]]:
+        kinds = (kind for kind in type(self).__mro__ if not issubclass(kind, BaseEstimator))
+        plain = next(kind for kind in kinds if issubclass(kind, Learner))
+        return plain(**values_of(self, plain)), self._table_options()
+
+    def _table_options(self, **more: Any) -> dict[str, Any]:
+        own = {"target": self.target, "nominal": list(self.nominal) or None}
+        own |= {"seed": self.random_state or None, **more}
+        return {name: value for name, value in own.items() if value is not None}

@@ -1,23 +1,18 @@
-"""RL, the sequential covering learner of Widmer's Figure 1."""
+"""RL's algorithm."""
 
 import numpy as np
 
-from musicrules.errors import require_number
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.task import Task, at_least
 from musicrules.learn.learners.growing import as_conditions, grow_by_gain, narrow, tallies
 
 
-def covering_rules(
-    task: Task, *, min_precision: float = 0.9, min_coverage: float = 0.01
-) -> list[Conjunction]:
+def covering_rules(task: Task, min_precision: float, min_coverage: float) -> list[Conjunction]:
     """Grow a rule by FOIL gain, remove the rows that it covers, and repeat.
 
     Both limits apply to the rows not yet covered, and learning ends with the first rule that
     cannot meet them. ``min_coverage`` is a share of all the task's examples.
     """
-    require_number("min_precision", min_precision)
-    require_number("min_coverage", min_coverage)
     bins, rows, tally = task.data.bins, task.rows, tallies(task.positive)
     least = at_least(min_coverage, int(np.count_nonzero(task.positive)))
     free = np.ones(task.data.size, bool)

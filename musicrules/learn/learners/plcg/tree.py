@@ -2,22 +2,31 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.errors import MusicRulesError, require_number
 from musicrules.learn.core.bitsets import count, pack
 from musicrules.learn.core.conditions import Condition, Conjunction, simplify, subsumes
-from musicrules.learn.core.rules import Counts
+from musicrules.learn.core.rules import Counts, laplace
 from musicrules.learn.core.task import Task, at_least
+from musicrules.learn.learners.learner import Context, FindRules
+from musicrules.learn.trust.resampling import assign_folds
 
-Learner = Callable[[Task], list[Conjunction]]
 Linkage = str | Callable[[np.ndarray], np.ndarray]
 Selection = Callable[["RuleTree", float, float], list[int]]
 
 LINKAGES = ("single", "complete", "average", "weighted")
 MAX_LEAVES = 10_000
+
+
+class Limits(NamedTuple):
+    """How nodes are selected from a tree. See `PLCGSettings`."""
+
+    selection: str | Selection
+    min_precision: float
+    min_coverage: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +43,8 @@ class RuleTree:
         The training examples and counter-examples that each node covers.
     positives, negatives : int
         How many there are in all.
+    limits : Limits
+        The selection and the limits with which it was grown.
     """
 
     nodes: list[Conjunction]
@@ -41,6 +52,7 @@ class RuleTree:
     covered: np.ndarray
     positives: int
     negatives: int
+    limits: Limits
 
     def counts(self, nodes: Sequence[int]) -> Counts:
         """Count the training rows that some nodes cover together."""
@@ -49,11 +61,14 @@ class RuleTree:
 
     def select(
         self,
-        selection: str | Selection = "laplace",
-        min_precision: float = 0.7,
-        min_coverage: float = 0.02,
+        selection: str | Selection | None = None,
+        min_precision: float | None = None,
+        min_coverage: float | None = None,
     ) -> list[int]:
-        """Choose nodes, of which none subsumes another. See `SELECTIONS`."""
+        """Choose nodes, of which none subsumes another; by default within the tree's ``limits``."""
+        selection = selection or self.limits.selection
+        min_precision = self.limits.min_precision if min_precision is None else min_precision
+        min_coverage = self.limits.min_coverage if min_coverage is None else min_coverage
         require_number("min_precision", min_precision)
         require_number("min_coverage", min_coverage)
         if not callable(selection) and selection not in SELECTIONS:
@@ -65,9 +80,14 @@ class RuleTree:
                 kept = [k for k in kept if not subsumes(self.nodes[node], self.nodes[k])] + [node]
         return kept
 
-    def rules(self, **settings: Any) -> list[Conjunction]:
+    def rules(
+        self,
+        selection: str | Selection | None = None,
+        min_precision: float | None = None,
+        min_coverage: float | None = None,
+    ) -> list[Conjunction]:
         """Give the conditions of the nodes that `select` chooses."""
-        return [self.nodes[node] for node in self.select(**settings)]
+        return [self.nodes[node] for node in self.select(selection, min_precision, min_coverage)]
 
 
 def _qualified(tree: RuleTree, tp: np.ndarray, fp: np.ndarray, precision: float) -> np.ndarray:
@@ -84,7 +104,7 @@ def select_by_laplace(tree: RuleTree, min_precision: float, min_coverage: float)
         allowed = _qualified(tree, tp, fp, min_precision) & (tp >= least)
         if not allowed.any():
             return chosen
-        chosen.append(int(np.argmax(allowed * (tp + 1) / (tp + fp + 2))))
+        chosen.append(int(np.argmax(allowed * laplace(tp, fp))))
         left &= ~left[chosen[-1]]
 
 
@@ -139,20 +159,14 @@ def distances(rules: Sequence[Conjunction]) -> np.ndarray:
 
 
 def grow_tree(
-    task: Task, parts: np.ndarray, learners: Sequence[Learner], linkage: Linkage = "single"
+    task: Task, context: Context, learners: Sequence[FindRules], linkage: Linkage, limits: Limits
 ) -> RuleTree:
-    """Learn on each part with each learner, cluster the rules, and generalise each cluster.
-
-    Parameters
-    ----------
-    parts
-        For each row of the task's data, the number of its part.
-    linkage
-        One of `LINKAGES`, or a function from the square matrix of `distances` to the pairs that
-        it merges, numbered as in ``scipy.cluster.hierarchy.linkage``.
-    """
+    """Learn on each part with each learner, cluster the rules, and generalise each cluster."""
     if not callable(linkage) and linkage not in LINKAGES:
         raise MusicRulesError(f"linkage must be one of {', '.join(LINKAGES)}, not {linkage!r}")
+    seed, parts = context
+    if not isinstance(parts, np.ndarray):
+        parts = assign_folds(task.data.size, parts, seed)
     leaves: dict[frozenset[Condition], Conjunction] = {}
     for part in np.unique(parts[task.positive]):
         subset = task.within(parts == part)
@@ -169,9 +183,9 @@ def grow_tree(
     for left, right in children:
         nodes.append(lgg(nodes[left], nodes[right]))
     sides = pack(np.array([task.positive, task.negative]))
-    return RuleTree(
-        nodes, children, task.data.stack(nodes)[:, None] & sides, *count(sides).tolist()
-    )
+    positives, negatives = count(sides).tolist()
+    covered = task.data.stack(nodes)[:, None] & sides
+    return RuleTree(nodes, children, covered, positives, negatives, limits)
 
 
 def _cluster(steps: np.ndarray, linkage: Linkage) -> np.ndarray:

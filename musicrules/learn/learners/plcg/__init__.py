@@ -1,0 +1,1 @@
+"""PLCG, Widmer's meta-learner."""

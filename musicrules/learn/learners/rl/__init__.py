@@ -1,0 +1,1 @@
+"""RL, the sequential covering learner of Widmer's Figure 1."""

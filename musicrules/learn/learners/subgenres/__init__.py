@@ -1,0 +1,1 @@
+"""Clusters within a class, each described by a short rule."""

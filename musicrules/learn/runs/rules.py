@@ -1,0 +1,66 @@
+"""One run of a learner on each class of a table."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+
+from musicrules import __version__
+from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.run import Run
+from musicrules.learn.learners.learner import Context, Learner
+from musicrules.learn.problem.attributes import find_column
+from musicrules.learn.problem.posing import Problem
+from musicrules.learn.problem.threads import run_all
+from musicrules.learn.trust.pipeline import Method, Repeat, judge
+from musicrules.learn.trust.settings import TrustSettings
+from musicrules.learn.trust.shuffling import p_values
+from musicrules.learn.trust.validation import covered_by_any
+
+
+def run_learner(
+    problem: Problem, learner: Learner, trust: TrustSettings, jobs: int | None
+) -> RuleSet:
+    """Learn each class's rules, with their figures."""
+    run = record(problem, learner.name, learner.stored(), trust)
+    tasks, context = problem.tasks, context_of(problem)
+    found = run_all({name: partial(learner.learn, tasks[name], context) for name in tasks}, jobs)
+    rules = [Rule.counted(name, tasks[name], tests) for name in tasks for tests in found[name]]
+    summary = {
+        name: Counts.of(covered_by_any(task.data, found[name]), task).figures()
+        for name, task in tasks.items()
+    }
+    method = Method(
+        repeating(problem, learner, [name for name in tasks if found[name]]),
+        partial(p_values, tasks, [rule.target for rule in rules], seed=context.seed, jobs=jobs),
+    )
+    result = RuleSet(rules, summary=summary).explained(problem.choice.meanings)
+    return judge(result, problem, run, method, jobs)
+
+
+def record(problem: Problem, learner: str, options: dict[str, object], trust: TrustSettings) -> Run:
+    """Make the record of a run on a problem."""
+    return Run(
+        version=__version__,
+        learner=learner,
+        options=options,
+        shuffles=trust.shuffles if trust.trust else 0,
+        group=None if trust.group is None else find_column(problem.frame, trust.group),
+        rows=len(problem.frame),
+        labels=problem.kind.label_settings(problem.frame),
+        **problem.settings,
+    )
+
+
+def context_of(problem: Problem) -> Context:
+    return Context(problem.settings["seed"], problem.parts)
+
+
+def repeating(problem: Problem, learner: Learner, classes: Iterable[str]) -> Repeat:
+    """Learn some classes again on part of the rows, one job a class."""
+
+    def learn(name: str, training: np.ndarray) -> dict[str, list[Conjunction]]:
+        return {name: learner.learn(problem.tasks[name].within(training), context_of(problem))}
+
+    return lambda training: [partial(learn, name, training) for name in classes]

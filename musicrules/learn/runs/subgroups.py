@@ -1,0 +1,82 @@
+"""One search for the subgroups of each class of a table."""
+
+import warnings
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from musicrules.errors import MusicRulesError, MusicRulesWarning
+from musicrules.learn.core.settings import values_of
+from musicrules.learn.learners.subgroups.discovery import Discovery
+from musicrules.learn.learners.subgroups.result import Subgroups
+from musicrules.learn.learners.subgroups.settings import SubgroupSettings
+from musicrules.learn.problem.attributes import find_columns
+from musicrules.learn.problem.options import Names, TableOptions
+from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.problem.targets import choose_classes, column_sides
+from musicrules.learn.runs.rules import record
+from musicrules.learn.trust.chance import p_values
+from musicrules.learn.trust.pipeline import Method, judge
+from musicrules.learn.trust.settings import TrustSettings
+from musicrules.tables.schema import Table
+
+
+def run_subgroups(
+    table: Table,
+    options: TableOptions,
+    settings: SubgroupSettings,
+    trust: TrustSettings,
+    jobs: int | None,
+) -> Subgroups:
+    """Find each class's subgroups, with their figures. Rows without a class are left out."""
+    column = _target_column(table, options.target)
+    frame, codes, classes = _labelled_rows(table.frame, column)
+    added = find_columns(frame, options.include)
+    if column in added:
+        raise MusicRulesError(f"{column} is the target, so it cannot be an attribute too")
+    grouping = [name for name in find_columns(frame, trust.group) if name not in added]
+    ignore = [*find_columns(frame, options.ignore), *grouping]
+    problem = pose_problem(Table(frame, table.kind), replace(options, ignore=ignore))
+    choice, targets = problem.choice, [classes.index(name) for name in problem.tasks]
+    discovery = Discovery(frame[choice.names], choice.nominal, codes, classes, targets, settings)
+    run = record(problem, settings.name, values_of(settings), trust)
+    units = next(iter(problem.tasks.values())).groups
+    method = Method(
+        lambda training: [partial(discovery.repeat_within, training)],
+        lambda _, shuffles: p_values(discovery, shuffles, units, options.seed).tolist(),
+    )
+    found = discovery.subgroups().explained(choice.meanings)
+    if run.shuffles:  # the table of subgroups has the p-value before the other trust figures
+        found.rules = [replace(r, figures={**r.figures, "p_value": np.nan}) for r in found]
+    return judge(found, problem, replace(run, target_column=column, labels={}), method, jobs)
+
+
+def _target_column(table: Table, target: Names) -> str:
+    """Give the one column that holds the classes asked for."""
+    column, sides = choose_classes(table, target)
+    if column is not None:
+        return column
+    columns = list(dict.fromkeys(table.kind.classes.values()))
+    for column in columns:
+        if column in table.frame and (present := set(table.frame[column].dropna())) >= set(sides):
+            if len(present) < 2:
+                raise MusicRulesError(
+                    f"the column {column} needs two classes or more to tell apart"
+                )
+            return column
+    raise MusicRulesError(
+        f"name classes of one column, or one of {', '.join(columns)}, with --target"
+    )
+
+
+def _labelled_rows(frame: pd.DataFrame, column: str) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
+    sides = column_sides(frame, column)
+    members = np.array([positive for positive, _ in sides.values()])
+    labelled = members.any(axis=0)
+    if not labelled.all():
+        message = f"rows left out for want of a class in {column}: {np.count_nonzero(~labelled):,}"
+        warnings.warn(message, MusicRulesWarning, stacklevel=4)
+        frame = frame[labelled]
+    return frame, members.argmax(axis=0)[labelled], list(sides)
