@@ -1,33 +1,20 @@
 """One row a melody note, with its attributes, measurements and expressive labels."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.result import publish
 from musicrules.batch.runner import Runner
-from musicrules.batch.schemas import join_tables
-from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
-from musicrules.collection.annotation_files import with_annotations
-from musicrules.collection.discovery import as_list, find_sources
-from musicrules.collection.manifest import Manifest
-from musicrules.collection.pairing import pair_files
-from musicrules.collection.performances import named
+from musicrules.collection.discovery import as_list
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.atomic import PathLike
-from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.formats.sources import MusicLike
-from musicrules.kinds import with_metadata
-from musicrules.pipelines.performances import PerformanceSettings, expression_rows
-from musicrules.tables.io import READABLE_SUFFIXES
+from musicrules.pipelines.expression import tabulate_performances
+from musicrules.pipelines.performances import PerformanceSettings
 
 
 def expression_table(
@@ -95,40 +82,6 @@ def expression_table(
     }
     changes = {name: value for name, value in named_settings.items() if value is not None}
     chosen = PerformanceSettings(replace(settings or ExpressionSettings(), **changes), realign)
-    given, runner = as_list(paths), Runner(jobs, scheduler, timeout)
-    destination = checked_destination(stream_to, given)
-    manifests = [Manifest(item, realign=realign) for item in given if _is_manifest(item)]
-    pieces = [piece for manifest in manifests for piece in manifest.pieces]
-    if len(manifests) < len(given) or not given:
-        files = [item for item in given if not _is_manifest(item)]
-        pieces += pair_files(find_sources(files, MUSIC_SUFFIXES), realign=realign)
-    pieces = named(pieces)
-    if annotations is not None:
-        pieces = with_annotations(pieces, annotations)
-    checked_destination(
-        stream_to, [piece.annotations.path for piece in pieces if piece.annotations]
-    )
-    finish = partial(_described, manifests, [piece.name for piece in pieces])
-    recipe = Recipe("Performances", expression_rows, chosen, finish)
-    result = tabulate(recipe, pieces, runner, destination)
+    runner = Runner(jobs, scheduler, timeout)
+    result = tabulate_performances(as_list(paths), annotations, chosen, runner, stream_to)
     return publish(result, "expression_table", alignments=result.records)
-
-
-def _is_manifest(item: Any) -> bool:
-    if isinstance(item, str | os.PathLike):
-        return Path(item).suffix.lower() in READABLE_SUFFIXES and not Path(item).is_dir()
-    return isinstance(item, pd.DataFrame)
-
-
-def _described(
-    manifests: list[Manifest], names: list[str], tables: Iterator[pa.Table]
-) -> Iterator[pa.Table]:
-    """Add the manifests' metadata. Their rows are the first pieces, in order."""
-    metadata = join_tables([manifest.metadata() for manifest in manifests]).drop_columns(
-        ["piece"] if manifests else []
-    )
-    listed = pa.array(names[: sum(len(manifest.pieces) for manifest in manifests)], pa.string())
-    for table in tables:
-        rows = pc.index_in(table["piece"], listed)
-        columns = {name: metadata[name].take(rows) for name in metadata.column_names}
-        yield with_metadata(table, columns, table.num_columns)
