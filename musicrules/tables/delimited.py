@@ -36,10 +36,12 @@ def read(file: Path, name: str) -> Sheet:
     head = [line.split(separator.strip(" ") or None) for line in lines if line.strip()] or [[""]]
     if separator != "," and _has_row_names(head):
         text = f'""{separator}{text}'
-    if separator == " " or ' "' in text:  # Arrow sees a quotation only at the very start of a cell
+    # Arrow sees a quotation only at the very start of a cell.
+    if separator == " " or ('"' in text and ' "' in text):
         text = re.sub(rf"(?<![^{re.escape(separator)}\r\n]) *({_QUOTED})?", r"\1", text)
     table, widths = _split(text, separator, mode(map(len, head)), name)
-    grid = [tidy(_without_guards(column.combine_chunks())) for column in table.columns]
+    columns = map(_without_guards, table.columns) if "'" in text else table.columns
+    grid = [tidy(column.combine_chunks()) for column in columns]
     header, advice = header_row(grid), f"put text with {separator!r} in quotes"
     for extra in grid[widths[header] :]:
         if (row := pc.index(extra.is_valid(), True, start=header).as_py()) >= 0:
@@ -120,8 +122,8 @@ def _has_decimal_comma(grid: list[pa.Array], separator: str) -> bool | None:
     return marks == {","} if len(marks) == 1 else None
 
 
-def _without_guards(cells: pa.Array) -> pa.Array:
-    if not pc.starts_with(cells, "'").true_count:
+def _without_guards(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
         return cells
     return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
 

@@ -58,7 +58,7 @@ def read(file: Path, name: str) -> Sheet:
         raise too_large
     grid = [pa.nulls(height, pa.string())] * (max(cells, default=0) + 1)
     for place, column in cells.items():
-        grid[place] = tidy(pa.array(map(column.get, range(height)), pa.string()))
+        grid[place] = tidy(pa.array([*map(column.get, range(height))], pa.string()))
     return named_sheet(grid, name, header_row(grid), decimal_comma=False)
 
 
@@ -77,9 +77,8 @@ def _cells(sheet: Any, name: str) -> _Cells:
                     name, "too many empty cells are formatted; copy the table to a new workbook"
                 )
             for cell in row:
-                if cell["value"] not in (None, ""):
-                    midnight = " 00:00:00" if cell["data_type"] == "d" else ""
-                    text = str(cell["value"]).removesuffix(midnight)
+                if (value := cell["value"]) is not None and (text := str(value)):
+                    text = text.removesuffix(" 00:00:00") if cell["data_type"] == "d" else text
                     cells[cell["column"] - 1][number - 1] = sys.intern(text)
                     blanks -= _BLANKS_PER_VALUE
     return cells
