@@ -175,6 +175,6 @@ def test_a_further_kind_needs_only_its_description():
         resampling_units=lambda frame: pd.Series(np.arange(len(frame)) // 2),
     )
     frame = pd.DataFrame({"chords": [1, 2, 3, 4], "pedal_share": 0.5, "class": list("abab")})
-    problem = pose_problem(Table(frame, recognise(frame, [bars])), TableOptions())
+    problem = pose_problem(Table(frame, recognise(list(frame), [bars])), TableOptions())
     assert problem.choice.names == ["chords"]
     assert problem.tasks["a"].groups.tolist() == [0, 0, 1, 1]

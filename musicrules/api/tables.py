@@ -48,13 +48,13 @@ def open_table(table: PathLike | pd.DataFrame, kind: str | None = None) -> Table
 
 def _read(table: PathLike | pd.DataFrame, kind: TableKind | None) -> Table:
     def types(header: Sequence[str]) -> dict[str, Kind]:
-        return _NAMES | _types(kind or recognise(pd.DataFrame(columns=header), KINDS))
+        return _NAMES | _types(kind or recognise(header, KINDS))
 
     if isinstance(table, str | os.PathLike):
         table = load_table(table, types).to_pandas()
     if not isinstance(table, pd.DataFrame):
         raise MusicRulesError(f"a table is a path or a DataFrame, not a {type(table).__name__}")
-    kind = kind or recognise(table, KINDS)
+    kind = kind or recognise(table.columns.tolist(), KINDS, table)
     return Table(typed_frame(table, _types(kind)), kind)
 
 

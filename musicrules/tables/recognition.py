@@ -6,7 +6,7 @@ and ``timing_x`` stem from known columns. Everyday words such as ``velocity`` pr
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import pandas as pd
 
@@ -19,56 +19,67 @@ _MADE_BY_PANDAS = {"index", "count", "size", "sum", "mean", "median", "std", "mi
 _LONGEST_NAME = 12  # in words
 
 
-def recognise(frame: pd.DataFrame, kinds: Sequence[TableKind]) -> TableKind:
-    """Give the kind that fits and knows most of the columns, the first among equals."""
-    fitting = {kind: _known_if_fitting(frame, kind) for kind in kinds}
+def recognise(
+    names: Sequence[object], kinds: Sequence[TableKind], cells: pd.DataFrame | None = None
+) -> TableKind:
+    """Give the kind that fits and knows most of the columns, the first among equals.
+
+    The ``cells``, where they are at hand, tell a label column from another of its name.
+    """
+    fitting = {kind: _known_if_fitting([*map(str, names)], kind, cells) for kind in kinds}
     best = max(fitting, key=fitting.__getitem__)
     return best if fitting[best] else OTHER
 
 
-def _known_if_fitting(frame: pd.DataFrame, kind: TableKind) -> int:
-    roles, hallmarks = _roles(kind), set(map(bare_key, kind.hallmarks))
-    known, foreign, marked, measured, labelled = 0, [], False, False, False
-    for name, values in frame.items():
-        stems = _phrases(str(name))
+def _known_if_fitting(names: list[str], kind: TableKind, cells: pd.DataFrame | None) -> int:
+    roles, hallmarks = _vocabulary(kind)
+    known, attributes, foreign = 0, 0, []
+    marked = measured = labelled = False
+    for at, name in enumerate(names):
+        key, stems = _spellings(name)
         own = {roles[stem] for stem in stems & roles.keys()}
-        is_label = bare_key(name) in kind.classes or (
-            "label" in own and not labelled and _shows_classes(stems, values, kind.classes)
+        is_label = key in kind.classes or (
+            "label" in own and not labelled and _shows_classes(stems, cells, at, kind.classes)
         )
         if own or is_label:
             known += 1
-        elif bare_key(name) not in _MADE_BY_PANDAS:
-            foreign.append(bare_key(name))
+        elif key not in _MADE_BY_PANDAS:
+            foreign.append(key)
         marked |= bool(stems & hallmarks)
         measured |= "measurement" in own
         labelled |= is_label
-    many = sum(roles.get(bare_key(name)) == "attribute" for name in frame) >= _MANY_ATTRIBUTES
+        attributes += roles.get(key) == "attribute"
     signs = marked or (labelled and known > 1) or ((labelled or measured) and not foreign)
     # Such a table has a column of classes of its own, and little of ours.
     unrelated = len(foreign) > known and not set(foreign).isdisjoint(USUAL_TARGETS)
-    return known if many or (signs and not unrelated) else 0
+    return known if attributes >= _MANY_ATTRIBUTES or (signs and not unrelated) else 0
 
 
 @cache
-def _roles(kind: TableKind) -> dict[str, str]:
-    return {bare_key(column.name): column.role for column in kind.columns}
+def _vocabulary(kind: TableKind) -> tuple[dict[str, str], set[str]]:
+    roles = {bare_key(column.name): str(column.role) for column in kind.columns}
+    return roles, set(map(bare_key, kind.hallmarks))
 
 
-def _phrases(name: str) -> set[str]:
-    """Give every run of a name's words, spelt as `bare_key` does.
+@lru_cache(maxsize=4096)
+def _spellings(name: str) -> tuple[str, set[str]]:
+    """Give a name, and every run of its words, spelt as `bare_key` does.
 
     Examples
     --------
-    >>> sorted(_phrases("meanTempo_ratio"))
+    >>> sorted(_spellings("meanTempo_ratio")[1])
     ['mean', 'meantempo', 'meantemporatio', 'ratio', 'tempo', 'temporatio']
     """
     words = [word.lower() for word in _WORD.findall(name)]
     sizes = range(1, min(len(words), _LONGEST_NAME) + 1)
     runs = {"".join(words[at : at + size]) for size in sizes for at in range(len(words))}
-    return runs | {bare_key(name)}
+    return bare_key(name), runs | {bare_key(name)}
 
 
-def _shows_classes(stems: set[str], values: pd.Series, classes: Collection[str]) -> bool:
+def _shows_classes(
+    stems: set[str], cells: pd.DataFrame | None, at: int, classes: Collection[str]
+) -> bool:
     """Look in the name, as of a dummy, and inside the cells, since summing joins their text."""
-    text = " ".join(values.astype(str).dropna().unique()).lower()
+    values = () if cells is None else cells.iloc[:, at].astype(str).dropna().unique()
+    text = " ".join(values).lower()
     return any(name in stems or name in text for name in classes)
