@@ -13,7 +13,7 @@ from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.dimension import Shaping
 from musicrules.expression.dimensions import SHAPINGS
 from musicrules.expression.registry import ANNOTATION_PREFIX
-from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.core.rules import Rule, RuleSet, laplace
 from musicrules.rendering.payload import RENDERED_CLASSES, training_notes
 
 NEIGHBOURS = 3  # as in the paper's footnote
@@ -57,9 +57,9 @@ def plan_expression(melody: pd.DataFrame, rules: RuleSet) -> pd.DataFrame:
     return melody.assign(**columns, **results)
 
 
-def _laplace(rule: Rule) -> float:
-    counts = rule.counts
-    return (counts.tp + 1) / (abs(counts.tp + counts.fp) + 2) if counts else 1.0
+def _precision(rule: Rule) -> float:
+    """A rule typed by hand has no counts and goes first; edited ones may even be negative."""
+    return laplace(abs(rule.counts.tp), abs(rule.counts.fp)) if rule.counts else 1.0
 
 
 def _decide(
@@ -68,7 +68,7 @@ def _decide(
     """For one dimension, each note's deciding rule (-1 for none) and its amount (NaN)."""
     deciding, amounts = np.full(len(melody), -1), np.full(len(melody), np.nan)
     stored = {name: training_notes(rules, name) for name in shaping.usual_amounts}
-    for index in sorted(range(len(rules)), key=lambda index: -_laplace(rules[index])):
+    for index in sorted(range(len(rules)), key=lambda index: -_precision(rules[index])):
         rule, rows = rules[index], covers[index] & (deciding < 0)
         if rule.target not in stored or not rows.any():
             continue
