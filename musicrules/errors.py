@@ -82,8 +82,8 @@ class FailureWarning(_Failures, MusicRulesWarning):
     def __str__(self) -> str:
         count = len(self.failures)
         return (
-            f"{count:,} input{'s' * (count > 1)} failed and gave no rows; see the table's "
-            f"attrs['failures'] or musicrules.failed_inputs(). First: {self.failures[0]}"
+            f"{count:,} input{'s' * (count > 1)} failed and gave no rows; in Python, "
+            f"musicrules.failed_inputs() has the list. First: {self.failures[0]}"
         )
 
 
