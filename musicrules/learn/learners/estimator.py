@@ -154,5 +154,5 @@ class RuleLearner(RuleClassifier, Learner):
 
     def _table_options(self, **more: Any) -> dict[str, Any]:
         own = {"target": self.target, "nominal": list(self.nominal) or None}
-        own |= {"seed": self.random_state or None, **more}
+        own |= {"seed": self.random_state, **more}
         return {name: value for name, value in own.items() if value is not None}

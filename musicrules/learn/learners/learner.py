@@ -48,7 +48,7 @@ class Learner:
         """Give the settings as a rule file states them."""
         declared = settings_of(self)
         return {
-            name: value
+            name: getattr(value, "__name__", value)  # a function can only be named
             for name, value in values_of(self).items()
             if declared[name].always_stored or value != declared[name].default
         }

@@ -8,7 +8,7 @@ import pandas as pd
 
 from musicrules import __version__
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.conditions import Condition
+from musicrules.learn.core.conditions import Condition, as_text
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.settings import values_of
@@ -55,7 +55,7 @@ def run_subgenres(
         raise MusicRulesError(f"no class has {settings.min_size} rows{within}; lower --min-size")
     own = values_of(settings) | {"by": first}
     if options.target is not None:
-        own["target"] = options.target if isinstance(options.target, str) else list(options.target)
+        own["target"] = pd.Series(options.target).map(as_text).tolist()
     run = Run(
         version=__version__,
         learner="subgenres",

@@ -23,7 +23,7 @@ from musicrules.learn.learners.rl.settings import RLSettings
 _AROUND: dict[tuple[str, ...], type[Learner]] = {
     ("rl",): settings.PLCGSettings,
     ("ripper",): settings.PLCGRipperSettings,
-    ("rl", "ripper"): settings.PLCGBothSettings,
+    ("ripper", "rl"): settings.PLCGBothSettings,
 }
 _INNER_NAMES = {"min_precision": "rl_precision", "min_coverage": "rl_coverage"}
 
@@ -75,7 +75,7 @@ class PLCG(RuleLearner, settings.TreeLearner):
 
     def for_tables(self) -> tuple[Learner, dict[str, Any]]:
         inner = self._given()
-        kind = _AROUND.get(tuple(getattr(each, "name", "") for each in inner))
+        kind = _AROUND.get(tuple(sorted(getattr(each, "name", "") for each in inner)))
         if kind is None:
             raise MusicRulesError("PLCG around other learners than RL, RIPPER or both needs fit()")
         own = {_INNER_NAMES.get(k, k): v for each in inner for k, v in values_of(each).items()}
