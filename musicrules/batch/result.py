@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
 
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
@@ -12,7 +12,10 @@ from musicrules.errors import Failure, FailureWarning, MusicRulesWarning, failur
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa  # most workers need neither
 
+Block: TypeAlias = "pa.Table | dict[str, Any]"
+"""Some rows: a table, or columns among which a string stands for the same value in every row."""
 Item = Source | PerformanceFiles
 Input = TypeVar("Input", bound=Item)
 Rows = TypeVar("Rows")

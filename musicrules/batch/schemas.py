@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-Block: TypeAlias = pa.Table | dict[str, Any]
-"""Some rows: a table, or columns among which a string stands for the same value in every row."""
+from musicrules.batch.result import Block
 
 
 def join_tables(blocks: Sequence[Block]) -> pa.Table:

@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from musicrules.batch.result import BatchResult
-from musicrules.batch.schemas import Block
+from musicrules.batch.result import BatchResult, Block
 from musicrules.collection.source import Source
 from musicrules.formats.sources import read_performance
 from musicrules.model.score import Mark, Score

@@ -9,8 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from musicrules.alignment.summary import summarize
-from musicrules.batch.result import BatchResult
-from musicrules.batch.schemas import Block
+from musicrules.batch.result import BatchResult, Block
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.errors import MusicRulesError, failure
 from musicrules.expression.settings import ExpressionSettings

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from musicrules.batch.result import BatchResult
-from musicrules.batch.schemas import Block
+from musicrules.batch.result import BatchResult, Block
 from musicrules.collection.source import Source
 from musicrules.errors import ReadError
 from musicrules.folk.features.registry import compute_features

@@ -169,3 +169,11 @@ def test_progress_shows_the_time_left_on_a_terminal_only(terminal, monkeypatch):
     assert list(progress.track("abcd", "Reading")) == list("abcd")
     shown = sys.stderr.getvalue()
     assert re.search(r"Reading \[#{5} {15}\] 1/4, \d\d:\d\d left", shown) if terminal else not shown
+
+
+def test_workers_that_read_tunes_and_notes_load_no_table_library():
+    code = "import sys; from musicrules.pipelines import checking, conversion, notes, tunes; "
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", code + "print(*sys.modules)"], text=True
+    )
+    assert {"pandas", "pyarrow"}.isdisjoint(loaded.split())
