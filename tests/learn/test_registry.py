@@ -70,7 +70,7 @@ def test_the_command_line_starts_without_the_heavy_libraries():
         "import sys, musicrules.cli.commands.rules, musicrules.cli.commands.subgroups\n"
         "import musicrules.cli.commands.subgenres\n"
         "assert not {'numpy', 'pandas'} & set(sys.modules)\n"
-        "musicrules.load_rules, musicrules.RipperSettings\n"
+        "musicrules.load_rules, musicrules.find_subgroups, musicrules.RipperSettings\n"
         "assert not {'numba', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,15 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from musicrules import __version__
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
-from musicrules.learn.core.run import Run
 from musicrules.learn.learners.learner import Context, Learner
-from musicrules.learn.problem.attributes import find_column
 from musicrules.learn.problem.posing import Problem
 from musicrules.learn.problem.threads import run_all
-from musicrules.learn.trust.pipeline import Method, Repeat, judge
+from musicrules.learn.trust.pipeline import Method, Repeat, judge, record
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.learn.trust.shuffling import p_values
 from musicrules.learn.trust.validation import covered_by_any
@@ -37,20 +34,6 @@ def run_learner(
     )
     result = RuleSet(rules, summary=summary).explained(problem.choice.meanings)
     return judge(result, problem, run, method, jobs)
-
-
-def record(problem: Problem, learner: str, options: dict[str, object], trust: TrustSettings) -> Run:
-    """Make the record of a run on a problem."""
-    return Run(
-        version=__version__,
-        learner=learner,
-        options=options,
-        shuffles=trust.shuffles if trust.trust else 0,
-        group=None if trust.group is None else find_column(problem.frame, trust.group),
-        rows=len(problem.frame),
-        labels=problem.kind.label_settings(problem.frame),
-        **problem.settings,
-    )
 
 
 def context_of(problem: Problem) -> Context:

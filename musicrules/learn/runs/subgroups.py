@@ -16,9 +16,8 @@ from musicrules.learn.problem.attributes import find_columns
 from musicrules.learn.problem.options import Names, TableOptions
 from musicrules.learn.problem.posing import pose_problem
 from musicrules.learn.problem.targets import choose_classes, column_sides
-from musicrules.learn.runs.rules import record
 from musicrules.learn.trust.chance import p_values
-from musicrules.learn.trust.pipeline import Method, judge
+from musicrules.learn.trust.pipeline import Method, judge, record
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.tables.schema import Table
 

@@ -6,14 +6,17 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from musicrules import __version__
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.high_low import with_limits
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.task import number_groups
+from musicrules.learn.problem.attributes import find_column
 from musicrules.learn.problem.posing import Problem
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.resampling import group_figures, intervals
+from musicrules.learn.trust.settings import TrustSettings
 from musicrules.learn.trust.validation import Fold, counterpart_figures, held_out_figures
 
 Rules = TypeVar("Rules", bound=RuleSet)
@@ -35,6 +38,20 @@ class Method(NamedTuple):
 
     repeat: Repeat
     p_values: Callable[[list[np.ndarray], int], Sequence[float]]
+
+
+def record(problem: Problem, learner: str, options: dict[str, object], trust: TrustSettings) -> Run:
+    """Make the record of a run, which tells `judge` what figures to add."""
+    return Run(
+        version=__version__,
+        learner=learner,
+        options=options,
+        shuffles=trust.shuffles if trust.trust else 0,
+        group=None if trust.group is None else find_column(problem.frame, trust.group),
+        rows=len(problem.frame),
+        labels=problem.kind.label_settings(problem.frame),
+        **problem.settings,
+    )
 
 
 def judge(rules: Rules, problem: Problem, run: Run, method: Method, jobs: int | None) -> Rules:

@@ -51,11 +51,11 @@ def assign_folds(units: int | np.ndarray, folds: int, random_state: Any = 0) -> 
     if not isinstance(units, np.ndarray):
         return random.permutation(units) % folds
     sizes = np.bincount(units)
-    loads, homes = np.zeros(min(folds, len(sizes)), int), np.zeros(len(sizes), int)
+    loads, fold_of = np.zeros(min(folds, len(sizes)), int), np.zeros(len(sizes), int)
     for group in random.permutation(len(sizes)):
-        homes[group] = loads.argmin()
-        loads[homes[group]] += sizes[group]
-    return homes[units]
+        fold_of[group] = loads.argmin()
+        loads[fold_of[group]] += sizes[group]
+    return fold_of[units]
 
 
 def wilson_interval(hits: int, trials: int) -> tuple[float, float]:

@@ -95,10 +95,8 @@ class Discovery:
 
     def _counts(self, covered: np.ndarray, target: int) -> Counts:
         positive = self.codes == target
-        hits, positives = int(np.count_nonzero(covered & positive)), int(np.count_nonzero(positive))
-        return Counts(
-            hits, positives, int(np.count_nonzero(covered)) - hits, len(positive) - positives
-        )
+        masks = (covered & positive, positive, covered & ~positive, ~positive)
+        return Counts(*(int(np.count_nonzero(mask)) for mask in masks))
 
     def _described(self, target: int, rule: np.ndarray) -> Rule:
         """Put the conditions in order of their own WRAcc, and add the figures."""
