@@ -13,18 +13,10 @@ import re
 import numpy as np
 
 from musicrules.errors import MAX_NOTES, ReadError
-from musicrules.model.performance import (
-    PEDAL,
-    PERFORMED_NOTE,
-    SOFT,
-    SOSTENUTO,
-    SUSTAIN,
-    Performance,
-)
+from musicrules.model.performance import PEDAL, PEDALS_FROM_LEFT, PERFORMED_NOTE, Performance
 
 _FRAMES = re.compile(rb"(?:\xff(?!\xff{4})...(?:[^\xff].)*+)*+", re.DOTALL)
 _STRIKE, _FIRST_PEDAL = 128, 109
-_PEDALS = np.array([SOFT, SOSTENUTO, SUSTAIN])
 _DAMPER_POSITION = 90  # of 250; where the instrument's own MIDI export ends a note
 _AT_REST_MS = 100  # a moving key is reported every 2 ms, so this silence means that it has stopped
 _KEY_STEP = 2**24  # sorts events by key and then by time
@@ -89,10 +81,10 @@ def _releases(strikes: np.ndarray, samples: np.ndarray, positions: np.ndarray) -
 
 
 def _pedal_moves(times: np.ndarray, keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    rows = [np.flatnonzero(keys == _FIRST_PEDAL + index) for index in range(len(_PEDALS))]
+    rows = [np.flatnonzero(keys == _FIRST_PEDAL + index) for index in range(len(PEDALS_FROM_LEFT))]
     changed = np.concatenate([own[np.diff(values[own], prepend=-1) != 0] for own in rows])
     changed = changed[np.argsort(times[changed], kind="stable")]
     moves = np.empty(len(changed), PEDAL)
     moves["time_sec"], moves["depth"] = times[changed] / 1000, (values[changed] / 2).clip(0, 127)
-    moves["pedal"] = _PEDALS[keys[changed] - _FIRST_PEDAL]
+    moves["pedal"] = np.take(PEDALS_FROM_LEFT, keys[changed] - _FIRST_PEDAL)
     return moves

@@ -16,6 +16,7 @@ import numpy as np
 from musicrules.errors import MAX_BARS, MAX_NOTES, MAX_TICK, ReadError
 from musicrules.formats.words import jump_sign, marking_kind, opens_trio
 from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Mark, Score, Sign, upbeat_leads
+from musicrules.theory.timeline import span_at
 
 Time = int | Fraction
 Place = tuple[int, Time]
@@ -34,8 +35,6 @@ MARK_OF_TIE = {
 }
 REST = -1
 """The pitch of a rest or an unpitched note, which counts only when ids are made."""
-
-_OPENING = Sign.REPEAT_START | Sign.SEGNO | Sign.CODA
 
 
 class MarkingDraft(NamedTuple):
@@ -163,7 +162,6 @@ class _Grid:
     """The bars that all parts share. A repeat sign within a written bar cuts it in two."""
 
     def __init__(self, name: str, parts: Sequence[PartDraft], units_per_quarter: int) -> None:
-        self.name = name
         written = _written_bars(parts)
         lengths: list[Time] = [0] * len(written)
         for part in parts:
@@ -207,7 +205,7 @@ class _Grid:
         """Give the rows of ``bars`` and the ticks of these places."""
         written = np.array(bars, np.int64)
         ticks = self.starts[written] + self.ticks(offsets).clip(0, self.lengths[written])
-        rows = np.searchsorted(self.bars["start_tick"], ticks, side="right") - 1
+        rows = span_at(self.bars["start_tick"], ticks)
         return rows.clip(self.first[written], self.first[written + 1] - 1), ticks
 
 
@@ -282,9 +280,9 @@ def _place_signs(grid: _Grid, parts: Sequence[PartDraft]) -> None:
     for (bar, offset), sign in {placed for part in parts for placed in part.signs}:
         row, tick = (int(found[0]) for found in grid.locate([bar], [offset]))
         since = tick - bars["start_tick"][row]
-        if sign & _OPENING and since and since == bars["length_tick"][row]:
+        if sign & Sign.OPENING and since and since == bars["length_tick"][row]:
             row, since = row + 1, 0
-        elif not sign & _OPENING and not since and offset > 0:
+        elif not sign & Sign.OPENING and not since and offset > 0:
             row -= 1
         if sign == Sign.CODA:
             codas.append((row, bool(since)))

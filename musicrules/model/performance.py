@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 SUSTAIN, SOSTENUTO, SOFT = 64, 66, 67
+PEDALS_FROM_LEFT = (SOFT, SOSTENUTO, SUSTAIN)
 
 PERFORMED_NOTE = np.dtype(
     [

@@ -5,14 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from musicrules.model.performance import (
-    PEDAL,
-    PERFORMED_NOTE,
-    SOFT,
-    SOSTENUTO,
-    SUSTAIN,
-    Performance,
-)
+from musicrules.model.performance import PEDAL, PEDALS_FROM_LEFT, PERFORMED_NOTE, Performance
 
 DRUM_CHANNEL = 9
 DEFAULT_SEC_PER_QUARTER = 0.5
@@ -68,7 +61,7 @@ class MidiSequence:
         notes["onset_sec"] = self.seconds(pitched["onset_tick"])
         notes["offset_sec"] = self.seconds(pitched["offset_tick"])
         notes["pitch"], notes["velocity"] = pitched["pitch"], pitched["velocity"]
-        moves = self.controls[np.isin(self.controls["controller"], (SUSTAIN, SOSTENUTO, SOFT))]
+        moves = self.controls[np.isin(self.controls["controller"], PEDALS_FROM_LEFT)]
         pedals = np.empty(len(moves), PEDAL)
         pedals["time_sec"] = self.seconds(moves["tick"])
         pedals["pedal"], pedals["depth"] = moves["controller"], moves["value"].clip(0, 127)

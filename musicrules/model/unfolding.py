@@ -1,8 +1,9 @@
 """From the score as written to the score as played."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -39,12 +40,8 @@ def pass_numbers(keys: Sequence[Hashable]) -> np.ndarray:
     >>> pass_numbers([0, 1, 0, 2]).tolist()
     [1, 1, 2, 1]
     """
-    seen: Counter[Hashable] = Counter()
-    passes = np.empty(len(keys), np.int32)
-    for position, key in enumerate(keys):
-        seen[key] += 1
-        passes[position] = seen[key]
-    return passes
+    counters: dict[Hashable, count[int]] = defaultdict(lambda: count(1))
+    return np.array([next(counters[key]) for key in keys], np.int32)
 
 
 def as_played(score: Score, *, repeats: bool = True) -> Score:

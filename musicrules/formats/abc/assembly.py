@@ -6,21 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from musicrules.errors import ReadError
-from musicrules.formats.abc import voice as places
 from musicrules.formats.abc.fields import WHOLE
 from musicrules.formats.abc.form import play_order, settle_form
 from musicrules.formats.abc.parser import Parser
-from musicrules.formats.abc.voice import Bar, Voice
+from musicrules.formats.abc.voice import NOTE_COLUMNS, Bar, Voice
 from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Score, upbeat_leads
-
-_NOTE_COLUMNS = {
-    "onset_tick": places.ONSET,
-    "duration_tick": places.DURATION,
-    "pitch": places.PITCH,
-    "alter": places.ALTER,
-    "voice": places.LAYER,
-    "marks": places.MARKS,
-}
 
 
 def assemble(parser: Parser, name: str) -> Score:
@@ -35,12 +25,10 @@ def assemble(parser: Parser, name: str) -> Score:
     settle_form(shared, repairs)
     bars, notes = _bar_table(shared, end), _note_table(voices)
     markings = _marking_table([parser.defaults, *voices])
+    times = [bars["start_tick"], bars["length_tick"], bars["lead_tick"]]
     for table in (notes, markings):
         table["bar"] = np.searchsorted(bars["start_tick"][1:], table["onset_tick"], side="right")
-    times = [
-        table[column] for table in (notes, markings) for column in ("onset_tick", "duration_tick")
-    ]
-    times += [bars["start_tick"], bars["length_tick"], bars["lead_tick"]]
+        times += [table["onset_tick"], table["duration_tick"]]
     full_bars = {WHOLE // unit for _, unit in {bar.metre for bar in shared} if unit}
     step = math.gcd(WHOLE // 4, int(np.gcd.reduce(np.concatenate(times))), *full_bars)
     for column in times:
@@ -84,9 +72,9 @@ def _bar_table(written: list[Bar], end: int) -> np.ndarray:
 
 def _note_table(voices: list[Voice]) -> np.ndarray:
     values = np.array([value for voice in voices for note in voice.notes for value in note])
-    notes = np.zeros(len(values) // len(_NOTE_COLUMNS), SCORE_NOTE)
-    for column, place in _NOTE_COLUMNS.items():
-        notes[column] = values[place :: len(_NOTE_COLUMNS)]
+    notes = np.zeros(len(values) // len(NOTE_COLUMNS), SCORE_NOTE)
+    for place, column in enumerate(NOTE_COLUMNS):
+        notes[column] = values[place :: len(NOTE_COLUMNS)]
     notes["id"] = [f"n{number}" for number in range(1, len(notes) + 1)]
     notes["part"] = np.repeat(range(1, len(voices) + 1), [len(voice.notes) for voice in voices])
     notes["pass"] = notes["staff"] = 1

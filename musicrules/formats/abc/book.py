@@ -62,7 +62,7 @@ def split_book(data: bytes, name: str) -> list[BookTune]:
     >>> book[1].name, book[1].read().notes["pitch"].tolist()
     ('reels.abc#9', [62, 64, 66])
     """
-    header, tunes = _group(list(_paragraphs(_text(data, name))))
+    header, tunes = _group(list(_paragraphs(_text(data))))
     if not tunes:
         raise ReadError(name, "it holds no ABC tune")
     uses: Counter[str] = Counter()
@@ -84,7 +84,7 @@ def read_abc(data: bytes, name: str) -> Score:
     return book[0].read()
 
 
-def _text(data: bytes, name: str) -> str:
+def _text(data: bytes) -> str:
     """Follow the file's stated character set, and undo the markup of a web page."""
     stated = _CHARSET.search(data)
     text = data.decode(stated[1].decode(), "replace") if stated else decode(data)

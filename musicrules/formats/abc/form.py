@@ -28,9 +28,8 @@ def _extend_endings(bars: list[Bar]) -> None:
     length = 1
     for start, following in zip(starts, [*starts[1:], len(bars)], strict=False):
         is_last = following == len(bars) or bars[following].ending & 1
-        stop = (
-            min(start + length, following) if is_last and not bars[start].ending & 1 else following
-        )
+        is_first = bars[start].ending & 1
+        stop = min(start + length, following) if is_last and not is_first else following
         row = start + 1
         while row < stop and not bars[row - 1].signs & _END and not _opens_section(bars[row]):
             bars[row].ending = bars[start].ending
@@ -58,9 +57,8 @@ def _add_missing_signs(bars: list[Bar], repairs: Counter[str]) -> None:
             start, is_open = row, True
         if bar.signs & _END:
             bars[start].signs |= _START
-    repairs["ignored repeats that start and never end"] += is_open and not (
-        bars[-1].signs & _END or bars[-1].ending
-    )
+    if not (bars[-1].signs & _END or bars[-1].ending):
+        repairs["ignored repeats that start and never end"] += is_open
 
 
 def play_order(

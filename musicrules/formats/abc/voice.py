@@ -8,8 +8,9 @@ from musicrules.model.score import Mark, Sign
 from musicrules.theory.metre import is_compound
 from musicrules.theory.spelling import LETTERS, natural_pitch
 
-ONSET, DURATION, PITCH, ALTER, LAYER, MARKS = range(6)
-"""A note is a list with these places; overlays (``&``) are layers 2 and up."""
+NOTE_COLUMNS = ("onset_tick", "duration_tick", "pitch", "alter", "voice", "marks")
+"""A note is a list of these values. Its voice is its layer: overlays (``&``) are 2 and up."""
+ONSET, DURATION, PITCH, ALTER, LAYER, MARKS = range(len(NOTE_COLUMNS))
 
 _STEPS = {letter: natural_pitch(step) for step, letter in enumerate(LETTERS + LETTERS.lower(), 35)}
 _MAX_LAYERS = 100

@@ -8,6 +8,7 @@ from musicrules.errors import MismatchError
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.score import Mark, Score
 from musicrules.model.unfolding import unfold
+from musicrules.theory.timeline import span_at
 
 _LEAST_SHARE_FOUND = 0.9  # leaves room for an edition that was corrected after the matching
 _NEW_VISIT_BARS = 0.75  # a bar that starts this much later is played again, not merely overfull
@@ -112,7 +113,7 @@ def _add_missing(
     shifts = played.notes["onset_tick"][moved[neighbours]] - ticks[neighbours]
     extra["onset_tick"] = (ticks[missing] + shifts).clip(0)
     extra["duration_tick"] = np.ceil(listed.duration_quarter[missing] * played.ticks_per_quarter)
-    extra["bar"] = np.searchsorted(played.bars["start_tick"], extra["onset_tick"], "right") - 1
+    extra["bar"] = span_at(played.bars["start_tick"], extra["onset_tick"])
     notes = np.concatenate((played.notes, extra))
     order = np.argsort(notes["onset_tick"], kind="stable")
     moved[missing] = len(played.notes) + np.arange(len(missing))

@@ -42,7 +42,7 @@ _PROPERTY = re.compile(
 )
 _PEDAL = re.compile(rf"(sustain|soft)\(({_NUMBER}),(\d{{1,3}})\)\.?$", re.IGNORECASE)
 _MUSIC_LINE = re.compile(r"note\(|^(sustain|soft|info|meta|scoreprop)\(", re.IGNORECASE)
-_PLAIN_PEDALS = {SUSTAIN: "sustain", SOFT: "soft"}
+PEDAL_WORDS = {SUSTAIN: "sustain", SOFT: "soft"}
 _LONGEST_LINE = 10_000
 _METADATA = {
     "piece": "title",
@@ -100,7 +100,7 @@ def read_match(data: bytes, name: str) -> Alignment:
 def _parse(text: str, name: str) -> _Lines:
     lines, rest, skipped = _Lines(), text, 0
     # Four lines in five are pedal moves, so those in the usual form are taken in bulk.
-    for pedal, word in _PLAIN_PEDALS.items():
+    for pedal, word in PEDAL_WORDS.items():
         pattern = re.compile(rf"\n{word}\(([0-9]{{1,12}},[0-9]{{1,3}})\)\.(?=\n)")
         pieces = pattern.split(rest)
         rest = "".join(pieces[::2])
@@ -136,9 +136,8 @@ def _parse_line(line: str, lines: _Lines) -> bool:
         lines.pedals.append((pedal, np.array([float(found[2]), float(found[3])])))
     elif found := _PROPERTY.match(",".join(part.strip() for part in spaced.split(","))):
         kind, value, bar = found.group(1, 2, 3) if found[1] else found.group(4, 5, 6)
-        lines.properties.append(
-            Property(kind.lower(), value.strip("[]"), int(bar), float(found[7]))
-        )
+        stated = Property(kind.lower(), value.strip("[]"), int(bar), float(found[7]))
+        lines.properties.append(stated)
     elif _MUSIC_LINE.search(line):
         raise ValueError("cannot read this line")
     else:

@@ -6,7 +6,8 @@ note's ``bar:beat,offset``.
 """
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import truediv
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from musicrules.errors import MAX_BARS, MAX_TICK, ReadError
 from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Mark, Score, upbeat_leads
 from musicrules.theory.spelling import LINE_OF_FIFTHS, SEMITONES
+from musicrules.theory.timeline import span_at
 
 DOUBTFUL = "doubtful"
 """The score attribute with which our own files keep a doubtful match doubtful."""
@@ -40,6 +42,7 @@ _ROUNDING = 2.5e-4  # quarters; four decimals of a whole-note beat
 _CLEAR_ERROR = 8 * _ROUNDING  # more than the rounding of a note's two ends can explain
 _BEAT_STEPS = 16  # a beat is a whole number of sixty-fourth notes
 _MARK_OF_WORD = {word: int(mark) for mark, words in MARK_WORDS.items() for word in words}
+_PASS = re.compile(r"[1-9][0-9]{0,5}")  # fits 32 bits
 _KEY = re.compile(r"([a-g])[ ,]?([#b]?)(?:n?[ ,]?(maj|m))?", re.IGNORECASE)
 
 
@@ -107,12 +110,14 @@ def build_score(
     notes["onset_tick"], notes["duration_tick"] = _snap(quarters), _snap(durations)
     notes["duration_tick"][notes["marks"] & Mark.GRACE != 0] = 0
     notes["marks"][notes["duration_tick"] == 0] |= Mark.GRACE
-    beat_lengths = metres[np.searchsorted(metres[:, 0], beats, "right").clip(1) - 1, 3]
+    beat_lengths = metres[span_at(metres[:, 0], beats), 3]
     numbers, starts = _bar_lines(lines, notes, offsets, beat_lengths)
     bars = _bar_table(name, numbers, starts, notes, metres)
-    notes["bar"] = np.searchsorted(bars["start_tick"], notes["onset_tick"], "right").clip(1) - 1
+    notes["bar"] = span_at(bars["start_tick"], notes["onset_tick"])
+    origin = bars["start_tick"][0]
+    notes["onset_tick"] -= origin
+    bars["start_tick"] -= origin
     markings = _apply_properties(properties, bars)
-    _start_at_zero(notes, bars, markings)
     route = tuple(range(len(bars)))
     return Score(name, _TICKS, notes, bars, markings, route=route, metadata=metadata), lines
 
@@ -120,12 +125,7 @@ def build_score(
 @lru_cache(4096)
 def _whole(text: str) -> float:
     """Whole notes in ``3/16``, ``1/8/3`` (a triplet) or ``1/4+1/16`` (a tie)."""
-    total = 0.0
-    for term in text.split("+"):
-        value, *divisors = map(float, term.split("/"))
-        for divisor in divisors:
-            value /= divisor
-        total += value
+    total = sum(reduce(truediv, map(float, term.split("/"))) for term in text.split("+"))
     if not 0 <= abs(total) < 1e6:
         raise ValueError(text)
     return max(total, 0.0)
@@ -167,7 +167,7 @@ def _unrounded(stated: np.ndarray, spans: np.ndarray) -> np.ndarray:
 def _to_quarters(beats: np.ndarray, metres: np.ndarray) -> np.ndarray:
     starts, lengths = metres[:, 0], metres[:, 3]
     elapsed = starts[0] * lengths[0] + np.r_[0, np.cumsum(np.diff(starts) * lengths[:-1])]
-    span = np.searchsorted(starts, beats, "right").clip(1) - 1
+    span = span_at(starts, beats)
     return elapsed[span] + (beats - starts[span]) * lengths[span]
 
 
@@ -207,15 +207,10 @@ def _ids_and_passes(lines: list[ScoreLine], pitches: list[int]) -> list[tuple[st
     }
     return [
         (stem, int(count))
-        if stem and stem not in mixed and _is_pass(count)
+        if stem and stem not in mixed and _PASS.fullmatch(count)
         else (stem + dash + count, 1)
         for stem, dash, count in parts
     ]
-
-
-@lru_cache(4096)
-def _is_pass(text: str) -> bool:
-    return text.isascii() and text.isdigit() and len(text) < 7 and text[0] != "0"  # fits 32 bits
 
 
 def _bar_lines(
@@ -246,7 +241,7 @@ def _bar_table(
     """Add the bars that no note starts in, and give each bar its length and time signature."""
     changes = _snap(_to_quarters(metres[:, 0], metres))
     ends = [*starts[1:].tolist(), int((notes["onset_tick"] + notes["duration_tick"]).max()) + 1]
-    spans = np.searchsorted(changes, starts, "right").clip(1) - 1
+    spans = span_at(changes, starts)
     following = [*numbers[1:].tolist(), numbers[-1] + MAX_BARS]
     rows: list[tuple] = []
     for number, start, end, span, upto in zip(
@@ -288,10 +283,3 @@ def _apply_properties(properties: list[Property], bars: np.ndarray) -> np.ndarra
             # Exporters name the major key when the score gives no mode, so only minor is a claim.
             bars["mode"][row:] = "minor" if minor else ""
     return np.array(list(tempi.values()), MARKING)
-
-
-def _start_at_zero(notes: np.ndarray, bars: np.ndarray, markings: np.ndarray) -> None:
-    origin = bars["start_tick"][0]
-    notes["onset_tick"] -= origin
-    markings["onset_tick"] -= origin
-    bars["start_tick"] -= origin

@@ -10,15 +10,14 @@ from pathlib import PurePath
 
 import numpy as np
 
+from musicrules.formats.match.reader import PEDAL_WORDS
 from musicrules.formats.match.score import ACCIDENTALS, DOUBTFUL, MARK_WORDS
 from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment, Link
-from musicrules.model.performance import SOFT, SUSTAIN
 from musicrules.model.score import Mark, Score
 from musicrules.theory.spelling import LINE_OF_FIFTHS, name_pitch
 
 _USUAL_CLOCK, _FINE_CLOCK = 480, 24_000  # ticks in half a second
 _ACCIDENTAL_OF = {alter: sign for sign, alter in reversed(ACCIDENTALS.items())}
-_PEDAL_WORDS = {SUSTAIN: "sustain", SOFT: "soft"}
 
 
 def match_text(alignment: Alignment) -> str:
@@ -47,9 +46,9 @@ def match_text(alignment: Alignment) -> str:
     for note, anchor, partner, doubt in zip(notes, anchors, partners, doubts, strict=True):
         lines.append(f"snote({anchor},{_score_note(note, timeline, doubt)})-{partner}")
     pedals = [
-        f"{_PEDAL_WORDS[pedal]}({round(time * 2 * clock)},{round(depth)})."
+        f"{PEDAL_WORDS[pedal]}({round(time * 2 * clock)},{round(depth)})."
         for time, pedal, depth in performance.pedals.tolist()
-        if pedal in _PEDAL_WORDS
+        if pedal in PEDAL_WORDS
     ]
     return "\n".join([*lines, *extras, *pedals, ""])
 
@@ -80,9 +79,8 @@ class _Timeline:
 
     def place(self, bar: int, tick: int) -> str:
         beat, rest = divmod(max(tick - self.starts[bar], 0) * self.units[bar], self.whole)
-        return (
-            f"{bar + self.first_number}:{beat + 1},{Fraction(rest, self.whole * self.units[bar])}"
-        )
+        offset = Fraction(rest, self.whole * self.units[bar])
+        return f"{bar + self.first_number}:{beat + 1},{offset}"
 
     def beats(self, bar: int, tick: int) -> str:
         while bar + 1 < len(self.starts) and self.starts[bar + 1] < tick:

@@ -214,12 +214,7 @@ def _read_system_event(status: int, track: Iterator[int], tick: int, events: _Ev
     if kind == _END_OF_TRACK:
         if bytes(track).strip(b"\0"):
             events.repairs["ignored bytes after the end of a track"] += 1
-    elif kind is not None:
-        _read_meta(kind, body, tick, events)
-
-
-def _read_meta(kind: int, body: bytes, tick: int, events: _Events) -> None:
-    if kind == _TEMPO:
+    elif kind == _TEMPO:
         if len(body) >= 3 and any(body[:3]):
             events.tempos.append((tick, int.from_bytes(body[:3]) / 1e6))
         else:

@@ -16,6 +16,7 @@ from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
 from musicrules.theory.bars import bars_until
 from musicrules.theory.metre import COMMON_TIME
 from musicrules.theory.spelling import respelled
+from musicrules.theory.timeline import span_at
 
 _GRIDS = (8, 12)
 """Steps a quarter note: thirty-seconds and their triplets."""
@@ -41,7 +42,7 @@ def sequence_to_score(sequence: MidiSequence) -> Score:
     durations = _written_ends(onsets, notes["offset_tick"] * scale, quarter) - onsets
 
     def locate(ticks: np.ndarray) -> tuple[list[int], list[int]]:
-        bars = np.searchsorted(starts[:-1], ticks, side="right") - 1
+        bars = span_at(starts[:-1], ticks)
         return bars.tolist(), (ticks - starts[bars]).tolist()
 
     keys, parts = sequence.keys, []

@@ -75,7 +75,7 @@ class DirectionReader:
         if action in ("stop", "change"):
             opened = self._open.get(key)
             if opened and opened.start <= place:
-                self._close(self._open.pop(key), place)
+                self.part.markings.append(self._open.pop(key)._replace(end=place))
             else:
                 self._early_stops[key] = place
         if action in ("start", "change", "crescendo", "diminuendo"):
@@ -83,12 +83,9 @@ class DirectionReader:
             opened = MarkingDraft(kind, "", place, place, staff, voice)
             stop = self._early_stops.pop(key, None)
             if stop is not None and stop > place:
-                self._close(opened, stop)
+                self.part.markings.append(opened._replace(end=stop))
             else:
                 self._open[key] = opened
-
-    def _close(self, span: MarkingDraft, end: Place) -> None:
-        self.part.markings.append(MarkingDraft(span.kind, "", span.start, end, *span[4:]))
 
     def read_barline(self, barline: Element, place: Place) -> None:
         part, bar = self.part, place[0]

@@ -82,11 +82,10 @@ class PartReader:
                 barlines.append((element, self._now))
         # An invisible skip may fill a bar, but not overfill it.
         beats, unit = self._metre = self.part.metres.get(self._bar, self._metre)
-        if self._skipped_to > self._end:
-            full = (
-                Fraction(4 * self._units_per_quarter * beats, unit) if beats else self._skipped_to
-            )
-            self._end = max(self._end, min(self._skipped_to, simplest(full)))
+        if beats and self._skipped_to > self._end:
+            full = simplest(Fraction(4 * self._units_per_quarter * beats, unit))
+            self._skipped_to = min(self._skipped_to, full)
+        self._end = max(self._end, self._skipped_to)
         self.part.numbers.append(printed)
         self.part.lengths.append(self._end)
         for barline, now in barlines:
@@ -103,9 +102,8 @@ class PartReader:
         if text not in self._lines:
             label = str(text).strip()
             usual = label.isdecimal() and len(label) < 5
-            self._lines[text] = (
-                int(label) if usual else min(_FIRST_NAMED_LINE + len(self._lines), _MAX_LINE)
-            )
+            unused = min(_FIRST_NAMED_LINE + len(self._lines), _MAX_LINE)
+            self._lines[text] = int(label) if usual else unused
         return self._lines[text]
 
     def _duration(self, text: str | None) -> Time:
