@@ -28,6 +28,18 @@ def name_pitch(pitch: int, alter: int) -> tuple[str, int, int]:
     return _LETTER_OF[natural], alter, octave - 1
 
 
+def name_key(fifths: int, *, minor: bool) -> str:
+    """Spell a key from its signature, as MIDI libraries and match files do.
+
+    Examples
+    --------
+    >>> name_key(-2, minor=False), name_key(3, minor=True)
+    ('Bb', 'F#m')
+    """
+    sharps, step = divmod(fifths + (4 if minor else 1), 7)
+    return LINE_OF_FIFTHS[step] + "#" * sharps + "b" * -sharps + "m" * minor
+
+
 def in_signature(letter: str, fifths: int) -> int:
     """The alteration that a key signature gives a letter, in either case."""
     return (fifths + 6 - LINE_OF_FIFTHS.index(letter.upper())) // 7

@@ -130,7 +130,8 @@ def _group(paragraphs: list[Lines]) -> tuple[Lines, list[Lines]]:
     tunes: list[Lines] = []
     begun = ended = False
     for lines in paragraphs:
-        letters = {line[0] for _, line in lines if FIELD.match(line)}
+        fields = [(at, line) for at, line in lines if FIELD.match(line)]
+        letters = {line[0] for _, line in fields}
         body = [line for _, line in lines if not FIELD.match(line)]
         has_music = any(map(is_music, body)) or ("K" in letters and bool(body))
         titled = "T" in letters and ("K" in letters or not numbered)
@@ -139,9 +140,7 @@ def _group(paragraphs: list[Lines]) -> tuple[Lines, list[Lines]]:
             tunes.append([(lines[0][0], "X:")] * ("X" not in letters) + lines)
             begun, ended = has_music, False
         elif not tunes:
-            header += [
-                (at, line) for at, line in lines if FIELD.match(line) and line[0] not in "TK"
-            ]
+            header += [(at, line) for at, line in fields if line[0] not in "TK"]
             header += [] if numbered else [(at, line) for at, line in lines if line[:2] == "K:"]
         elif not begun or (not ended and all(map(is_music, body)) and (body or letters != {"I"})):
             tunes[-1] += lines

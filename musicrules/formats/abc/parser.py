@@ -143,12 +143,10 @@ class Parser:
         """Keep each letter's first value; a tune's own replaces the file header's."""
         if letter == "+":
             letter = self._last_letter
-            if (
-                letter not in self._stated
-                or len(self.metadata[letter.lower()]) > _MAX_FIELD_LETTERS
-            ):
+            so_far = self.metadata.get(letter.lower(), "")
+            if letter not in self._stated or len(so_far) > _MAX_FIELD_LETTERS:
                 return
-            text = f"{self.metadata[letter.lower()]} {text}"
+            text = f"{so_far} {text}"
         elif not text or letter in self._stated:
             self._last_letter = ""
             return

@@ -14,7 +14,7 @@ from musicrules.formats.match.reader import PEDAL_WORDS
 from musicrules.formats.match.score import ACCIDENTALS, DOUBTFUL, MARK_WORDS
 from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment, Link
 from musicrules.model.score import Mark, Score
-from musicrules.theory.spelling import LINE_OF_FIFTHS, name_pitch
+from musicrules.theory.spelling import name_key, name_pitch
 
 _USUAL_CLOCK, _FINE_CLOCK = 480, 24_000  # ticks in half a second
 _ACCIDENTAL_OF = {alter: sign for sign, alter in reversed(ACCIDENTALS.items())}
@@ -115,9 +115,7 @@ def _properties(score: Score, timeline: _Timeline) -> Iterator[str]:
 
     current: dict[str, str] = {}
     for row, bar in enumerate(score.bars):
-        minor = bar["mode"] == "minor"
-        turns, step = divmod(int(bar["fifths"]) + (4 if minor else 1), 7)
-        key = LINE_OF_FIFTHS[step] + "#" * turns + "b" * -turns + "m" * minor
+        key = name_key(int(bar["fifths"]), minor=bar["mode"] == "minor")
         metre = f"{bar['beats']}/{bar['beat_unit']}" if bar["beats"] else "4/4"
         for kind, value in (("keySignature", key), ("timeSignature", metre)):
             if current.get(kind) != value:

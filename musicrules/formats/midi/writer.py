@@ -10,12 +10,11 @@ import numpy as np
 
 from musicrules.model.performance import Performance
 from musicrules.model.tune import Tune
+from musicrules.theory.spelling import name_key
 
 _PERFORMANCE_TICKS = 500  # one tick is a millisecond at 120 bpm
 _USUAL_RELEASE = 64
 _MOST_TICKS, _COARSER_TICKS = 32_767, 20_160
-_MAJOR_KEYS = ["Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#"]
-_KEY_NAMES = [*_MAJOR_KEYS, "G#", "D#", "A#"]
 
 _Event = tuple[int, int, Any]
 """Tick, rank within the tick, and a setting's message or a note's pitch and velocity."""
@@ -30,12 +29,10 @@ def performance_bytes(performance: Performance) -> bytes:
 
     notes, pedals = performance.notes, performance.pedals
     events = _note_events(ticks(notes["onset_sec"]), ticks(notes["offset_sec"]), notes)
-    events += [
-        (tick, _SETTING, mido.Message("control_change", control=pedal, value=round(depth)))
-        for tick, (_, pedal, depth) in zip(
-            ticks(pedals["time_sec"]).tolist(), pedals.tolist(), strict=True
-        )
-    ]
+    moves = zip(ticks(pedals["time_sec"]).tolist(), pedals.tolist(), strict=True)
+    for tick, (_, pedal, depth) in moves:
+        message = mido.Message("control_change", control=pedal, value=round(depth))
+        events.append((tick, _SETTING, message))
     return _file_bytes(events, _PERFORMANCE_TICKS)
 
 
@@ -59,8 +56,7 @@ def tune_bytes(tune: Tune) -> bytes:
             events.append(setting(tick, "time_signature", numerator=beats, denominator=unit))
     for tick, fifths, minor in tune.keys.tolist():
         usual = fifths if abs(fifths) <= 7 else (fifths + 5) % 12 - 5
-        name = _KEY_NAMES[usual + 10] + "m" if minor else _KEY_NAMES[usual + 7]
-        events.append(setting(tick, "key_signature", key=name))
+        events.append(setting(tick, "key_signature", key=name_key(usual, minor=minor)))
     for tick, period in tune.tempos.tolist():
         events.append(setting(tick, "set_tempo", tempo=min(round(period * 1e6), 2**24 - 1)))
     return _file_bytes(events, resolution)
