@@ -85,15 +85,12 @@ class Crew:
                 raise CancelledError
             if self._idle:
                 return self._idle.pop()
+            module_path = os.pathsep.join(map(str, sys.path))
             child: Any = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={
-                    **os.environ,
-                    **_ONE_THREAD,
-                    "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
-                },
+                env={**os.environ, **_ONE_THREAD, "PYTHONPATH": module_path},
                 start_new_session=True,  # Ctrl-C is for the parent, which then ends its children
             )
             self._all.add(child)

@@ -5,7 +5,6 @@ import os
 import re
 import stat
 import unicodedata
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
@@ -13,7 +12,7 @@ from operator import eq
 from pathlib import Path, PurePath
 from typing import Any
 
-from musicrules.collection.source import Source, open_archive, storable
+from musicrules.collection.source import Source, numbered, open_archive, storable
 from musicrules.errors import MusicRulesError, failure, some, warn
 from musicrules.formats.registry import FORMAT_OF, FORMATS, MUSIC_SUFFIXES, TUNE_SUFFIXES, load
 from musicrules.formats.sources import MusicLike, read_music
@@ -223,17 +222,12 @@ def _named_apart(sources: list[Source]) -> list[Source]:
         return sources
     folders = {PurePath(source.path).parent.parts for source in sources if source.path}
     shared = shared_start(min(folders, default=()), max(folders, default=()))
-    counts: Counter[str] = Counter()
-    named = []
-    for source in sources:
-        file = source.file
-        if source.path:
-            file = "/".join(PurePath(source.source_file).parts[shared:])
-            file = unicodedata.normalize(
-                "NFC", f"{file}#{source.tune.key}" if source.tune else file
-            )
-        counts[file] += 1
-        named.append(
-            replace(source, file=file if counts[file] == 1 else f"{file} ({counts[file]})")
-        )
-    return named
+    files = numbered(_name_below(source, shared) for source in sources)
+    return [replace(source, file=file) for source, file in zip(sources, files, strict=True)]
+
+
+def _name_below(source: Source, depth: int) -> str:
+    if not source.path:
+        return source.file
+    file = "/".join(PurePath(source.source_file).parts[depth:])
+    return unicodedata.normalize("NFC", f"{file}#{source.tune.key}" if source.tune else file)

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise
 from pathlib import Path, PurePath, PureWindowsPath
 
 from musicrules.collection.discovery import find_sources
@@ -61,10 +61,9 @@ class Shelf:
                 continue  # the same piece in another format
             places.add((folder, stem))
             self._by_folder[folder].append(source)
-            for spelling, depth in product(
-                {stem, _ROLE_WORD.sub("", stem)}, range(len(folder) + 1)
-            ):
-                self._below[folder[:depth], spelling].append(source)
+            for spelling in {stem, _ROLE_WORD.sub("", stem)}:
+                for depth in range(len(folder) + 1):
+                    self._below[folder[:depth], spelling].append(source)
 
     def named(self, stems: Iterable[str], near: Source) -> Source | None:
         """Give the nearest file with the first of these stems that any has; None if two tie."""
@@ -102,9 +101,8 @@ def pair_files(sources: Sequence[Source], *, realign: bool) -> list[PerformanceF
         recording = _recording_of(match, *shelves)
         covered = pieces.pop(recording.file, None) if recording else None
         score = score or (covered.score if covered else None)
-        pieces[match.file] = PerformanceFiles(
-            covered.performance if realign and covered else match, score
-        )
+        performance = covered.performance if realign and covered else match
+        pieces[match.file] = PerformanceFiles(performance, score)
     ordered = [pieces[source.file] for source in sources if source.file in pieces]
     _report_unplayed(scores, ordered)
     return [with_problem(piece, realign=realign) for piece in ordered]
@@ -137,9 +135,8 @@ class ScoreFinder:
             above = Path(match.path).parent.parent
             if above not in self._nearby:
                 files = list(_scores_around(above))
-                self._nearby[above] = Shelf(
-                    sorted(find_sources(files), key=_format_rank) if files else ()
-                )
+                scores = find_sources(files) if files else []
+                self._nearby[above] = Shelf(sorted(scores, key=_format_rank))
             nearby = self._nearby[above]
             found = nearby.named(stems, match) or nearby.only_beside(match)
         return found or self._only

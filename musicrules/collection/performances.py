@@ -1,12 +1,12 @@
 """A performance with the files that belong to it, and a name that tells it from the others."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from musicrules.collection.source import Source
+from musicrules.collection.source import Source, numbered
 
 ROLE_STEMS = frozenset(
     ("performance", "perf", "recording", "truth", "alignment", "align", "match", "midi")
@@ -66,13 +66,8 @@ def named(pieces: Sequence[PerformanceFiles]) -> list[PerformanceFiles]:
         for at in positions:
             folders = [part for part in paths[at].parent.parts if part not in shared]
             names[at] = "/".join([*folders, name])
-    counts: Counter[str] = Counter()
-    result = []
-    for piece, spelt in zip(pieces, names, strict=True):
-        name = unicodedata.normalize("NFC", spelt)
-        counts[name] += 1
-        result.append(replace(piece, name=f"{name} ({counts[name]})" if counts[name] > 1 else name))
-    return result
+    distinct = numbered(unicodedata.normalize("NFC", name) for name in names)
+    return [replace(piece, name=name) for piece, name in zip(pieces, distinct, strict=True)]
 
 
 def _own_name(path: PurePath) -> str:

@@ -2,6 +2,8 @@
 
 import os
 import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -61,8 +63,7 @@ class Source:
             return self.music
         if self.tune is not None:
             return self.tune.read()
-        data = self.read_bytes()
-        return read_music(Blob(self.source_file, data))
+        return read_music(Blob(self.source_file, self.read_bytes()))
 
     def read_bytes(self) -> bytes:
         if self.problem:
@@ -93,3 +94,17 @@ def storable(name: str) -> str:
     return (
         name if name.isascii() else name.encode(errors="surrogateescape").decode(errors="replace")
     )
+
+
+def numbered(names: Iterable[str]) -> Iterator[str]:
+    """Tell namesakes apart.
+
+    Examples
+    --------
+    >>> list(numbered(["a", "b", "a"]))
+    ['a', 'b', 'a (2)']
+    """
+    counts: Counter[str] = Counter()
+    for name in names:
+        counts[name] += 1
+        yield name if counts[name] == 1 else f"{name} ({counts[name]})"

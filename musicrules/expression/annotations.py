@@ -8,16 +8,13 @@ in force). A column that labels nearly every note gives only the first.
 """
 
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from musicrules.errors import MusicRulesError
 from musicrules.expression.registry import ANNOTATION_PREFIX
 from musicrules.theory.line import Line, following
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ID_COLUMNS = ("score_id", "id", "note_id", "xml_id")
 # What a note list says of the note itself, or of the piece as a whole, is no analysis.
@@ -28,7 +25,7 @@ _NOT_ANALYSIS = re.compile(
 _NEARLY_ALL = 0.9
 
 
-def annotation_columns(line: Line, annotations: "pd.DataFrame") -> dict[str, np.ndarray]:
+def annotation_columns(line: Line, annotations: pd.DataFrame) -> dict[str, np.ndarray]:
     """Turn an analysis into attribute columns.
 
     The id is in a column ``id`` or ``score_id``. ``n3-2``, or ``n3`` with 2 in a column ``pass``,
@@ -59,7 +56,7 @@ def annotation_columns(line: Line, annotations: "pd.DataFrame") -> dict[str, np.
     return columns
 
 
-def _source_rows(line: Line, table: "pd.DataFrame", id_column: str) -> np.ndarray:
+def _source_rows(line: Line, table: pd.DataFrame, id_column: str) -> np.ndarray:
     """For each note of the score, its row in the analysis, or -1."""
     notes = line.score.notes[["id", "pass"]].tolist()
     known = {note_id for note_id, _ in notes}
@@ -71,15 +68,11 @@ def _source_rows(line: Line, table: "pd.DataFrame", id_column: str) -> np.ndarra
             note_id, _, turn = note_id.rpartition("-")
         row_of.setdefault((note_id, _text(turn)), row)
         row_of.setdefault((note_id, None), row)
-    return np.array(
-        [
-            row_of.get((note_id, str(turn)), row_of.get((note_id, None), -1))
-            for note_id, turn in notes
-        ]
-    )
+    rows = [row_of.get((note, str(turn)), row_of.get((note, None), -1)) for note, turn in notes]
+    return np.array(rows)
 
 
-def _spread(line: Line, name: str, cells: "pd.Series", source: np.ndarray) -> dict[str, np.ndarray]:
+def _spread(line: Line, name: str, cells: pd.Series, source: np.ndarray) -> dict[str, np.ndarray]:
     # The last value stands for "no label".
     if cells.dtype.kind in "iuf":
         values = np.append(cells.to_numpy(float, na_value=np.nan), np.nan)

@@ -1,6 +1,7 @@
 """Every column of an expression table: its name, type, role and meaning."""
 
 from musicrules.expression.attributes import cues, form, paper, shape, texture, tonal, written
+from musicrules.expression.attributes.definition import FAMILIES
 from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.tables.schema import Column
 
@@ -8,14 +9,14 @@ ANNOTATION_PREFIX = "annotation_"
 PARTITION = ("global_tempo", "time_signature")
 """The columns by which the paper splits its training notes."""
 
-_STRUCTURAL_SETS = tuple(
-    family.ATTRIBUTES for family in (written, shape, texture, tonal, form, cues)
-)
-ATTRIBUTE_SETS = (paper.ATTRIBUTES, *_STRUCTURAL_SETS)
-PAPER_ATTRIBUTES = tuple(paper.ATTRIBUTES.computations)
-STRUCTURAL_ATTRIBUTES: tuple[Column, ...] = tuple(
-    column for family in _STRUCTURAL_SETS for column in family.computations
-)
+ATTRIBUTES = {
+    column: compute
+    for family in (paper, written, shape, texture, tonal, form, cues)
+    for column, compute in FAMILIES[family.__name__].items()
+}
+"""Each attribute's computation, in the order of a table's columns."""
+PAPER_ATTRIBUTES = tuple(FAMILIES[paper.__name__])
+STRUCTURAL_ATTRIBUTES = tuple(column for column in ATTRIBUTES if column not in PAPER_ATTRIBUTES)
 
 COLUMNS: tuple[Column, ...] = (
     Column("piece", "text", "identifier", "the name of the performance"),
@@ -29,8 +30,7 @@ COLUMNS: tuple[Column, ...] = (
     Column("source_file", "text", "identifier", "the performance or match file"),
     Column("score_file", "text", "identifier", "the score file"),
     Column("performer", "text", "metadata", "the pianist"),
-    *PAPER_ATTRIBUTES,
-    *STRUCTURAL_ATTRIBUTES,
+    *ATTRIBUTES,
     Column("velocity", "numeric", "measurement", "the note's MIDI velocity"),
     Column("confidence", "numeric", "measurement", "the confidence in the note's match"),
     Column("beat_period_sec", "numeric", "measurement", "the seconds a beat at this note"),

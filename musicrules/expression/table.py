@@ -8,19 +8,13 @@ from musicrules.expression.context import Context
 from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.expression.melody import melody_rows
 from musicrules.expression.playing import DECIMALS, Playing, played_melody
-from musicrules.expression.registry import ATTRIBUTE_SETS, COLUMNS
+from musicrules.expression.registry import ATTRIBUTES, COLUMNS
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 from musicrules.model.unfolding import as_played
 from musicrules.theory.line import Line, first_of
-from musicrules.theory.sections import (
-    Sections,
-    override_tempo,
-    played_sections,
-    unplayed_sections,
-    written_sections,
-)
+from musicrules.theory.sections import Sections, override_tempo, played_sections, unplayed_sections
 from musicrules.theory.timeline import span_at
 
 _PLACES = {column.name: place for place, column in enumerate(COLUMNS)}
@@ -43,9 +37,7 @@ def note_table(
     line = Line(score, melody_rows(score, settings))
     played = played_melody(alignment, line)
     sure = played.confidence >= settings.min_confidence
-    found = played_sections(
-        score, written_sections(score), line.onset[sure], played.onset_sec[sure]
-    )
+    found = played_sections(score, line.onset[sure], played.onset_sec[sure])
     columns = _describe(line, found, settings, annotations)
     playing = Playing(alignment, line, played, columns["section"], settings)
     columns |= {name: getattr(played, name) for name in ("onset_sec", "velocity", "confidence")}
@@ -71,8 +63,7 @@ def score_table(
     settings = settings or ExpressionSettings()
     score = as_played(score)
     line = Line(score, melody_rows(score, settings))
-    sections = unplayed_sections(score, written_sections(score))
-    return _frame(_describe(line, sections, settings, annotations), line.rows)
+    return _frame(_describe(line, unplayed_sections(score), settings, annotations), line.rows)
 
 
 def _describe(
@@ -90,8 +81,10 @@ def _describe(
         "bar": score.bars["number"][line.bar],
         "section": np.unique(section, return_inverse=True)[1] + 1,
     }
-    for attributes in ATTRIBUTE_SETS:
-        columns |= attributes.compute(context)
+    for column, compute in ATTRIBUTES.items():
+        values = compute(context)
+        # Three decimals keep thresholds readable, and the same after a trip through a spreadsheet.
+        columns[column.name] = values.astype(float).round(3) if column.kind == "numeric" else values
     if annotations is not None:
         columns |= annotation_columns(line, annotations)
     return columns

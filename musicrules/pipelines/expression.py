@@ -43,9 +43,8 @@ def tabulate_performances(
     pieces = named(pieces)
     if annotations is not None:
         pieces = with_annotations(pieces, annotations)
-    checked_destination(
-        stream_to, [piece.annotations.path for piece in pieces if piece.annotations]
-    )
+    analyses = [piece.annotations.path for piece in pieces if piece.annotations]
+    checked_destination(stream_to, analyses)
     finish = partial(_described, manifests, [piece.name for piece in pieces])
     recipe = Recipe("Performances", expression_rows, settings, finish)
     return tabulate(recipe, pieces, runner, destination)
@@ -61,11 +60,10 @@ def _described(
     manifests: list[Manifest], names: list[str], tables: Iterator[pa.Table]
 ) -> Iterator[pa.Table]:
     """Add the manifests' metadata. Their rows are the first pieces, in order."""
-    metadata = join_tables([manifest.metadata() for manifest in manifests]).drop_columns(
-        ["piece"] if manifests else []
-    )
+    metadata = join_tables([manifest.metadata() for manifest in manifests])
+    fields = [name for name in metadata.column_names if name != "piece"]
     listed = pa.array(names[: sum(len(manifest.pieces) for manifest in manifests)], pa.string())
     for table in tables:
         rows = pc.index_in(table["piece"], listed)
-        columns = {name: metadata[name].take(rows) for name in metadata.column_names}
+        columns = {name: metadata[name].take(rows) for name in fields}
         yield with_metadata(table, columns, table.num_columns)

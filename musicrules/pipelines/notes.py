@@ -24,11 +24,9 @@ def _block(repeats: bool, mended: list[dict[str, str]], source: Source) -> Block
         columns, repairs = _score_columns(score), score.repairs
     else:
         performance = read_performance(music)
-        columns = {
-            name: performance.notes[name] for name in ("onset_sec", "offset_sec", "velocity")
-        }
-        columns = {"pitch": performance.notes["pitch"].astype(np.int64), **columns}
-        repairs = performance.repairs
+        notes, repairs = performance.notes, performance.repairs
+        columns = {"pitch": notes["pitch"].astype(np.int64)}
+        columns |= {name: notes[name] for name in ("onset_sec", "offset_sec", "velocity")}
     mended += [{"file": source.file, "repair": repair} for repair in repairs]
     return {"file": source.file, **columns}
 

@@ -56,12 +56,10 @@ def _note_rows(files: PerformanceFiles, aligned: Aligned, settings: ExpressionSe
         "score_file": score and score.source_file,
         "performer": alignment.performance.metadata.get("performer"),
     }
-    columns = {
-        name: pa.array([text or None] * len(table), pa.string()) for name, text in stated.items()
-    }
-    notes = to_arrow(table)
-    described = dict(zip(notes.column_names, notes.columns, strict=True))
-    return pa.table({"piece": pa.repeat(files.name, len(table)), **described, **columns})
+    notes = to_arrow(table).add_column(0, "piece", pa.repeat(files.name, len(table)))
+    for name, text in stated.items():
+        notes = notes.append_column(name, pa.array([text or None] * len(table), pa.string()))
+    return notes
 
 
 def _annotations(files: PerformanceFiles) -> pd.DataFrame | None:

@@ -25,9 +25,8 @@ def _labelled(table: pa.Table, labeller: Labels, sources: dict[str, Source]) -> 
     stated = table["label"].to_pylist()
     labels = [labeller.label(*pair) for pair in zip(tunes, stated, strict=True)]
     table = table.set_column(1, "label", pa.array(labels, pa.string()))
-    return with_metadata(
-        table, labeller.metadata(tunes), table.column_names.index(FEATURES[0].name)
-    )
+    first_feature = table.column_names.index(FEATURES[0].name)
+    return with_metadata(table, labeller.metadata(tunes), first_feature)
 
 
 def _high_low(table: pa.Table) -> pa.Table:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from musicrules.errors import ReadError
 from musicrules.files.text import decode
 from musicrules.tables.cells import MAX_COLUMNS, Sheet
+from musicrules.tables.values import is_number
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
@@ -96,7 +97,7 @@ def write(parts: Iterable[pa.Table], file: Path, name: str) -> None:
     header, cells = [f"@relation {_quote(Path(name).stem)}", ""], []
     for attribute, column in zip(table.column_names, table.columns, strict=True):
         text = column.cast(pa.string())
-        if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        if is_number(column):
             declared = "numeric"
             cells.append(pc.replace_substring(text, "inf", "Infinity"))
         else:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from musicrules.errors import MusicRulesWarning, ReadError
+from musicrules.errors import ReadError, warn
 from musicrules.tables.schema import missing_column
 
 HEAD_ROWS = 60
@@ -126,9 +125,8 @@ def named_sheet(
     names, kept = [], []
     for place, cells in enumerate(grid):
         if cells[header:].null_count < len(cells) - header:
-            names.append(
-                unicodedata.normalize("NFC", cells[header].as_py() or f"column_{place + 1}")
-            )
+            heading = cells[header].as_py() or f"column_{place + 1}"
+            names.append(unicodedata.normalize("NFC", heading))
             kept.append(cells[header + 1 :])
     if not kept:
         raise ReadError(name, "the table is empty")
@@ -155,8 +153,7 @@ def _data_rows(columns: Sequence[pa.Array], names: Sequence[str], name: str) -> 
     used[wide[-1] :] = np.logical_and.accumulate(used[wide[-1] :])
     for row in np.flatnonzero(~used & (filled > 0))[:1]:
         note = next(cells[row].as_py() for cells in columns if cells[row].is_valid)
-        message = f"{name}: passed over the notes below the table, from {note[:40]!r} on"
-        warnings.warn(message, MusicRulesWarning, stacklevel=2)
+        warn(f"{name}: passed over the notes below the table, from {note[:40]!r} on")
     for row in pc.indices_nonzero(pc.equal(columns[-1], names[-1])).to_pylist():
         as_above = (c[row].as_py() in (n, None) for c, n in zip(columns, names, strict=True))
         if filled[row] > 1 and all(as_above):

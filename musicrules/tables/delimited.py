@@ -16,6 +16,7 @@ from pyarrow import csv
 from musicrules.errors import ReadError
 from musicrules.files.text import decode
 from musicrules.tables.cells import HEAD_ROWS, Sheet, check_size, header_row, named_sheet, tidy
+from musicrules.tables.values import is_number
 
 _SEPARATORS = "\t;|,"  # a tie goes to the earlier one, since words and numbers have commas too
 _HEAD_CHARACTERS = 2**20
@@ -142,7 +143,7 @@ def write(parts: Iterable[pa.Table], file: Path, name: str) -> None:
 
 
 def _cells(column: pa.Array) -> pa.Array:
-    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+    if is_number(column):
         return column.cast(pa.string())
     encoded = column.cast(pa.string()).dictionary_encode()
     text = encoded.dictionary

@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from musicrules.errors import MusicRulesWarning, ReadError
+from musicrules.errors import ReadError, warn
 from musicrules.tables.cells import Sheet, bare_key, column_key
 from musicrules.tables.metres import METRE_COLUMN, restored_metres
 from musicrules.tables.schema import Kind
@@ -77,9 +76,8 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
     if kind in (None, "numeric") and not set(values) <= HIGH_LOW:
         spelt = _spelt_numbers(values, kind == "numeric", sheet.decimal_comma, fault)
         if spelt is not None:
-            return _plain_numbers(
-                pa.array(map(spelt.get, values), pa.string()).take(encoded.indices)
-            )
+            respelt = pa.array(map(spelt.get, values), pa.string())
+            return _plain_numbers(respelt.take(encoded.indices))
     metres = restored_metres(values) if METRE_COLUMN.search(column_key(name)) else {}
     for value in (value for value, metre in metres.items() if metre is None):
         cause = "is a metre that a spreadsheet turned into a date; format the column as text"
@@ -125,12 +123,9 @@ def _spelt_numbers(
     if strays := [value for value in stated if not best[value]]:
         if required:
             raise fault(strays[0], "is not a number")
-        if (
-            len(strays) <= _FEW_STRAYS
-            and len(stated) > 2 * len(strays)
-            and not strays[0].isdecimal()
-        ):
-            _warn(fault(strays[0], "is not a number, so the whole column is read as text"))
+        are_few = len(strays) <= _FEW_STRAYS and len(stated) > 2 * len(strays)
+        if are_few and not strays[0].isdecimal():
+            warn(str(fault(strays[0], "is not a number, so the whole column is read as text")))
         return None
     if decimal_comma is None and all(point.values()) and all(comma.values()):
         for value in (value for value in stated if point[value] != comma[value]):
@@ -143,12 +138,8 @@ def _warn_of_spellings(values: list[str], fault: _Fault) -> None:
     for value in values:
         first = spellings.setdefault(column_key(value).rstrip("."), value)
         if first != value and len(value) > 3:  # the chords "VII" and "vii" differ on purpose
-            _warn(fault(value, f"is spelt {first!r} in other rows; the two are kept apart"))
+            warn(str(fault(value, f"is spelt {first!r} in other rows; the two are kept apart")))
             break
-
-
-def _warn(error: ReadError) -> None:
-    warnings.warn(str(error), MusicRulesWarning, stacklevel=2)
 
 
 def _spelt(value: str, decimal_mark: str) -> str | None:

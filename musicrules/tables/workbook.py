@@ -15,7 +15,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.worksheet._reader import WorkSheetParser
 
-from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError
+from musicrules.errors import MusicRulesError, ReadError, warn
 from musicrules.tables.cells import MAX_COLUMNS, Sheet, check_size, header_row, named_sheet, tidy
 
 MAX_ROWS = 1_048_576
@@ -48,8 +48,7 @@ def read(file: Path, name: str) -> Sheet:
     tables = [title for title, cells in sheets.items() if _is_table(cells)]
     first, *others = tables or [title for title, cells in sheets.items() if cells] or [""]
     if others:
-        message = f"{name}: read the sheet {first!r}, and not {', '.join(others)}"
-        warnings.warn(message, MusicRulesWarning, stacklevel=2)
+        warn(f"{name}: read the sheet {first!r}, and not {', '.join(others)}")
     cells = sheets.get(first, {})
     height = max(map(max, cells.values()), default=0) + 1
     check_size(height, len(cells), sum(map(len, cells.values())), name)

@@ -69,11 +69,6 @@ class Harmony(NamedTuple):
         """Semitones from the local tonic up to the chord's root."""
         return (self.chord - self.key) % 12
 
-    @property
-    def changes(self) -> np.ndarray:
-        """The frames in which a new root begins."""
-        return np.flatnonzero(np.diff(self.chord % 12, prepend=-1))
-
 
 def analyse_harmony(score: Score) -> Harmony:
     """Find the local key and the chord at every moment of a score as played."""

@@ -8,9 +8,6 @@ import numpy as np
 from musicrules.model.score import Mark, Score, ScoreNotes
 from musicrules.theory.metre import beat_ticks, beats_per_bar, places
 
-MOST_COUNTED = 8
-"""Where counts stop. A rule that tells 25 notes from 26 would only single out a passage."""
-
 
 class Line:
     """The notes ``rows`` of a score as played, one after another. Times are in ticks."""
@@ -61,17 +58,17 @@ class Line:
         return np.unique(self.others["onset_tick"])
 
 
-def previous(values: np.ndarray, distance: int = 1) -> np.ndarray:
-    """Give each note the value of an earlier one; missing where there is none."""
+def previous(values: np.ndarray) -> np.ndarray:
+    """Give each note the value of the one before; missing for the first."""
     shifted = _missing_like(values)
-    shifted[distance:] = values[:-distance]
+    shifted[1:] = values[:-1]
     return shifted
 
 
-def following(values: np.ndarray, distance: int = 1) -> np.ndarray:
-    """Give each note the value of a later one; missing where there is none."""
+def following(values: np.ndarray) -> np.ndarray:
+    """Give each note the value of the one after; missing for the last."""
     shifted = _missing_like(values)
-    shifted[:-distance] = values[distance:]
+    shifted[:-1] = values[1:]
     return shifted
 
 
@@ -100,33 +97,6 @@ def first_of(cases: dict[str, np.ndarray], otherwise: str | None = None) -> np.n
 def count_between(ticks: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
     """Count the sorted ``ticks`` from each start up to, but not at, its stop."""
     return np.searchsorted(ticks, stop) - np.searchsorted(ticks, start)
-
-
-def group_ends(is_last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give each note the first and the last note of its group, from the groups' last notes."""
-    lasts = np.append(np.flatnonzero(is_last[:-1]), len(is_last) - 1)
-    group = np.searchsorted(lasts, np.arange(len(is_last)))
-    return np.append(0, lasts + 1)[group], lasts[group]
-
-
-def notes_before(is_last: np.ndarray) -> np.ndarray:
-    """Count the earlier notes of each note's group, up to ``MOST_COUNTED``."""
-    return capped(np.arange(len(is_last)) - group_ends(is_last)[0])
-
-
-def notes_after(is_last: np.ndarray) -> np.ndarray:
-    """Count the later notes of each note's group, up to ``MOST_COUNTED``."""
-    return capped(group_ends(is_last)[1] - np.arange(len(is_last)))
-
-
-def capped(counts: np.ndarray) -> np.ndarray:
-    return np.minimum(counts, MOST_COUNTED)
-
-
-def place_in_group(is_last: np.ndarray, alone: str = "alone") -> np.ndarray:
-    """Name each note's place in its group."""
-    is_first = np.append(True, is_last[:-1])
-    return named(2 * is_first + is_last, ("inside", "last", "first", alone))
 
 
 def expand_ranges(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

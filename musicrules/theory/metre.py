@@ -67,14 +67,10 @@ def places(score: Score, ticks: np.ndarray) -> Places:
     beat = (ticks - bars["start_tick"][bar] + bars["lead_tick"][bar]) / beat_ticks(score)[bar]
     beat = beat.round(9) % count  # a cadenza's overlong bar goes on counting
     divisions = np.where(is_compound(bars["beats"]), 3, 2)[bar]
-    strength = np.select(
-        [
-            beat == 0,
-            (count % 2 == 0) & (count > 2) & (beat * 2 == count),
-            beat % 1 == 0,
-            (beat * divisions).round(6) % 1 == 0,
-        ],
-        [DOWNBEAT, HALF_BAR, BEAT, DIVISION],
-        SUBDIVISION,
-    )
-    return Places(beat, strength)
+    levels = {
+        DOWNBEAT: beat == 0,
+        HALF_BAR: (count % 2 == 0) & (count > 2) & (beat * 2 == count),
+        BEAT: beat % 1 == 0,
+        DIVISION: (beat * divisions).round(6) % 1 == 0,
+    }
+    return Places(beat, np.select(list(levels.values()), list(levels), SUBDIVISION))

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.model.score import Mark, Sign
+from musicrules.theory.groups import group_ends
 from musicrules.theory.harmony import MINOR, Harmony
-from musicrules.theory.line import Line, count_between, following, group_ends, previous
+from musicrules.theory.line import Line, count_between, following, previous
 from musicrules.theory.metre import BEAT, DOWNBEAT
 from musicrules.theory.timeline import span_at
 

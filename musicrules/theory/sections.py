@@ -1,6 +1,7 @@
 """Sections: stretches with one time signature and one global tempo."""
 
 import re
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from musicrules.errors import MusicRulesError
 from musicrules.model.score import Bars, Score
 from musicrules.theory.metre import beat_ticks, time_signatures
-from musicrules.theory.tempo_words import (
-    FAST_FROM,
-    is_heading,
-    nominal_tempo,
-    restores_first_tempo,
-)
+from musicrules.theory.tempo_words import FAST_FROM, is_heading, nominal_tempo, restores_first_tempo
 from musicrules.theory.timeline import span_at
 
 DEFAULT_PACE = 120.0  # as in a MIDI file that states no tempo
@@ -66,14 +62,13 @@ def nominal_pace(score: Score, written: WrittenSections) -> np.ndarray:
     return np.where(np.isnan(written.word_pace), stated, written.word_pace)
 
 
-def unplayed_sections(score: Score, written: WrittenSections) -> Sections:
+def unplayed_sections(score: Score) -> Sections:
     """Class each section as slow or fast from the score alone."""
+    written = written_sections(score)
     return Sections(written.start_tick, _slow_or_fast(nominal_pace(score, written)))
 
 
-def played_sections(
-    score: Score, written: WrittenSections, ticks: np.ndarray, seconds: np.ndarray
-) -> Sections:
+def played_sections(score: Score, ticks: np.ndarray, seconds: np.ndarray) -> Sections:
     """Class each section by its tempo word or, where it has none, by the tempo played.
 
     ``ticks`` and ``seconds`` are the onsets of the melody notes that were played. A lasting change
@@ -82,7 +77,8 @@ def played_sections(
     metre a smaller difference is enough.
     """
     if len(ticks) < 2:
-        return unplayed_sections(score, written)
+        return unplayed_sections(score)
+    written = written_sections(score)
     edges = np.unique(np.clip([*score.bars["start_tick"], ticks[-1]], ticks[0], ticks[-1]))
     minutes = np.diff(np.interp(edges, ticks, seconds)).clip(_LEAST_BAR_SEC) / 60
     quarters = np.diff(edges) / score.ticks_per_quarter
@@ -136,12 +132,7 @@ def _titles(score: Score) -> dict[int, list[str]]:
             start, length = score.bars[["start_tick", "length_tick"]][bar].tolist()
             opens_bar = bar == 0 or 2 * (tick - start) < length
             titles.setdefault(start if opens_bar else tick, []).append(text)
-    texts = list(titles.values())
-    return {
-        tick: text
-        for tick, text, before in zip(titles, texts, [None, *texts], strict=False)
-        if text != before
-    }
+    return dict(next(alike) for _, alike in groupby(titles.items(), lambda title: title[1]))
 
 
 def _metre_changes(bars: Bars) -> list[int]:

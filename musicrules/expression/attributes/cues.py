@@ -6,15 +6,12 @@ work. Each count adds up familiar cues, one point each; what the composer wrote 
 
 import numpy as np
 
-from musicrules.expression.attribute_set import AttributeSet
 from musicrules.expression.attributes import form, shape, texture
+from musicrules.expression.attributes.definition import numeric
 from musicrules.expression.context import Context
 from musicrules.model.score import Mark
 from musicrules.theory.line import following, previous
 from musicrules.theory.metre import BEAT, DOWNBEAT
-
-ATTRIBUTES = AttributeSet()
-numeric = ATTRIBUTES.numeric
 
 _MINOR_THIRD, _FOURTH, _MINOR_SEVENTH = 3, 5, 10  # in semitones
 _MEZZO = 4.5  # between the levels of mp and mf

@@ -2,22 +2,12 @@
 
 import numpy as np
 
-from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.attributes.definition import nominal, numeric
 from musicrules.expression.context import Context
-from musicrules.theory.line import (
-    capped,
-    following,
-    group_ends,
-    named,
-    notes_after,
-    notes_before,
-    place_in_group,
-)
+from musicrules.theory.groups import capped, group_ends, notes_after, notes_before, place_in_group
+from musicrules.theory.line import following, named
 from musicrules.theory.phrases import CADENCES, closes_part
 from musicrules.theory.timeline import span_at
-
-ATTRIBUTES = AttributeSet()
-numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
 
 
 @nominal("the cadence that arrives on the note")

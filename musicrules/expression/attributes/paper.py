@@ -7,14 +7,11 @@ and durations of the neighbours, "and some abstractions thereof".
 
 import numpy as np
 
-from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.attributes.definition import nominal, numeric
 from musicrules.expression.context import Context
 from musicrules.theory.keys import IN_SCALE
 from musicrules.theory.line import by_sign, first_of, following, named, pairs, previous
 from musicrules.theory.metre import BEAT, DOWNBEAT, places, time_signatures
-
-ATTRIBUTES = AttributeSet()
-numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
 
 DIRECTIONS = ("down", "same", "up")
 LENGTHS = ("shorter", "equal", "longer")

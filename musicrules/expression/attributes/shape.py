@@ -3,23 +3,13 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.attributes.definition import nominal, numeric
 from musicrules.expression.attributes.paper import abstract_duration_context
 from musicrules.expression.context import Context
-from musicrules.theory.line import (
-    capped,
-    first_of,
-    following,
-    notes_after,
-    notes_before,
-    place_in_group,
-    previous,
-)
+from musicrules.theory.groups import capped, notes_after, notes_before, place_in_group
+from musicrules.theory.line import first_of, following, previous
 from musicrules.theory.sections import nominal_pace
 from musicrules.theory.timeline import span_at
-
-ATTRIBUTES = AttributeSet()
-numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
 
 _NEARBY = 8  # notes on each side
 
@@ -129,9 +119,8 @@ def relative_duration(context: Context) -> np.ndarray:
 @numeric("the note's written speed in notes a second")
 def notes_per_second(context: Context) -> np.ndarray:
     """By the customary pace of the tempo word, else the metronome mark; a whole number."""
-    pace = nominal_pace(context.score, context.sections)[
-        span_at(context.sections.start_tick, context.onset)
-    ]
+    section = span_at(context.sections.start_tick, context.onset)
+    pace = nominal_pace(context.score, context.sections)[section]
     pulse = np.sqrt(context.beat_length * context.score.ticks_per_quarter)
     return (pace / 60 * pulse / context.duration).round()
 

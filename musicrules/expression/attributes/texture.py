@@ -2,13 +2,10 @@
 
 import numpy as np
 
-from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.attributes.definition import nominal, numeric
 from musicrules.expression.context import Context
 from musicrules.theory.line import count_between, first_of, following, previous
 from musicrules.theory.timeline import span_at
-
-ATTRIBUTES = AttributeSet()
-numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
 
 
 @numeric("the number of other notes struck with the note")

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.attributes.definition import nominal
 from musicrules.expression.attributes.paper import DEGREES
 from musicrules.expression.context import Context
 from musicrules.theory.harmony import CHORD_TONES, QUALITIES
 from musicrules.theory.line import first_of, following, named, previous
-
-ATTRIBUTES = AttributeSet()
-numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
 
 _ROOTS = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
 

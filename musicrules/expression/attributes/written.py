@@ -5,24 +5,12 @@ In a score without any slur, or before its first dynamic mark, those attributes 
 
 import numpy as np
 
-from musicrules.expression.attribute_set import AttributeSet
+from musicrules.expression.attributes.definition import nominal, numeric
 from musicrules.expression.context import Context
 from musicrules.expression.markings import tempo_drift
 from musicrules.model.score import Mark
-from musicrules.theory.line import (
-    by_sign,
-    capped,
-    first_of,
-    following,
-    group_ends,
-    named,
-    notes_after,
-    place_in_group,
-    previous,
-)
-
-ATTRIBUTES = AttributeSet()
-numeric, nominal = ATTRIBUTES.numeric, ATTRIBUTES.nominal
+from musicrules.theory.groups import capped, group_ends, notes_after, place_in_group
+from musicrules.theory.line import by_sign, first_of, following, named, previous
 
 
 @nominal("the note's place in a slur")

@@ -1,6 +1,6 @@
 """A feature is one entry in a set's ``FEATURES``: its name, type, meaning and computation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from musicrules.folk.features.batch import Batch
 from musicrules.tables.schema import Column
+from musicrules.theory.line import named
 
 Computation = Callable[[Batch], np.ndarray]
 """Gives one value a tune, which must not depend on the other tunes of the batch."""
@@ -31,11 +32,6 @@ def nominal(name: str, meaning: str, compute: Computation) -> Feature:
     return Feature(Column(name, "nominal", "attribute", meaning), compute)
 
 
-def words(vocabulary: Sequence[str], choice: np.ndarray) -> np.ndarray:
-    """Turn indices into a nominal feature's values."""
-    return np.array(vocabulary, dtype=object)[choice]
-
-
 def flags(holds: np.ndarray) -> np.ndarray:
     """Turn truth values into the nominal values ``0`` and ``1``."""
-    return words(("0", "1"), holds.astype(int))
+    return named(holds, ("0", "1"))

@@ -10,8 +10,9 @@ from fractions import Fraction
 import numpy as np
 
 from musicrules.folk.features.batch import Batch
-from musicrules.folk.features.definition import Computation, nominal, numeric, shared, words
+from musicrules.folk.features.definition import Computation, nominal, numeric, shared
 from musicrules.folk.features.spans import Spans
+from musicrules.theory.line import by_sign, named
 
 _UNITS_PER_QUARTER = 24
 _SAMPLES_PER_SEC = 10  # of the interpolation contour
@@ -59,7 +60,7 @@ def _share_of_ratios(*percents: int) -> Computation:
 
 
 def _mode(batch: Batch) -> np.ndarray:
-    mode = words(("major", "minor"), batch.key_correlations.argmax(axis=1) // 12)
+    mode = named(batch.key_correlations.argmax(axis=1) // 12, ("major", "minor"))
     mode[np.isnan(_key_fits(batch)[:, -1])] = None
     return mode
 
@@ -68,7 +69,7 @@ def _huron_type(batch: Batch) -> np.ndarray:
     notes, pitch = batch.notes, batch.pitch
     first, last = pitch[notes.first], pitch[notes.last]
     middle = np.rint((notes.sum(pitch) - first - last) / (notes.count - 2)).astype(int)
-    return words(_HURON_TYPES, 3 * np.sign(middle - first) + np.sign(last - middle) + 4)
+    return named(3 * np.sign(middle - first) + np.sign(last - middle) + 4, _HURON_TYPES)
 
 
 def _is_anchor(notes: Spans, pitch: np.ndarray) -> np.ndarray:
@@ -107,7 +108,7 @@ class _Slopes:
         size = stretches.sum(samples)
         pairs, earlier = stretches.pairs()
         this, following = slope[earlier], slope[earlier + 1]
-        self.direction = words(("-1", "0", "1"), _direction(stretches, slope, samples) + 1)
+        self.direction = by_sign(_net_rise(stretches, slope, samples), ("-1", "0", "1"))
         self.steepness = stretches.sum(np.abs(slope) * samples) / size
         self.spread = stretches.deviation(slope, sample=True, copies=samples)
         self.reversals = pairs.sum(this * following < 0) / pairs.sum(this != following).clip(1)
@@ -116,21 +117,20 @@ class _Slopes:
             values[size == 0] = None  # over before the first sample
 
 
-def _direction(stretches: Spans, slope: np.ndarray, samples: np.ndarray) -> np.ndarray:
+def _net_rise(stretches: Spans, slope: np.ndarray, samples: np.ndarray) -> np.ndarray:
     total = stretches.sum(slope * samples)
     for tune in np.flatnonzero(np.abs(total) < 1e-6):  # the terms cancel, so add them exactly
         span = slice(stretches.first[tune], stretches.last[tune] + 1)
         terms = zip(slope[span], samples[span], strict=True)
         total[tune] = sum(Fraction(value) * int(copies) for value, copies in terms)
-    return np.sign(total).astype(int)
+    return total
 
 
 def _contour_class(size: np.ndarray, slope: np.ndarray, samples: np.ndarray) -> np.ndarray:
     wanted = (np.cumsum(size) - size)[:, None] + np.arange(4) * (size[:, None] - 1) // 3
     quarter_slope = np.append(slope, 0)[np.cumsum(samples).searchsorted(wanted, "right")] / 4
     steepness = np.digitize(np.abs(quarter_slope), (0.45, 1.45))
-    letters = words(tuple("abcde"), 2 + np.sign(quarter_slope).astype(int) * steepness)
-    return letters.sum(axis=1)
+    return named(2 + np.sign(quarter_slope) * steepness, "abcde").sum(axis=1)
 
 
 @shared

@@ -35,9 +35,8 @@ def score_sequence(written: Score, repeats: bool) -> MidiSequence:
 def _metres(score: Score) -> np.ndarray:
     """List each change of metre, and state it again where an irregular bar moves the bar lines."""
     metres: list[tuple[int, int, int]] = []
-    for start, lead, beats, unit in score.bars[
-        ["start_tick", "lead_tick", "beats", "beat_unit"]
-    ].tolist():
+    bars = score.bars[["start_tick", "lead_tick", "beats", "beat_unit"]]
+    for start, lead, beats, unit in bars.tolist():
         if not beats or not unit or (lead and metres):
             continue
         full = bar_ticks(beats, unit, score.ticks_per_quarter)

@@ -1,0 +1,30 @@
+"""An attribute is defined once, in its family's module: its name, type, meaning and computation."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+
+from musicrules.expression.context import Context
+from musicrules.tables.schema import Column, Kind
+
+Computation = Callable[[Context], np.ndarray]
+"""Gives one value for each melody note."""
+
+FAMILIES: dict[str, dict[Column, Computation]] = defaultdict(dict)
+"""Each module's attributes by its ``__name__``, in the order in which they stand there."""
+
+
+def numeric(meaning: str) -> Callable[[Computation], Computation]:
+    """Define an attribute of numbers, named after its function, with NaN where it is undefined."""
+    return lambda compute: _define(compute, "numeric", meaning)
+
+
+def nominal(meaning: str) -> Callable[[Computation], Computation]:
+    """Define an attribute of words, named after its function, with None where it is undefined."""
+    return lambda compute: _define(compute, "nominal", meaning)
+
+
+def _define(compute: Computation, kind: Kind, meaning: str) -> Computation:
+    FAMILIES[compute.__module__][Column(compute.__name__, kind, "attribute", meaning)] = compute
+    return compute
