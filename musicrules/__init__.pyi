@@ -50,6 +50,6 @@ from .rendering.result import Rendering as Rendering
 from .report.excerpts import Excerpt as Excerpt
 from .studies.demo import demo as demo
 from .studies.folk import reproduce_folk as reproduce_folk
-from .studies.widmer import reproduce_widmer as reproduce_widmer
+from .studies.widmer.study import reproduce_widmer as reproduce_widmer
 
 __version__: str

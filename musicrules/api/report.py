@@ -13,7 +13,7 @@ from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.problem.scoring import rule_targets
 from musicrules.report.examples import Examples
 from musicrules.report.page import report_html, source_notices
-from musicrules.report.subject import make_subject
+from musicrules.report.subject import Subject
 
 
 def write_report(
@@ -55,7 +55,7 @@ def write_report(
     path = check_output(output, suffixes=(".html", ".htm"), inputs=[rules, table])
     rule_set = load_rules(rules)
     opened = open_table(table, kind or rule_set.settings.get("kind"))
-    subject = make_subject(
+    subject = Subject(
         rule_set,
         opened,
         rule_targets(rule_set, opened, target, counter_examples),

@@ -45,15 +45,15 @@ def plan_expression(melody: pd.DataFrame, rules: RuleSet) -> pd.DataFrame:
         message = f"rules that test {', '.join(absent)} are not used: the score has no annotations"
         warnings.warn(message, MusicRulesWarning, stacklevel=3)
     covers = rules.covers(melody.assign(**dict.fromkeys(absent, np.nan)))
+    # The last entry is for the notes that no rule decides.
+    targets = pd.array([*(rule.target for rule in rules), None], "str")
+    bodies = pd.array([*(rule.body for rule in rules), None], "str")
     columns, results = {}, {}
     for label, shaping in SHAPINGS.items():
         deciding, amounts = _decide(melody, rules, covers, shaping)
         results[shaping.column] = shaping.plan(amounts)
-        for name, texts in (
-            (label, [rule.target for rule in rules]),
-            (f"{label}_rule", [rule.body for rule in rules]),
-        ):
-            columns[name] = pd.array([*texts, None], "str")[deciding]
+        columns[label] = targets[deciding]
+        columns[f"{label}_rule"] = bodies[deciding]
     return melody.assign(**columns, **results)
 
 

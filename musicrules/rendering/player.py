@@ -72,9 +72,8 @@ def _sound(touch: Touch, level: np.ndarray | float, tempo: float | None) -> np.n
     length = np.interp(onsets + notes["duration_tick"], ticks, seconds) - start
     early, grace_length = _grace_times(notes, start)
     played["onset_sec"] = start - early - (start - early).min()
-    played["offset_sec"] = played["onset_sec"] + np.maximum(
-        length * touch.held + grace_length, _SHORTEST_SEC
-    )
+    held = np.maximum(length * touch.held + grace_length, _SHORTEST_SEC)
+    played["offset_sec"] = played["onset_sec"] + held
     played["pitch"], played["velocity"] = notes["pitch"], velocity.round().clip(1, 127)
     return played
 

@@ -1,6 +1,6 @@
 """Choose the passages that show a rule, and say what happens in each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any
@@ -78,9 +78,8 @@ class Examples:
         self._sources = files["source_file"]
         lone = self._sources.astype("str").str.lower().str.endswith(".match", na=False)
         has_score = lone | ~files["score_file"].isin(self.moved)
-        self._usable = (
-            self._sources.notna() & ~self._sources.isin(self.moved) & has_score
-        ).to_numpy()
+        has_source = self._sources.notna() & ~self._sources.isin(self.moved)
+        self._usable = (has_source & has_score).to_numpy()
 
     def find(self, mask: np.ndarray, target: str, count: int) -> list[Excerpt]:
         """Give excerpts of up to ``count`` of the marked rows."""
@@ -89,7 +88,7 @@ class Examples:
             return []
         ordered = self._spread(rows) if self._labels is None else self._typical_first(rows)
         found: list[Excerpt] = []
-        for _, row in zip(range(count + _SPARE_TRIES), ordered, strict=False):
+        for row in ordered[: count + _SPARE_TRIES]:
             if len(found) == count:
                 break
             try:
@@ -111,24 +110,23 @@ class Examples:
         sources = self._random.permutation(self._sources[self._usable].unique().to_numpy(object))
         return ~self._sources.isin(sources[:_MOST_PERFORMANCES]).to_numpy()
 
-    def _spread(self, rows: np.ndarray) -> Iterator[int]:
+    def _spread(self, rows: np.ndarray) -> np.ndarray:
         """Draw notes at random, no written note twice, and from different scores first."""
         rows = self._random.permutation(rows)
         rows = rows[np.argsort(self._outside_pool[rows], kind="stable")]
         notes = self._frame.reindex(columns=["score_file", "score_id"]).iloc[rows].set_axis(rows)
-        notes["score_file"] = (
-            notes["score_file"].astype(object).fillna(self._sources.iloc[rows].set_axis(rows))
-        )
+        sources = self._sources.iloc[rows].set_axis(rows)
+        notes["score_file"] = notes["score_file"].astype(object).fillna(sources)
         turns = notes.drop_duplicates().groupby("score_file").cumcount()
         turns += len(rows) * self._outside_pool[turns.index]
-        return iter(turns.sort_values(kind="stable").index)
+        return turns.sort_values(kind="stable").index.to_numpy()
 
     @cached_property
     def _ranks(self) -> np.ndarray:
         names = [c.name for c in FEATURES if c.kind == "numeric" and c.name in self._frame]
         return self._frame[names].rank(pct=True).fillna(0.5).to_numpy(np.float32)
 
-    def _typical_first(self, rows: np.ndarray) -> Iterator[int]:
+    def _typical_first(self, rows: np.ndarray) -> np.ndarray:
         """Order tunes by their distance from these tunes' centre, over the features' ranks."""
         ranks = self._ranks[rows]
-        return iter(rows[np.abs(ranks - ranks.mean(axis=0)).sum(axis=1).argsort(kind="stable")])
+        return rows[np.abs(ranks - ranks.mean(axis=0)).sum(axis=1).argsort(kind="stable")]

@@ -90,16 +90,12 @@ def _as_performed(aligned: Alignment, inside: np.ndarray) -> tuple[np.ndarray, d
         return np.empty((0, 4)), {}
     onsets = played["onset_sec"][links["performance_row"]]
     start, end = onsets[own].min(), onsets[own].max()
-    notes = played[
-        np.sort(links["performance_row"][own | (~written & (onsets > start) & (onsets < end))])
-    ]
-    ends = np.minimum(
-        _damped(aligned.performance, notes["offset_sec"]),
-        np.maximum(notes["offset_sec"], end + _LONGEST_RING_SEC),
-    )
-    sound = np.column_stack(
-        [notes["onset_sec"] - start, ends - notes["onset_sec"], notes["pitch"], notes["velocity"]]
-    )
+    among = ~written & (onsets > start) & (onsets < end)
+    notes = played[np.sort(links["performance_row"][own | among])]
+    struck, released = notes["onset_sec"], notes["offset_sec"]
+    latest = np.maximum(released, end + _LONGEST_RING_SEC)
+    ends = np.minimum(_damped(aligned.performance, released), latest)
+    sound = np.column_stack([struck - start, ends - struck, notes["pitch"], notes["velocity"]])
     matches = aligned.matches[inside[aligned.matches["score_row"]]]
     times = played["onset_sec"][matches["performance_row"]] - start
     return sound, dict(zip(matches["score_row"].tolist(), times.tolist(), strict=True))

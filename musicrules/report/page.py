@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
+from matplotlib.figure import Figure
 
 from musicrules import __version__
 from musicrules.errors import some
@@ -55,14 +57,13 @@ def report_html(subject: Subject, examples: Examples | None, count: int) -> str:
     entries = [entry for own in classes.values() for entry in own]
     notices = _illustrate(subject, entries, examples, count) if examples else []
     excerpts = [excerpt for entry in entries for excerpt in entry.hits + entry.misses]
+    ruled = [own for own in classes.values() if own]
     script = template("player.js").render()
     return template("report.html").render(
         subject=subject,
         classes=classes,
         totals={name: _total(subject, name, own) for name, own in classes.items()},
-        table_2=[
-            _table_2_row(subject, own) for own in classes.values() if own and subject.kind is TUNES
-        ],
+        table_2=[_table_2_row(subject, own) for own in ruled] if subject.kind is TUNES else [],
         overview=_overview(subject, entries),
         distributions=_distributions(subject, entries),
         anchors={name: f"attribute-{at}" for at, name in enumerate(subject.rules.attributes, 1)},
@@ -167,9 +168,6 @@ def _distributions(subject: Subject, entries: list[_Entry]) -> dict[str, str]:
 
 def _picture(plot: Callable[..., Any], size: tuple[float, float]) -> str:
     """Draw a plot as the address of an SVG image, whose text the browser sets."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     saved = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")

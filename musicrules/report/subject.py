@@ -1,27 +1,22 @@
 """What a report is about, and where that came from."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path, PurePath
 
-import numpy as np
 import pandas as pd
 
 from musicrules.errors import some
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.rules import RuleSet
-from musicrules.learn.core.task import Task
 from musicrules.learn.problem.scoring import counting_tasks
 from musicrules.learn.problem.targets import Targets
-from musicrules.tables.schema import Table, TableKind
+from musicrules.tables.schema import Table
 
 _TITLES = {"notes": "Rules of expression", "tunes": "What sets these tunes apart"}
 
 
-@dataclass(frozen=True)
 class Subject:
     """What a report is about.
 
@@ -29,50 +24,37 @@ class Subject:
     ----------
     labels
         Each row's class; None in a kind of table whose rows have several.
+    covered
+        For each rule, the rows that it applies to.
     inputs, recipe
         The files by their role, and the call that learns the rules again.
     """
 
-    title: str
-    rules: RuleSet
-    frame: pd.DataFrame
-    tasks: Mapping[str, Task]
-    kind: TableKind
-    labels: pd.Series | None
-    inputs: Mapping[str, str]
-    recipe: str
-
-    @cached_property
-    def covered(self) -> np.ndarray:
-        return self.rules.covers(self.frame)
-
-
-def make_subject(
-    rules: RuleSet,
-    table: Table,
-    targets: Targets,
-    title: str | None,
-    *,
-    rule_file: PathLike | None,
-    table_file: PathLike | None,
-) -> Subject:
-    """Gather a report's subject. The files are None for what was given in memory."""
-    frame, kind = table.frame.reset_index(drop=True), table.kind
-    known = {name: column.meaning for name, column in kind.describe(frame).items()}
-    labels = None
-    if targets.column and not kind.classes:
-        labels = frame[targets.column].map(as_text, na_action="ignore")
-    learned_here = table_file and len(frame) == rules.settings.get("rows")
-    return Subject(
-        title or _TITLES.get(kind.name, "Rules"),
-        replace(rules, meanings=known | dict(rules.meanings)),
-        frame,
-        counting_tasks(frame, targets),
-        kind,
-        labels,
-        _inputs(rules, frame, rule_file, table_file),
-        _recipe(rules, repr(PurePath(str(table_file)).name) if learned_here else "table", labels),
-    )
+    def __init__(
+        self,
+        rules: RuleSet,
+        table: Table,
+        targets: Targets,
+        title: str | None,
+        *,
+        rule_file: PathLike | None,
+        table_file: PathLike | None,
+    ) -> None:
+        """The files are None for what was given in memory."""
+        self.frame = frame = table.frame.reset_index(drop=True)
+        self.kind = kind = table.kind
+        self.title = title or _TITLES.get(kind.name, "Rules")
+        known = {name: column.meaning for name, column in kind.describe(frame).items()}
+        self.rules = replace(rules, meanings=known | dict(rules.meanings))
+        self.tasks = counting_tasks(frame, targets)
+        self.covered = rules.covers(frame)
+        self.labels: pd.Series | None = None
+        if targets.column and not kind.classes:
+            self.labels = frame[targets.column].map(as_text, na_action="ignore")
+        self.inputs = _inputs(rules, frame, rule_file, table_file)
+        learned_here = table_file and len(frame) == rules.settings.get("rows")
+        argument = repr(PurePath(str(table_file)).name) if learned_here else "table"
+        self.recipe = _recipe(rules, argument, self.labels)
 
 
 def _described(given: PathLike | None, otherwise: str) -> str:
@@ -93,8 +75,7 @@ def _inputs(
     }
     for role, column in (("Sources", "source_file"), ("Scores", "score_file")):
         paths = frame[column].dropna().unique() if column in frame else ()
-        if len(paths):
-            names = [PurePath(str(path)).name for path in paths]
+        if names := [PurePath(str(path)).name for path in paths]:
             inputs[role] = some(names, 4)
     if run and run.labels and isinstance(run.labels, dict):
         inputs["Labels"] = ", ".join(f"{key}={value}" for key, value in run.labels.items())

@@ -24,17 +24,11 @@ from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.rendering.player import perform
 from musicrules.rendering.result import Rendering
+from musicrules.studies.widmer.published import TL2
 
 PLANTED_RULES = RuleSet(
     [
-        # Widmer's rule TL2
-        Rule(
-            "ritardando",
-            (
-                Condition("abstract_duration_context", "=", "equal-longer"),
-                Condition("metr_strength", "<=", 1),
-            ),
-        ),
+        TL2,
         Rule(
             "crescendo",
             (Condition("abstract_int_prev", "=", "leap"), Condition("dir_prev", "=", "up")),

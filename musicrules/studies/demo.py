@@ -113,23 +113,15 @@ class Demo:
 
     def _ending(self) -> list[str]:
         if self.folder is None:
-            return [
-                _NEXT_STEPS,
-                "To keep the demo's music, tables and rules: musicrules demo -o DIR",
-            ]
+            keep = "To keep the demo's music, tables and rules: musicrules demo -o DIR"
+            return [_NEXT_STEPS, keep]
         folk, piano = self.folder / FOLK_FOLDER, self.folder / PIANO_FOLDER
         score = next(iter(sorted((piano / "scores").glob("mozart*"))), "SCORE")
-        hear = ["musicrules", "render", score, "--rules", piano / "rules.json", "-o", "mozart.wav"]
-        see = [
-            "musicrules",
-            "report",
-            piano / "rules.json",
-            piano / "notes.csv",
-            "-o",
-            "rules.html",
-        ]
+        rules = piano / "rules.json"
+        hear = ["render", score, "--rules", rules, "-o", "mozart.wav"]
+        see = ["report", rules, piano / "notes.csv", "-o", "rules.html"]
         kept = f"The music, tables and rules are in {folk} and {piano}.\nTo hear and see the rules:"
-        commands = (shlex.join(map(str, words)) for words in (hear, see))
+        commands = (shlex.join(["musicrules", *map(str, words)]) for words in (hear, see))
         return [_NEXT_STEPS, "\n    ".join([kept, *commands])]
 
 

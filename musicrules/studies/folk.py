@@ -37,32 +37,23 @@ _PAPER_TUNES = {
     "Scandinavia": 620,
 }
 _SHARES = ("p(A)", "p(A|C)", "p(B)", "p(B|C)", "p(A,B)", "p(A,B|C)", "p(C|A,B)")
-# Table 2: each region's conditions A and B, and its probabilities in the order of _SHARES.
+_TRUST = ("p_value", "held_out_precision")
+# Table 2: each region's conditions A and B, and then its probabilities in the order of _SHARES.
 _PAPER_RULES = {
-    "Scandinavia": (
-        {"J_meter": "3/4", "M_MelodicTritones": "L"},
-        (0.15, 0.63, 0.94, 0.96, 0.14, 0.62, 0.78),
-    ),
-    "Ireland": (
-        {"J_dotted": "L", "M_CompoundOrSimpleMeter": "1"},
-        (0.70, 0.86, 0.32, 0.71, 0.23, 0.62, 0.65),
-    ),
-    "Scotland": (
-        {"J_meter": "4/4", "F_int.cont.grad.std": "H"},
-        (0.38, 0.77, 0.44, 0.76, 0.17, 0.62, 0.52),
-    ),
-    "S.E. Europe": (
-        {"J_meter": "7/8", "M_AverageVariabilityOfTimeBetweenAttacksForEachVoice": "H"},
-        (0.01, 0.21, 0.39, 0.61, 0.01, 0.21, 0.96),
-    ),
-    "France": (
-        {"J_dminthird": "L", "M_Range": "L"},
-        (0.52, 0.83, 0.43, 0.93, 0.26, 0.77, 0.34),
-    ),
-    "England": (
-        {"F_mode": "major", "M_NoteDensity": "L"},
-        (0.77, 0.88, 0.50, 0.63, 0.36, 0.54, 0.43),
-    ),
+    "Scandinavia": {"J_meter": "3/4", "M_MelodicTritones": "L"},
+    "Ireland": {"J_dotted": "L", "M_CompoundOrSimpleMeter": "1"},
+    "Scotland": {"J_meter": "4/4", "F_int.cont.grad.std": "H"},
+    "S.E. Europe": {"J_meter": "7/8", "M_AverageVariabilityOfTimeBetweenAttacksForEachVoice": "H"},
+    "France": {"J_dminthird": "L", "M_Range": "L"},
+    "England": {"F_mode": "major", "M_NoteDensity": "L"},
+}
+_PAPER_SHARES = {
+    "Scandinavia": (0.15, 0.63, 0.94, 0.96, 0.14, 0.62, 0.78),
+    "Ireland": (0.70, 0.86, 0.32, 0.71, 0.23, 0.62, 0.65),
+    "Scotland": (0.38, 0.77, 0.44, 0.76, 0.17, 0.62, 0.52),
+    "S.E. Europe": (0.01, 0.21, 0.39, 0.61, 0.01, 0.21, 0.96),
+    "France": (0.52, 0.83, 0.43, 0.93, 0.26, 0.77, 0.34),
+    "England": (0.77, 0.88, 0.50, 0.63, 0.36, 0.54, 0.43),
 }
 _OTHER_NAMES = {
     "England": ("english",),
@@ -148,10 +139,10 @@ def _region(label: str) -> str | None:
     def letters(text: str) -> str:
         return "".join(filter(str.isalpha, text.casefold()))
 
-    known = (
-        name for name, more in _OTHER_NAMES.items() if letters(label) in (letters(name), *more)
-    )
-    return next(known, None)
+    for name, others in _OTHER_NAMES.items():
+        if letters(label) in (letters(name), *others):
+            return name
+    return None
 
 
 def _table_1(classes: dict[str, np.ndarray]) -> pd.DataFrame:
@@ -168,7 +159,7 @@ def _table_1(classes: dict[str, np.ndarray]) -> pd.DataFrame:
 
 
 def _paper_rule(region: str) -> Rule:
-    tests, _ = _PAPER_RULES[region]
+    tests = _PAPER_RULES[region]
     return Rule(region, tuple(Condition(name, "=", value) for name, value in tests.items()))
 
 
@@ -182,7 +173,7 @@ def _row(
 
 
 def _paper_row(name: str, region: str) -> dict[str, Any]:
-    shares = dict(zip(_SHARES, _PAPER_RULES[region][1], strict=True))
+    shares = dict(zip(_SHARES, _PAPER_SHARES[region], strict=True))
     prior = _PAPER_TUNES[region] / sum(_PAPER_TUNES.values())
     return _row(name, "paper", _paper_rule(region).body, shares, prior)
 
@@ -192,9 +183,7 @@ def _table_2(found: Subgroups) -> pd.DataFrame:
     for name in found.classes:
         for rule in found.for_class(name)[:1]:
             prior = found.summary[name]["positives"] / found.settings["rows"]
-            trust = {
-                key: rule.figures.get(key, np.nan) for key in ("p_value", "held_out_precision")
-            }
+            trust = {key: rule.figures.get(key, np.nan) for key in _TRUST}
             rows.append(_row(name, "here", rule.body, dict(rule.figures), prior) | trust)
         if region := _region(name):
             rows.append(_paper_row(name, region))
@@ -239,6 +228,6 @@ def _beam_widths(table: pd.DataFrame) -> pd.DataFrame:
 def _recurring_features(found: Subgroups) -> pd.DataFrame:
     firsts = [rule for name in found.classes for rule in found.for_class(name)[:1]]
     ours = Counter(test.attribute for rule in firsts for test in rule.conditions)
-    theirs = Counter(name for tests, _ in _PAPER_RULES.values() for name in tests)
+    theirs = Counter(name for tests in _PAPER_RULES.values() for name in tests)
     rows = [(name, ours[name], theirs[name]) for name, _ in (ours + theirs).most_common()]
     return pd.DataFrame(rows, columns=["feature", "best_rules", "paper_best_rules"])

@@ -12,7 +12,7 @@ from lxml import etree
 from musicrules.errors import ReadError
 from musicrules.model.score import Score
 from musicrules.report.engraving.mei import passage_mei
-from musicrules.report.engraving.signs import metre_of
+from musicrules.report.engraving.signs import metre_of, printable
 
 MAX_NOTES = 4000
 """The most notes in one passage."""
@@ -79,8 +79,11 @@ def draw(
     etree.strip_elements(root, *_DROPPED, with_tail=False)
     for element in list(root.iter()):
         if found := _NOTE_ID.fullmatch(str(element.attrib.pop("id", ""))):
-            if found[2] == "0":  # later heads are tied to this one
-                _describe_note(element, score, int(found[1]), marked, times)
+            row, is_first = int(found[1]), found[2] == "0"  # later heads are tied to the first
+            if is_first and row in times:
+                element.set("data-at", f"{times[row]:.3f}")
+            if is_first and row in marked:
+                _mark_note(element, *score.notes[["id", "pass"]][row].tolist())
         elif element.tag == "g" and (not len(element) or "placeholder" in element.get("class", "")):
             element.getparent().remove(element)  # type: ignore[union-attr]
     etree.cleanup_namespaces(root)
@@ -118,29 +121,16 @@ def _take_glyphs(root: etree._Element) -> dict[str, str]:
     for glyph in root.iterfind("defs/*"):
         name = names[f"#{glyph.get('id')}"] = f"smufl-{glyph.get('id', '').split('-')[0]}"
         glyph.set("id", name)
-        glyphs[name] = re.sub(
-            r' xmlns(:\w+)?="[^"]*"', "", etree.tostring(glyph, encoding="unicode")
-        )
+        markup = etree.tostring(glyph, encoding="unicode")
+        glyphs[name] = re.sub(r' xmlns(:\w+)?="[^"]*"', "", markup)
     for use in root.iter("use"):
         use.set("href", f"#{names[str(use.attrib.pop(_XLINK, ''))]}")
     return glyphs
 
 
-def _describe_note(
-    note: etree._Element,
-    score: Score,
-    row: int,
-    marked: Collection[int],
-    times: Mapping[int, float],
-) -> None:
-    if row in times:
-        note.set("data-at", f"{times[row]:.3f}")
-    if row in marked:
-        name, turn = score.notes[["id", "pass"]][row].tolist()
-        note.set("class", "note marked")
-        note.set("data-id", "".join(filter(str.isprintable, name)))
-        note.set("data-pass", str(turn))
-        head = note.find("g[@class='notehead']/use")
-        place = None if head is None else re.match(r"translate\(.*?\)", head.get("transform", ""))
-        if place:  # a ring, so that the mark does not rest on colour
-            note.insert(0, etree.Element("circle", transform=place[0], cx="113", r="235"))
+def _mark_note(note: etree._Element, name: str, turn: int) -> None:
+    note.attrib.update({"class": "note marked", "data-id": printable(name), "data-pass": str(turn)})
+    head = note.find("g[@class='notehead']/use")
+    place = None if head is None else re.match(r"translate\(.*?\)", head.get("transform", ""))
+    if place:  # a ring, so that the mark does not rest on colour
+        note.insert(0, etree.Element("circle", transform=place[0], cx="113", r="235"))

@@ -48,6 +48,11 @@ def bar_span(score: Score, bars: range) -> tuple[int, int]:
     return int(first["start_tick"]), int(last["start_tick"] + last["length_tick"])
 
 
+def bar_edges(score: Score, bar: int) -> list[Fraction]:
+    """Where a bar starts and ends, in quarter notes from its downbeat."""
+    return [bar_time(score, bar, tick) for tick in bar_span(score, range(bar, bar + 1))]
+
+
 def find_staves(score: Score, bars: range, marked: Collection[int]) -> list[Staff]:
     """List the staves of the parts that sound in these bars. Hidden notes stay so unless marked."""
     notes, (start, end) = score.notes, bar_span(score, bars)

@@ -6,31 +6,20 @@ from fractions import Fraction
 from itertools import compress, groupby, pairwise
 from typing import Any
 
+import numpy as np
 from lxml import etree
 
 from musicrules.model.score import Mark, Score
-from musicrules.report.engraving.layout import (
-    Chord,
-    Staff,
-    bar_span,
-    bar_time,
-    find_staves,
-    find_voices,
-)
+from musicrules.report.engraving.layout import Chord, Staff, bar_edges, find_staves, find_voices
 from musicrules.report.engraving.pitches import choose_clefs, spell
-from musicrules.report.engraving.rhythm import Metre, Value, beam_groups, note_values
-from musicrules.report.engraving.signs import (
-    Element,
-    Head,
-    add,
-    add_signs,
-    articulations,
-    metre_of,
-)
+from musicrules.report.engraving.rhythm import Value, beam_groups, note_values
+from musicrules.report.engraving.signs import Element, Head, Signs, add, articulations, metre_of
 from musicrules.theory.spelling import in_signature
 
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _CLEF_LINES = {"G": 2, "F": 4}
+_Struck = list[tuple[Fraction, int, Element]]
+"""The time, row and element of each head on a bar's staff that may need an accidental."""
 
 
 def passage_mei(score: Score, bars: range, marked: Collection[int] = ()) -> str:
@@ -61,7 +50,7 @@ class _Writer:
             if place and (changes := self._signatures(bar, bar - 1)):
                 add(section, "scoreDef", **changes)
             self._measure(section, place, bar)
-        add_signs(self.score, self.bars, self.staves, self.measures, self.heads)
+        Signs(self.score, self.bars, self.measures, self.heads).write(self.staves)
         return etree.tostring(root, encoding="unicode")
 
     def _clefs(self, staff: Staff, bars: list[list[list[Chord]]]) -> list[str]:
@@ -102,23 +91,18 @@ class _Writer:
             brace = {"symbol": "brace", "bar_thru": "true"}
             group = add(system, "staffGrp", **brace) if len(places) > 1 else system
             for at in places:
-                clef = {
-                    "clef_shape": self.clefs[at][0],
-                    "clef_line": _CLEF_LINES[self.clefs[at][0]],
-                }
-                add(group, "staffDef", n=at + 1, lines=5, **clef)
+                shape, line = self.clefs[at][0], _CLEF_LINES[self.clefs[at][0]]
+                add(group, "staffDef", n=at + 1, lines=5, clef_shape=shape, clef_line=line)
 
     def _measure(self, section: Element, place: int, bar: int) -> None:
         measure = self.measures[bar] = add(section, "measure", n=self.score.bars["number"][bar])
         if bar == len(self.score.bars) - 1:
             measure.set("right", "end")
-        edges = [
-            bar_time(self.score, bar, tick) for tick in bar_span(self.score, range(bar, bar + 1))
-        ]
+        edges = bar_edges(self.score, bar)
         for at, clefs in enumerate(self.clefs):
             staff, voices = add(measure, "staff", n=at + 1), self.voices[at][place] or [[]]
             fullest = max(voices, key=lambda voice: sum(c.end - c.start for c in voice))
-            struck: list[tuple[Fraction, int, Element]] = []
+            struck: _Struck = []
             for number, voice in enumerate(voices):
                 layer = add(staff, "layer", n=2 * number or 1)  # even layers have stems down
                 context = _Voice(self, bar, at + 1, "rest" if voice is fullest else "space", struck)
@@ -127,12 +111,10 @@ class _Writer:
                 _add_clef(staff[0], clefs[place + 1])
             self._accidentals(struck, self._fifths(bar))
 
-    def _accidentals(self, struck: list[tuple[Fraction, int, Element]], fifths: int) -> None:
+    def _accidentals(self, struck: _Struck, fifths: int) -> None:
         """Print the accidentals that neither the signature nor the bar so far gives."""
         in_force: dict[tuple[str, int], int] = {}
-        for _, row, note in sorted(
-            struck, key=lambda entry: (entry[0], "grace" not in entry[2].attrib)
-        ):
+        for _, row, note in sorted(struck, key=lambda each: (each[0], not each[2].get("grace"))):
             letter, alter, octave = spell(*self.score.notes[["pitch", "alter"]][row].tolist())
             if in_force.get((letter, octave), in_signature(letter, fifths)) != alter:
                 add(note, "accid", accid=_ACCIDENTALS[alter])
@@ -143,17 +125,12 @@ class _Voice:
     """Writes one voice of one bar. ``silence`` is the element for its gaps."""
 
     def __init__(
-        self,
-        writer: _Writer,
-        bar: int,
-        staff: int,
-        silence: str,
-        struck: list[tuple[Fraction, int, Element]],
+        self, writer: _Writer, bar: int, staff: int, silence: str, struck: _Struck
     ) -> None:
         self.score, self.heads = writer.score, writer.heads
         self.bar, self.staff, self.silence, self.struck = bar, staff, silence, struck
         self.opening = bar == writer.bars[0]
-        self.metre: Metre = metre_of(writer.score, bar)
+        self.metre = metre_of(writer.score, bar)
 
     def write(self, layer: Element, chords: Sequence[Chord], bounds: list[Fraction]) -> None:
         if not chords and bounds[1] - bounds[0] in (0, self.metre.beats * self.metre.pulse):
@@ -201,10 +178,7 @@ class _Voice:
                 self._note(holder, row, value.start)
         else:
             holder = self._note(parent, chord.rows[0], value.start, **length)
-        marks = Mark(0)
-        for row in fresh:
-            marks |= Mark(int(self.score.notes["marks"][row]))
-        articulations(holder, marks)
+        articulations(holder, Mark(int(np.bitwise_or.reduce(self.score.notes["marks"][fresh]))))
 
     def _is_struck(self, row: int) -> bool:
         onset = self.score.notes["onset_tick"][row]

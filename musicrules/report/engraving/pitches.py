@@ -1,7 +1,6 @@
-"""Note names, key signatures and clefs."""
+"""Note names and clefs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from musicrules.theory.spelling import name_pitch
 
@@ -11,22 +10,16 @@ _CHANGE_AT_BAR_LINE, _CHANGE_IN_BAR = 60, 100
 """What a change of clef is worth, in squared semitones out of comfort, summed over the notes."""
 
 
-class Spelling(NamedTuple):
-    letter: str
-    alter: int
-    octave: int
-
-
-def spell(pitch: int, alter: int) -> Spelling:
-    """Name a pitch as MEI does.
+def spell(pitch: int, alter: int) -> tuple[str, int, int]:
+    """Give a pitch's letter, alteration and octave as MEI has them.
 
     Examples
     --------
     >>> spell(59, -1)
-    Spelling(letter='c', alter=-1, octave=4)
+    ('c', -1, 4)
     """
     letter, alter, octave = name_pitch(pitch, alter)
-    return Spelling(letter.lower(), alter, max(octave, 0))
+    return letter.lower(), alter, max(octave, 0)
 
 
 def choose_clefs(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -41,11 +42,12 @@ class Head(NamedTuple):
 
 def add(parent: Element, tag: str, **attributes: Any) -> Element:
     """Append an element. An underscore in an attribute's name stands for MEI's dot."""
-    spelt = {name.replace("_", "."): _printable(value) for name, value in attributes.items()}
+    spelt = {name.replace("_", "."): printable(value) for name, value in attributes.items()}
     return etree.SubElement(parent, tag, spelt)
 
 
-def _printable(value: object) -> str:
+def printable(value: object) -> str:
+    """Drop the control characters, which XML cannot hold."""
     return "".join(filter(str.isprintable, str(value)))
 
 
@@ -64,40 +66,31 @@ def articulations(holder: Element, marks: Mark) -> None:
         holder.set("stem.mod", "2slash")
 
 
-def add_signs(
-    score: Score,
-    bars: range,
-    staves: Sequence[Staff],
-    measures: Mapping[int, Element],
-    heads: Mapping[int, list[Head]],
-) -> None:
-    """Add to the measures all that is attached to notes or to moments."""
-    signs = _Signs(score, bars, measures, heads)
-    signs.ties()
-    signs.ornaments()
-    markings = score.markings
-    ends = markings["onset_tick"] + markings["duration_tick"]
-    near = markings[(markings["onset_tick"] < signs.end) & (ends >= signs.start)]
-    said = set()
-    for marking in near:
-        own = [at for at, staff in enumerate(staves, 1) if staff.part == marking["part"]]
-        if marking["kind"] == "slur":
-            signs.slur(marking)
-        elif own and (words := marking[["kind", "text", "onset_tick", "part"]].item()) not in said:
-            said.add(words)  # many scores give each hand its own copy
-            signs.direction(marking, own[0])
+@dataclass
+class Signs:
+    """Adds to a passage's written measures all that is attached to notes or to moments."""
 
+    score: Score
+    bars: range
+    measures: Mapping[int, Element]
+    heads: Mapping[int, list[Head]]
 
-class _Signs:
-    def __init__(
-        self,
-        score: Score,
-        bars: range,
-        measures: Mapping[int, Element],
-        heads: Mapping[int, list[Head]],
-    ) -> None:
-        self.score, self.bars, self.measures, self.heads = score, bars, measures, heads
-        self.start, self.end = bar_span(score, bars)
+    def __post_init__(self) -> None:
+        self.start, self.end = bar_span(self.score, self.bars)
+
+    def write(self, staves: Sequence[Staff]) -> None:
+        self._ties()
+        self._ornaments()
+        markings, said = self.score.markings, set()
+        ends = markings["onset_tick"] + markings["duration_tick"]
+        for marking in markings[(markings["onset_tick"] < self.end) & (ends >= self.start)]:
+            own = [at for at, staff in enumerate(staves, 1) if staff.part == marking["part"]]
+            words = marking[["kind", "text", "onset_tick", "part"]].item()
+            if marking["kind"] == "slur":
+                self._slur(marking)
+            elif own and words not in said:
+                said.add(words)  # many scores give each hand its own copy
+                self._direction(marking, own[0])
 
     def _moment(self, tick: int) -> tuple[int, str]:
         """A tick's bar and MEI beat; the outer bar lines for one outside the passage."""
@@ -120,7 +113,7 @@ class _Signs:
             attributes["tstamp2"] = f"{last_bar - bar}m+{beat}"
         add(self.measures[bar], tag, **attributes)
 
-    def ties(self) -> None:
+    def _ties(self) -> None:
         for row, heads in self.heads.items():
             onset, duration = self.score.notes[["onset_tick", "duration_tick"]][row].tolist()
             chain = [onset] * (onset < self.start) + heads
@@ -128,7 +121,7 @@ class _Signs:
             for first, last in pairwise(chain):
                 self._span("tie", first, last, staff=heads[0].staff)
 
-    def ornaments(self) -> None:
+    def _ornaments(self) -> None:
         drawn, rolled = set(), defaultdict(list)
         for row in sorted(self.heads, key=lambda row: -self.score.notes["pitch"][row]):
             onset, marks = self.score.notes[["onset_tick", "marks"]][row].tolist()
@@ -142,7 +135,7 @@ class _Signs:
         for (bar, _), links in rolled.items():
             add(self.measures[bar], "arpeg", plist=" ".join(links))
 
-    def slur(self, marking: np.void) -> None:
+    def _slur(self, marking: np.void) -> None:
         """Join the heads at a slur's ends, or run it to the edge of the passage."""
         notes, onset = self.score.notes, int(marking["onset_tick"])
         end = onset + int(marking["duration_tick"])
@@ -159,9 +152,9 @@ class _Signs:
         if ends[0] != ends[1]:
             self._span("slur", *ends, staff=first.staff)
 
-    def direction(self, marking: np.void, staff: int) -> None:
+    def _direction(self, marking: np.void, staff: int) -> None:
         kind, onset = marking["kind"], int(marking["onset_tick"])
-        end, text = onset + int(marking["duration_tick"]), _printable(marking["text"] or "")
+        end, text = onset + int(marking["duration_tick"]), printable(marking["text"] or "")
         if kind in _HAIRPINS and end > max(onset, self.start):
             self._span("hairpin", onset, end, form=_HAIRPINS[kind], staff=staff, place="below")
         elif kind in _WORDS and 0 < len(text) <= _LONGEST_WORDS and onset >= self.start:

@@ -1,8 +1,9 @@
 """The picture of an alignment."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from musicrules.alignment.summary import doubtful_bars
 from musicrules.errors import MusicRulesError
@@ -11,11 +12,8 @@ from musicrules.model.score import Mark
 from musicrules.report.bars import Bars, bar_range
 from musicrules.report.plots import canvas
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
-
-def alignment(aligned: Any, *, bars: Bars = None, ax: "Axes | None" = None) -> "Axes":
+def alignment(aligned: Any, *, bars: Bars = None, ax: Axes | None = None) -> Axes:
     """Plot the score as a piano roll, with missed and extra notes and the doubtful bars shaded.
 
     Parameters
@@ -33,13 +31,9 @@ def alignment(aligned: Any, *, bars: Bars = None, ax: "Axes | None" = None) -> "
     edges = np.append(0, np.cumsum(score.bars["length_tick"])) / score.ticks_per_quarter
     ax = canvas.prepare(ax, (9.0, 4.0))
     spans = [(edges[bar], edges[bar + 1] - edges[bar]) for bar in doubtful_bars(aligned)]
-    shading: dict[str, Any] = {
-        "color": canvas.AMBER,
-        "alpha": 0.3,
-        "lw": 0,
-        "label": "doubtful bar",
-    }
-    ax.broken_barh(spans, (0, 1), transform=ax.get_xaxis_transform(), **shading)
+    shading: dict[str, Any] = {"color": canvas.AMBER, "alpha": 0.3, "lw": 0}
+    full_height = ax.get_xaxis_transform()
+    ax.broken_barh(spans, (0, 1), transform=full_height, label="doubtful bar", **shading)
     onsets, pitches = score.onset_quarter, score.notes["pitch"]
     rows = aligned.matches["score_row"]
     ends = onsets[rows] + score.duration_quarter[rows] * 0.9
@@ -51,11 +45,8 @@ def alignment(aligned: Any, *, bars: Bars = None, ax: "Axes | None" = None) -> "
     low, high = ax.get_ylim()
     canvas.mark_bars(ax, edges[shown], numbers[shown])
     ax.set_yticks(range(12, 128, 12), [f"C{octave}" for octave in range(10)])
-    ax.set(
-        xlim=edges[[shown.start, shown.stop]],
-        ylim=(max(low, pitches.min() - 6), high),
-        ylabel="pitch",
-    )
+    ax.set_xlim(edges[shown.start], edges[shown.stop])
+    ax.set(ylim=(max(low, pitches.min() - 6), high), ylabel="pitch")
     canvas.add_legend(ax)
     return ax
 

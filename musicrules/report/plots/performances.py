@@ -1,9 +1,8 @@
 """Curves of what pianists do, from an expression table."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from musicrules.errors import MusicRulesError
 from musicrules.expression.dimension import Curve, Dimension
@@ -15,9 +14,6 @@ from musicrules.report.bars import Bars, bar_range
 from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, mark_bars, plain, prepare
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _NOTE = ["score_id", "pass"]
 _CURVES = {dimension.plotted.name: dimension for dimension in DIMENSIONS}
 
@@ -28,8 +24,8 @@ def labelled_curve(
     *,
     curve: str = "tempo",
     bars: Bars = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot any dimension's curve, note by note, marking its classes. See `tempo` and `pianists`."""
     kind = _dimension(curve)
     notes = _within(_notes(table, piece, kind), bars)
@@ -48,8 +44,8 @@ def labelled_curve(
 
 
 def tempo(
-    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: "Axes | None" = None
-) -> "Axes":
+    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: Axes | None = None
+) -> Axes:
     """Plot the tempo at each melody note, marking ritardando and accelerando.
 
     Parameters
@@ -65,15 +61,15 @@ def tempo(
 
 
 def dynamics(
-    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: "Axes | None" = None
-) -> "Axes":
+    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: Axes | None = None
+) -> Axes:
     """Plot each melody note's velocity, marking crescendo and diminuendo. See `tempo`."""
     return labelled_curve(table, piece, curve="dynamics", bars=bars, ax=ax)
 
 
 def articulation(
-    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: "Axes | None" = None
-) -> "Axes":
+    table: pd.DataFrame, piece: str | None = None, *, bars: Bars = None, ax: Axes | None = None
+) -> Axes:
     """Plot how long each melody note is held, marking staccato and legato. See `tempo`."""
     return labelled_curve(table, piece, curve="articulation", bars=bars, ax=ax)
 
@@ -84,8 +80,8 @@ def pianists(
     *,
     curve: str = "tempo",
     bars: Bars = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot several performances of one score, note against note, with their median.
 
     Parameters
@@ -129,8 +125,8 @@ def against_rules(
     *,
     curve: str = "tempo",
     bars: Bars = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot a pianist's curve and the one that the rules give (Widmer's Figure 5).
 
     The rules' tempo and dynamics are set to the pianist's median level in the bars shown. A
@@ -192,7 +188,7 @@ def _values(curve: Curve, notes: pd.DataFrame) -> np.ndarray:
     return 60 / values if curve.is_period else values
 
 
-def _bar_axes(ax: "Axes | None", notes: pd.DataFrame, curve: Curve) -> "Axes":
+def _bar_axes(ax: Axes | None, notes: pd.DataFrame, curve: Curve) -> Axes:
     """Each bar is marked at its first melody note."""
     ax = prepare(ax, canvas.WIDE)
     firsts = notes[notes["bar"] != notes["bar"].shift()]

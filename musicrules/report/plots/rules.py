@@ -2,10 +2,10 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.bitsets import count
@@ -16,9 +16,6 @@ from musicrules.learn.learners.plcg.tree import RuleTree
 from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, plain, prepare, series_style, show_percent
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _MOST_VALUES = 6
 
 
@@ -28,8 +25,8 @@ def coverage_precision(
     by: str = "class",
     held_out: bool = False,
     connect: bool | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot precision over coverage (Widmer's Figures 7 and 8).
 
     Parameters
@@ -54,13 +51,10 @@ def coverage_precision(
         ax.plot(*points, ls=line, lw=1.2, ms=5, label=plain(name), **series_style(number))
     suffix = ", held out" * held_out
     ax.set(xlabel=f"coverage of the class{suffix}", ylabel=f"precision{suffix}", xlim=(0, None))
-    show_percent(ax.xaxis, ax.yaxis)
-    ax.grid(color="#E8E8E8")
-    add_legend(ax)
-    return ax
+    return _finish_shares(ax)
 
 
-def roc(rules: RuleSet, *, ax: "Axes | None" = None) -> "Axes":
+def roc(rules: RuleSet, *, ax: Axes | None = None) -> Axes:
     """Plot each rule or subgroup in ROC space. The further above the diagonal, the better."""
     ax = prepare(ax, canvas.SQUARE)
     ax.plot([0, 1], [0, 1], color=canvas.GREY, lw=1, ls=":", label="chance")
@@ -71,15 +65,20 @@ def roc(rules: RuleSet, *, ax: "Axes | None" = None) -> "Axes":
             ax.plot(*points, ls="none", clip_on=False, label=plain(name), **series_style(number))
     ax.set(xlabel="share of the other rows covered", ylabel="share of the class covered")
     ax.set(xlim=(0, 1), ylim=(0, 1), aspect="equal")
+    return _finish_shares(ax)
+
+
+def _finish_shares(ax: Axes) -> Axes:
+    """Give a plot of one share against another its percentages, grid and legend."""
     show_percent(ax.xaxis, ax.yaxis)
-    ax.grid(color="#E8E8E8")
+    ax.grid(color=canvas.GRID)
     add_legend(ax)
     return ax
 
 
 def rule_tree(
-    tree: RuleTree, selected: Sequence[int] | None = None, *, ax: "Axes | None" = None
-) -> "Axes":
+    tree: RuleTree, selected: Sequence[int] | None = None, *, ax: Axes | None = None
+) -> Axes:
     """Plot PLCG's tree, each rule as far right as it covers examples, with the selected ones named.
 
     A fork is the generalisation of its two branches. Forks that have no condition left are not
@@ -143,8 +142,8 @@ def distribution(
     *,
     by: str = "label",
     threshold: float | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot an attribute in each class: boxes for numbers, shares for nominal values.
 
     A box spans the middle half of a class, and its whiskers the middle nine tenths.
@@ -172,7 +171,7 @@ def distribution(
     return ax
 
 
-def _boxes(samples: list[np.ndarray], threshold: float | None, ax: "Axes") -> None:
+def _boxes(samples: list[np.ndarray], threshold: float | None, ax: Axes) -> None:
     spans = np.array([np.percentile(sample, (5, 25, 50, 75, 95)) for sample in samples]).T
     rows = np.arange(len(samples))
     ax.hlines(rows, spans[0], spans[4], color=canvas.GREY, lw=1, zorder=1)
@@ -184,7 +183,7 @@ def _boxes(samples: list[np.ndarray], threshold: float | None, ax: "Axes") -> No
         ax.axvline(threshold, color=canvas.RED, lw=1.2, ls="--")
 
 
-def _shares(shares: pd.DataFrame, ax: "Axes") -> None:
+def _shares(shares: pd.DataFrame, ax: Axes) -> None:
     """Stack the values that reach the highest share in some class, and the rest as one."""
     kept = shares[shares.max().nlargest(_MOST_VALUES).index.sort_values()]
     left = np.zeros(len(shares))

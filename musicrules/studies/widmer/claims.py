@@ -36,10 +36,8 @@ def learner_claims(table_6: pd.DataFrame, sweep: pd.DataFrame) -> Iterator[Claim
             evidence = f"{pair[0]}: {higher:.3f}; {pair[1]}: {lower:.3f}"
             yield Claim(words.format(*pair), bool(higher > lower), evidence)
     precision = sweep.pivot(index="pruning", columns="learner", values="precision")
-    worst, best = (
-        precision[list(_AROUND_RIPPER)].min(axis=None),
-        precision["RIPPER"].max(),
-    )
+    worst = precision[list(_AROUND_RIPPER)].min(axis=None)
+    best = precision["RIPPER"].max()
     yield Claim(
         "At no pruning strength is RIPPER as precise as any PLCG-RIP run",
         bool(best < worst),

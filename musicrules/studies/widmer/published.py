@@ -12,15 +12,17 @@ TL2 = Rule(
 )
 TL2_COUNTS = Counts(1894, 13410, 588, 20551)
 
-TABLE_1_CLASSES = (
-    "ritardando",
-    "accelerando",
-    "crescendo",
-    "diminuendo",
-    "staccato",
-    "legato",
-    "portato",
-)
+RULES = {
+    "ritardando": 4,
+    "accelerando": 2,
+    "crescendo": 3,
+    "diminuendo": 3,
+    "staccato": 4,
+    "legato": 1,
+}
+"""How many rules the paper has for each class. It learns none for portato."""
+
+TABLE_1_CLASSES = (*RULES, "portato")
 TABLE_1 = {
     "slow 2/2": (790, 786, 677, 580, 1374, 473, 625),
     "slow 3/4": (1209, 1169, 1081, 942, 1371, 1326, 1177),
@@ -36,15 +38,6 @@ TABLE_1 = {
     "slow": (3657, 3691, 3268, 2799, 4893, 3685, 3278),
     "fast": (9753, 9616, 8361, 6630, 17239, 5571, 6450),
     "total": (13410, 13307, 11629, 9429, 22132, 9256, 9728),
-}
-
-RULES = {
-    "ritardando": 4,
-    "accelerando": 2,
-    "crescendo": 3,
-    "diminuendo": 3,
-    "staccato": 4,
-    "legato": 1,
 }
 TABLE_2 = {
     "ritardando": Counts(3069, 13410, 1234, 20551),

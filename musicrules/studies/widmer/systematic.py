@@ -93,12 +93,8 @@ def _rule_sets(
     inner = _once_a_fold(partial(RLSettings().learn, context=context), folds)
     for fold, training in trainings.items():
         for purity in (0.9, 0.7):
-            yield (
-                f"RL {purity}",
-                np.nan,
-                fold,
-                RLSettings(min_precision=purity).learn(training, context),
-            )
+            rules = RLSettings(min_precision=purity).learn(training, context)
+            yield f"RL {purity}", np.nan, fold, rules
         tree = plcg.grow(training, context, [inner])
         yield "PLCG 0.7", np.nan, fold, tree.rules(min_coverage=_MIN_COVERAGE)
     for pruning in PRUNINGS:
