@@ -1,10 +1,17 @@
 """The Typer application that the commands join."""
 
-from typing import Annotated
+from collections.abc import Callable, Iterable
+from inspect import Parameter, Signature, signature
+from itertools import chain
+from typing import Annotated, Any, get_args
 
 import typer
 
 import musicrules
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.expression.settings import ExpressionSettings
+
+_DEFAULTS = {"timeout": DEFAULT_TIMEOUT_SEC, **vars(ExpressionSettings())}  # the others are None
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -13,6 +20,26 @@ app = typer.Typer(
     rich_markup_mode=None,  # loading rich would double the time of --help
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def command(*groups: Iterable[Parameter]) -> Callable[[Any], Any]:
+    """Add a command that ends in ``**keywords``: the options of ``groups``, or of its own type."""
+
+    def add(function: Any) -> Any:
+        *own, rest = signature(function).parameters.values()
+        typed = (
+            keyword(name, annotation, _DEFAULTS.get(name))
+            for group in get_args(rest.annotation)
+            for name, annotation in group.__annotations__.items()
+        )
+        function.__signature__ = Signature([*own, *chain(typed, *groups)])
+        return app.command()(function)
+
+    return add
+
+
+def keyword(name: str, annotation: Any, default: Any) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,4 +1,4 @@
-"""What the commands share: ``-o`` and ``-j``, printed tables, the errors file and exit statuses.
+"""What the commands share: printed tables, the errors file and exit statuses.
 
 A command that gives a table does its work inside :func:`reporting`::
 
@@ -10,14 +10,15 @@ A command that gives a table does its work inside :func:`reporting`::
 
 import shutil
 import sys
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
-from musicrules.errors import BatchError, Failure
+from musicrules.errors import BatchError, Failure, FailureWarning
 from musicrules.files.atomic import check_output
 from musicrules.tables import TABLE_SUFFIXES
 
@@ -25,27 +26,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SOME_FAILED = 1
-
-
-def output_option(metavar: str, help: str) -> Any:
-    return typer.Option("-o", "--output", metavar=metavar, help=help)
-
-
-_FORMATS = ".csv, .tsv, .parquet, .xlsx or .arff"
-Output = Annotated[
-    Path | None, output_option("FILE", f"Write the table here ({_FORMATS}) instead of printing it.")
-]
-Jobs = Annotated[
-    int | None,
-    typer.Option(
-        "-j",
-        "--jobs",
-        min=1,
-        metavar="N",
-        help="Workers; all cores by default. It never changes a result.",
-    ),
-]
-
 _SHOWN_FAILURES = 10
 _TERMINAL_ROWS = 60
 _TERMINAL_CELL = 40
@@ -66,7 +46,8 @@ def reporting(
     errors = check_output(_errors_path(output), inputs=given) if output else None
     failures: list[Failure] = []
     try:
-        yield failures
+        with warnings.catch_warnings(action="ignore", category=FailureWarning):  # listed below
+            yield failures
     except BatchError as error:
         if len(error.failures) > 1:
             failures += error.failures

@@ -3,15 +3,15 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
-from inspect import Parameter, Signature, signature
-from itertools import chain
+from collections.abc import Iterator
+from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from musicrules.cli.kind_option import KindName
+from musicrules.cli.app import keyword
+from musicrules.cli.options import KindName, argument, option, output_option
 from musicrules.learn.core.settings import Setting, settings_of
 from musicrules.learn.learners.registry import LEARNERS
 from musicrules.learn.problem.options import TableOptions
@@ -23,18 +23,9 @@ if TYPE_CHECKING:
 RULE_SUFFIXES = (".json", *TABLE_SUFFIXES)
 
 
-def option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
-
-
-Table = Annotated[
-    Path, typer.Argument(metavar="TABLE", help="An expression table, a features table or another.")
-]
+Table = Annotated[Path, argument("TABLE", "An expression table, a features table or another.")]
 RuleOutput = Annotated[
-    Path | None,
-    typer.Option(
-        "-o", "--output", metavar="FILE", help="A rule file (.json), or a table of the rules."
-    ),
+    Path | None, output_option("FILE", "A rule file (.json), or a table of the rules.")
 ]
 _Columns = list[str] | None
 _TABLE_OPTIONS = {
@@ -66,7 +57,7 @@ def table_options(*names: str) -> Iterator[Parameter]:
     """Make options of some fields of `TableOptions`; by default of all."""
     for name in names or _TABLE_OPTIONS:
         default = getattr(TableOptions, name)
-        yield _parameter(name, _TABLE_OPTIONS[name], None if default == () else default)
+        yield keyword(name, _TABLE_OPTIONS[name], None if default == () else default)
 
 
 def options_of(settings: type) -> Iterator[Parameter]:
@@ -89,26 +80,11 @@ def learner_options() -> Iterator[Parameter]:
         yield _from_setting(name, next(iter(senses)), " ".join(helps), None)
 
 
-def with_options(*groups: Iterable[Parameter]) -> Callable[[Any], Any]:
-    """Give a command more options, which it takes as ``**options``."""
-
-    def decorate(command: Any) -> Any:
-        *own, _ = signature(command).parameters.values()
-        command.__signature__ = Signature([*own, *chain(*groups)])
-        return command
-
-    return decorate
-
-
 def _from_setting(name: str, own: Setting, help: str, default: Any) -> Parameter:
     kind = own.type if own.default is None else type(own.default)
     flag = [f"--{name.replace('_', '-')}"] if own.default is False else []  # so, without --no-...
     described = typer.Option(*flag, metavar=own.metavar or None, help=help)
-    return _parameter(name, Annotated[kind, described], default)
-
-
-def _parameter(name: str, annotation: Any, default: Any) -> Parameter:
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    return keyword(name, Annotated[kind, described], default)
 
 
 def show_rules(rules: "RuleSet", output: Path | None) -> None:

@@ -4,25 +4,18 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from musicrules.cli.app import app
-from musicrules.cli.output import output_option, print_table
+from musicrules.cli.options import Score, argument, option, output_option
+from musicrules.cli.output import print_table
 from musicrules.files.atomic import check_output
 from musicrules.formats.registry import format_names
 
 
 @app.command()
 def align(
-    score: Annotated[
-        Path,
-        typer.Argument(metavar="SCORE", help=f"{format_names('notation')}, or quantised MIDI."),
-    ],
+    score: Score,
     performance: Annotated[
-        Path,
-        typer.Argument(
-            metavar="PERFORMANCE", help=f"A {format_names('sequence', 'recording')} recording."
-        ),
+        Path, argument("PERFORMANCE", f"A {format_names('sequence', 'recording')} recording.")
     ],
     output: Annotated[
         Path | None,
@@ -31,8 +24,7 @@ def align(
         ),
     ] = None,
     truth: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Score the alignment against this match file."),
+        Path | None, option("FILE", "Score the alignment against this match file.")
     ] = None,
 ) -> None:
     """Match a recording's notes to its score, finding the repeats played."""

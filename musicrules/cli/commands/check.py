@@ -2,11 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-import typer
-
-from musicrules.cli.batch_options import Labelling, batch_command
-from musicrules.cli.output import Output, emit, print_table, reporting
-from musicrules.cli.tune_options import Track, TunePaths
+from musicrules.cli.app import command
+from musicrules.cli.options import Labelling, Output, Track, TunePaths, option
+from musicrules.cli.output import emit, print_table, reporting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,12 +22,12 @@ _HEADINGS = {
 }
 
 
-@batch_command
+@command()
 def check(
     paths: TunePaths,
     output: Output = None,
     similarity: Annotated[
-        float, typer.Option(metavar="SHARE", help="How much of a tune a near duplicate shares.")
+        float, option("SHARE", "How much of a tune a near duplicate shares.")
     ] = 0.5,
     track: Track = None,
     **shared: Unpack[Labelling],

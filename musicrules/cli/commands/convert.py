@@ -6,12 +6,12 @@ from typing import Annotated, Unpack
 
 import typer
 
-from musicrules.cli.batch_options import Running, batch_command
-from musicrules.cli.output import output_option, reporting
-from musicrules.cli.tune_options import Repeats, Track, TunePaths
+from musicrules.cli.app import command
+from musicrules.cli.options import Repeats, Running, Track, TunePaths, output_option
+from musicrules.cli.output import reporting
 
 
-@batch_command
+@command()
 def convert(
     paths: TunePaths,
     output: Annotated[Path, output_option("DIR", "The folder for the MIDI files.")],

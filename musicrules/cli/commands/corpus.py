@@ -8,7 +8,7 @@ import typer
 
 import musicrules
 from musicrules.cli.app import app
-from musicrules.cli.output import output_option
+from musicrules.cli.options import option, output_option
 
 corpus = typer.Typer(no_args_is_help=True, help="List or fetch public corpora.")
 app.add_typer(corpus, name="corpus")
@@ -26,9 +26,7 @@ def list_corpora() -> None:
 def fetch(
     name: Annotated[str, typer.Argument(help="batik, vienna4x22 or asap.")],
     output: Annotated[Path | None, output_option("DIR", "Put it here, not in the cache.")] = None,
-    mirror: Annotated[
-        str | None, typer.Option(metavar="URL", help="A copy of the corpus's repository.")
-    ] = None,
+    mirror: Annotated[str | None, option("URL", "A copy of the corpus's repository.")] = None,
 ) -> None:
     """Download a corpus, check it, and print its folder."""
     folder = musicrules.fetch_corpus(name, folder=output, mirror=mirror)

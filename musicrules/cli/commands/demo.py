@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from musicrules.cli.app import app
-from musicrules.cli.output import output_option
+from musicrules.cli.options import output_option
 
 
 @app.command()

@@ -1,35 +1,48 @@
 """The ``expression`` command."""
 
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, TypedDict, Unpack
 
 import typer
 
-from musicrules.cli.batch_options import Running, batch_command
-from musicrules.cli.melody_options import GlobalTempo, MelodyPart, MelodyStaff, MelodyVoice
-from musicrules.cli.output import (
-    Output,
-    emit,
-    print_table,
-    reporting,
-    show_batch,
-)
-from musicrules.cli.tune_options import number_or_name
+from musicrules.cli.app import command
+from musicrules.cli.options import Melody, Output, Running, argument, option
+from musicrules.cli.output import emit, print_table, reporting, show_batch
 from musicrules.errors import MusicRulesError
-from musicrules.expression.settings import ExpressionSettings as Settings
 from musicrules.files.atomic import check_output
 from musicrules.tables import TABLE_SUFFIXES
 
 _PRINTED_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doubtful_bars"]
 
 
-@batch_command
+class _Limits(TypedDict):
+    """The limits of the classes."""
+
+    timing_threshold: Annotated[
+        float, typer.Option(help="The least change of beat period that is labelled, as a share.")
+    ]
+    running_tempo: Annotated[int, option("N", "Also compare with the tempo of the last N notes.")]
+    velocity_threshold: Annotated[
+        float, typer.Option(help="A crescendo or diminuendo changes velocity by more than this.")
+    ]
+    staccato_below: Annotated[
+        float, typer.Option(help="Staccato is held for less than this share of the written length.")
+    ]
+    legato_above: Annotated[
+        float, typer.Option(help="Legato is held for more than this share of the written length.")
+    ]
+    min_confidence: Annotated[float, typer.Option(help="A less certain match gives no labels.")]
+
+
+class _Options(_Limits, Melody, Running):
+    """The options that go to the API unchanged."""
+
+
+@command()
 def expression(
     paths: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="PATH...", help="Match files, scores with recordings, folders or a manifest."
-        ),
+        argument("PATH...", "Match files, scores with recordings, folders or a manifest."),
     ],
     output: Output = None,
     realign: Annotated[
@@ -37,37 +50,12 @@ def expression(
     ] = False,
     annotations: Annotated[
         Path | None,
-        typer.Option(
-            metavar="PATH", help="An analysis by note id, or a folder of them named as the scores."
-        ),
+        option("PATH", "An analysis by note id, or a folder of them named as the scores."),
     ] = None,
     summary: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write a table with each piece's alignment summary."),
+        Path | None, option("FILE", "Write a table with each piece's alignment summary.")
     ] = None,
-    timing_threshold: Annotated[
-        float, typer.Option(help="The least change of beat period that is labelled, as a share.")
-    ] = Settings.timing_threshold,
-    running_tempo: Annotated[
-        int, typer.Option(metavar="N", help="Also compare with the tempo of the last N notes.")
-    ] = Settings.running_tempo,
-    velocity_threshold: Annotated[
-        float, typer.Option(help="A crescendo or diminuendo changes velocity by more than this.")
-    ] = Settings.velocity_threshold,
-    staccato_below: Annotated[
-        float, typer.Option(help="Staccato is held for less than this share of the written length.")
-    ] = Settings.staccato_below,
-    legato_above: Annotated[
-        float, typer.Option(help="Legato is held for more than this share of the written length.")
-    ] = Settings.legato_above,
-    min_confidence: Annotated[
-        float, typer.Option(help="A less certain match gives no labels.")
-    ] = Settings.min_confidence,
-    melody_part: MelodyPart = None,
-    melody_staff: MelodyStaff = None,
-    melody_voice: MelodyVoice = None,
-    global_tempo: GlobalTempo = None,
-    **running: Unpack[Running],
+    **options: Unpack[_Options],
 ) -> None:
     """Describe and label each melody note of a collection of performances."""
     import pandas as pd
@@ -78,21 +66,7 @@ def expression(
         _check_summary(summary, output, [*paths, annotations])
     with reporting(output, inputs=[*paths, annotations]) as failures:
         table = expression_table(
-            paths,
-            realign=realign,
-            annotations=annotations,
-            timing_threshold=timing_threshold,
-            running_tempo=running_tempo,
-            velocity_threshold=velocity_threshold,
-            staccato_below=staccato_below,
-            legato_above=legato_above,
-            min_confidence=min_confidence,
-            melody_part=number_or_name(melody_part),
-            melody_staff=melody_staff,
-            melody_voice=melody_voice,
-            global_tempo=global_tempo,
-            stream_to=output,
-            **running,
+            paths, realign=realign, annotations=annotations, stream_to=output, **options
         )
         failures += table.attrs["failures"]
         show_batch(table, output)

@@ -4,12 +4,12 @@ from typing import Annotated, Unpack
 
 import typer
 
-from musicrules.cli.batch_options import Labelling, batch_command
-from musicrules.cli.output import Output, reporting, show_batch
-from musicrules.cli.tune_options import Repeats, Track, TunePaths, number_or_name
+from musicrules.cli.app import command
+from musicrules.cli.options import Labelling, Output, Repeats, Track, TunePaths
+from musicrules.cli.output import reporting, show_batch
 
 
-@batch_command
+@command()
 def features(
     paths: TunePaths,
     output: Output = None,
@@ -36,7 +36,7 @@ def features(
             quantize=quantize,
             repeats=repeats,
             file_tempo=file_tempo,
-            track=number_or_name(track),
+            track=track,
             stream_to=output,
             **shared,
         )

@@ -5,16 +5,16 @@ from typing import Annotated, Unpack
 
 import typer
 
-from musicrules.cli.batch_options import Running, batch_command
-from musicrules.cli.output import Output, reporting, show_batch
+from musicrules.cli.app import command
+from musicrules.cli.options import Output, Running, argument
+from musicrules.cli.output import reporting, show_batch
 from musicrules.errors import warn_of
 
 
-@batch_command
+@command()
 def notes(
     paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="PATH...", help="Scores, recordings, folders or zip archives."),
+        list[Path], argument("PATH...", "Scores, recordings, folders or zip archives.")
     ],
     output: Output = None,
     repeats: Annotated[bool, typer.Option(help="Play a score's repeats and jumps.")] = True,

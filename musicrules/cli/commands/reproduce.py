@@ -9,7 +9,8 @@ import typer
 
 import musicrules
 from musicrules.cli.app import app
-from musicrules.cli.output import Jobs, output_option, reporting
+from musicrules.cli.options import Jobs, argument, output_option
+from musicrules.cli.output import reporting
 
 
 class Paper(StrEnum):
@@ -24,9 +25,9 @@ def reproduce(
     ],
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="[PATH]...",
-            help="widmer: the Batik and Vienna 4x22 corpora, by default the fetched ones. "
+        argument(
+            "[PATH]...",
+            "widmer: the Batik and Vienna 4x22 corpora, by default the fetched ones. "
             "folk: tunes in one folder a class, or a features table; by default the demo's tunes.",
         ),
     ] = None,

@@ -5,18 +5,15 @@ from typing import Annotated, Any
 import typer
 
 from musicrules.cli import rule_options as shared
-from musicrules.cli.app import app
-from musicrules.cli.output import Jobs, emit, reporting
-from musicrules.cli.rule_options import option
+from musicrules.cli.app import command
+from musicrules.cli.options import Jobs, option
+from musicrules.cli.output import emit, reporting
 from musicrules.errors import MusicRulesError
 from musicrules.learn.learners.registry import LEARNERS, USUAL_LEARNER
 from musicrules.learn.trust.settings import TrustSettings
 
 
-@app.command()
-@shared.with_options(
-    shared.table_options(), shared.learner_options(), shared.options_of(TrustSettings)
-)
+@command(shared.table_options(), shared.learner_options(), shared.options_of(TrustSettings))
 def rules(
     table: shared.Table,
     output: shared.RuleOutput = None,

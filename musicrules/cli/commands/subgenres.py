@@ -3,29 +3,19 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from musicrules.cli import rule_options as shared
-from musicrules.cli.app import app
+from musicrules.cli.app import command
+from musicrules.cli.options import argument, option, output_option
 from musicrules.cli.output import emit, reporting
-from musicrules.cli.rule_options import option
 from musicrules.learn.learners.subgenres.settings import SubgenreSettings
 
 
-@app.command()
-@shared.with_options(
-    shared.options_of(SubgenreSettings), shared.table_options(*shared.COLUMN_OPTIONS)
-)
+@command(shared.options_of(SubgenreSettings), shared.table_options(*shared.COLUMN_OPTIONS))
 def subgenres(
-    table: Annotated[Path, typer.Argument(metavar="TABLE", help="A features table or another.")],
+    table: Annotated[Path, argument("TABLE", "A features table or another.")],
     output: Annotated[
         Path | None,
-        typer.Option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help="A table of the tunes with their subgenres, or a rule file (.json).",
-        ),
+        output_option("FILE", "A table of the tunes with their subgenres, or a rule file (.json)."),
     ] = None,
     target: Annotated[
         list[str] | None,

@@ -3,15 +3,14 @@
 from typing import Annotated, Any
 
 from musicrules.cli import rule_options as shared
-from musicrules.cli.app import app
-from musicrules.cli.output import Jobs, print_table, reporting
-from musicrules.cli.rule_options import option
+from musicrules.cli.app import command
+from musicrules.cli.options import Jobs, option
+from musicrules.cli.output import print_table, reporting
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
 from musicrules.learn.trust.settings import TrustSettings
 
 
-@app.command()
-@shared.with_options(
+@command(
     shared.options_of(SubgroupSettings),
     shared.table_options(*shared.COLUMN_OPTIONS, "attributes", "folds", "split_by", "seed"),
     shared.options_of(TrustSettings),
