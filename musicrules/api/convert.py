@@ -41,10 +41,8 @@ def convert_tunes(
         One row a new ``file``, with its ``source``, header fields, ``notes`` and ``repairs``.
         ``attrs["failures"]`` lists the inputs that failed, which also raise a warning.
     """
-    settings, runner = (
-        TuneSettings(track, True, repeats, file_tempo),
-        Runner(jobs, scheduler, timeout),
-    )
+    settings = TuneSettings(track, True, repeats, file_tempo)
+    runner = Runner(jobs, scheduler, timeout)
     result = convert(as_list(paths), Path(output).expanduser(), settings, runner)
     write_table(result.rows, Path(output) / ACCOUNT)
     return publish(result, "convert_tunes")

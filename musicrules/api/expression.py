@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -13,6 +12,7 @@ from musicrules.collection.discovery import as_list
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.atomic import PathLike
 from musicrules.formats.sources import MusicLike
+from musicrules.learn.core.settings import taken_by
 from musicrules.pipelines.expression import tabulate_performances
 from musicrules.pipelines.performances import PerformanceSettings
 
@@ -68,19 +68,7 @@ def expression_table(
         ``attrs["alignments"]`` has a summary of each piece. ``attrs["failures"]`` lists the
         performances that failed or could not be paired, which also raise a warning.
     """
-    named_settings: dict[str, Any] = {
-        "timing_threshold": timing_threshold,
-        "running_tempo": running_tempo,
-        "velocity_threshold": velocity_threshold,
-        "staccato_below": staccato_below,
-        "legato_above": legato_above,
-        "min_confidence": min_confidence,
-        "melody_part": melody_part,
-        "melody_staff": melody_staff,
-        "melody_voice": melody_voice,
-        "global_tempo": global_tempo,
-    }
-    changes = {name: value for name, value in named_settings.items() if value is not None}
+    changes = taken_by(ExpressionSettings, locals())  # the ten parameters that are its fields
     chosen = PerformanceSettings(replace(settings or ExpressionSettings(), **changes), realign)
     runner = Runner(jobs, scheduler, timeout)
     result = tabulate_performances(as_list(paths), annotations, chosen, runner, stream_to)

@@ -59,9 +59,9 @@ def spelt_out(function: Function) -> Function:
     signature = inspect.signature(function)
     *named, rest = signature.parameters.values()
     (keywords,) = get_args(rest.annotation)
-    usual = vars(TableOptions()) | (
-        vars(SubgroupSettings()) if keywords is SubgroupKeywords else {}
-    )
+    usual = vars(TableOptions())
+    if keywords is SubgroupKeywords:
+        usual |= vars(SubgroupSettings())
     named += [
         inspect.Parameter(name, rest.KEYWORD_ONLY, default=usual.get(name), annotation=kind)
         for name, kind in get_type_hints(keywords).items()

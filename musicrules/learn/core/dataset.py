@@ -67,6 +67,11 @@ class Attribute:
         ranks = np.append(ranks, len(levels))  # for the code -1, which is missing
         return cls(name, numeric, levels, ranks.astype(np.min_scalar_type(len(levels)))[codes])
 
+    def level_counts(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """Count the rows that have each level, among ``rows`` (default all)."""
+        codes = self.codes if rows is None else self.codes[rows]
+        return np.bincount(codes, minlength=len(self.levels) + 1)[:-1]
+
     def mask(self, condition: Condition) -> np.ndarray:
         """Mark the rows that satisfy a condition on this column."""
         return np.append(self._passing_levels(condition), False).take(self.codes)
@@ -125,9 +130,8 @@ class Dataset:
         for condition in conditions:
             if condition not in self._bitsets:
                 require_columns(self.attributes, [condition.attribute])
-                self._bitsets[condition] = pack(
-                    self.attributes[condition.attribute].mask(condition)
-                )
+                attribute = self.attributes[condition.attribute]
+                self._bitsets[condition] = pack(attribute.mask(condition))
             covered &= self._bitsets[condition]
         return covered
 
@@ -151,8 +155,7 @@ class Dataset:
         """
         found: list[Condition] = []
         for name, attribute in self.attributes.items():
-            codes = attribute.codes if rows is None else attribute.codes[rows]
-            counts = np.bincount(codes, minlength=len(attribute.levels) + 1)[:-1]
+            counts = attribute.level_counts(rows)
             used = np.flatnonzero(counts)
             ops = ["=", "!="] if negations and len(used) > 2 else ["="]
             if attribute.numeric:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from musicrules.errors import require_whole
-from musicrules.progress import progress
+from musicrules.progress import track
 
 Key = TypeVar("Key")
 
@@ -16,11 +16,5 @@ def run_all(calls: Mapping[Key, Callable[[], Any]], jobs: int | None) -> dict[Ke
     if jobs is not None:
         require_whole("jobs", jobs, 1, 1024)
     threads = Parallel(jobs or -1, backend="threading", return_as="generator")
-    results = {}
-    with progress(len(calls), "Learning") as advance:
-        for key, result in zip(
-            calls, threads(delayed(call)() for call in calls.values()), strict=True
-        ):
-            results[key] = result
-            advance()
-    return results
+    results = threads(delayed(call)() for call in calls.values())
+    return dict(zip(track(calls, "Learning"), results, strict=True))

@@ -47,9 +47,8 @@ def run_subgenres(
         scope = (Condition(column, "=", name),) if column and not rows.all() else ()
         found = cluster_rules(attributes[rows], settings, nominal=choice.nominal, by=first)
         for number, conditions in enumerate(found, 1):
-            rules.append(
-                _counted(Rule(f"{name} {number}", scope + conditions), frame[chosen], rows)
-            )
+            rule = Rule(f"{name} {number}", scope + conditions)
+            rules.append(_counted(rule, frame[chosen], rows))
     if not rules:
         within = f" with the same {' and '.join(first)}" if first else ""
         raise MusicRulesError(f"no class has {settings.min_size} rows{within}; lower --min-size")

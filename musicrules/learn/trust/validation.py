@@ -1,7 +1,6 @@
 """Cross-validation of one class's rules: held-out figures and stability."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +21,6 @@ class Fold(NamedTuple):
     rules: list[Conjunction]
 
 
-def _union(masks: list[np.ndarray], size: int) -> np.ndarray:
-    return reduce(np.logical_or, masks, np.zeros(size, bool))
-
-
 def covered_by_any(data: Dataset, rules: Sequence[Conjunction]) -> np.ndarray:
     """Mark the rows that at least one of the rules covers."""
     return unpack(np.bitwise_or.reduce(data.stack(rules)), data.size)
@@ -33,12 +28,12 @@ def covered_by_any(data: Dataset, rules: Sequence[Conjunction]) -> np.ndarray:
 
 def held_out_mask(data: Dataset, folds: Sequence[Fold]) -> np.ndarray:
     """Mark each row that is covered by the rules learned without it."""
-    return _union([fold.test & covered_by_any(data, fold.rules) for fold in folds], data.size)
+    return np.any([fold.test & covered_by_any(data, fold.rules) for fold in folds], axis=0)
 
 
 def held_out_figures(task: Task, folds: Sequence[Fold]) -> dict[str, float]:
     """Pool the folds' counts, as ``held_out_precision`` and so on."""
-    tested = task.within(_union([fold.test for fold in folds], task.data.size))
+    tested = task.within(np.any([fold.test for fold in folds], axis=0))
     counts = Counts.of(held_out_mask(task.data, folds), tested)
     shares = ("precision", "coverage", "fp_rate")
     return {f"held_out_{name}": getattr(counts, name) for name in shares}

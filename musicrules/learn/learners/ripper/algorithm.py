@@ -63,12 +63,8 @@ def exception_bits(covered: int, uncovered: int, fp: int, fn: int, class_share: 
 
 def possible_tests(task: Task) -> int:
     """Count one test for each nominal value in a task's rows, and two for each number."""
-    rows = task.rows
-    return sum(
-        int(np.count_nonzero(np.bincount(each.codes[rows])[: len(each.levels)]))
-        * (1 + each.numeric)
-        for each in task.data.attributes.values()
-    )
+    rows, attributes = task.rows, task.data.attributes.values()
+    return sum(int(np.count_nonzero(a.level_counts(rows))) * (1 + a.numeric) for a in attributes)
 
 
 def ripper_rules(

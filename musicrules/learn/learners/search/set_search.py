@@ -55,35 +55,27 @@ Objective = Callable[[Coverage], np.ndarray]
 
 
 @dataclass(frozen=True)
-class _Limits:
-    """What a rule set may cost. A limit on errors that is None does not apply."""
+class Limits:
+    """The values of `SearchSettings`. A limit on errors that is None does not apply."""
 
     max_rules: int
     max_conditions: int
     max_fp_rate: float | None
     min_precision: float | None
+    beam_width: int
 
 
-def best_rule_set(
-    task: Task,
-    *,
-    max_rules: int,
-    max_conditions: int,
-    max_fp_rate: float | None,
-    min_precision: float | None,
-    beam_width: int,
-    random_state: Any,
-) -> list[Conjunction]:
-    """Give the rules, widest first; none if no rule keeps the limits. See `SearchSettings`."""
+def best_rule_set(task: Task, limits: Limits, random_state: Any) -> list[Conjunction]:
+    """Give the rules, widest first; none if no rule keeps the limits."""
     if not task.positive.any():
         return []
     rng = np.random.default_rng(random_state)
     nodes = PLCGSettings().grow(task, Context(rng, _TREE_PARTS)).nodes
-    space = GroupedSpace(task, [node for node in nodes if 0 < len(node) <= max_conditions], rng)
+    seeds = [node for node in nodes if 0 < len(node) <= limits.max_conditions]
+    space = GroupedSpace(task, seeds, rng)
     if not space.conditions:
         return []
-    limits = _Limits(max_rules, max_conditions, max_fp_rate, min_precision)
-    rules = _Search(space, limits, beam_width).run()
+    rules = _Search(space, limits).run()
     widths = space.coverage(space.covered(rules)).tp
     return [space.spell(rules[at]) for at in np.argsort(-widths, kind="stable")]
 
@@ -112,8 +104,8 @@ class _Pool:
 class _Search:
     """One search, with its present price and reserve."""
 
-    def __init__(self, space: GroupedSpace, limits: _Limits, beam_width: int) -> None:
-        self.space, self.limits, self.beam_width = space, limits, beam_width
+    def __init__(self, space: GroupedSpace, limits: Limits) -> None:
+        self.space, self.limits = space, limits
         self.odds = space.positives / max(space.negatives, 1)
         self.price = self.odds * _FIRST_LIFT
         if limits.min_precision:  # a rule of just that precision breaks even
@@ -268,7 +260,7 @@ class _Search:
             found += _extended(beam, self._priced(counts), _SHORTLIST // 2, counts)
             lenient = np.geomspace(min(self.odds, self.price), self.price, _BEAM_PRICES)
             prices = lenient[:2] if depth == 1 else lenient[1:]
-            width, chosen = self.beam_width // len(prices) + 1, []
+            width, chosen = self.limits.beam_width // len(prices) + 1, []
             for price in prices:
                 chosen += _extended(beam, counts.tp - price * counts.fp, width, counts)
             if not (beam := [rule for rule in dict.fromkeys(chosen) if len(rule) == depth]):

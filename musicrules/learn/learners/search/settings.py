@@ -40,12 +40,12 @@ class SearchSettings(Learner):
     )
 
     def learn(self, task: "Task", context: Context) -> list[Conjunction]:
-        from musicrules.learn.learners.search.set_search import best_rule_set
+        from musicrules.learn.learners.search.set_search import Limits, best_rule_set
 
         settings = values_of(self)
         if self.max_fp_rate is None and self.min_precision is None:
             settings["min_precision"] = _USUAL_PRECISION
-        return best_rule_set(task, random_state=context.seed, **settings)
+        return best_rule_set(task, Limits(**settings), context.seed)
 
     def stored(self) -> dict[str, Any]:
         """Give null for each default, as rule files of format 1 have it for this learner."""

@@ -89,8 +89,7 @@ def _divisions(data: Dataset, rows: np.ndarray, settings: SubgenreSettings) -> I
 
 def _scores(attribute: Attribute, rows: np.ndarray) -> np.ndarray:
     """Give an attribute as centred columns of total variance 1: its ranks, or its common values."""
-    codes = attribute.codes[rows]
-    counts = np.bincount(codes, minlength=len(attribute.levels) + 1)[:-1]
+    codes, counts = attribute.codes[rows], attribute.level_counts(rows)
     if attribute.numeric:
         ranks = np.cumsum(counts) - counts / 2 - counts.sum() / 2
         columns = np.append(ranks, 0)[codes, None]
@@ -132,12 +131,10 @@ def _valley(ordered: np.ndarray, settings: SubgenreSettings) -> float | None:
     depth = np.zeros(_GRID_POINTS)
     for width in (high - low) / np.array(_WINDOWS):
         if width >= 3 * np.median(steps):
-            height = np.searchsorted(values, grid + width / 2) - np.searchsorted(
-                values, grid - width / 2
-            )
-            rim = np.minimum(
-                np.maximum.accumulate(height), np.maximum.accumulate(height[::-1])[::-1]
-            )
+            starts, ends = np.searchsorted(values, [grid - width / 2, grid + width / 2])
+            height = ends - starts
+            peak_above = np.maximum.accumulate(height[::-1])[::-1]
+            rim = np.minimum(np.maximum.accumulate(height), peak_above)
             errors = (rim - height) / np.sqrt(rim + height + 1)
             depth = np.maximum(depth, errors * (is_inside & (2 * height <= rim)))
     if depth.max() == 0 or depth.max() < settings.min_gap:

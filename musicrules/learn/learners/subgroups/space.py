@@ -35,8 +35,7 @@ def _values(column: pd.Series, threshold: float | None) -> list[tuple[str, np.nd
     attribute = Attribute.encode(column.name, column, nominal=True)
     tried: Sequence[int] = range(len(attribute.levels))
     if len(tried) > MAX_VALUES:
-        sizes = np.bincount(attribute.codes)[: len(tried)]
-        tried = sorted(np.argsort(-sizes, kind="stable")[:MAX_VALUES].tolist())
+        tried = sorted(np.argsort(-attribute.level_counts(), kind="stable")[:MAX_VALUES].tolist())
     return [(attribute.levels[code], attribute.codes == code) for code in tried]
 
 
