@@ -16,7 +16,6 @@ from musicrules.learn.learners.registry import USUAL_LEARNER, choose_learners
 from musicrules.learn.problem.options import Names
 from musicrules.learn.problem.posing import Problem, pose_problem
 from musicrules.learn.runs.comparisons import compare, trace_curve
-from musicrules.learn.runs.rules import context_of
 from musicrules.learn.trust.settings import TrustSettings
 
 PRECISIONS = tuple(percent / 100 for percent in range(50, 100, 5))
@@ -111,7 +110,7 @@ def rule_tree(
     if len(problem.tasks) > 1:
         raise MusicRulesError(f"a tree is of one class; name one of {', '.join(problem.tasks)}")
     (task,) = problem.tasks.values()
-    return plcg.grow(task, context_of(problem))
+    return plcg.grow(task, problem.context)
 
 
 def _for_a_tree(

@@ -15,6 +15,7 @@ from musicrules.expression.registry import (
 )
 from musicrules.expression.table import note_table, score_table
 from musicrules.learn.problem.attributes import choose_attributes
+from musicrules.learn.problem.options import TableOptions
 from musicrules.model.score import Sign
 from musicrules.tables.schema import Table
 
@@ -80,8 +81,10 @@ def test_a_label_on_the_bass_reaches_the_melody(compose):
     assert words(table, "annotation_chord") == "I none V none"
     assert words(table, "annotation_next_chord") == "none V none -"
     assert words(table, "annotation_last_chord") == "I I V V"
-    assert len(choose_attributes(Table(table, NOTES), None, "all").names) == len(ATTRIBUTES) + 3
-    assert choose_attributes(Table(table, NOTES), None).names == [c.name for c in PAPER_ATTRIBUTES]
+    every = choose_attributes(Table(table, NOTES), None, TableOptions(attributes="all"))
+    usual = choose_attributes(Table(table, NOTES), None, TableOptions())
+    assert len(every.names) == len(ATTRIBUTES) + 3
+    assert usual.names == [c.name for c in PAPER_ATTRIBUTES]
 
 
 def test_annotations_follow_the_pass_and_fall_back_on_the_first(compose):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
 from musicrules.learn.core.dataset import holds_numbers
-from musicrules.learn.problem.options import Names
+from musicrules.learn.problem.options import Names, TableOptions
 from musicrules.tables.cells import column_key, match_column
 from musicrules.tables.schema import USUAL_TARGETS, Table
 
@@ -54,35 +54,19 @@ def find_target_column(frame: pd.DataFrame, given: str | None = None) -> str:
     raise MusicRulesError("the table has no column label or class; name one with --target")
 
 
-def choose_attributes(
-    table: Table,
-    target_column: str | None,
-    attributes: str = "paper",
-    include: Names = (),
-    ignore: Names = (),
-    nominal: Names = (),
-) -> Choice:
+def choose_attributes(table: Table, target_column: str | None, options: TableOptions) -> Choice:
     """Choose the columns that may become conditions.
 
     They are the attributes that the table's kind knows, so identifiers, metadata, measurements
     and labels stay out under any name. A user's own column may be made from those, or give the
     class away, so it stays out too, with a note. In a table of no known kind, all columns count.
-
-    Parameters
-    ----------
-    target_column
-        The column of classes, which is never an attribute.
-    attributes
-        One of the kind's sets of attributes, or ``all``.
-    include, ignore
-        Columns to add and to leave out.
-    nominal
-        Columns whose numbers are names, not amounts.
+    The column of classes is never an attribute.
     """
     frame, kind = table
     known = kind.describe(frame)
-    usual = _usual_attributes(table, attributes)
-    added, left_out = find_columns(frame, include), {target_column, *find_columns(frame, ignore)}
+    usual = _usual_attributes(table, options.attributes)
+    added = find_columns(frame, options.include)
+    left_out = {target_column, *find_columns(frame, options.ignore)}
     if target_column in added:
         raise MusicRulesError(f"{target_column} is the target, so cannot be an attribute too")
     names = [name for name in dict.fromkeys(usual + added) if name not in left_out]
@@ -100,7 +84,7 @@ def choose_attributes(
         raise MusicRulesError(f"{cause}; {note}" if unused else cause)
     if unused:
         warnings.warn(note, MusicRulesWarning, stacklevel=4)
-    named = find_columns(frame, nominal)
+    named = find_columns(frame, options.nominal)
     nominals = [n for n in names if n in named or (n in known and known[n].kind != "numeric")]
     for name in names:
         if name not in nominals and name not in known:

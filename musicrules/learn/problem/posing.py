@@ -1,7 +1,7 @@
 """A table made ready for learning: its attributes, classes, parts and units of resampling."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
 from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.task import Task, number_groups
+from musicrules.learn.learners.learner import Context
 from musicrules.learn.problem.attributes import Choice, choose_attributes, find_column, find_columns
 from musicrules.learn.problem.options import RANDOM_PARTS, ROWS, TableOptions
 from musicrules.learn.problem.targets import choose_classes
@@ -26,7 +27,7 @@ class Problem:
     target_column: str | None
     choice: Choice
     tasks: dict[str, Task]
-    parts: np.ndarray
+    context: Context
     folds: np.ndarray
     settings: dict[str, Any]
 
@@ -55,9 +56,7 @@ def pose_problem(table: Table, options: TableOptions) -> Problem:
     if split_by in frame and split_by not in find_columns(frame, options.include):
         ignore.append(str(split_by))
     partition, parts = _parts(table, options)
-    choice = choose_attributes(
-        table, column, options.attributes, options.include, ignore, options.nominal
-    )
+    choice = choose_attributes(table, column, replace(options, ignore=ignore))
     data, units = Dataset(frame[choice.names], choice.nominal), resampling_units(table, split_by)
     tasks = {name: Task(data, *masks, groups=units) for name, masks in _learnable(sides).items()}
     settings = {
@@ -75,7 +74,8 @@ def pose_problem(table: Table, options: TableOptions) -> Problem:
     if options.kind is not None:
         settings["kind"] = table.kind.name
     folds = assign_folds(len(frame) if units is None else units, options.folds, options.seed + 1)
-    return Problem(frame, table.kind, column, choice, tasks, parts, folds, settings)
+    context = Context(options.seed, parts)
+    return Problem(frame, table.kind, column, choice, tasks, context, folds, settings)
 
 
 def _learnable(sides: dict[str, Sides]) -> dict[str, Sides]:

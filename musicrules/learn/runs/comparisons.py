@@ -14,7 +14,7 @@ from musicrules.learn.problem.options import Names
 from musicrules.learn.problem.posing import Problem
 from musicrules.learn.problem.scoring import count_table
 from musicrules.learn.problem.threads import run_all
-from musicrules.learn.runs.rules import context_of, repeating
+from musicrules.learn.runs.rules import repeating
 from musicrules.learn.trust.pipeline import learn_folds
 from musicrules.learn.trust.validation import Fold, held_out_figures, held_out_mask
 
@@ -51,7 +51,7 @@ def trace_curve(
     """Grow each class's tree once, and with ``trust`` once a fold, and select at each precision."""
     tests = problem.tests if trust else []
     calls = {
-        (name, number): partial(plcg.grow, rows, context_of(problem))
+        (name, number): partial(plcg.grow, rows, problem.context)
         for name, task in problem.tasks.items()
         for number, rows in enumerate([task, *(task.within(~test) for test in tests)])
     }

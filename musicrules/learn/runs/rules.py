@@ -7,7 +7,7 @@ import numpy as np
 
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
-from musicrules.learn.learners.learner import Context, Learner
+from musicrules.learn.learners.learner import Learner
 from musicrules.learn.problem.posing import Problem
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.pipeline import Method, Repeat, judge, record
@@ -21,7 +21,7 @@ def run_learner(
 ) -> RuleSet:
     """Learn each class's rules, with their figures."""
     run = record(problem, learner.name, learner.stored(), trust)
-    tasks, context = problem.tasks, context_of(problem)
+    tasks, context = problem.tasks, problem.context
     found = run_all({name: partial(learner.learn, tasks[name], context) for name in tasks}, jobs)
     rules = [Rule.counted(name, tasks[name], tests) for name in tasks for tests in found[name]]
     summary = {
@@ -36,14 +36,10 @@ def run_learner(
     return judge(result, problem, run, method, jobs)
 
 
-def context_of(problem: Problem) -> Context:
-    return Context(problem.settings["seed"], problem.parts)
-
-
 def repeating(problem: Problem, learner: Learner, classes: Iterable[str]) -> Repeat:
     """Learn some classes again on part of the rows, one job a class."""
 
     def learn(name: str, training: np.ndarray) -> dict[str, list[Conjunction]]:
-        return {name: learner.learn(problem.tasks[name].within(training), context_of(problem))}
+        return {name: learner.learn(problem.tasks[name].within(training), problem.context)}
 
     return lambda training: [partial(learn, name, training) for name in classes]

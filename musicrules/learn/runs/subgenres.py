@@ -32,12 +32,12 @@ def run_subgenres(
     frame, kind = table
     column, classes = _classes(table, options.target)
     added, nominal = find_columns(frame, options.include), find_columns(frame, options.nominal)
+    options = replace(options, include=added, nominal=nominal)
     unfit = [n for n in (SUBGENRE, *kind.unfit_for_clustering) if n in frame and n not in added]
     left_out = list(dict.fromkeys([*find_columns(frame, options.ignore), *unfit]))
     first = [] if by in ("none", ["none"]) else find_columns(frame, by)
     used_anyway = [name for name in first if kind.columns and name not in {*kind.by_name, *added}]
-    ignore = [*left_out, *used_anyway]
-    choice = choose_attributes(table, column, include=added, ignore=ignore, nominal=nominal)
+    choice = choose_attributes(table, column, replace(options, ignore=[*left_out, *used_anyway]))
     if by is None:
         first = [name for name in kind.cluster_within if name in choice.names]
     attributes = frame[list(dict.fromkeys([*choice.names, *first]))]
