@@ -10,7 +10,9 @@ from musicrules.theory.line import Line, count_between
 
 _LEVELS = {"ppp": 1, "pp": 2, "p": 3, "mp": 4, "mf": 5, "f": 6, "ff": 7, "fff": 8}
 _DYNAMIC = re.compile(r"(?P<stress>[sr]f+z?|f+z|f(?=p)|)(?P<level>m?(p+|f+)|)")
-_SLOWER = re.compile(r"\b(rit|rall|calando|mancando|smorz|morendo|allarg|retenu|cedez|slent)", re.I)
+_SLOWER = re.compile(
+    r"\b(rit(\b|ard|en)|rall|calando|mancando|smorz|morendo|allarg|retenu|cedez|slent)", re.I
+)
 _FASTER = re.compile(r"\b(accel|string|stretto|affrett|animando|pressez)", re.I)
 _WORD_REACH_BARS = 4  # how long "cresc." lasts at most; "rit." lasts half as long
 

@@ -45,7 +45,10 @@ class Line:
 
     @cached_property
     def rest_after(self) -> np.ndarray:
-        return (self.span - self.duration).clip(0)
+        """The rest up to the next note; for the last note, up to the final bar line."""
+        last_bar = self.score.bars[-1]
+        until = np.append(self.onset[1:], last_bar["start_tick"] + last_bar["length_tick"])
+        return (until - self.onset - self.duration).clip(0)
 
     @cached_property
     def others(self) -> ScoreNotes:
