@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.model.alignment import Alignment, Link
+from musicrules.tables.frames import TEXT
 
 
 def link_table(alignment: Alignment) -> pd.DataFrame:
@@ -12,20 +13,20 @@ def link_table(alignment: Alignment) -> pd.DataFrame:
     played = alignment.performance.notes[links["performance_row"]]
     written, struck = rows >= 0, links["performance_row"] >= 0
 
-    def where(known: np.ndarray, values: np.ndarray, dtype: str = "float64") -> pd.Series:
+    def where(known: np.ndarray, values: np.ndarray, dtype: object = "float64") -> pd.Series:
         return pd.Series(values, dtype=dtype).where(known)
 
     return pd.DataFrame(
         {
             "kind": np.array([kind.name.lower() for kind in Link])[links["kind"]],
-            "score_id": where(written, notes["id"], "str"),
+            "score_id": where(written, notes["id"], TEXT),
             "pass": where(written, notes["pass"], "Int64"),
             "pitch": np.where(struck, played["pitch"], notes["pitch"]).astype(np.int64),
             "onset_sec": where(struck, played["onset_sec"]),
             "confidence": links["confidence"].round(4),
             "offset_sec": where(struck, played["offset_sec"]),
             "velocity": where(struck, played["velocity"]),
-            "bar": where(written, score.bars["number"][notes["bar"]], "str"),
+            "bar": where(written, score.bars["number"][notes["bar"]], TEXT),
             "onset_quarter": where(written, score.onset_quarter[rows]),
         }
     )

@@ -9,7 +9,7 @@ from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike
 from musicrules.kinds import KINDS
 from musicrules.tables.cells import column_key
-from musicrules.tables.frames import to_arrow, typed_frame
+from musicrules.tables.frames import to_arrow, to_frame, typed_frame
 from musicrules.tables.io import load_table, save_table
 from musicrules.tables.recognition import recognise
 from musicrules.tables.schema import OTHER, Kind, Table, TableKind
@@ -51,7 +51,7 @@ def _read(table: PathLike | pd.DataFrame, kind: TableKind | None) -> Table:
         return _NAMES | _types(kind or recognise(header, KINDS))
 
     if isinstance(table, str | os.PathLike):
-        table = load_table(table, types).to_pandas()
+        table = to_frame(load_table(table, types))
     if not isinstance(table, pd.DataFrame):
         raise MusicRulesError(f"a table is a path or a DataFrame, not a {type(table).__name__}")
     kind = kind or recognise(table.columns.tolist(), KINDS, table)

@@ -18,6 +18,7 @@ from musicrules.batch.schemas import common_schema, conform, join_tables
 from musicrules.errors import BatchError, MusicRulesError, warn
 from musicrules.files.atomic import PathLike, check_output
 from musicrules.tables import TABLE_SUFFIXES
+from musicrules.tables.frames import to_frame
 from musicrules.tables.io import save_table
 
 _BATCH_BYTES = 2**24
@@ -107,8 +108,8 @@ def _batches(parts: Iterable[Part], schema: pa.Schema) -> Iterator[pa.Table]:
 
 def _deliver(tables: Iterable[pa.Table], destination: Path | None) -> pd.DataFrame:
     if destination is None:
-        return pa.concat_tables(tables).to_pandas()
+        return to_frame(pa.concat_tables(tables))
     rest = iter(tables)
     first = next(rest)
     save_table(chain([first], rest), destination)
-    return first.schema.empty_table().to_pandas()
+    return to_frame(first.schema.empty_table())

@@ -13,6 +13,7 @@ from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 from musicrules.model.unfolding import as_played
+from musicrules.tables.frames import TEXT
 from musicrules.theory.line import Line, first_of
 from musicrules.theory.sections import Sections, override_tempo, played_sections, unplayed_sections
 from musicrules.theory.timeline import span_at
@@ -94,7 +95,7 @@ def _frame(columns: dict[str, np.ndarray], rows: np.ndarray) -> pd.DataFrame:
     """Order the columns as the registry does, with any annotations after the attributes."""
     names = sorted(columns, key=lambda name: _PLACES.get(name, _PLACES["velocity"] - 0.5))
     typed = {
-        name: pd.array(columns[name], "str") if columns[name].dtype == object else columns[name]
+        name: pd.array(columns[name], TEXT) if columns[name].dtype == object else columns[name]
         for name in names
     }
     return pd.DataFrame(typed, index=rows)

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from musicrules.collection.labels import Labels
 
 _COLUMNS = {
-    **dict.fromkeys(("finding", "file", "label", "other_file", "other_label"), "str"),
+    **dict.fromkeys(("finding", "file", "label", "other_file", "other_label"), None),
     "similarity": "float64",
     "tunes": "Int64",
-    "detail": "str",
+    "detail": None,
 }
 
 
@@ -43,6 +43,8 @@ def check_tunes(
 ) -> "BatchResult[pd.DataFrame]":
     import pandas as pd  # workers load this module, and need no pandas
 
+    from musicrules.tables.frames import TEXT
+
     settings = TuneSettings(track, label_field=labeller.field)
     result = runner.each(partial(_inspect, settings), sources, "Checking")
     named = {source.file: source for source in sources}
@@ -55,7 +57,8 @@ def check_tunes(
         *_gaps(tunes),
         *({"finding": "unused_label_row", "file": name} for name in labeller.unused_rows),
     ]
-    return result.with_rows(pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS))
+    dtypes = {name: dtype or TEXT for name, dtype in _COLUMNS.items()}
+    return result.with_rows(pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes))
 
 
 def _inspect(settings: TuneSettings, source: Source) -> _Read:

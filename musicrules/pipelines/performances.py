@@ -16,7 +16,7 @@ from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import note_table
 from musicrules.model.score import Score
 from musicrules.pipelines.aligning import Aligned, align_files
-from musicrules.tables.frames import to_arrow
+from musicrules.tables.frames import to_arrow, to_frame
 from musicrules.tables.io import load_sheet
 from musicrules.tables.values import typed_table
 
@@ -69,7 +69,7 @@ def _annotations(files: PerformanceFiles) -> pd.DataFrame | None:
         sheet = load_sheet(files.annotations.path or files.annotations.file)
         # In an analysis "V" and "v" differ on purpose, and numbers stand among other labels.
         with warnings.catch_warnings(action="ignore"):
-            return typed_table(sheet, {}).to_pandas()
+            return to_frame(typed_table(sheet, {}))
     except MusicRulesError as error:
         raise MusicRulesError(f"its annotations {failure(files.annotations.file, error)}") from None
 

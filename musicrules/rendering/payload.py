@@ -14,6 +14,7 @@ from musicrules.expression.classes import class_rows
 from musicrules.expression.dimensions import DIMENSION_OF, SHAPINGS
 from musicrules.expression.registry import PAPER_ATTRIBUTES
 from musicrules.learn.core.rules import RuleSet
+from musicrules.tables.frames import TEXT
 
 FORMAT = 1
 NOTES_PER_RULE = 200  # keeps a file of thirty rules to about half a megabyte
@@ -49,7 +50,7 @@ def _encode(column: pd.Series) -> dict[str, list]:
 
 def _decode(column: dict[str, list]) -> pd.Series:
     values = column["values"]
-    kind = "str" if any(isinstance(value, str) for value in values) else float
+    kind = TEXT if any(isinstance(value, str) for value in values) else float
     return pd.Series([*values, None], dtype=kind).take(column["index"]).reset_index(drop=True)
 
 

@@ -15,6 +15,7 @@ from musicrules.expression.dimensions import SHAPINGS
 from musicrules.expression.registry import ANNOTATION_PREFIX
 from musicrules.learn.core.rules import Rule, RuleSet, laplace
 from musicrules.rendering.payload import RENDERED_CLASSES, training_notes
+from musicrules.tables.frames import TEXT
 
 NEIGHBOURS = 3  # as in the paper's footnote
 _CHUNK = 2000  # notes at a time, which bounds the matrix of distances
@@ -46,8 +47,8 @@ def plan_expression(melody: pd.DataFrame, rules: RuleSet) -> pd.DataFrame:
         warnings.warn(message, MusicRulesWarning, stacklevel=3)
     covers = rules.covers(melody.assign(**dict.fromkeys(absent, np.nan)))
     # The last entry is for the notes that no rule decides.
-    targets = pd.array([*(rule.target for rule in rules), None], "str")
-    bodies = pd.array([*(rule.body for rule in rules), None], "str")
+    targets = pd.array([*(rule.target for rule in rules), None], TEXT)
+    bodies = pd.array([*(rule.body for rule in rules), None], TEXT)
     columns, results = {}, {}
     for label, shaping in SHAPINGS.items():
         deciding, amounts = _decide(melody, rules, covers, shaping)
@@ -96,7 +97,7 @@ def nearest_mean(notes: pd.DataFrame, examples: pd.DataFrame, amounts: np.ndarra
             both = np.concatenate([notes[name].to_numpy(float), examples[name].to_numpy(float)])
             both /= examples[name].max() - examples[name].min() or 1
         else:
-            both = pd.factorize(pd.concat([notes[name], examples[name]]).astype("str"))[0]
+            both = pd.factorize(pd.concat([notes[name], examples[name]]).astype(TEXT))[0]
         pairs.append(np.split(both.astype(np.float32), [len(notes)]))
     means = []
     for start in range(0, len(notes), _CHUNK):

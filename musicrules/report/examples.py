@@ -15,6 +15,7 @@ from musicrules.folk.features.registry import FEATURES
 from musicrules.report.bars import bars_around, opening_bars
 from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
 from musicrules.report.originals import Originals, cell, is_there
+from musicrules.tables.frames import TEXT
 
 _MOST_PERFORMANCES = 40
 """Examples come from this many performances where they can, since each has to be read."""
@@ -76,7 +77,7 @@ class Examples:
         self.moved = [path for path in self.files if not is_there(path)]
         self.problems: dict[str, str] = {}
         self._sources = files["source_file"]
-        lone = self._sources.astype("str").str.lower().str.endswith(".match", na=False)
+        lone = self._sources.astype(TEXT).str.lower().str.endswith(".match", na=False)
         has_score = lone | ~files["score_file"].isin(self.moved)
         has_source = self._sources.notna() & ~self._sources.isin(self.moved)
         self._usable = (has_source & has_score).to_numpy()

@@ -28,6 +28,7 @@ from musicrules.report.examples import Examples
 from musicrules.report.excerpts import Excerpt
 from musicrules.report.markup import template
 from musicrules.report.subject import Subject
+from musicrules.tables.frames import TEXT
 
 MAX_EXCERPTS = 240
 MAX_DISTRIBUTIONS = 12
@@ -158,7 +159,7 @@ def _distributions(subject: Subject, entries: list[_Entry]) -> dict[str, str]:
     for name in names[:MAX_DISTRIBUTIONS]:
         table = pd.DataFrame({name: subject.frame[name], f"{name} by": subject.labels}).dropna()
         if name in subject.rules.settings.get("nominal", ()) and holds_numbers(table[name]):
-            table[name] = table[name].astype("str")
+            table[name] = table[name].astype(TEXT)
         if len(table):
             limit = subject.rules.thresholds.get(name)
             plot = partial(plots.distribution, table, name, by=f"{name} by", threshold=limit)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -10,6 +11,19 @@ from musicrules.errors import MusicRulesError
 from musicrules.tables.cells import Sheet
 from musicrules.tables.schema import Kind
 from musicrules.tables.values import known_spellings, typed_table
+
+TEXT = (
+    pd.StringDtype("pyarrow_numpy")
+    if pd.__version__.startswith("2.2.")
+    else pd.StringDtype("pyarrow", na_value=np.nan)
+)
+"""The dtype of text, with NaN for a missing value. pandas 3 calls it ``str``, but under that name
+pandas 2 turns a missing value into the text "nan" or "None"."""
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """Convert a table, giving its text the dtype ``TEXT`` on every version of pandas."""
+    return table.to_pandas(types_mapper={pa.string(): TEXT, pa.large_string(): TEXT}.get)
 
 
 def to_arrow(frame: pd.DataFrame) -> pa.Table:
@@ -55,7 +69,7 @@ def typed_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     if not wrong:
         return frame
     typed = typed_table(frame_sheet(frame[wrong].reset_index(drop=True), "the table"), kinds)
-    return frame.assign(**dict(typed.to_pandas().set_axis(frame.index).items()))
+    return frame.assign(**dict(to_frame(typed).set_axis(frame.index).items()))
 
 
 def _has_kind(column: pd.Series, kind: Kind) -> bool:
