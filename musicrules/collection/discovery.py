@@ -15,7 +15,7 @@ from typing import Any
 from musicrules.collection.source import Source, numbered, open_archive, storable
 from musicrules.errors import MusicRulesError, failure, some, warn
 from musicrules.formats.registry import FORMAT_OF, FORMATS, MUSIC_SUFFIXES, TUNE_SUFFIXES, load
-from musicrules.formats.sources import MusicLike, read_music
+from musicrules.formats.sources import Blob, Movement, MusicLike, holds_pieces, read_music
 from musicrules.model.alignment import Alignment
 
 Inputs = MusicLike | Iterable[MusicLike]
@@ -45,7 +45,7 @@ def find_sources(inputs: Inputs, suffixes: Collection[str] = TUNE_SUFFIXES) -> l
     """List the pieces in paths and objects: in the order given, and by name within a folder.
 
     A path is a file, a folder, a zip archive, a pattern such as ``*.mid``, ``x.zip/member`` or
-    ``book.abc#KEY``. In folders and archives only files with these ``suffixes`` count. What is
+    ``file#KEY``. In folders and archives only files with these ``suffixes`` count. What is
     missing or unreadable is listed too, and fails when it is read.
     """
     given = as_list(inputs)
@@ -64,10 +64,13 @@ def find_sources(inputs: Inputs, suffixes: Collection[str] = TUNE_SUFFIXES) -> l
 
 def find_again(source_file: str, file: str = "") -> Source:
     """Find the piece behind a row from its ``source_file`` and, for a book, its ``file``."""
+    name, _, key = file.rpartition("#")
+    if holds_pieces(name) and key.isdecimal():
+        return find_sources(f"{source_file}#{key}", MUSIC_SUFFIXES)[0]
     sources = find_sources(source_file, MUSIC_SUFFIXES)
     in_book = (s for s in sources if s.tune and file.endswith(f"#{s.tune.key}"))
     missing = Source(file or source_file, problem="this tune is no longer in its book")
-    return next(in_book, missing) if file and sources[0].tune else sources[0]
+    return next(in_book, missing) if file and _key(sources[0]) else sources[0]
 
 
 def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
@@ -103,11 +106,13 @@ def _at_path(given: str, suffixes: Collection[str]) -> list[Source]:
 
 
 def _within_file(path: Path, suffixes: Collection[str]) -> list[Source]:
-    """Resolve ``book.abc#KEY`` and ``x.zip/member``."""
+    """Resolve ``book.abc#KEY``, ``sonata.mei#2`` and ``x.zip/member``."""
     book, _, key = path.name.rpartition("#")
-    known = FORMAT_OF.get(PurePath(book).suffix.lower())
-    if (known and known.splitter) or book.lower().endswith(".txt"):
-        tunes = [source for source in _at_path(str(path.with_name(book)), suffixes) if source.tune]
+    if holds_pieces(book) or book.lower().endswith(".txt"):
+        found = _at_path(str(path.with_name(book)), suffixes)
+        tunes = [source for source in found if _key(source)]
+        if not tunes and holds_pieces(book):
+            return [_movement(source, key) for source in found]
         missing = [Source(storable(path.name), problem="the book has no such tune")] * bool(tunes)
         return [source for source in tunes if source.tune and source.tune.key == key] or missing
     for archive in path.parents:
@@ -116,6 +121,18 @@ def _within_file(path: Path, suffixes: Collection[str]) -> list[Source]:
             members = _members(_on_disk(archive.name, str(archive)))
             return _contents((m for m in members if f"{m.member}/".startswith(wanted)), suffixes)
     return []
+
+
+def _key(source: Source) -> str:
+    return source.tune.key if source.tune else ""
+
+
+def _movement(score: Source, key: str) -> Source:
+    try:
+        movement = Movement(Blob(score.source_file, score.read_bytes()), key)
+    except MusicRulesError as error:
+        return replace(score, problem=failure("", error).error)
+    return replace(score, file=f"{score.file}#{key}", tune=movement)
 
 
 def _walk(root: str) -> Iterator[Source]:
@@ -212,7 +229,9 @@ def _book_tunes(book: Source, splitter: str) -> list[Source]:
     except MusicRulesError as error:
         return [replace(book, problem=failure("", error).error)]
     size = book.size // max(len(tunes), 1)
-    found = [replace(book, file=f"{book.file}#{t.key}", size=size, tune=t) for t in tunes]
+    found = [
+        replace(book, file=book.file + f"#{t.key}" * bool(t.key), size=size, tune=t) for t in tunes
+    ]
     return found or [replace(book, problem="no tunes in this book")]
 
 
@@ -230,4 +249,4 @@ def _name_below(source: Source, depth: int) -> str:
     if not source.path:
         return source.file
     file = "/".join(PurePath(source.source_file).parts[depth:])
-    return unicodedata.normalize("NFC", f"{file}#{source.tune.key}" if source.tune else file)
+    return unicodedata.normalize("NFC", f"{file}#{key}" if (key := _key(source)) else file)

@@ -5,7 +5,8 @@ fractions. A bar is as long as its longest part.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import lcm, nan
@@ -15,14 +16,25 @@ import numpy as np
 
 from musicrules.errors import MAX_BARS, MAX_NOTES, MAX_TICK, ReadError
 from musicrules.formats.words import jump_sign, marking_kind, opens_trio
-from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Mark, Score, Sign, upbeat_leads
+from musicrules.model.score import (
+    BAR,
+    FREE,
+    MARKING,
+    Mark,
+    Metre,
+    Score,
+    Sign,
+    blank_notes,
+    nearest_key,
+    upbeat_leads,
+)
 from musicrules.theory.timeline import span_at
 
 Time = int | Fraction
 Place = tuple[int, Time]
 """A bar's index and the time since its start."""
-NoteDraft = tuple[str, int, Time, Time, int, int, int, int, int]
-"""Id ("" if none), bar, offset, duration, pitch, alter, staff, voice and marks."""
+NoteDraft = tuple[str, int, Time, Time, float, float, int, int, int]
+"""Id ("" if none), bar, offset, duration, exact pitch, exact alter, staff, voice and marks."""
 
 MAX_TICKS_PER_QUARTER = 2**30
 MAX_PARTS = 1000
@@ -49,7 +61,10 @@ class MarkingDraft(NamedTuple):
 
 @dataclass
 class PartDraft:
-    """One part. The dictionaries hold what changes, by the index of the bar."""
+    """One part. The dictionaries hold what changes, by the index of the bar.
+
+    ``syllables`` go by the index in ``notes``, and ``repairs`` counts each kind of repair.
+    """
 
     name: str = ""
     numbers: list[str] = field(default_factory=list)
@@ -57,11 +72,17 @@ class PartDraft:
     notes: list[NoteDraft] = field(default_factory=list)
     markings: list[MarkingDraft] = field(default_factory=list)
     signs: list[tuple[Place, Sign]] = field(default_factory=list)
-    metres: dict[int, tuple[int, int]] = field(default_factory=dict)
+    metres: dict[int, Metre] = field(default_factory=dict)
     keys: dict[int, tuple[int, str]] = field(default_factory=dict)
     times: dict[int, int] = field(default_factory=dict)
     brackets: dict[int, int] = field(default_factory=dict)
     bracket_ends: set[int] = field(default_factory=set)
+    syllables: dict[int, str] = field(default_factory=dict)
+    repairs: Counter[str] = field(default_factory=Counter)
+
+    def leave_out(self, notes: str, count: int = 1) -> None:
+        """Account for notes of the file that will not be in the score, such as "ossia notes"."""
+        self.repairs[f"left out {notes}"] += count
 
     def add_words(self, text: str, place: Place, staff: int = 0, tempo: float = nan) -> None:
         """Record words and a tempo in quarters a minute, and any jump that the words ask for."""
@@ -107,6 +128,11 @@ class PartDraft:
         return endings
 
 
+def repair_lines(counts: Mapping[str, int]) -> tuple[str, ...]:
+    """Word the repairs that were made, each with its count."""
+    return tuple(f"{repair} ({count})" for repair, count in counts.items() if count)
+
+
 def assemble(
     name: str,
     parts: Sequence[PartDraft],
@@ -127,7 +153,8 @@ def assemble(
     _check_bar_lines(name, parts, units_per_quarter)
     grid = _Grid(name, parts, units_per_quarter)
     notes = np.concatenate([_notes(grid, part, index) for index, part in enumerate(parts)])
-    renamed = _make_ids_unique(notes)
+    mended = sum((part.repairs for part in parts), Counter[str]())
+    mended["renamed notes whose id was taken"] = _make_ids_unique(notes)
     markings = np.concatenate([_markings(grid, part, index) for index, part in enumerate(parts)])
     bars = grid.bars
     _place_signs(grid, parts)
@@ -141,7 +168,7 @@ def assemble(
         markings[np.argsort(markings["onset_tick"], kind="stable")],
         tuple(part.name for part in parts),
         metadata={key: value for key, value in metadata.items() if value},
-        repairs=(*repairs, *([f"renamed {renamed} notes whose id was taken"] if renamed else [])),
+        repairs=(*repairs, *repair_lines(mended)),
     )
 
 
@@ -151,7 +178,7 @@ def _check_bar_lines(name: str, parts: Sequence[PartDraft], units_per_quarter: i
     for part in parts if len(parts) > 1 else ():
         beats, unit = 0, 0
         for bar, length in enumerate(part.lengths):
-            beats, unit = part.metres.get(bar, (beats, unit))
+            beats, unit, *_ = part.metres.get(bar, (beats, unit))
             is_full = beats and length * unit == 4 * units_per_quarter * beats
             if is_full and full_bars.setdefault(bar, length) != length:
                 cause = "the parts have bars of different lengths; all must share their bar lines"
@@ -216,23 +243,28 @@ def _written_bars(parts: Sequence[PartDraft]) -> np.ndarray:
     endings = next((part.endings() for part in parts if part.brackets), {})
     times = {row: count for part in parts for row, count in part.times.items()}
     records = []
-    metre, key = (0, 0), (0, None)
+    metre, key = FREE, (0, None)
     for row, number in enumerate(numbers):
         metre, key = metres.get(row, metre), keys.get(row, key)  # type: ignore[assignment]
-        records.append((number, 0, 0, 0, *metre, *key, 0, times.get(row, 2), endings.get(row, 0)))
+        form = (0, times.get(row, 2), endings.get(row, 0))
+        records.append((number, 0, 0, 0, metre.beats, metre.unit, *key, *form, metre.grouping))
     return np.array(records, BAR)
 
 
 def _notes(grid: _Grid, part: PartDraft, index: int) -> np.ndarray:
-    notes = np.zeros(len(part.notes), SCORE_NOTE)
+    notes = blank_notes(len(part.notes))
     if not part.notes:
         return notes
-    ids, bars, offsets, durations, *rest = zip(*part.notes, strict=True)
-    notes["id"], notes["pass"], notes["part"] = ids, 1, index + 1
+    ids, bars, offsets, durations, pitches, alters, *rest = zip(*part.notes, strict=True)
+    notes["id"], notes["part"] = ids, index + 1
     notes["bar"], notes["onset_tick"] = grid.locate(bars, offsets)
     notes["duration_tick"] = grid.ticks(durations)
-    for column, values in zip(("pitch", "alter", "staff", "voice", "marks"), rest, strict=True):
-        notes[column] = values
+    notes["staff"], notes["voice"], notes["marks"] = rest
+    exact = np.array(pitches, float)
+    notes["pitch"] = nearest_key(exact)
+    notes["detune"] = exact - notes["pitch"]
+    notes["alter"] = nearest_key(np.array(alters, float) - notes["detune"])
+    notes["syllable"][list(part.syllables)] = list(part.syllables.values())
     sounding = notes["pitch"] != REST
     if not all(ids):
         # partitura's numbering, so that match files made with it name the same notes:

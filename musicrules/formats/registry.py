@@ -14,7 +14,10 @@ Content = Literal["notation", "sequence", "recording", "match"]
 
 
 class BookPiece(Protocol):
-    """One piece of a file that holds several, not yet parsed. Users call it ``file#key``."""
+    """One piece of a file that holds several, not yet parsed. Users call it ``file#key``.
+
+    The key is empty if the file holds nothing else, and the piece then goes by the file's name.
+    """
 
     @property
     def key(self) -> str: ...
@@ -75,6 +78,25 @@ FORMATS = (
 )
 """Of one score in several formats the earliest is used, so those whose notes have ids lead."""
 
+_NOT_READ = {
+    ".mscz .mscx": "a MuseScore file; in MuseScore, choose File > Export and save it as MusicXML",
+    ".sib": "a Sibelius file; in Sibelius, choose File > Export > MusicXML",
+    ".mus .musx": "a Finale file; in Finale, choose File > Export > MusicXML",
+    ".dorico .cap .capx .nwc .nwctxt .enc .ove .gp .gp3 .gp4 .gp5 .gpx .ptb .tef": (
+        "a notation program's own file; open it there and export it as MusicXML"
+    ),
+    ".ly": "a LilyPond source; give it a \\midi block, and use the MIDI file that LilyPond writes",
+    ".wav .mp3 .flac .ogg .oga .opus .m4a .aac .aif .aiff .wma": (
+        "audio, which holds no notes; transcribe it to MIDI first, with a program made for that"
+    ),
+    ".pdf .png .jpg .jpeg .tif .tiff": (
+        "a picture of a page; turn it into MusicXML first, with a program such as Audiveris"
+    ),
+    ".rar .7z .tar .tgz .gz .bz2 .xz": "an archive other than zip; unpack it first",
+}
+UNREAD = {suffix: advice for suffixes, advice in _NOT_READ.items() for suffix in suffixes.split()}
+"""For each extension that people have music in and that is not read: what it is, and what to do."""
+
 FORMAT_OF = {suffix: known for known in FORMATS for suffix in known.suffixes}
 MUSIC_SUFFIXES = tuple(FORMAT_OF)
 TUNE_CONTENTS: tuple[Content, ...] = ("notation", "sequence")
@@ -85,6 +107,12 @@ def content_of(suffix: str) -> Content | None:
     """Say what files with this extension hold; None if they are no music."""
     known = FORMAT_OF.get(suffix.lower())
     return known.holds if known else None
+
+
+def advice_for(suffix: str) -> str:
+    """Say why files with this extension are not read, and what to do."""
+    unknown = f"not a known kind of music file ({', '.join(FORMAT_OF)})"
+    return f"this is {UNREAD[suffix.lower()]}" if suffix.lower() in UNREAD else unknown
 
 
 def format_names(*contents: Content) -> str:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
-from musicrules.errors import MAX_FILE_BYTES, ReadError
-from musicrules.formats.registry import FORMAT_OF, load
+from musicrules.errors import MAX_FILE_BYTES, ReadError, some
+from musicrules.formats.registry import FORMAT_OF, advice_for, content_of, load
 from musicrules.model.alignment import Alignment
+from musicrules.model.movements import movement_of
 from musicrules.model.performance import Performance
 from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
@@ -30,6 +31,18 @@ class Blob:
     data: bytes
 
 
+@dataclass(frozen=True)
+class Movement:
+    """The movement ``key`` of a score, as a ``BookPiece``."""
+
+    file: Blob
+    key: str
+    title: str = ""
+
+    def read(self) -> Score:
+        return movement_of(read_score(self.file), self.key)
+
+
 MusicLike: TypeAlias = Union[str, os.PathLike[str], "Stream", "MidiFile", "PrettyMIDI", Music, Blob]
 """What may be passed as one piece of music: a path, another library's object, or one of ours."""
 
@@ -45,16 +58,22 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
 
 
 def read_music(source: MusicLike) -> Music:
-    """Read a path, a :class:`Blob`, or a music21, mido or pretty_midi object as what it is."""
+    """Read a path, a :class:`Blob`, or a music21, mido or pretty_midi object as what it is.
+
+    ``file#key`` is one piece of a book, or one movement of a score.
+    """
     if isinstance(source, Music):
         return source
     if isinstance(source, str | os.PathLike):
+        file, _, key = str(source).rpartition("#")
+        if holds_pieces(file) and key and not os.path.lexists(source):
+            return _read_piece(Blob(file, read_bytes(file)), key)
         source = Blob(str(source), read_bytes(source))
     if not isinstance(source, Blob):
         return _read_object(source)
     suffix = PurePath(source.name).suffix.lower()
     if suffix not in FORMAT_OF:
-        raise ReadError(source.name, f"not a known kind of music file ({', '.join(FORMAT_OF)})")
+        raise ReadError(source.name, advice_for(suffix))
     return load(FORMAT_OF[suffix].reader)(source.data, source.name)
 
 
@@ -76,6 +95,23 @@ def read_performance(source: MusicLike) -> Performance:
     if isinstance(music, Score):
         raise ReadError(music.name, "this is a score, and a recording is needed")
     return music.performance if isinstance(music, Alignment) else music
+
+
+def holds_pieces(file: str) -> bool:
+    """Tell whether ``#key`` after this file's name would choose a piece or a movement."""
+    return content_of(PurePath(file).suffix) == "notation"
+
+
+def _read_piece(file: Blob, key: str) -> Score:
+    splitter = FORMAT_OF[PurePath(file.name).suffix.lower()].splitter
+    pieces = (
+        {piece.key: piece for piece in load(splitter)(file.data, file.name)} if splitter else {}
+    )
+    if key in pieces:
+        return pieces[key].read()
+    if any(pieces):
+        raise ReadError(file.name, f"there is no piece {key}: the file has {some(list(pieces))}")
+    return Movement(file, key).read()
 
 
 def _is_instance(source: Any, module: str, name: str) -> bool:

@@ -19,7 +19,7 @@ from musicrules.formats.drafts import (
     Time,
     assemble,
 )
-from musicrules.model.score import Mark, Score, Sign
+from musicrules.model.score import Mark, Metre, Score, Sign
 
 _MARK_OF_CLASS = {
     "Staccatissimo": Mark.STACCATISSIMO,
@@ -138,7 +138,8 @@ class _PartReader:
         if "GeneralNote" in classes and "Harmony" not in classes:
             self._read_notes(element, place, voice)
         elif "TimeSignature" in classes:
-            part.metres.setdefault(bar + (offset > 0), (element.numerator, element.denominator))
+            metre = Metre(element.numerator, element.denominator)
+            part.metres.setdefault(bar + (offset > 0), metre)
         elif "KeySignature" in classes and element.sharps is not None:
             known = part.keys.get(bar + (offset > 0), (element.sharps, ""))
             mode = getattr(element, "mode", None) or ""

@@ -31,9 +31,15 @@ class _Repeat:
     """The ending to play after a da capo."""
 
 
-def _movement_starts(score: Score) -> set[int]:
-    """Where, after a double bar, the bar numbers start again or both metre and tempo are new."""
+def movement_starts(score: Score) -> set[int]:
+    """The first bars of the later movements.
+
+    Unless the file states them, they follow a double bar where the bar numbers start again or both
+    metre and tempo are new.
+    """
     bars, markings = score.bars, score.markings
+    if stated := set(np.flatnonzero(bars["signs"] & Sign.MOVEMENT).tolist()):
+        return stated - {0}
     worded = set(markings["bar"][(markings["kind"] == "tempo") & (markings["text"] != "")].tolist())
     numbers, metres = bars["number"], bars[["beats", "beat_unit"]]
     return {
@@ -80,7 +86,7 @@ def _with_endings(
 
 def _repeats(score: Score) -> list[_Repeat]:
     signs, endings, times = (score.bars[name].tolist() for name in ("signs", "endings", "times"))
-    groups, movements = _ending_groups(endings), _movement_starts(score)
+    groups, movements = _ending_groups(endings), movement_starts(score)
     has_jump = any(sign & _GOING_BACK for sign in signs)
     repeats: list[_Repeat] = []
     open_starts: list[int] = []
@@ -117,7 +123,7 @@ def jump_targets(score: Score) -> dict[int, int]:
     """Map each bar that ends in da capo, dal segno or "to coda" to the bar that it leads to."""
     signs = score.bars["signs"].tolist()
     targets: dict[int, int] = {}
-    movements = _movement_starts(score)
+    movements = movement_starts(score)
     segno = coda = None
     movement = top = 0
     for row, sign in enumerate(signs):

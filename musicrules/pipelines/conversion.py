@@ -84,7 +84,7 @@ def _file_names(sources: list[Source]) -> list[str]:
     names = []
     for source in sources:
         file, key = source.file, ""
-        if source.tune:
+        if source.tune and source.tune.key:
             file, key = source.file.rpartition("#")[0], f"_{source.tune.key}"
         *folders, last = file.split("/")
         parts = [re.sub(r"(?i)\.zip$", "", part) for part in folders if part]

@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
-from musicrules.model.score import BAR, SCORE_NOTE, Score
+from musicrules.model.score import BAR, Score, blank_notes
 from musicrules.model.tune import Tune
 from musicrules.theory.metre import COMMON_TIME, bar_ticks
 from musicrules.theory.spelling import respelled
@@ -44,13 +44,14 @@ def tune_score(tune: Tune) -> Score:
         _, fifths, minor = max((key for key in keys if key[0] <= start), default=(0, 0, False))
         printed = str(number + (not tune.lead_tick))
         mode = "minor" if minor else "" if keys else None
-        rows.append((printed, start, full - lead, lead, *metre, fifths, mode, 0, 0, 0))
+        rows.append((printed, start, full - lead, lead, *metre, fifths, mode, 0, 0, 0, ""))
     bars = np.array(rows, BAR)
     heard = tune.notes[tune.notes["onset_tick"] < bars["length_tick"].sum()]
-    notes = np.ones(len(heard), SCORE_NOTE)  # the first pass, part, staff and voice
+    notes = blank_notes(len(heard))
+    notes["part"] = notes["staff"] = notes["voice"] = 1
     for name in ("onset_tick", "duration_tick", "pitch"):
         notes[name] = heard[name]
     notes["id"] = [f"n{number + 1}" for number in range(len(notes))]
-    notes["bar"], notes["marks"] = span_at(bars["start_tick"], notes["onset_tick"]), 0
+    notes["bar"] = span_at(bars["start_tick"], notes["onset_tick"])
     route, quarter = tuple(range(len(bars))), tune.ticks_per_quarter
     return respelled(Score(tune.name, quarter, notes, bars, route=route, metadata=tune.metadata))

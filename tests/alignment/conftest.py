@@ -22,8 +22,8 @@ def score_of(notes, bar_count, signs=None, endings=None, **more):
         for row, value in (values or {}).items():
             bars[column][row] = value
     rows = [
-        (f"n{at}", 1, on // 4, on * QUARTER, long * QUARTER, pitch, 0, 1, staff, staff, marks)
-        for at, (on, long, pitch, staff, marks) in enumerate(sorted(notes, key=lambda n: n[0]))
+        (f"n{at}", 1, on // 4, on * QUARTER, long * QUARTER, key, 0, 1, line, line, marks, 0, "")
+        for at, (on, long, key, line, marks) in enumerate(sorted(notes, key=lambda n: n[0]))
     ]
     return Score("piece.musicxml", QUARTER, np.array(rows, SCORE_NOTE), bars, **more)
 

@@ -22,7 +22,7 @@ def voice_notes(text, staff, voice):
         duration = 0 if flags & Mark.GRACE else length
         for name in chord.split("+") if chord != "r" else ():
             pitch = STEPS[name[0]] + name.count("#") - name.count("b") + 12 * (int(name[-1]) + 1)
-            yield "", 1, 0, tick, duration, pitch, 0, 1, staff, voice, flags
+            yield "", 1, 0, tick, duration, pitch, 0, 1, staff, voice, flags, 0, ""
         tick += duration
 
 
@@ -43,7 +43,8 @@ def compose():
         notes["bar"] = notes["onset_tick"] // length
         count = -(-max(notes["onset_tick"] + notes["duration_tick"], default=1) // length)
         bars = [
-            (str(n + 1), n * length, length, 0, *metre, fifths, "", 0, 2, 0) for n in range(count)
+            (str(n + 1), n * length, length, 0, *metre, fifths, "", 0, 2, 0, "")
+            for n in range(count)
         ]
         marked = [
             (kind, text, np.nan, at * TICKS // length, at * TICKS, span * TICKS, 1, 1, 1)

@@ -165,9 +165,13 @@ def test_rounded_onsets_come_back_exact(parts, steps):
 
 def written(first_id="x", second_id="y"):
     """|: C (rest bar) :| D, in 2/4."""
-    notes = [(first_id, 1, 0, 0, 1, 60, 0, 1, 1, 1, 0), (second_id, 1, 2, 4, 1, 62, 0, 1, 1, 1, 0)]
+    notes = [
+        (first_id, 1, 0, 0, 1, 60, 0, 1, 1, 1, 0, 0, ""),
+        (second_id, 1, 2, 4, 1, 62, 0, 1, 1, 1, 0, 0, ""),
+    ]
     bars = [
-        (str(k + 1), 2 * k, 2, 0, 2, 4, 0, "", Sign.REPEAT_END * (k == 1), 2, 0) for k in range(3)
+        (str(k + 1), 2 * k, 2, 0, 2, 4, 0, "", Sign.REPEAT_END * (k == 1), 2, 0, "")
+        for k in range(3)
     ]
     return Score("written", 1, np.array(notes, SCORE_NOTE), np.array(bars, BAR))
 

@@ -34,7 +34,7 @@ def form(text, notes=(), lengths=None):
     bars["endings"] = [sum({1 << int(n) - 1 for n in word if n.isdigit()}) for word in words]
     bars["times"] = [2 + word.count("*") for word in words]
     rows = [
-        (f"n{row}", 1, onset // 4, onset, duration, pitch, 0, 1, 1, 1, marks)
+        (f"n{row}", 1, onset // 4, onset, duration, pitch, 0, 1, 1, 1, marks, 0, "")
         for row, (onset, duration, pitch, marks) in enumerate(notes)
     ]
     return Score("form", 1, np.array(rows, SCORE_NOTE), bars)

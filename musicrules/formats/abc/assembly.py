@@ -10,7 +10,7 @@ from musicrules.formats.abc.fields import WHOLE
 from musicrules.formats.abc.form import play_order, settle_form
 from musicrules.formats.abc.parser import Parser
 from musicrules.formats.abc.voice import NOTE_COLUMNS, Bar, Voice
-from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Score, upbeat_leads
+from musicrules.model.score import BAR, MARKING, Score, blank_notes, upbeat_leads
 
 
 def assemble(parser: Parser, name: str) -> Score:
@@ -63,7 +63,7 @@ def _bar_table(written: list[Bar], end: int) -> np.ndarray:
     for bar, stop in zip(written, stops, strict=True):
         signatures = (*bar.metre, bar.key.fifths, bar.key.mode)
         form = (bar.signs, bar.times, bar.ending)
-        rows.append(("", bar.start, stop - bar.start, 0, *signatures, *form))
+        rows.append(("", bar.start, stop - bar.start, 0, *signatures, *form, ""))
     bars = np.array(rows, BAR)
     bars["lead_tick"] = upbeat_leads(bars, WHOLE // 4)
     bars["number"] = list(map(str, np.cumsum(bars["lead_tick"] == 0).tolist()))
@@ -72,7 +72,7 @@ def _bar_table(written: list[Bar], end: int) -> np.ndarray:
 
 def _note_table(voices: list[Voice]) -> np.ndarray:
     values = np.array([value for voice in voices for note in voice.notes for value in note])
-    notes = np.zeros(len(values) // len(NOTE_COLUMNS), SCORE_NOTE)
+    notes = blank_notes(len(values) // len(NOTE_COLUMNS))
     for place, column in enumerate(NOTE_COLUMNS):
         notes[column] = values[place :: len(NOTE_COLUMNS)]
     notes["id"] = [f"n{number}" for number in range(1, len(notes) + 1)]

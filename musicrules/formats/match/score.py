@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.errors import MAX_BARS, MAX_TICK, ReadError
-from musicrules.model.score import BAR, MARKING, SCORE_NOTE, Mark, Score, upbeat_leads
+from musicrules.model.score import BAR, MARKING, Detail, Mark, Score, blank_notes, upbeat_leads
 from musicrules.theory.spelling import LINE_OF_FIFTHS, SEMITONES
 from musicrules.theory.timeline import span_at
 
@@ -119,7 +119,17 @@ def build_score(
     bars["start_tick"] -= origin
     markings = _apply_properties(properties, bars)
     route = tuple(range(len(bars)))
-    return Score(name, _TICKS, notes, bars, markings, route=route, metadata=metadata), lines
+    score = Score(
+        name,
+        _TICKS,
+        notes,
+        bars,
+        markings,
+        route=route,
+        metadata=metadata,
+        untold=Detail.DIRECTIONS,
+    )
+    return score, lines
 
 
 @lru_cache(4096)
@@ -184,7 +194,7 @@ def _attributes(text: str) -> tuple[int, int, int]:
 
 
 def _spelt_notes(lines: list[ScoreLine]) -> np.ndarray:
-    notes = np.zeros(len(lines), SCORE_NOTE)
+    notes = blank_notes(len(lines))
     spellings = (spell(line.step, line.accidental, line.octave) for line in lines)
     notes["pitch"], notes["alter"] = zip(*spellings, strict=True)
     attributes = (_attributes(line.attributes) for line in lines)
@@ -255,7 +265,7 @@ def _bar_table(
         if len(rows) + count > MAX_BARS:
             raise ReadError(name, f"too long: the limit is {MAX_BARS:,} bars")
         rows += [
-            (str(number + k), start + k * full, 0, 0, beats, unit, 0, None, 0, 0, 0)
+            (str(number + k), start + k * full, 0, 0, beats, unit, 0, None, 0, 0, 0, "")
             for k in range(count)
         ]
     bars = np.array(rows, BAR)

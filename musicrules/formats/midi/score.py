@@ -4,6 +4,7 @@ Times are only rounded here, and a file that was played is refused. ``folk.melod
 played files, since it has one voice to follow; its methods would not do for several.
 """
 
+from dataclasses import replace
 from itertools import islice
 from math import lcm
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from musicrules.errors import MAX_BARS, ReadError
 from musicrules.formats.drafts import PartDraft, assemble
-from musicrules.model.score import Score
+from musicrules.model.score import Detail, Metre, Score
 from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
 from musicrules.theory.bars import bars_until
 from musicrules.theory.metre import COMMON_TIME
@@ -63,7 +64,8 @@ def sequence_to_score(sequence: MidiSequence) -> Score:
     places = zip(*locate(tempos["tick"] * scale), strict=True)
     for place, period in zip(places, tempos["sec_per_quarter"].tolist(), strict=True):
         first.add_words("", place, tempo=60 / period)
-    return respelled(assemble(sequence.name, parts, quarter, {}, sequence.repairs))
+    score = assemble(sequence.name, parts, quarter, {}, sequence.repairs)
+    return respelled(replace(score, untold=Detail.ALL))
 
 
 def _snap(ticks: np.ndarray, quarter: int) -> tuple[np.ndarray, np.ndarray]:
@@ -88,9 +90,7 @@ def _written_ends(onsets: np.ndarray, releases: np.ndarray, quarter: int) -> np.
     return np.where(marks - releases <= _MAX_GAP * (marks - onsets), marks, rounded)
 
 
-def _bars(
-    sequence: MidiSequence, quarter: int, end: int
-) -> tuple[np.ndarray, dict[int, tuple[int, int]]]:
+def _bars(sequence: MidiSequence, quarter: int, end: int) -> tuple[np.ndarray, dict[int, Metre]]:
     """The bar lines, the last one included, and the signatures by bar."""
     scale = quarter // sequence.ticks_per_quarter
     rows = [(0, *COMMON_TIME), *sequence.metres.tolist()]
@@ -99,7 +99,7 @@ def _bars(
     bars = list(islice(laid, MAX_BARS + 1))
     if len(bars) > MAX_BARS:
         raise ReadError(sequence.name, f"more than the limit of {MAX_BARS:,} bars")
-    metres = {row: bar[2:] for row, bar in enumerate(bars)}
+    metres = {row: Metre(*bar[2:]) for row, bar in enumerate(bars)}
     # An upbeat is exported as one bar with a short signature of its own.
     if len(bars) > 1 and bars[0][1] < bars[1][1]:
         metres[0] = metres[1]

@@ -8,7 +8,7 @@ from musicrules.formats.musicxml import values
 from musicrules.formats.musicxml.directions import DirectionReader
 from musicrules.formats.musicxml.values import number, simplest
 from musicrules.formats.xml import Element
-from musicrules.model.score import Mark
+from musicrules.model.score import FREE, Mark
 
 _GRACE, _HIDDEN, _CUE, _TUPLET = map(int, (Mark.GRACE, Mark.HIDDEN, Mark.CUE, Mark.TUPLET))
 _MARKS = {
@@ -57,7 +57,7 @@ class PartReader:
         self._chord_onset: Time = 0
         self._end: Time = 0
         self._skipped_to: Time = 0
-        self._metre = (0, 0)
+        self._metre = FREE
 
     def read_measure(self, printed: str, measure: Element) -> None:
         self._bar = len(self.part.lengths)
@@ -81,7 +81,7 @@ class PartReader:
             elif tag == "barline":
                 barlines.append((element, self._now))
         # An invisible skip may fill a bar, but not overfill it.
-        beats, unit = self._metre = self.part.metres.get(self._bar, self._metre)
+        beats, unit, _ = self._metre = self.part.metres.get(self._bar, self._metre)
         if beats and self._skipped_to > self._end:
             full = simplest(Fraction(4 * self._units_per_quarter * beats, unit))
             self._skipped_to = min(self._skipped_to, full)

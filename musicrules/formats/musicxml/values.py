@@ -3,10 +3,11 @@
 import re
 from fractions import Fraction
 from functools import lru_cache
-from math import floor, lcm
+from math import floor
 
 from musicrules.formats.drafts import Time
 from musicrules.formats.xml import Element
+from musicrules.model.score import Metre, additive_metre
 from musicrules.theory.spelling import LETTERS, natural_pitch
 
 _DECIMAL = re.compile(r"[+-]?(\d{1,12}(\.\d{0,20})?|\.\d{1,20})")
@@ -14,7 +15,6 @@ _NOTE_TYPES = (
     "maxima", "long", "breve", "whole", "half", "quarter", "eighth",
     "16th", "32nd", "64th", "128th", "256th", "512th", "1024th",
 )  # fmt: skip
-_MAX_SIGNATURE = 10_000
 
 Transposition = tuple[int, int]
 """Steps and semitones from written to sounding pitch."""
@@ -64,17 +64,17 @@ def note_value(name: str | None, dots: int) -> Fraction | None:
     return Fraction(32, 2 ** _NOTE_TYPES.index(name)) * (2 - Fraction(1, 2 ** min(dots, 8)))
 
 
-def read_metre(element: Element) -> tuple[int, int]:
-    """Sum a signature such as 3+2/8 or 2/4 + 3/8; (0, 0) if it is free."""
-    beats, unit = 0, 1
-    for top, bottom in zip(element.iter("beats"), element.iter("beat-type"), strict=False):
-        count = sum(int(term) for term in re.findall(r"\d{1,6}", top.text or ""))
-        size = sum(int(term) for term in re.findall(r"\d{1,6}", bottom.text or "")[:1])
-        common = lcm(unit, size)
-        if not 0 < common <= _MAX_SIGNATURE:
-            return 0, 0
-        beats, unit = beats * common // unit + count * common // size, common
-    return (beats, unit) if 0 < beats <= _MAX_SIGNATURE else (0, 0)
+def read_metre(element: Element) -> Metre:
+    """Read a signature such as 3/4, 3+2/8 or 2/4 + 3/8. An interchangeable one is passed over."""
+    pairs = zip(element.iterchildren("beats"), element.iterchildren("beat-type"), strict=False)
+    return additive_metre(
+        [
+            (int(count), int(size))
+            for top, bottom in pairs
+            for size in re.findall(r"\d{1,6}", bottom.text or "")[:1]
+            for count in re.findall(r"\d{1,6}", top.text or "")
+        ]
+    )
 
 
 def read_key(element: Element, transposition: Transposition) -> tuple[int, str] | None:
