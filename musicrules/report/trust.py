@@ -13,6 +13,7 @@ def measures(
 ) -> dict[str, float]:
     """Gather the defined figures: those counted in this table, and those stored with the rule."""
     found = {**stored, **counts.figures()}
+    found.pop("verdict", None)
     found["base_rate"] = counts.positives / max(counts.positives + counts.negatives, 1)
     if learned and learned != counts:
         found["learned_precision"] = learned.precision

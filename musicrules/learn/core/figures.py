@@ -100,7 +100,9 @@ FIGURES = (
 
 def shown_figures(numbers: Mapping[str, float]) -> list[Figure]:
     """Fill in those of `FIGURES` whose numbers are all known."""
-    known = {name: value for name, value in numbers.items() if math.isfinite(value)}
+    known = {
+        name: value for name, value in numbers.items() if name != "verdict" and math.isfinite(value)
+    }
     shown = []
     for figure in FIGURES:
         with suppress(KeyError):

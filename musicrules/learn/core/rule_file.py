@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     target: str
     conditions: Conjunction
     counts: Mapping[str, int]
-    figures: Mapping[str, float]
+    figures: Mapping[str, Any]
 
 
 def write(entries: Sequence[Entry], fields: Mapping[str, Any]) -> str:
@@ -43,8 +43,11 @@ def _plain(value: Any) -> Any:
     return dict(value) if isinstance(value, Mapping) else value.tolist()
 
 
-def _defined(figures: Mapping[str, float]) -> dict[str, float | None]:
-    return {name: value if math.isfinite(value) else None for name, value in figures.items()}
+def _defined(figures: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: value if isinstance(value, str) or math.isfinite(value) else None
+        for name, value in figures.items()
+    }
 
 
 def _written(entry: Entry) -> dict[str, Any]:
@@ -111,7 +114,12 @@ def _read_rule(entry: Any) -> Entry:
     conditions = tuple(_read_condition(test) for test in _field(entry, "conditions", list))
     counted = _field(entry, "counts", dict, None)
     counts = {key: _field(counted, key, _NUMBER) for key in _COUNTS} if counted else {}
-    return Entry(target, conditions, counts, _mapping(entry, "figures", _NUMBER, math.nan))
+    stored = _field(entry, "figures", dict, {})
+    figures = {
+        name: _field(stored, name, str if name == "verdict" else _NUMBER, math.nan)
+        for name in stored
+    }
+    return Entry(target, conditions, counts, figures)
 
 
 def _read_set(document: dict[str, Any]) -> dict[str, Any]:

@@ -86,7 +86,7 @@ class Rule:
     counts : Counts or None
         Coverage of the training rows; None for a rule that somebody typed.
     figures : mapping
-        Further measures by name, such as ``p_value``.
+        Further measures by name, such as ``p_value``. All are numbers but ``verdict``.
     meanings, thresholds : mapping
         What the attributes mean and their H/L limits. A rule set hands its own to its rules.
 
@@ -103,7 +103,7 @@ class Rule:
     target: str
     conditions: Conjunction
     counts: Counts | None = field(default=None, compare=False)
-    figures: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    figures: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     meanings: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     thresholds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
 

@@ -18,6 +18,7 @@ from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.resampling import group_figures, intervals
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.learn.trust.validation import Fold, counterpart_figures, held_out_figures
+from musicrules.learn.trust.verdicts import verdict
 
 Rules = TypeVar("Rules", bound=RuleSet)
 Repeat = Callable[[np.ndarray], Sequence[Callable[[], Mapping[str, list[Conjunction]]]]]
@@ -67,6 +68,8 @@ def judge(rules: Rules, problem: Problem, run: Run, method: Method, jobs: int | 
             task = tasks[rule.target]
             figures[at] |= intervals(covered[at], task, seed) | {"p_value": chances[at]}
             figures[at] |= counterpart_figures(tests[at], task, folds[rule.target]) if folds else {}
+            share = task.positive.sum() / len(task.rows)
+            figures[at]["verdict"] = verdict(figures[at], share, 1 / (run.shuffles + 1))
         for name, task in tasks.items():
             own = [rows for rule, rows in zip(rules, covered, strict=True) if rule.target == name]
             if own and "precision" in summary[name]:
