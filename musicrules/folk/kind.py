@@ -47,7 +47,7 @@ TUNES = TableKind(
         Column("type", "text", "metadata", "the tune's stated type"),
         Column("repairs", "text", "metadata", "what was done to the file's contents on reading"),
         Column("variant_group", "text", "identifier", "a code that copies and variants share"),
-        Column("source_file", "text", "identifier", "the file's absolute path"),
+        Column("source_file", "text", "identifier", "where the file is"),
         *FEATURES,
     ),
     further_column=_provenance,

@@ -44,8 +44,6 @@ def tabulate_performances(
     pieces = named(pieces)
     if annotations is not None:
         pieces = with_annotations(pieces, annotations)
-    analyses = [piece.annotations.path for piece in pieces if piece.annotations]
-    checked_destination(stream_to, analyses)
     finish = partial(_described, manifests, [piece.name for piece in pieces])
     recipe = Recipe("Performances", expression_rows, settings, finish)
     return tabulate(recipe, pieces, runner, destination)
