@@ -8,13 +8,14 @@ are known by device and inode, so links and other spellings of a name make no di
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from musicrules.errors import MusicRulesError
 
 _Identity = tuple[int, int]
+_Value = TypeVar("_Value")
 
 
 class Run:
@@ -82,6 +83,13 @@ def one_run() -> Iterator[Run]:
 def note_inputs(paths: Iterable[Any]) -> None:
     """Keep these files from being replaced in this run. What is no path is passed over."""
     current_run().reads(paths)
+
+
+def outside_run(function: Callable[[Any], _Value], argument: Any) -> _Value:
+    """Call a function without making inputs of the files that it finds or reads."""
+    context = copy_context()
+    context.run(_current.set, None)
+    return context.run(function, argument)
 
 
 def _identity(path: Any) -> _Identity | None:

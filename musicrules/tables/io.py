@@ -38,8 +38,9 @@ def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
     names are matched whatever their letter case. The other columns' types are inferred.
     """
     sheet = load_sheet(path)
-    table = without_row_numbers(typed_table(sheet, kinds_for(sheet.table.column_names)))
-    return with_found_paths(table, _places(path))
+    kinds = kinds_for(sheet.table.column_names)
+    table = without_row_numbers(typed_table(sheet, kinds))
+    return with_found_paths(table, _places(path), is_ours="source_file" in kinds)
 
 
 def _places(table: PathLike) -> Places:

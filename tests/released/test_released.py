@@ -73,5 +73,5 @@ def test_an_interrupted_run_is_resumed(tmp_path, cli):
     assert result.status == 0
     assert "1 of 1 inputs were already done" in result.err
     resumed, stored = pd.read_csv(folder / "out.csv"), pd.read_csv(FILES / "tunes.csv", nrows=1)
-    assert resumed.pop("source_file").tolist() == ["/music/hill/hill0.abc"]
+    assert resumed.pop("source_file")[0].endswith("/hill/hill0.abc")
     pd.testing.assert_frame_equal(resumed, stored.drop(columns="source_file"))
