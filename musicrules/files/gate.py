@@ -30,7 +30,7 @@ class Run:
         self._roles: dict[object, str] = {}
 
     def reads(self, paths: Iterable[Any]) -> None:
-        self._unchecked += (path for path in paths if path and isinstance(path, str | os.PathLike))
+        self._unchecked += (path for path in paths if isinstance(path, str | os.PathLike))
         if not self._doomed:
             return  # most runs replace nothing, and need not look at each input twice
         unchecked, self._unchecked = self._unchecked, []

@@ -91,9 +91,7 @@ class ConversionFolder:
         save_table([pa.table(columns)], self._folder.path / ACCOUNT)
         self._folder.save()
         if self._renamed:
-            warn(
-                f"other tunes in the folder had their names, so these got a number: {some(self._renamed)}"
-            )
+            warn(f"other tunes in the folder have these names; wrote {some(self._renamed)}")
 
     def _read_account(self) -> tuple[list[dict[str, Any]], dict[str, str]]:
         path = self._folder.path / ACCOUNT
