@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from musicrules.kernels import kernel
 
 
 def pair_probabilities(first: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
@@ -26,7 +27,7 @@ def pair_probabilities(first: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
     return np.exp(forward + log_odds + backward[::-1, ::-1] - whole)
 
 
-@njit(cache=True)
+@kernel()
 def _sweep(first: np.ndarray, log_odds: np.ndarray, totals: np.ndarray, out: np.ndarray) -> float:
     """Give each pair the log weight of all matchings of the rows and columns before it.
 

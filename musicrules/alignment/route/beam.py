@@ -14,6 +14,7 @@ from numba import njit
 
 from musicrules.alignment.route.records import PREVIEW, Chord, Hypothesis, Jump, Note, table
 from musicrules.bits import popcount
+from musicrules.kernels import kernel
 
 # What a performed note does. A move from 0 up is the index of the jump that it takes.
 OUTSIDE, LANDS, EXTRA, LATE, STRIKES = -5, -4, -3, -2, -1
@@ -216,7 +217,7 @@ def _prune(offers: Offers, beam: Offers, bins: np.ndarray, trace: np.ndarray, tr
     return size
 
 
-@njit(cache=True)
+@kernel()
 def _search(notes: Notes, chords: Chords, jumps: Jumps, by_pitch: np.ndarray, work: tuple) -> None:
     offers, beam, bins, trace, path = work
     outside = offers[len(chords)]

@@ -1,12 +1,12 @@
 """Count the rows shared by every pair of bitsets from two stacks."""
 
 import numpy as np
-from numba import njit
 
 from musicrules.bits import popcount
+from musicrules.kernels import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _fill(few: np.ndarray, many: np.ndarray, counts: np.ndarray) -> None:
     for column in range(len(many)):
         for row in range(len(few)):

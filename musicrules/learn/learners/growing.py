@@ -11,8 +11,8 @@ gain if a table of ``logs`` is given, and the `excess` if that table is empty.
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
+from musicrules.kernels import kernel
 from musicrules.learn.core.conditions import Conjunction, simplify
 from musicrules.learn.core.dataset import Bins
 
@@ -83,7 +83,7 @@ def _log_table(bits: int) -> np.ndarray:
     return np.log2(np.arange(2**bits).clip(1))
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def excess(weight: float, rows: int, all_rows: int) -> float:
     """Give the weight of some rows, over the spread that it has if they are drawn at random.
 
@@ -92,7 +92,7 @@ def excess(weight: float, rows: int, all_rows: int) -> float:
     return weight / np.sqrt(rows * (1 - rows / all_rows)) if 0 < rows < all_rows else 0.0
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _keep(cells: np.ndarray, rows: np.ndarray, size: int, test: np.ndarray) -> int:
     """Move those of the first ``size`` rows that pass a test to the front, and count them."""
     column, first, last = test[0], test[1], test[2]
@@ -106,7 +106,7 @@ def _keep(cells: np.ndarray, rows: np.ndarray, size: int, test: np.ndarray) -> i
     return kept
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _prefix_totals(
     cells: np.ndarray, rows: np.ndarray, tally: np.ndarray, tests: np.ndarray
 ) -> np.ndarray:
@@ -121,7 +121,7 @@ def _prefix_totals(
     return totals
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _add(
     histogram: np.ndarray, cells: np.ndarray, rows: np.ndarray, tally: np.ndarray, sign: int
 ) -> int:
@@ -135,7 +135,7 @@ def _add(
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _drop_empty(
     histogram: np.ndarray, live: np.ndarray, starts: np.ndarray, ends: np.ndarray, clear: np.bool_
 ) -> None:
@@ -150,7 +150,7 @@ def _drop_empty(
         ends[column] = end
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def _best_bin(
     histogram: np.ndarray,
     levels: np.ndarray,
@@ -178,7 +178,7 @@ def _best_bin(
     return best, chosen
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _grow(
     cells: np.ndarray,
     starts: np.ndarray,
