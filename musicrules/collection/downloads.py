@@ -1,14 +1,22 @@
 """The public corpora: their manifests, and checksummed downloads into a cache."""
 
 import csv
+import io
 import os
+import threading
+import time
 import tomllib
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from musicrules.errors import MusicRulesError
+from musicrules.errors import MusicRulesError, warn
+from musicrules.files.atomic import check_output, write_bytes
 from musicrules.progress import progress
 
 _PACKAGE = Path(__file__).parent.parent
@@ -18,6 +26,10 @@ CORPORA_FOLDER = (
 )
 _HOST = "https://raw.githubusercontent.com"
 _CONNECTIONS = 4
+_BUSY = (429, 503)
+_MAX_ATTEMPTS = 6
+_MAX_WAIT_SEC = 300  # for one file, in all
+_UNREMARKED_SEC = 5
 
 
 @dataclass(frozen=True)
@@ -53,27 +65,73 @@ def cache_folder() -> Path:
 
 def download(corpus: Corpus, folder: Path, mirror: str | None = None) -> None:
     """Fetch the files that ``folder`` lacks. A file that is there already is never replaced."""
-    import pooch
-
     base = mirror.rstrip("/") if mirror else f"{_HOST}/{corpus.repository}/{corpus.commit}"
-    pooch.get_logger().setLevel("WARNING")
+    server = _Server()
 
     def fetch(path: str, source: str, checksum: str) -> None:
         target, url = folder / path, f"{base}/{quote(source)}"
-        if target.exists() and pooch.file_hash(str(target)) != checksum:
+        if target.exists():
+            if sha256(target.read_bytes()).hexdigest() == checksum:
+                return
             raise MusicRulesError(
                 f"{target} differs from the corpus's file; move it and fetch again"
             )
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            pooch.retrieve(url, checksum, fname=target.name, path=target.parent)
-        except (OSError, ValueError) as error:
-            cause = "wrong checksum" if "SHA256 hash" in str(error) else str(error)
-            raise MusicRulesError(f"cannot fetch {url}: {cause}") from None
+        check_output(target)
+        data = server.get(url)
+        if sha256(data).hexdigest() != checksum:
+            raise MusicRulesError(f"cannot fetch {url}: wrong checksum")
+        write_bytes(target, data)
 
     with (
         progress(len(corpus.files), f"Fetching {corpus.name}") as advance,
         ThreadPoolExecutor(_CONNECTIONS) as pool,
+        closing(server),
     ):
         for _ in pool.map(fetch, *zip(*corpus.files, strict=True)):
             advance()
+
+
+class _Server:
+    """When a server asks one connection to wait, all of them wait."""
+
+    def __init__(self) -> None:
+        self._free_at = 0.0
+        self._closed = threading.Event()
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def get(self, url: str) -> bytes:
+        import pooch
+
+        waited = 0.0
+        for attempt in count(1):
+            while (pause := self._free_at - time.monotonic()) > 0:
+                if self._closed.wait(pause):
+                    raise CancelledError
+            body = io.BytesIO()
+            try:
+                pooch.HTTPDownloader()(url, body, None)
+            except (OSError, ValueError) as error:
+                answer = getattr(error, "response", None)
+                if answer is None or answer.status_code not in _BUSY or attempt == _MAX_ATTEMPTS:
+                    raise MusicRulesError(f"cannot fetch {url}: {error}") from None
+                pause = _asked_pause(answer.headers.get("Retry-After", ""), 2.0 ** (attempt - 1))
+                waited += pause
+                if waited > _MAX_WAIT_SEC:
+                    cause = f"the server asks to wait {pause:,.0f} s; fetch again later"
+                    raise MusicRulesError(f"cannot fetch {url}: {cause}") from None
+                if pause > _UNREMARKED_SEC and self._free_at < time.monotonic():
+                    warn(f"the server is busy; waiting {pause:.0f} s")
+                self._free_at = max(self._free_at, time.monotonic() + pause)
+            else:
+                break
+        return body.getvalue()
+
+
+def _asked_pause(retry_after: str, default: float) -> float:
+    """Read a number of seconds or a date (RFC 9110, section 10.2.3)."""
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return max(mktime_tz(date) - time.time(), 0) if date else default

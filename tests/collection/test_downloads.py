@@ -1,5 +1,8 @@
 import hashlib
+import os
 import threading
+import time
+from email.utils import formatdate
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -28,7 +31,18 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("MUSICRULES_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
+    refusals = []
+
     class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if not refusals or self.path != "/c.xml":
+                return super().do_GET()
+            status, retry_after = refusals.pop(0)
+            self.send_response(status)
+            if retry_after:
+                self.send_header("Retry-After", retry_after)
+            return self.end_headers()
+
         def log_message(self, *_):
             requests.append(self.path)
 
@@ -36,7 +50,7 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         url = f"http://127.0.0.1:{running.server_port}"
         monkeypatch.setattr(downloads, "_HOST", url)
-        yield SimpleNamespace(url=url, remote=remote, requests=requests)
+        yield SimpleNamespace(url=url, remote=remote, requests=requests, refusals=refusals)
         running.shutdown()
 
 
@@ -70,6 +84,42 @@ def test_an_edited_file_is_not_replaced(server):
     with pytest.raises(musicrules.MusicRulesError, match="differs"):
         musicrules.fetch_corpus("toy", mirror=server.url)
     assert edited.read_text() == "my corrections"
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_server_is_asked_again_no_sooner_than_it_says(server, status):
+    server.refusals.append((status, "1"))
+    started = time.monotonic()
+    assert (musicrules.fetch_corpus("toy", mirror=server.url) / "c.xml").read_bytes() == b"two"
+    assert time.monotonic() - started >= 1
+    assert server.requests.count("/c.xml") == 2
+
+
+@pytest.mark.parametrize(
+    ("refusal", "requests", "message"),
+    [
+        ((429, "3600"), 1, "asks to wait 3,600 s"),
+        ((503, formatdate(time.time() + 86_400, usegmt=True)), 1, "asks to wait 8"),
+        ((429, "0"), 6, "429"),
+        ((503, "Sun, 06 Nov 1994 08:49:37 GMT"), 6, "503"),
+        ((403, "0"), 1, "403"),
+    ],
+    ids=["an hour", "tomorrow", "at once", "long ago", "forbidden"],
+)
+def test_waiting_has_an_end(server, cli, refusal, requests, message):
+    server.refusals += [refusal] * 20
+    result = cli("corpus", "fetch", "toy", "--mirror", server.url)
+    assert (result.status, server.requests.count("/c.xml")) == (2, requests)
+    assert message in result.err
+
+
+def test_fetched_files_have_the_mode_of_any_new_file(server):
+    earlier = os.umask(0o027)
+    try:
+        folder = musicrules.fetch_corpus("toy", mirror=server.url)
+    finally:
+        os.umask(earlier)
+    assert (folder / "c.xml").stat().st_mode & 0o777 == 0o640
 
 
 def test_an_unknown_name_lists_the_choices():
