@@ -3,18 +3,17 @@
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from musicrules.errors import MusicRulesError
-from musicrules.files.gate import current_run
 
 PathLike = str | os.PathLike[str]
 
 
 def check_output(
-    path: PathLike, *, suffixes: Collection[str] = (), inputs: Iterable[Any] = (), role: str = ""
+    path: PathLike, *, suffixes: Collection[str] = (), inputs: Iterable[Any] = ()
 ) -> Path:
     """Refuse, before any long work, an output that cannot be written or would replace an input.
 
@@ -23,9 +22,7 @@ def check_output(
     suffixes
         The extensions allowed, in lower case; any if empty.
     inputs
-        What is being read, besides all that the run under way has found or will find.
-    role
-        What a message calls this output, in a run that has several.
+        What is being read. Those that are not paths are passed over.
     """
     target = Path(path).expanduser()
     if target.is_dir():
@@ -37,9 +34,11 @@ def check_output(
         raise MusicRulesError(f"{path}: {folder} is not a folder")
     if not os.access(folder, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
         raise MusicRulesError(f"{path}: no permission to write there")
-    run = current_run()
-    run.reads(inputs)
-    run.will_write(target, role)
+    if target.exists():
+        for source in inputs:
+            given = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+            if given and given.exists() and target.samefile(given):
+                raise MusicRulesError(f"{path}: this is also an input; choose another name")
     return target
 
 
@@ -47,25 +46,19 @@ def check_output(
 def replacing(path: PathLike) -> Iterator[Path]:
     """Give a temporary path to write, which becomes ``path`` if the block ends without an error.
 
-    Missing folders are made. The temporary path has the same extension. An ``OSError`` names
-    ``path``.
+    Missing folders are made. The temporary path has the same extension.
     """
     target = check_output(path).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".musicrules-{os.urandom(6).hex()}{Path(path).suffix}")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(exist_ok=False)
         if target.exists():
             shutil.copymode(target, draft)
         yield draft
-        current_run().replace(target, draft)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else str(error)
-        is_elsewhere = error.filename and Path(os.fsdecode(error.filename)).parent != draft.parent
-        raise OSError(error.errno, cause, error.filename if is_elsewhere else str(path)) from None
+        draft.replace(target)
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        draft.unlink(missing_ok=True)
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:

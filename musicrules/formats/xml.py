@@ -5,10 +5,14 @@ from lxml import etree
 from musicrules.errors import ReadError
 
 Element = etree._Element
+MAX_MARKUP = 4_000_000
+"""The most tags, attributes and entities. Each takes up to 300 bytes once it is parsed."""
 
 
 def parse_xml(data: bytes, name: str) -> Element:
     """Give the root element. libxml2 limits the depth to 256."""
+    if len(data) > MAX_MARKUP and sum(map(data.count, (b"<", b"=", b"&"))) > MAX_MARKUP:
+        raise ReadError(name, f"more than the limit of {MAX_MARKUP:,} XML tags and attributes")
     parser = etree.XMLParser(
         resolve_entities=False,
         no_network=True,
@@ -20,5 +24,7 @@ def parse_xml(data: bytes, name: str) -> Element:
     try:
         return etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
+        if error.code == etree.ErrorTypes.ERR_NO_MEMORY:  # type: ignore[attr-defined]
+            raise MemoryError from None
         cause = " ".join(str(error.msg).rsplit(", line ", 1)[0].split())
         raise ReadError(name, f"not well-formed XML: {cause}", f"line {error.lineno}") from None

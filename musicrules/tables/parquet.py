@@ -5,18 +5,44 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from musicrules.errors import ReadError
 from musicrules.tables.cells import Sheet
+
+_SMALL_BYTES = 2**27
+_MAX_PACKING = 1000
 
 
 def read(file: Path, name: str) -> Sheet:
+    limit = max(_SMALL_BYTES, _MAX_PACKING * file.stat().st_size)
+    too_large = ReadError(
+        name, f"it unpacks to more than {limit >> 20:,} MB, the limit for a file of its size"
+    )
     with file.open("rb") as stream:
-        table = pq.ParquetFile(stream).read()
+        stored = pq.ParquetFile(stream)
+        layout, schema = stored.metadata, stored.schema_arrow
+        groups = map(layout.row_group, range(layout.num_row_groups))
+        chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+        if sum(max(8 * c.num_values, c.total_uncompressed_size) for c in chunks) > limit:
+            raise too_large
+        # A text is stored once, however many rows have it. So it is measured before it is copied.
+        coded = {c.path_in_schema for c in chunks if c.has_dictionary_page} & {*schema.names}
+        table = pq.ParquetFile(stream, metadata=layout, read_dictionary=sorted(coded)).read()
     table.validate(full=True)
+    if sum(_decoded_bytes(part) for column in table.columns for part in column.chunks) > limit:
+        raise too_large
+    table = table.cast(schema)
     unnamed_index = [column for column in table.column_names if column.startswith("__index_level")]
     table = table.drop_columns(unnamed_index).replace_schema_metadata()
     return Sheet(name, table, range(1, table.num_rows + 1), typed=True)
+
+
+def _decoded_bytes(values: pa.Array) -> int:
+    if not pa.types.is_dictionary(values.type) or pa.types.is_primitive(values.type.value_type):
+        return values.nbytes
+    return pc.sum(pc.binary_length(values.dictionary).take(values.indices), min_count=0).as_py()
 
 
 def write(parts: Iterable[pa.Table], file: Path, name: str) -> None:

@@ -6,7 +6,8 @@ import zipfile
 import zlib
 from math import lcm
 
-from musicrules.errors import MAX_FILE_BYTES, ReadError
+from musicrules.errors import ReadError
+from musicrules.files.archives import unpack
 from musicrules.formats.drafts import MAX_TICKS_PER_QUARTER, MarkingDraft, PartDraft, assemble
 from musicrules.formats.musicxml.part import PartReader
 from musicrules.formats.musicxml.values import number
@@ -31,7 +32,7 @@ Measures = list[tuple[str, Element]]
 
 def read_musicxml(data: bytes, name: str) -> Score:
     """Read a score as written, at sounding pitch."""
-    root = parse_xml(_unpack(data, name) if data.startswith(b"PK") else data, name)
+    root = parse_xml(_packed_score(data, name) if data.startswith(b"PK") else data, name)
     if root.tag.startswith("{"):
         for element in root.iter("{*}*"):
             element.tag = element.tag.rpartition("}")[2]
@@ -70,7 +71,7 @@ def _cues_sound(root: Element) -> bool:
     return solo and any((staves.text or "").strip() != "1" for staves in root.iter("staves"))
 
 
-def _unpack(data: bytes, name: str) -> bytes:
+def _packed_score(data: bytes, name: str) -> bytes:
     """Take the score out of an ``.mxl`` archive."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -82,24 +83,16 @@ def _unpack(data: bytes, name: str) -> bytes:
                 and not member.startswith(("META-INF", "__MACOSX"))
             ]
             if _CONTAINER in members:
-                listed = parse_xml(_member(archive, _CONTAINER, name), name).iter("{*}rootfile")
+                listed = parse_xml(unpack(archive, _CONTAINER, name), name).iter("{*}rootfile")
                 paths = [entry.get("full-path", "") for entry in listed]
                 wanted = [path for path in paths if path in members] or wanted
             if not wanted:
                 raise ReadError(name, "the archive holds no MusicXML score")
-            return _member(archive, wanted[0], name)
+            return unpack(archive, wanted[0], name)
     except ReadError:
         raise
     except _ZIP_FAULTS as error:
         raise ReadError(name, f"the archive cannot be unpacked: {error}") from None
-
-
-def _member(archive: zipfile.ZipFile, member: str, name: str) -> bytes:
-    size = archive.getinfo(member).file_size
-    if size > MAX_FILE_BYTES:
-        raise ReadError(name, f"unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MB")
-    with archive.open(member) as stream:
-        return stream.read(size)
 
 
 def _units_per_quarter(root: Element, name: str) -> int:
