@@ -63,6 +63,8 @@ def failure(file: str, error: BaseException) -> Failure:
         text = f"{error.place}: {error.reason}" if error.place else error.reason
     elif isinstance(error, OSError) and error.strerror:
         text = error.strerror.lower()
+    elif isinstance(error, MemoryError):
+        text = "it needs more memory than there is"
     elif isinstance(error, MusicRulesError):
         text = str(error)
     else:

@@ -1,6 +1,5 @@
 """Align a recording with its score."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -37,7 +36,6 @@ class AlignmentResult:
 
     alignment: Alignment
     accuracy: Accuracy | None = None
-    _inputs: tuple[Path, ...] = ()
 
     @cached_property
     def summary(self) -> Summary:
@@ -53,7 +51,8 @@ class AlignmentResult:
 
     def save(self, path: PathLike) -> None:
         """Write a ``.match`` file, or the table in the format that the extension names."""
-        check_output(path, suffixes=OUTPUT_SUFFIXES, inputs=self._inputs)
+        inputs = (self.alignment.score.name, self.alignment.performance.name)
+        check_output(path, suffixes=OUTPUT_SUFFIXES, inputs=inputs)
         if Path(path).suffix.lower() == ".match":
             write_text(path, match_text(self.alignment))
         else:
@@ -120,9 +119,7 @@ def align(
     written, recording = read_score(score), read_performance(performance)
     reference = None if truth is None else _read_reference(truth)
     alignment = align_notes(written, recording)
-    accuracy = compare(alignment, reference) if reference else None
-    paths = (given for given in (score, performance, truth) if isinstance(given, str | os.PathLike))
-    return AlignmentResult(alignment, accuracy, tuple(Path(path).absolute() for path in paths))
+    return AlignmentResult(alignment, compare(alignment, reference) if reference else None)
 
 
 def _read_reference(truth: MusicLike | AlignmentResult) -> Alignment:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
 from musicrules.errors import Failure, FailureWarning, MusicRulesWarning, failure, warn_of
+from musicrules.shortage import may_pass, raise_if_shortage
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +41,8 @@ class BatchResult(Generic[Rows]):
         What is said of a file as a whole, in plain values.
     remarks
         Notes for the user.
+    unsettled
+        Whether an input that failed may succeed another time, though it has not changed.
     inputs, streamed
         Of a whole run: all that was tried, and how many rows went to a file in place of ``rows``.
     """
@@ -49,6 +52,7 @@ class BatchResult(Generic[Rows]):
     repairs: list[dict[str, str]] = field(default_factory=list)
     records: list[dict[str, Any]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    unsettled: bool = False
     inputs: Sequence[Item] = ()
     streamed: int = 0
 
@@ -61,7 +65,9 @@ class BatchResult(Generic[Rows]):
                 try:
                     values.append(function(item))
                 except Exception as error:
+                    raise_if_shortage(error)
                     self.failures.append(failure(item.file, error))
+                    self.unsettled |= may_pass(error)
         self.remarks += [str(warning.message) for warning in raised]
         return values
 
@@ -71,6 +77,7 @@ class BatchResult(Generic[Rows]):
         self.repairs += part.repairs
         self.records += part.records
         self.remarks += part.remarks
+        self.unsettled |= part.unsettled
 
     def with_rows(self, rows: Value) -> "BatchResult[Value]":
         return replace(cast("BatchResult[Any]", self), rows=rows)

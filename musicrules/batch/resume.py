@@ -2,14 +2,14 @@
 
 On disk each part is an Arrow file named after a digest of the release, the settings and its files'
 names, sizes and times. A part that another release or other settings made is never picked up.
-Its schema's metadata has the ``account`` as JSON: ``failures``, ``remarks`` and ``records``, among
-which the repairs stand.
+Its schema's metadata has the ``account`` of those files, as JSON.
 """
 
 import hashlib
 import json
-import shutil
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,12 +21,13 @@ from musicrules.files.atomic import replacing
 
 Part = BatchResult[pa.Table]
 
-_FORMAT = 1
+_PART_OR_DRAFT = re.compile(r"(\.musicrules-)?[0-9a-f]{12,32}\.arrow")
+_ACCOUNT = ("failures", "repairs", "records", "remarks", "unsettled")
 
 
 def part_key(settings: str, items: Sequence[Item]) -> str:
     stamps = [(item.file, item.source_file, item.stamp) for item in items]
-    described = json.dumps([_FORMAT, musicrules.__version__, settings, stamps])
+    described = json.dumps([musicrules.__version__, settings, stamps])
     return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 
@@ -43,22 +44,21 @@ class Spool:
         try:
             table = pa.ipc.open_file((self._folder / f"{key}.arrow").read_bytes()).read_all()
             account = json.loads(table.schema.metadata[b"account"])
-        except (OSError, pa.ArrowException):
+        except (OSError, pa.ArrowInvalid):
             return None  # not made yet, or cut short by a power failure
-        return BatchResult(
-            table.replace_schema_metadata(),
-            [Failure(*entry) for entry in account["failures"]],
-            [record for record in account["records"] if "repair" in record],
-            [record for record in account["records"] if "repair" not in record],
-            account["remarks"],
-        )
+        account["failures"] = [Failure(*entry) for entry in account["failures"]]
+        return BatchResult(table.replace_schema_metadata(), **account)
+
+    def has_settled(self, key: str) -> bool:
+        """Tell whether a part is there, and would come out the same if it were made again."""
+        part = self.get(key)
+        return part is not None and not part.unsettled
 
     def put(self, key: str, part: Part) -> None:
         if not self._folder:
             self._held[key] = part
             return
-        records = [*part.repairs, *part.records]
-        account = {"failures": part.failures, "records": records, "remarks": part.remarks}
+        account = {name: getattr(part, name) for name in _ACCOUNT}
         table = part.rows.combine_chunks().replace_schema_metadata({"account": json.dumps(account)})
         with (
             replacing(self._folder / f"{key}.arrow") as draft,
@@ -68,5 +68,10 @@ class Spool:
             writer.write_table(table)
 
     def discard(self) -> None:
+        """Remove the parts of this and of any earlier run, and the folder if that empties it."""
         if self._folder:
-            shutil.rmtree(self._folder, ignore_errors=True)
+            with suppress(OSError):
+                for file in self._folder.iterdir():
+                    if _PART_OR_DRAFT.fullmatch(file.name):
+                        file.unlink()
+                self._folder.rmdir()

@@ -4,6 +4,7 @@ Files go to the work in chunks. If a chunk fails, hangs or kills its worker, its
 one by one, so that a bad file costs only itself.
 """
 
+import time
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
@@ -19,6 +20,7 @@ from musicrules.batch.workers import Crew, TaskError, WorkerLostError, call_here
 from musicrules.collection.source import open_archive
 from musicrules.errors import BatchError, Failure, MusicRulesError
 from musicrules.progress import progress
+from musicrules.shortage import NO_MEMORY, ShortageError, memory_is_short
 
 _MAX_TIMEOUT_SEC = 10**6
 _CHUNK_BYTES = 2**19
@@ -26,6 +28,8 @@ _LEAST_FILE_BYTES = 2**11  # opening a file costs about as much as reading this 
 _SMALL_JOB_BYTES = 2**19  # one worker is done with less before a second has started
 _CONNECT_SEC = 10
 _FIRST_WORKER_SEC = 120
+_NEXT_WORKER_SEC = 60
+_LOOK_SEC = 1
 
 
 Work = Callable[[Sequence[Any]], BatchResult[list[Any]]]
@@ -103,7 +107,7 @@ class Runner:
                     running[executor.submit(task)] = position
                 if not running:
                     return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in wait(running, _LOOK_SEC, FIRST_COMPLETED).done:
                     yield running.pop(future), future.result()
 
 
@@ -143,7 +147,9 @@ def _attempt(
     except TaskError as error:
         # A worker may die through no fault of its file, so every file gets a second chance.
         if again or (len(chunk) == 1 and not isinstance(error, WorkerLostError)):
-            return BatchResult([], [Failure(chunk[0].file, str(error))])
+            if isinstance(error, WorkerLostError) and memory_is_short():
+                raise ShortageError(NO_MEMORY) from None  # workers inherit this process's limit
+            return BatchResult([], [Failure(chunk[0].file, str(error))], unsettled=True)
     return joined(_attempt(call, work, [item], timeout, again=True) for item in chunk)
 
 
@@ -179,7 +185,27 @@ def _cluster(address: str) -> Iterator[_Pool]:
             client.wait_for_workers(1, timeout=_FIRST_WORKER_SEC)
             executor = client.get_executor(pure=False)
             # The work goes to a child of the Dask worker, since Dask cannot stop a task that hangs.
-            yield executor, call_in_resident, lambda: sum(client.nthreads().values())
+            yield executor, call_in_resident, _thread_counter(client, address)
+        except MusicRulesError:
+            raise
         except Exception as error:  # Dask passes on errors of the network and of remote imports
             cause = f"{type(error).__name__}: {error}"
             raise MusicRulesError(f"the cluster at {address} failed ({cause})") from None
+
+
+def _thread_counter(client: Any, address: str) -> Callable[[], int]:
+    """Count a cluster's threads, and give up when it has had none for long: Dask never does."""
+    last_seen = time.monotonic()
+
+    def count() -> int:
+        nonlocal last_seen
+        if threads := sum(client.nthreads().values()):
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > _NEXT_WORKER_SEC:
+            raise MusicRulesError(
+                f"the cluster at {address} has had no worker for {_NEXT_WORKER_SEC} s; "
+                "start one, and give the same command again to resume"
+            )
+        return threads
+
+    return count

@@ -1,6 +1,5 @@
 """Make one table from many files: in memory, or streamed to a file and able to resume."""
 
-import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -24,9 +23,7 @@ from musicrules.tables.io import save_table
 
 _BATCH_BYTES = 2**24
 
-Tables = Callable[[], Iterator[pa.Table]]
-"""Goes through a run's rows in order, each time that it is called."""
-Finish = Callable[[Tables], Iterable[pa.Table]]
+Finish = Callable[[Iterator[pa.Table]], Iterable[pa.Table]]
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class Recipe:
     description: str
     work: Callable[[Any, Sequence[Any]], BatchResult[list[Block]]]
     settings: Any
-    finish: Finish = operator.call
+    finish: Finish = iter
 
 
 def checked_destination(stream_to: PathLike | None, inputs: Iterable[Any]) -> Path | None:
@@ -70,7 +67,7 @@ def tabulate(
         spool.discard()
         failed = result.failures
         raise BatchError(failed) if failed else MusicRulesError("the files hold no notes")
-    frame = _deliver(recipe.finish(lambda: _batches(_parts(spool, keys), schema)), destination)
+    frame = _deliver(recipe.finish(_batches(_parts(spool, keys), schema)), destination)
     spool.discard()
     result.streamed = result.rows if destination else 0
     return result.with_rows(frame)
@@ -79,7 +76,7 @@ def tabulate(
 def _compute_missing(
     recipe: Recipe, chunks: list[list[Item]], keys: list[str], spool: Spool, runner: Runner
 ) -> None:
-    missing = [position for position, key in enumerate(keys) if spool.get(key) is None]
+    missing = [position for position, key in enumerate(keys) if not spool.has_settled(key)]
     to_do = [chunks[position] for position in missing]
     if done := sum(map(len, chunks)) - sum(map(len, to_do)):
         warn(f"resuming: {done:,} of {sum(map(len, chunks)):,} inputs were already done")

@@ -2,7 +2,8 @@
 
 The pools of multiprocessing and joblib break as a whole when one worker dies, and cannot stop one
 that hangs. These workers are plain child interpreters that exchange pickles over pipes. They never
-import the caller's ``__main__``, and they end when their parent does, however it ends.
+import the caller's ``__main__``, and they end when their parent does, however it ends: see
+:func:`_end_with_parent`.
 """
 
 import atexit
@@ -21,6 +22,7 @@ from functools import cache
 from typing import Any
 
 from musicrules.errors import MusicRulesError, failure
+from musicrules.shortage import ShortageError, fit_memory_limit, raise_if_shortage
 
 _START_UP_SEC = 15
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -68,8 +70,8 @@ class Crew:
         finally:
             backstop.cancel()
         self._idle.append(child)
-        if error:
-            raise TaskError(error)
+        if error is not None:
+            raise error
         return result
 
     def close(self) -> None:
@@ -85,25 +87,39 @@ class Crew:
                 raise CancelledError
             if self._idle:
                 return self._idle.pop()
-            module_path = os.pathsep.join(map(str, sys.path))
-            child: Any = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env={**os.environ, **_ONE_THREAD, "PYTHONPATH": module_path},
-                start_new_session=True,  # Ctrl-C is for the parent, which then ends its children
-            )
+            child = _start_child()
             self._all.add(child)
         return child
 
     def _end(self, child: Any) -> None:
         child.kill()
         child.wait()
-        for pipe in (child.stdin, child.stdout):
+        for pipe in (child.stdin, child.stdout, child.lifeline):
             with suppress(OSError):
                 pipe.close()
         with self._lock:
             self._all.discard(child)
+
+
+def _start_child() -> Any:
+    module_path = os.pathsep.join(map(str, sys.path))
+    watched, held = os.pipe()
+    lifeline = os.fdopen(held, "wb")
+    passed = [watched] if os.name == "posix" else []
+    try:
+        child: Any = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve(*{passed})"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # its errors come as answers, and its death as a status
+            pass_fds=passed,
+            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": module_path},
+            start_new_session=True,  # Ctrl-C is for the parent, which then ends its children
+        )
+    finally:
+        os.close(watched)
+    child.lifeline = lifeline
+    return child
 
 
 def call_in_resident(task: Callable[[], Any], timeout: float) -> Any:
@@ -138,15 +154,18 @@ def call_here(task: Callable[[], Any], timeout: float) -> Any:
     except _Overdue:
         raise _overdue(timeout) from None
     except Exception as error:
-        raise TaskError(failure("", error).error) from error
+        raise _reported(error) from error
     finally:
         if timed:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
 
 
-def serve() -> None:
+def serve(lifeline: int | None = None) -> None:
     """Answer the parent's tasks until it closes the pipe."""
+    if lifeline is not None:
+        _end_with_parent(lifeline)
+    fit_memory_limit()
     answers = os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)  # whatever a library prints must not get among the answers
@@ -157,12 +176,38 @@ def serve() -> None:
                 function = pickle.loads(task)  # its imports don't count towards the time limit
                 # This watchdog is a C thread, so it ends even a task that holds on to the GIL.
                 faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
-                answer = function(), ""
+                answer: tuple[Any, Exception | None] = function(), None
             except Exception as error:
-                answer = None, failure("", error).error
+                answer = None, _reported(error)
             faulthandler.cancel_dump_traceback_later()
             _send(answer, answers)
     os._exit(0)
+
+
+def _end_with_parent(lifeline: int) -> None:
+    """Have the system end this process as soon as the pipe closes, which the parent holds open.
+
+    A thread that watched the pipe would have to wait for a task that holds on to the GIL.
+    """
+    import fcntl
+
+    # Linux's default for this signal is to end the process; other systems ignore it.
+    handler: Any = signal.SIG_DFL if sys.platform == "linux" else lambda *_: os._exit(1)
+    signal.signal(signal.SIGIO, handler)
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+    with suppress(BlockingIOError):
+        os.read(lifeline, 1)
+        os._exit(1)  # the pipe closed while this process was starting
+
+
+def _reported(error: Exception) -> MusicRulesError:
+    """Put a task's error in a form that can be pickled, and that says whether to go on."""
+    try:
+        raise_if_shortage(error)
+    except ShortageError as shortage:
+        return shortage
+    return TaskError(failure("", error).error)
 
 
 def _send(message: object, pipe: Any) -> None:

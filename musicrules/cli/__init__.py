@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import pkgutil
 import sys
 import warnings
@@ -10,8 +11,9 @@ from contextlib import suppress
 from importlib import import_module
 
 from musicrules.cli import commands
-from musicrules.cli.app import app
 from musicrules.errors import MusicRulesError, MusicRulesWarning
+from musicrules.files.caches import private_cache
+from musicrules.shortage import NO_MEMORY, fit_memory_limit, raise_if_shortage
 
 NOTHING_DONE = 2
 
@@ -19,19 +21,40 @@ NOTHING_DONE = 2
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit. A user's error is one line, never a traceback."""
     atexit.register(gc.freeze)  # a last collection of pandas's objects would take 0.1 s
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every title
+    _house_matplotlib()
+    try:
+        try:
+            fit_memory_limit()
+            _run(arguments)
+        except Exception as error:
+            raise_if_shortage(error)
+            raise
+    except MusicRulesError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail(NO_MEMORY)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _run(arguments: list[str] | None) -> None:
+    from musicrules.cli.app import app  # here, since memory may not even suffice for this
+
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}")
     with warnings.catch_warnings():
         warnings.simplefilter("always", MusicRulesWarning)
         warnings.showwarning = _show_note
-        try:
-            app(arguments, prog_name="musicrules")
-        except MusicRulesError as error:
-            _fail(str(error))
-        except OSError as error:
-            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        app(arguments, prog_name="musicrules")
+
+
+def _house_matplotlib() -> None:
+    """Without a home to write to, matplotlib complains and lists all fonts anew in every run."""
+    homeless = not os.access(os.path.expanduser("~"), os.W_OK)  # noqa: PTH111 (it does not raise)
+    if homeless and "MPLCONFIGDIR" not in os.environ and (folder := private_cache("matplotlib")):
+        os.environ["MPLCONFIGDIR"] = str(folder)
 
 
 def _show_note(message: object, *_: object, **__: object) -> None:

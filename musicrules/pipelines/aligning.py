@@ -15,14 +15,12 @@ from musicrules.model.score import Score
 class Aligned:
     """An alignment, and how it came about: by ``method`` "match file" or "aligned".
 
-    ``score`` is the file that was used, and ``written`` what it holds. If one was given and not
-    used, ``remark`` says why.
+    ``score`` is the score that was used. If one was given and not used, ``remark`` says why.
     """
 
     alignment: Alignment
     method: str
     score: Source | None
-    written: Score | None
     remark: str = ""
 
 
@@ -33,17 +31,15 @@ def align_files(files: PerformanceFiles, realign: bool, scores: dict[str, Score]
     music, score = files.performance.read(), files.score
     if isinstance(music, Alignment) and not realign:
         try:
-            written = _written(score, scores) if score else None
-            joined = join_score(music, written) if written else music
+            joined = join_score(music, _written(score, scores)) if score else music
         except MusicRulesError as error:
             remark = f"{files.file} is read without its score: {error}"
-            return Aligned(music, "match file", None, None, remark)
-        return Aligned(joined, "match file", score, written)
+            return Aligned(music, "match file", None, remark)
+        return Aligned(joined, "match file", score)
     from musicrules.alignment.aligner import align_notes  # it loads Numba
 
     assert score is not None
-    written = _written(score, scores)
-    return Aligned(align_notes(written, read_performance(music)), "aligned", score, written)
+    return Aligned(align_notes(_written(score, scores), read_performance(music)), "aligned", score)
 
 
 def _written(source: Source, scores: dict[str, Score]) -> Score:

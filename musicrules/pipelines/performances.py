@@ -16,7 +16,6 @@ from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import note_table
 from musicrules.model.score import Score
 from musicrules.pipelines.aligning import Aligned, align_files
-from musicrules.pipelines.works import proposed_work
 from musicrules.tables.frames import to_arrow, to_frame
 from musicrules.tables.io import load_sheet
 from musicrules.tables.values import typed_table
@@ -26,10 +25,6 @@ from musicrules.tables.values import typed_table
 class PerformanceSettings:
     expression: ExpressionSettings
     realign: bool
-
-    def __repr__(self) -> str:
-        """As the keys of resumable runs spell it."""
-        return f"PieceSettings(expression={self.expression!r}, realign={self.realign!r})"
 
 
 def expression_rows(
@@ -58,7 +53,6 @@ def _note_rows(files: PerformanceFiles, aligned: Aligned, settings: ExpressionSe
         "performer": alignment.performance.metadata.get("performer"),
     }
     notes = to_arrow(table).add_column(0, "piece", pa.repeat(files.name, len(table)))
-    notes = notes.add_column(1, "work", pa.repeat(proposed_work(files, aligned), len(table)))
     for name, text in stated.items():
         notes = notes.append_column(name, pa.array([text or None] * len(table), pa.string()))
     return notes

@@ -1,17 +1,11 @@
-import json
 import warnings
 
 import pandas as pd
 import pyarrow as pa
 import pytest
 
-import musicrules
 from musicrules import MusicRulesWarning, failed_inputs, feature_table
-from musicrules.batch import tabulation
-from musicrules.batch.resume import part_key
 from musicrules.batch.schemas import join_tables
-from musicrules.collection.discovery import find_sources
-from musicrules.collection.source import Source
 
 
 def failed_within(folder):
@@ -59,46 +53,3 @@ def test_numbers_widen_and_text_holds_all_and_an_empty_column_has_no_say():
         {"a": 1.0, "b": "1", "c": None, "d": "true", "e": None},
         {"a": 0.5, "b": "V", "c": 3, "d": "2", "e": "x"},
     ]
-
-
-STORED_SETTINGS = {
-    "read_notes": "note_rows True",
-    "feature_table": "tune_rows TuneSettings(track=None, quantize=True, repeats=True, "
-    "file_tempo=False, label_field=None)",
-    "expression_table": "expression_rows "
-    "PieceSettings(expression=ExpressionSettings(timing_threshold=0.02, "
-    "running_tempo=0, velocity_threshold=0.0, staccato_below=0.8, "
-    "legato_above=1.0, min_confidence=0.5, melody_part=None, "
-    "melody_staff=None, melody_voice=None, global_tempo=None), realign=False)",
-}
-
-
-@pytest.mark.parametrize("function", STORED_SETTINGS)
-def test_resumable_runs_of_format_1_name_their_settings_so(function, tmp_path, put, monkeypatch):
-    def stop(settings, items):
-        raise InterruptedError(settings)
-
-    monkeypatch.setattr(tabulation, "part_key", stop)
-    with pytest.raises(InterruptedError) as stopped:
-        getattr(musicrules, function)(put(tmp_path / "a.match", "unread"))
-    assert str(stopped.value) == STORED_SETTINGS[function]
-
-
-def test_a_part_stored_in_format_1_is_resumed_with_its_account(tmp_path, put, monkeypatch):
-    monkeypatch.setattr(musicrules, "__version__", "0.1.0")
-    assert (
-        part_key("note_rows True", [Source("a", "/a", stamp="1")])
-        == "23412dd6433719712c2ab56b400536dc"
-    )
-    put(tmp_path / "in" / "a.mid")
-    put(tmp_path / "in" / "b.mid")
-    repairs = [{"file": "a.mid", "repair": "mended"}]
-    account = {"failures": [["b.mid", "cut short"]], "records": repairs, "remarks": []}
-    stored = pa.table({"file": ["a.mid"], "pitch": [1]}, metadata={"account": json.dumps(account)})
-    key = part_key("note_rows True", find_sources(tmp_path / "in"))
-    with pa.ipc.new_file(put(tmp_path / ".o.csv.resume" / f"{key}.arrow"), stored.schema) as file:
-        file.write_table(stored)
-    with pytest.warns(MusicRulesWarning):
-        table = musicrules.read_notes(tmp_path / "in", stream_to=tmp_path / "o.csv")
-    assert table.attrs == {"failures": [("b.mid", "cut short")], "repairs": repairs, "rows": 1}
-    assert pd.read_csv(tmp_path / "o.csv")["pitch"].tolist() == [1]

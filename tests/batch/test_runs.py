@@ -12,7 +12,7 @@ from itertools import count
 import pandas as pd
 import pytest
 
-from musicrules import MusicRulesWarning, feature_table, progress
+from musicrules import MusicRulesWarning, feature_table, progress, read_table
 from musicrules.batch import tabulation
 from musicrules.batch.runner import Runner, split
 from musicrules.collection.source import Source
@@ -84,9 +84,7 @@ def test_two_workers_in_a_script_with_no_main_guard(corpus, expected, tmp_path, 
     script = put(tmp_path / "script.py", f"import musicrules\nprint('once')\n{call}\n")
     run = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
     assert (run.stdout, run.stderr) == ("once\n", "")
-    pd.testing.assert_frame_equal(
-        pd.read_parquet(tmp_path / "out.parquet"), expected, check_exact=True
-    )
+    pd.testing.assert_frame_equal(read_table(tmp_path / "out.parquet"), expected, check_exact=True)
 
 
 def test_dask_gives_the_same_table_though_a_worker_is_killed(corpus, expected, trouble):
@@ -123,7 +121,7 @@ def test_a_run_resumes_after_kill_9(corpus, expected, tmp_path, cli):
         run.kill()
     assert not output.exists()
     assert "resuming" in cli("features", corpus, "-o", output).err
-    pd.testing.assert_frame_equal(pd.read_parquet(output), expected, check_exact=True)
+    pd.testing.assert_frame_equal(read_table(output), expected, check_exact=True)
     assert list(tmp_path.iterdir()) == [output]
 
 

@@ -6,7 +6,6 @@ drawn at random. Only the paths in the cells were changed. Never write these fil
 
 import hashlib
 import json
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -17,9 +16,6 @@ from musicrules.api.tables import open_table
 
 FILES = Path(__file__).with_name("files")
 FORMATS = ["csv", "parquet", "xlsx", "arff"]
-SETTINGS = (
-    "TuneSettings(track=None, quantize=True, repeats=True, file_tempo=False, label_field=None)"
-)
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -55,23 +51,22 @@ def test_a_rule_file_loses_nothing_when_saved_again(name, tmp_path):
     assert json.loads(again.read_bytes()) == json.loads(stored.read_bytes())
 
 
-def test_an_interrupted_run_is_resumed(tmp_path, cli):
-    folder = tmp_path.resolve()
-    (folder / "tunes/hill").mkdir(parents=True)
-    tune = Path(shutil.copy(FILES / "hill0.abc", folder / "tunes/hill"))
-    # A part is named after its inputs' paths and times, so its name is worked out as format 1 does.
+def test_an_interrupted_run_ends_with_the_whole_table_and_leaves_nothing(tmp_path, cli, put):
+    tunes, output = tmp_path.resolve() / "tunes", tmp_path / "out.csv"
+    tune = put(tunes / "hill/hill0.abc", (FILES / "hill0.abc").read_bytes())
+    # A part is named after its inputs' paths and times, so its name is worked out as 0.1.0 did.
     stat = tune.stat()
     stamp = f"{stat.st_size}-{stat.st_mtime_ns}-{stat.st_ctime_ns}"
+    settings = "track=None, quantize=True, repeats=True, file_tempo=False, label_field=None"
     inputs = [("hill/hill0.abc#1", str(tune), stamp)]
-    described = json.dumps([1, musicrules.__version__, f"tune_rows {SETTINGS}", inputs])
+    described = json.dumps([1, "0.1.0", f"tune_rows TuneSettings({settings})", inputs])
     key = hashlib.sha256(described.encode()).hexdigest()[:32]
-    (folder / ".out.csv.resume").mkdir()
-    shutil.copy(FILES / "part.arrow", folder / f".out.csv.resume/{key}.arrow")
+    put(tmp_path / f".out.csv.resume/{key}.arrow", (FILES / "part.arrow").read_bytes())
+    put(tmp_path / ".out.csv.resume/.musicrules-0123456789ab.arrow", "cut short")
 
-    result = cli("features", folder / "tunes", "-o", folder / "out.csv", "-j", 1)
+    result = cli("features", tunes, "-o", output)
 
-    assert result.status == 0
-    assert "1 of 1 inputs were already done" in result.err
-    resumed, stored = pd.read_csv(folder / "out.csv"), pd.read_csv(FILES / "tunes.csv", nrows=1)
-    assert resumed.pop("source_file")[0].endswith("/hill/hill0.abc")
-    pd.testing.assert_frame_equal(resumed, stored.drop(columns="source_file"))
+    assert (result.status, "already done" in result.err) == (0, False)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "tunes"]
+    cli("features", tunes, "-o", tmp_path / "fresh.csv")
+    assert output.read_bytes() == (tmp_path / "fresh.csv").read_bytes()
