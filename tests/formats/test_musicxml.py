@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 
 import musicrules
 from musicrules.errors import ReadError
-from musicrules.formats.musicxml import reader as musicxml
 from musicrules.formats.musicxml.reader import read_musicxml
 from musicrules.model.repeats import notated_route
 from musicrules.model.score import Mark
@@ -267,7 +266,7 @@ def test_entities_and_the_dtd_are_never_loaded(tmp_path):
 
 
 def test_an_archive_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(musicxml, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr("musicrules.files.archives.MAX_FILE_BYTES", 100)
     with pytest.raises(ReadError, match="unpacks to more than"):
         read_musicxml(zipped({"a.xml": PLAIN}), "a.mxl")
 
