@@ -39,7 +39,8 @@ def read(file: Path, name: str) -> Sheet:
         text = f'""{separator}{text}'
     # Arrow sees a quotation only at the very start of a cell.
     if separator == " " or ('"' in text and ' "' in text):
-        text = re.sub(rf"(?<![^{re.escape(separator)}\r\n]) *({_QUOTED})?", r"\1", text)
+        opening = rf'(?=[ "])(?<![^{re.escape(separator)}\r\n])'  # plain cells need no visit
+        text = re.sub(rf"{opening} *({_QUOTED})?", r"\1", text)
     table, widths = _split(text, separator, mode(map(len, head)), name)
     columns = map(_without_guards, table.columns) if "'" in text else table.columns
     grid = [tidy(column.combine_chunks()) for column in columns]
