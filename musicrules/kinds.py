@@ -12,7 +12,7 @@ from musicrules.tables.cells import bare_key
 
 KINDS = (NOTES, TUNES)
 
-_STATED_IN_FILES = ("title", "origin", "type", "performer")
+_STATED_IN_FILES = ("title", "origin", "type", "performer", "work", "variant_group")
 
 
 def with_metadata(table: pa.Table, metadata: Mapping[str, Any], position: int) -> pa.Table:

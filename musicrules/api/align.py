@@ -1,5 +1,6 @@
 """Align a recording with its score."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -36,6 +37,7 @@ class AlignmentResult:
 
     alignment: Alignment
     accuracy: Accuracy | None = None
+    _inputs: tuple[Path, ...] = ()
 
     @cached_property
     def summary(self) -> Summary:
@@ -51,8 +53,7 @@ class AlignmentResult:
 
     def save(self, path: PathLike) -> None:
         """Write a ``.match`` file, or the table in the format that the extension names."""
-        inputs = (self.alignment.score.name, self.alignment.performance.name)
-        check_output(path, suffixes=OUTPUT_SUFFIXES, inputs=inputs)
+        check_output(path, suffixes=OUTPUT_SUFFIXES, inputs=self._inputs)
         if Path(path).suffix.lower() == ".match":
             write_text(path, match_text(self.alignment))
         else:
@@ -119,7 +120,9 @@ def align(
     written, recording = read_score(score), read_performance(performance)
     reference = None if truth is None else _read_reference(truth)
     alignment = align_notes(written, recording)
-    return AlignmentResult(alignment, compare(alignment, reference) if reference else None)
+    accuracy = compare(alignment, reference) if reference else None
+    paths = (given for given in (score, performance, truth) if isinstance(given, str | os.PathLike))
+    return AlignmentResult(alignment, accuracy, tuple(Path(path).absolute() for path in paths))
 
 
 def _read_reference(truth: MusicLike | AlignmentResult) -> Alignment:

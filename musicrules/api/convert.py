@@ -4,13 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from musicrules.api.tables import write_table
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.result import publish
 from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import Inputs, as_list
 from musicrules.files.atomic import PathLike
-from musicrules.pipelines.conversion import ACCOUNT, convert
+from musicrules.pipelines.conversion import convert
 from musicrules.pipelines.tunes import TuneSettings
 
 
@@ -30,8 +29,8 @@ def convert_tunes(
     Parameters
     ----------
     output
-        The folder to fill. It gets the inputs' folder structure, and the returned table as
-        ``converted.csv``. Only files from an earlier conversion are ever replaced.
+        The folder to add to. It gets the inputs' folder structure, and its ``converted.csv`` gets
+        the returned rows. A file is replaced only by a new conversion of the same source.
     paths, track, repeats, file_tempo, jobs, scheduler, timeout
         As for :func:`musicrules.feature_table`.
 
@@ -44,5 +43,4 @@ def convert_tunes(
     settings = TuneSettings(track, True, repeats, file_tempo)
     runner = Runner(jobs, scheduler, timeout)
     result = convert(as_list(paths), Path(output).expanduser(), settings, runner)
-    write_table(result.rows, Path(output) / ACCOUNT)
     return publish(result, "convert_tunes")

@@ -9,13 +9,14 @@ import pandas as pd
 from musicrules.api.align import AlignmentResult
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.expression.dimensions import DIMENSIONS
+from musicrules.files.atomic import PathLike
 from musicrules.formats.sources import MusicLike, read_music
 from musicrules.model.alignment import Alignment
 from musicrules.rendering.result import Rendering
 from musicrules.report.bars import Bars, bar_range, opening_bars
 from musicrules.report.examples import note_excerpt, tune_excerpt
 from musicrules.report.excerpts import WIDE, Excerpt, make_excerpt
-from musicrules.report.originals import Originals, cell, notation
+from musicrules.report.originals import Originals, cell, notation, with_music
 
 
 def excerpt(
@@ -23,6 +24,7 @@ def excerpt(
     bars: Bars = None,
     *,
     track: int | str | None = None,
+    music: PathLike | None = None,
 ) -> Excerpt:
     """Engrave a few bars. In a notebook they show with a button that plays them.
 
@@ -35,6 +37,8 @@ def excerpt(
         The first and the last bar, such as ``(5, 8)``. By default the opening bars.
     track
         The melody's track in a MIDI file, by name or by number from 1.
+    music
+        The folder or zip archive that holds a row's music, if the row no longer finds it.
 
     Returns
     -------
@@ -46,20 +50,21 @@ def excerpt(
             raise MusicRulesError("an excerpt is of one row, such as table.iloc[0]")
         source = source.iloc[0]
     if isinstance(source, pd.Series | Mapping):
+        source = with_music(pd.DataFrame([dict(source)], dtype=object), music).iloc[0]
         originals, is_note = Originals(track), "score_id" in source
         if bars is None and is_note:
             return note_excerpt(originals, source, DIMENSIONS, WIDE)
         if bars is None:
             return tune_excerpt(originals, source, cell(source, "label"), WIDE)
         source = originals.note(source)[0] if is_note else originals.tune(source)
-    music = read_music(getattr(source, "alignment", source))
-    if not isinstance(music, Alignment):
-        music = notation(music, track)
-    score = music.score if isinstance(music, Alignment) else music
+    piece = read_music(getattr(source, "alignment", source))
+    if not isinstance(piece, Alignment):
+        piece = notation(piece, track)
+    score = piece.score if isinstance(piece, Alignment) else piece
     if not len(score.notes):
         raise ReadError(score.name, "it has no notes to engrave")
     numbers = score.bars["number"]
     shown = opening_bars(score) if bars is None else bar_range(numbers, bars)
     name = score.metadata.get("title") or PurePath(score.name).name
     span = " to ".join(dict.fromkeys(numbers[[shown[0], shown[-1]]]))
-    return make_excerpt(music, shown, f"{name}, bar{'s' * (len(shown) > 1)} {span}", width=WIDE)
+    return make_excerpt(piece, shown, f"{name}, bar{'s' * (len(shown) > 1)} {span}", width=WIDE)

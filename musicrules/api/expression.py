@@ -11,6 +11,7 @@ from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import as_list
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.atomic import PathLike
+from musicrules.files.gate import one_run
 from musicrules.formats.sources import MusicLike
 from musicrules.learn.core.settings import taken_by
 from musicrules.pipelines.expression import tabulate_performances
@@ -71,5 +72,6 @@ def expression_table(
     changes = taken_by(ExpressionSettings, locals())  # the ten parameters that are its fields
     chosen = PerformanceSettings(replace(settings or ExpressionSettings(), **changes), realign)
     runner = Runner(jobs, scheduler, timeout)
-    result = tabulate_performances(as_list(paths), annotations, chosen, runner, stream_to)
+    with one_run():
+        result = tabulate_performances(as_list(paths), annotations, chosen, runner, stream_to)
     return publish(result, "expression_table", alignments=result.records)

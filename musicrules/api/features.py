@@ -11,6 +11,7 @@ from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
 from musicrules.collection.discovery import Inputs, as_list, find_sources
 from musicrules.collection.labels import Labels
 from musicrules.files.atomic import PathLike
+from musicrules.files.gate import one_run
 from musicrules.pipelines.tune_labels import finish_features
 from musicrules.pipelines.tunes import TuneSettings, tune_rows
 
@@ -66,11 +67,14 @@ def feature_table(
     """
     given = as_list(paths)
     runner = Runner(jobs, scheduler, timeout)
-    destination = checked_destination(stream_to, [*given, labels])
-    sources = find_sources(given)
-    labeller = Labels(labels, label_field, label_column, label_level, sources=sources)
-    settings = TuneSettings(track, quantize, repeats, file_tempo, labeller.field)
-    finish = partial(finish_features, labeller, sources, discretize)
-    result = tabulate(Recipe("Features", tune_rows, settings, finish), sources, runner, destination)
+    with one_run():
+        destination = checked_destination(stream_to, [*given, labels])
+        sources = find_sources(given)
+        labeller = Labels(labels, label_field, label_column, label_level, sources=sources)
+        settings = TuneSettings(track, quantize, repeats, file_tempo, labeller.field)
+        finish = partial(finish_features, labeller, sources, discretize)
+        result = tabulate(
+            Recipe("Features", tune_rows, settings, finish), sources, runner, destination
+        )
     labeller.report()
     return publish(result, "feature_table")

@@ -8,6 +8,7 @@ from musicrules.batch.runner import Runner
 from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
 from musicrules.collection.discovery import Inputs, as_list, find_sources
 from musicrules.files.atomic import PathLike
+from musicrules.files.gate import one_run
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.pipelines.notes import note_rows
 
@@ -46,7 +47,11 @@ def read_notes(
         ``attrs["repairs"]`` what was mended on reading.
     """
     given = as_list(paths)
-    runner, destination = Runner(jobs, scheduler, timeout), checked_destination(stream_to, given)
-    recipe = Recipe("Reading notes", note_rows, repeats)
-    result = tabulate(recipe, find_sources(given, MUSIC_SUFFIXES), runner, destination)
+    with one_run():
+        runner, destination = (
+            Runner(jobs, scheduler, timeout),
+            checked_destination(stream_to, given),
+        )
+        recipe = Recipe("Reading notes", note_rows, repeats)
+        result = tabulate(recipe, find_sources(given, MUSIC_SUFFIXES), runner, destination)
     return publish(result, "read_notes", repairs=result.repairs)

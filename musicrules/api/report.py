@@ -9,9 +9,11 @@ from musicrules.api.rules import load_rules
 from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesWarning, require_whole
 from musicrules.files.atomic import PathLike, check_output, write_text
+from musicrules.files.gate import one_run
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.problem.scoring import rule_targets
 from musicrules.report.examples import Examples
+from musicrules.report.originals import with_music
 from musicrules.report.page import report_html, source_notices
 from musicrules.report.subject import Subject
 
@@ -27,6 +29,7 @@ def write_report(
     kind: str | None = None,
     counter_examples: str | None = None,
     track: int | str | None = None,
+    music: PathLike | None = None,
 ) -> Path:
     """Write each rule with its figures, and with passages to see and hear, as one HTML file.
 
@@ -45,6 +48,8 @@ def write_report(
         As for `evaluate`.
     track
         For MIDI tunes, the track that `feature_table` was given.
+    music
+        The folder or zip archive that holds the music, if the table no longer finds it.
 
     Returns
     -------
@@ -52,20 +57,23 @@ def write_report(
         The file written.
     """
     require_whole("examples", examples, 0, 20)
-    path = check_output(output, suffixes=(".html", ".htm"), inputs=[rules, table])
-    rule_set = load_rules(rules)
-    opened = open_table(table, kind or rule_set.settings.get("kind"))
-    subject = Subject(
-        rule_set,
-        opened,
-        rule_targets(rule_set, opened, target, counter_examples),
-        title,
-        rule_file=None if isinstance(rules, RuleSet) else rules,
-        table_file=None if isinstance(table, pd.DataFrame) else table,
-    )
-    has_music = examples and opened.kind.columns
-    finder = Examples(subject.frame, subject.labels, track) if has_music else None
-    write_text(path, report_html(subject, finder, examples))
+    with one_run():
+        path = check_output(output, suffixes=(".html", ".htm"), inputs=[rules, table])
+        rule_set = load_rules(rules)
+        opened = open_table(table, kind or rule_set.settings.get("kind"))
+        subject = Subject(
+            rule_set,
+            opened,
+            rule_targets(rule_set, opened, target, counter_examples),
+            title,
+            rule_file=None if isinstance(rules, RuleSet) else rules,
+            table_file=None if isinstance(table, pd.DataFrame) else table,
+        )
+        has_music = examples and opened.kind.columns
+        finder = (
+            Examples(with_music(subject.frame, music), subject.labels, track) if has_music else None
+        )
+        write_text(path, report_html(subject, finder, examples))
     for notice in source_notices(finder) if finder else ():
         warnings.warn(notice, MusicRulesWarning, stacklevel=2)
     return path

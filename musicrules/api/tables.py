@@ -23,7 +23,7 @@ def read_table(table: PathLike | pd.DataFrame) -> pd.DataFrame:
     In a features or expression table each known column gets its registered name and type: nominal
     values are text, and a numeric column stays text only if it holds ``H`` and ``L``. Any other
     column is numeric if all its values are numbers, and otherwise text; ``3/4``, ``NA`` and
-    ``007`` are text. An empty cell is missing.
+    ``007`` are text. An empty cell is missing. ``source_file`` and ``score_file`` become absolute.
 
     Parameters
     ----------
@@ -71,5 +71,6 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """Write a table atomically, as the extension says: .csv, .tsv, .parquet, .xlsx or .arff.
 
     Text such as ``=A1`` stays text in a spreadsheet, and :func:`read_table` gives it back as is.
+    ``source_file`` and ``score_file`` are stored as seen from the table's folder.
     """
     save_table([to_arrow(frame)], path)

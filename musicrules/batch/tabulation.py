@@ -1,5 +1,6 @@
 """Make one table from many files: in memory, or streamed to a file and able to resume."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -23,7 +24,9 @@ from musicrules.tables.io import save_table
 
 _BATCH_BYTES = 2**24
 
-Finish = Callable[[Iterator[pa.Table]], Iterable[pa.Table]]
+Tables = Callable[[], Iterator[pa.Table]]
+"""Goes through a run's rows in order, each time that it is called."""
+Finish = Callable[[Tables], Iterable[pa.Table]]
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Recipe:
     description: str
     work: Callable[[Any, Sequence[Any]], BatchResult[list[Block]]]
     settings: Any
-    finish: Finish = iter
+    finish: Finish = operator.call
 
 
 def checked_destination(stream_to: PathLike | None, inputs: Iterable[Any]) -> Path | None:
@@ -67,7 +70,7 @@ def tabulate(
         spool.discard()
         failed = result.failures
         raise BatchError(failed) if failed else MusicRulesError("the files hold no notes")
-    frame = _deliver(recipe.finish(_batches(_parts(spool, keys), schema)), destination)
+    frame = _deliver(recipe.finish(lambda: _batches(_parts(spool, keys), schema)), destination)
     spool.discard()
     result.streamed = result.rows if destination else 0
     return result.with_rows(frame)

@@ -10,6 +10,7 @@ import typer
 import musicrules
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.expression.settings import ExpressionSettings
+from musicrules.files.gate import one_run
 
 _DEFAULTS = {"timeout": DEFAULT_TIMEOUT_SEC, **vars(ExpressionSettings())}  # the others are None
 
@@ -50,8 +51,10 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
     """Readable rules from piano performances and folk tunes. Start with: musicrules demo"""
+    context.with_resource(one_run())

@@ -18,8 +18,10 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from musicrules.cli.errors_list import ErrorsList
 from musicrules.errors import BatchError, Failure, FailureWarning
 from musicrules.files.atomic import check_output
+from musicrules.files.gate import note_inputs
 from musicrules.tables import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -40,25 +42,26 @@ def reporting(
     The command adds its result's failures to the list that it is given, before it prints. With no
     ``suffixes``, ``output`` is taken to be a folder and is left to the work to check.
     """
-    given = list(inputs)
+    note_inputs(inputs)
     if output and suffixes:
-        check_output(output, suffixes=suffixes, inputs=given)
-    errors = check_output(_errors_path(output), inputs=given) if output else None
+        check_output(output, suffixes=suffixes, role="-o")
+    errors = ErrorsList(output) if output else None
     failures: list[Failure] = []
     try:
         with warnings.catch_warnings(action="ignore", category=FailureWarning):  # listed below
             yield failures
     except BatchError as error:
         if len(error.failures) > 1:
-            failures += error.failures
+            # An earlier output stays as it was, and so does its list.
+            _list_failures(error.failures, None if errors and errors.has_earlier_output else errors)
         raise
     finally:
         if failures:
             _list_failures(failures, errors)
     if failures:
         raise typer.Exit(SOME_FAILED)
-    if errors and errors.is_file() and errors.read_bytes().startswith(b"file,error\n"):
-        errors.unlink()  # an earlier run's, and no longer true
+    if errors:
+        errors.remove()
 
 
 def emit(frame: "pd.DataFrame", output: Path | None) -> None:
@@ -124,19 +127,9 @@ def _printed(value: object) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
-def _errors_path(output: Path) -> Path:
-    whole = output.expanduser() if output.stem.strip(".") else output.resolve()
-    return whole.parent / f"{whole.name if whole.is_dir() else whole.stem}.errors.csv"
-
-
-def _list_failures(failures: Sequence[Failure], errors: Path | None) -> None:
+def _list_failures(failures: Sequence[Failure], errors: ErrorsList | None) -> None:
     lines = [f"failed: {_printed(failure)}" for failure in failures]
     if errors:
-        import pandas as pd
-
-        from musicrules.api.tables import write_table
-
-        # The file comes first, since printing fails if a pipe's reader has left.
-        write_table(pd.DataFrame(failures, columns=Failure._fields), errors)
-        lines[_SHOWN_FAILURES:] = [f"{len(failures):,} failed; the list is in {errors}"]
+        errors.write(failures)  # first, since printing fails if a pipe's reader has left
+        lines[_SHOWN_FAILURES:] = [f"{len(failures):,} failed; the list is in {errors.path}"]
     print(*lines, sep="\n", file=sys.stderr)

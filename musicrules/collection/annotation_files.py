@@ -40,4 +40,7 @@ def with_annotations(pieces: Sequence[PerformanceFiles], paths: Inputs) -> list[
         raise MusicRulesError(f"no table of annotations has a name that starts with {stems[0]!r}")
     if lacking:
         warn(f"pieces without annotations: {some(lacking, 10)}")
+    used = {piece.annotations.path for piece in result if piece.annotations}
+    if unused := [table.file for table in tables if table.path not in used]:
+        warn(f"tables of annotations that no piece was given: {some(unused, 10)}")
     return result

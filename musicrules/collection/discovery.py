@@ -3,28 +3,37 @@
 import glob
 import os
 import re
-import stat
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
-from itertools import takewhile
-from operator import eq
 from pathlib import Path, PurePath
 from typing import Any
 
-from musicrules.collection.source import Source, numbered, open_archive, storable
-from musicrules.errors import MusicRulesError, failure, some, warn
-from musicrules.formats.registry import FORMAT_OF, FORMATS, MUSIC_SUFFIXES, TUNE_SUFFIXES, load
+from musicrules.collection.leftovers import report_leftovers
+from musicrules.collection.listing import archive_files, folder_files, on_disk
+from musicrules.collection.source import Source, numbered, storable
+from musicrules.errors import MusicRulesError, failure
+from musicrules.files.gate import note_inputs
+from musicrules.files.places import is_wide, shared_start
+from musicrules.formats.registry import (
+    FORMAT_OF,
+    FORMATS,
+    MUSIC_SUFFIXES,
+    TUNE_SUFFIXES,
+    UNREAD,
+    load,
+)
 from musicrules.formats.sources import Blob, Movement, MusicLike, holds_pieces, read_music
 from musicrules.model.alignment import Alignment
+from musicrules.tables import TABLE_SUFFIXES
 
 Inputs = MusicLike | Iterable[MusicLike]
 """Paths of files, folders, archives or patterns, and music in memory: one, or several."""
 
-_UNREAD_SUFFIXES = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".ly", ".cap", ".capx", ".nwc")
-_UNREAD_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz")
-_LITTER_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
 _BOOK_OPENING_BYTES = 2**15
+_MIDI_OPENING = re.compile(rb"MThd\0|RIFF....RMID", re.DOTALL)
+_NOT_MIDI = (".zip", ".txt", ".bak", ".mid~", *TABLE_SUFFIXES)
+_LARGEST_UNNAMED = 2**24
 _LIBRARIES = ("music21", "mido", "pretty_midi")
 
 
@@ -59,6 +68,7 @@ def find_sources(inputs: Inputs, suffixes: Collection[str] = TUNE_SUFFIXES) -> l
             if not source.path or place not in seen:
                 seen.add(place)
                 sources.append(source)
+    note_inputs(source.path for source in sources)
     return _named_apart(sources)
 
 
@@ -71,11 +81,6 @@ def find_again(source_file: str, file: str = "") -> Source:
     in_book = (s for s in sources if s.tune and file.endswith(f"#{s.tune.key}"))
     missing = Source(file or source_file, problem="this tune is no longer in its book")
     return next(in_book, missing) if file and _key(sources[0]) else sources[0]
-
-
-def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
-    """Count the leading parts that two paths have in common."""
-    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def _from_object(item: MusicLike) -> Source:
@@ -91,9 +96,9 @@ def _from_object(item: MusicLike) -> Source:
 def _at_path(given: str, suffixes: Collection[str]) -> list[Source]:
     path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (links stay as named)
     if os.path.isdir(path):  # noqa: PTH112 (it does not raise)
-        found = _contents(_walk(str(path)), suffixes)
+        found = _contents(folder_files(str(path)), suffixes)
     elif os.path.lexists(path):
-        found = _unpacked(_on_disk(path.name, str(path)), suffixes)
+        found = _unpacked(_identified(on_disk(path.name, str(path))), suffixes)
     else:
         found = _within_file(path, suffixes) or [
             source
@@ -117,8 +122,8 @@ def _within_file(path: Path, suffixes: Collection[str]) -> list[Source]:
         return [source for source in tunes if source.tune and source.tune.key == key] or missing
     for archive in path.parents:
         if archive.suffix.lower() == ".zip" and archive.is_file():
-            wanted = f"{path.relative_to(archive).as_posix()}/"
-            members = _members(_on_disk(archive.name, str(archive)))
+            wanted = f"{path.relative_to(archive)}/".replace("\\", "/")
+            members = archive_files(on_disk(archive.name, str(archive)))
             return _contents((m for m in members if f"{m.member}/".startswith(wanted)), suffixes)
     return []
 
@@ -129,60 +134,34 @@ def _key(source: Source) -> str:
 
 def _movement(score: Source, key: str) -> Source:
     try:
-        movement = Movement(Blob(score.source_file, score.read_bytes()), key)
+        movement = Movement(Blob(score.name, score.read_bytes()), key)
     except MusicRulesError as error:
         return replace(score, problem=failure("", error).error)
     return replace(score, file=f"{score.file}#{key}", tune=movement)
 
 
-def _walk(root: str) -> Iterator[Source]:
-    """List every file below a folder, following each link to a folder once."""
-    unlisted: list[OSError] = []
-    visited = {os.path.realpath(root)}
-    for folder, subfolders, names in os.walk(root, onerror=unlisted.append, followlinks=True):
-        targets = {os.path.realpath(f"{folder}/{name}"): name for name in sorted(subfolders)[::-1]}
-        subfolders[:] = sorted(
-            name for target, name in targets.items() if target not in visited and _is_kept(name)
-        )
-        visited.update(targets)
-        prefix = Path(folder).relative_to(root).as_posix()
-        for name in names:
-            if not name.startswith("._"):
-                relative = name if prefix == "." else f"{prefix}/{name}"
-                yield _on_disk(relative, os.path.join(folder, name))  # noqa: PTH118 (for speed)
-    for error in unlisted:
-        relative = Path(error.filename).relative_to(Path(root).parent).as_posix()
-        yield Source(storable(relative), problem=failure("", error).error)
-
-
-def _is_kept(folder: str) -> bool:
-    return not folder.startswith(".") and folder not in _LITTER_FOLDERS
-
-
-def _on_disk(name: str, path: str) -> Source:
-    file = unicodedata.normalize("NFC", storable(name))
-    try:
-        status = os.stat(path)  # noqa: PTH116 (for speed)
-    except OSError as error:
-        return Source(file, path, problem=failure("", error).error)
-    if not stat.S_ISREG(status.st_mode):
-        return Source(file, path, problem="not a regular file")
-    stamp = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
-    return Source(file, path, size=status.st_size, stamp=stamp)
-
-
 def _contents(files: Iterable[Source], suffixes: Collection[str]) -> list[Source]:
     """Keep the music among a folder's or an archive's files, and open the containers."""
-    found, unread = [], []
-    for source in sorted(files, key=lambda source: (source.file, source.path)):
+    found, leftovers = [], []
+    for source in map(_identified, sorted(files, key=lambda source: (source.file, source.path))):
         suffix = source.suffix
         if suffix in suffixes or suffix == ".zip" or not source.path or _splitter(source):
             found += _unpacked(source, suffixes)
-        elif suffix in _UNREAD_SUFFIXES or suffix in _UNREAD_ARCHIVES:
-            unread.append(source.file)
-    if unread:
-        warn(f"passed over {some(unread)}; export scores as MusicXML, and unpack archives")
+        else:
+            leftovers.append(source)
+    report_leftovers(leftovers, suffixes)
     return found
+
+
+def _identified(source: Source) -> Source:
+    """Know a MIDI file by its first bytes, if its name does not tell, as with ``Op. 10``."""
+    if source.suffix in FORMAT_OF or source.suffix in UNREAD or source.suffix in _NOT_MIDI:
+        return source
+    try:
+        is_midi = source.size < _LARGEST_UNNAMED and _MIDI_OPENING.match(source.read_bytes())
+    except MusicRulesError:
+        return source
+    return replace(source, found_suffix=".mid") if is_midi else source
 
 
 def _unpacked(source: Source, suffixes: Collection[str]) -> list[Source]:
@@ -192,7 +171,7 @@ def _unpacked(source: Source, suffixes: Collection[str]) -> list[Source]:
         return [source]
     if source.member:
         return [replace(source, problem="an archive within an archive; unpack the outer one")]
-    return _contents(_members(source), suffixes)
+    return _contents(archive_files(source), suffixes)
 
 
 def _splitter(source: Source) -> str:
@@ -207,25 +186,9 @@ def _splitter(source: Source) -> str:
     return next((book.splitter for book in books if re.search(book.text_opening, opening)), "")
 
 
-def _members(archive: Source) -> list[Source]:
-    try:
-        entries = open_archive(archive.path, archive.stamp).infolist()
-    except Exception as error:  # zipfile has no one error for a damaged index
-        return [replace(archive, problem=f"not a zip archive, or damaged ({error})")]
-    members = {}
-    for entry in entries:
-        *folders, name = entry.filename.replace("\\", "/").removeprefix("./").split("/")
-        if name and not name.startswith("._") and all(map(_is_kept, folders)):
-            file = unicodedata.normalize("NFC", "/".join([archive.file, *folders, name]))
-            members[file] = Source(
-                file, archive.path, entry.filename, entry.file_size, archive.stamp
-            )
-    return list(members.values())
-
-
 def _book_tunes(book: Source, splitter: str) -> list[Source]:
     try:
-        tunes = load(splitter)(book.read_bytes(), book.source_file)
+        tunes = load(splitter)(book.read_bytes(), book.name)
     except MusicRulesError as error:
         return [replace(book, problem=failure("", error).error)]
     size = book.size // max(len(tunes), 1)
@@ -241,8 +204,23 @@ def _named_apart(sources: list[Source]) -> list[Source]:
         return sources
     folders = {PurePath(source.path).parent.parts for source in sources if source.path}
     shared = shared_start(min(folders, default=()), max(folders, default=()))
-    files = numbered(_name_below(source, shared) for source in sources)
+    files = [_name_below(source, shared) for source in sources]
+    if is_wide(min(folders, default=())[:shared]):
+        files = _shortened(files, sources)
+    files = list(numbered(files))
     return [replace(source, file=file) for source, file in zip(sources, files, strict=True)]
+
+
+def _shortened(files: list[str], sources: list[Source]) -> list[str]:
+    """Keep no more of the user's folders above the paths given than tell the files apart."""
+    for extra in range(1, max(file.count("/") for file in files)):
+        short = [
+            "/".join(file.split("/")[-(source.file.count("/") + 1 + extra) :])
+            for file, source in zip(files, sources, strict=True)
+        ]
+        if len(set(short)) == len(set(files)):
+            return short
+    return files
 
 
 def _name_below(source: Source, depth: int) -> str:

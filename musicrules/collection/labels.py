@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from musicrules.collection.discovery import shared_start
 from musicrules.collection.source import Source
-from musicrules.collection.user_tables import TableLike, UserTable
+from musicrules.collection.user_tables import TableLike, UserTable, whole_number
 from musicrules.errors import MusicRulesError, some, warn
+from musicrules.files.places import shared_start
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.tables.cells import bare_key, column_key
 
@@ -69,6 +69,7 @@ class Labels:
         self._rows: dict[str, int] = {}
         self._spellings: dict[str, str] = {}
         self._respelt: dict[str, None] = {}
+        self._second_rows: dict[str, None] = {}
         if labels is not None:
             self._use_table(labels, label_column, sources)
 
@@ -102,6 +103,7 @@ class Labels:
         for names, account in (
             (self.unlabelled, f"tunes with no label {where}"),
             (self.unused_rows, f"rows {where} that match no file"),
+            (list(self._second_rows), f"rows {where} left out, as their files have earlier ones"),
             (list(self._respelt), "labels read in their usual spelling"),
         ):
             if names:
@@ -140,7 +142,7 @@ class Labels:
         for position, name in enumerate(table.cells[self._file_column]):
             found = index.find(name) if name else []
             if number_column and (number := table.cells[number_column][position]):
-                key = number.removesuffix(".0")
+                key = whole_number(number)
                 found = [(rank + 500, s) for rank, s in found if not s.tune or s.tune.key == key]
             if len({tuple(_parts(source.source_file)[:-1]) for _, source in found}) > 1:
                 files = some([source.file for _, source in found])
@@ -155,9 +157,16 @@ class Labels:
                     if _label_key(earlier or "") != _label_key(labels[position] or ""):
                         both = f"{earlier!r} and {labels[position]!r}"
                         raise table.error(position, f"{source.file} is labelled both {both}")
+                    self._note_second_row(table, self._rows[source.file], position)
         if not self._rows:
             example = f"such as {index.example!r}"
             raise MusicRulesError(f"{table.name}: no row names one of the files, {example}")
+
+    def _note_second_row(self, table: UserTable, first: int, second: int) -> None:
+        keys = (self._file_column, self._label_column)
+        others = (cells for name, cells in table.cells.items() if name not in keys)
+        if any(cells[second] not in (None, cells[first]) for cells in others):
+            self._second_rows[f"row {table.rows[second]}"] = None
 
 
 class _NameIndex:

@@ -12,8 +12,9 @@ from musicrules.collection.discovery import find_sources
 from musicrules.collection.pairing import ScoreFinder, with_problem
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
-from musicrules.collection.user_tables import TableLike, UserTable
+from musicrules.collection.user_tables import TableLike, UserTable, whole_number
 from musicrules.errors import ReadError
+from musicrules.files.places import shareable
 from musicrules.formats.registry import MUSIC_SUFFIXES
 
 _HEADERS = {
@@ -62,7 +63,7 @@ class Manifest:
         performance = performance or Source(place, problem="it names no performance")
         if score is None and (match or performance).holds == "match":
             score = self._finder.for_match(match or performance)
-        stated = {name: self._cell(row, name) for name in _SETTINGS}
+        stated = {name: whole_number(self._cell(row, name) or "") for name in _SETTINGS}
         overrides = tuple(
             (name, int(text) if text.isdecimal() else text) for name, text in stated.items() if text
         )
@@ -76,11 +77,12 @@ class Manifest:
         typed = self._cell(row, self._columns[role])
         if not typed:
             return None
+        name = shareable(typed, kept=2)
         path = _as_on_disk(self._folder / Path(typed.replace("\\", "/")).expanduser())
         found = find_sources(path, MUSIC_SUFFIXES)
         if len(found) > 1:
-            return Source(typed, problem=f"this is {len(found)} pieces, and one is needed")
-        return replace(found[0], file=typed)
+            return Source(name, problem=f"this is {len(found)} pieces, and one is needed")
+        return replace(found[0], file=name)
 
 
 def _as_on_disk(path: Path) -> Path:

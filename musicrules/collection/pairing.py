@@ -7,7 +7,7 @@ file's own folder.
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -87,7 +87,7 @@ def pair_files(sources: Sequence[Source], *, realign: bool) -> list[PerformanceF
     """
     roles = _by_role(sources)
     scores = sorted(roles["score"], key=_format_rank)
-    noted = {_folder(score) for score in scores}
+    noted = Counter(folder for folder, _ in {(_folder(score), _stem(score)) for score in scores})
     scores += [score for score in roles["midi score"] if _folder(score) not in noted]
     finder = ScoreFinder(scores)
     recordings = _without_exports(roles["recording"])
@@ -104,7 +104,9 @@ def pair_files(sources: Sequence[Source], *, realign: bool) -> list[PerformanceF
         performance = covered.performance if realign and covered else match
         pieces[match.file] = PerformanceFiles(performance, score)
     ordered = [pieces[source.file] for source in sources if source.file in pieces]
-    _report_unplayed(scores, ordered)
+    # Beside a folder's only notation, a MIDI score is the same piece; beside several it may not be.
+    spare = [score for score in roles["midi score"] if noted[_folder(score)] > 1]
+    _report_unplayed(scores + spare, ordered)
     return [with_problem(piece, realign=realign) for piece in ordered]
 
 

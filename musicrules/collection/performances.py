@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from musicrules.collection.source import Source, numbered
+from musicrules.files.places import is_wide
 
 ROLE_STEMS = frozenset(
     ("performance", "perf", "recording", "truth", "alignment", "align", "match", "midi")
@@ -63,9 +64,11 @@ def named(pieces: Sequence[PerformanceFiles]) -> list[PerformanceFiles]:
         namesakes[name].append(position)
     for name, positions in namesakes.items():
         shared = set.intersection(*(set(paths[at].parent.parts) for at in positions))
+        first = paths[positions[0]].parent.parts
+        far_apart = is_wide([part for part in first if part in shared])
         for at in positions:
             folders = [part for part in paths[at].parent.parts if part not in shared]
-            names[at] = "/".join([*folders, name])
+            names[at] = "/".join([*folders[-1 if far_apart else 0 :], name])
     distinct = numbered(unicodedata.normalize("NFC", name) for name in names)
     return [replace(piece, name=name) for piece, name in zip(pieces, distinct, strict=True)]
 

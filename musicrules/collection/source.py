@@ -22,10 +22,14 @@ class Source:
         Its name in tables: relative to the folder given, and unique in a run.
     path, member
         The absolute path on disk and, in an archive, the member's name.
+    entry
+        The member's position in the archive's index, where two may have one name.
     size, stamp
         Its bytes, as a guide to the work, and a mark that changes whenever the file does.
     tune, music
         The tune of a book, or the music itself if it was given as an object.
+    found_suffix
+        The extension that its content calls for, if its name lacks it.
     problem
         Why it cannot be read, if that is known already.
     """
@@ -38,6 +42,8 @@ class Source:
     tune: BookPiece | None = None
     music: Music | None = None
     problem: str = ""
+    entry: int = 0
+    found_suffix: str = ""
 
     @property
     def source_file(self) -> str:
@@ -46,7 +52,13 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        return os.path.splitext(self.member or self.path)[1].lower()  # noqa: PTH122 (for speed)
+        own = os.path.splitext(self.member or self.path)[1]  # noqa: PTH122 (for speed)
+        return self.found_suffix or own.lower()
+
+    @property
+    def name(self) -> str:
+        """What readers call it. Their messages get stored, so it names no folder above ``file``."""
+        return self.file if self.file.lower().endswith(self.suffix) else self.file + self.suffix
 
     @property
     def holds(self) -> Content | None:
@@ -63,7 +75,7 @@ class Source:
             return self.music
         if self.tune is not None:
             return self.tune.read()
-        return read_music(Blob(self.source_file, self.read_bytes()))
+        return read_music(Blob(self.name, self.read_bytes()))
 
     def read_bytes(self) -> bytes:
         if self.problem:
@@ -73,7 +85,8 @@ class Source:
         if self.size > MAX_FILE_BYTES:
             raise ReadError(self.file, f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
         try:
-            with open_archive(self.path, self.stamp).open(self.member) as stream:
+            archive = open_archive(self.path, self.stamp)
+            with archive.open(archive.filelist[self.entry]) as stream:
                 return stream.read(self.size + 1)
         except Exception as error:  # each of zipfile's decompressors has its own errors
             cause = "it needs a password" if "password" in str(error) else error

@@ -1,6 +1,7 @@
 """A table that a user keeps about their files: labels and metadata, or a manifest."""
 
 import os
+import re
 import warnings
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -15,10 +16,24 @@ from musicrules.errors import MusicRulesError, ReadError
 from musicrules.files.atomic import PathLike
 from musicrules.tables.cells import Sheet, column_key, match_column
 from musicrules.tables.frames import frame_sheet
-from musicrules.tables.io import load_sheet
-from musicrules.tables.values import is_number, typed_column
+from musicrules.tables.io import load_sheet, without_row_numbers
+from musicrules.tables.values import is_number, typed_column, typed_table
 
 TableLike: TypeAlias = PathLike | pd.DataFrame
+
+
+def whole_number(text: str) -> str:
+    """Undo the ``1.0`` that pandas and spreadsheets make of 1 in a column with gaps."""
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+
+
+def _without_row_numbers(sheet: Sheet) -> Sheet:
+    names = sheet.table.column_names
+    first = replace(sheet, table=sheet.table.select(range(min(len(names), 3))))
+    with warnings.catch_warnings(action="ignore"), suppress(ReadError):
+        dropped = first.table.num_columns - without_row_numbers(typed_table(first, {})).num_columns
+        return replace(sheet, table=sheet.table.select(range(dropped, len(names))))
+    return sheet
 
 
 class UserTable:
@@ -33,6 +48,7 @@ class UserTable:
             self._sheet = load_sheet(table)
         else:
             raise MusicRulesError(f"{description} must be a path or a DataFrame")
+        self._sheet = _without_row_numbers(self._sheet)
         self.name, self.rows = self._sheet.name, self._sheet.rows
         self.headers = self._sheet.table.column_names
         self._given: dict[str, pa.Array] = {}

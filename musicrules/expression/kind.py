@@ -5,10 +5,9 @@ import pandas as pd
 from musicrules.expression.classes import CLASSES, class_rows
 from musicrules.expression.registry import ANNOTATION_PREFIX, COLUMNS, PAPER_ATTRIBUTES, PARTITION
 from musicrules.expression.settings import label_settings
+from musicrules.expression.works import resampling_keys
 from musicrules.tables.schema import Column, TableKind
 
-_OPENING_NOTES = 32
-_BARS_A_BLOCK = 4
 _OUR_ABBREVIATIONS = ("metr_", "int_", "dir_", "abstract_")
 
 
@@ -23,19 +22,6 @@ def _annotation(values: pd.Series) -> Column | None:
     numeric = values.dtype.kind in "iuf"
     words = subject.replace("_", " ")
     return Column(name, "numeric" if numeric else "nominal", "attribute", meaning.format(words))
-
-
-def _works(notes: pd.DataFrame) -> pd.Series | None:
-    """Key the notes by their work, or within a single work by blocks of bars."""
-    if "piece" not in notes:
-        return None
-    works = notes["piece"]
-    if "pitch" in notes:  # performances of one score are one work, whatever their files' names
-        pitches = notes["pitch"].groupby(works.array, dropna=False)
-        works = works.map(pitches.agg(lambda line: str(line.tolist()[:_OPENING_NOTES])))
-    if works.nunique(dropna=False) == 1 and "bar" in notes:
-        return pd.Series(pd.factorize(notes["bar"], use_na_sentinel=False)[0] // _BARS_A_BLOCK)
-    return works
 
 
 def _is_hallmark(column: Column) -> bool:
@@ -53,6 +39,6 @@ NOTES = TableKind(
     classes=CLASSES,
     class_rows=class_rows,
     label_settings=label_settings,
-    resampling_units=_works,
+    resampling_units=resampling_keys,
     partition=PARTITION,
 )

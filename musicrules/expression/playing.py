@@ -10,6 +10,7 @@ from musicrules.model.alignment import Alignment
 from musicrules.model.score import Mark
 from musicrules.theory.line import Line, following
 
+_TOGETHER_SEC = 0.03  # notes closer than this are heard as struck together
 DECIMALS = 6  # so that rounding error in the seconds never carries a note over a threshold
 
 
@@ -53,7 +54,8 @@ class Playing:
     onset_sec, offset_sec, velocity
         The strike; NaN if the note was left out or its match is doubtful.
     period
-        Seconds a tick, up to the next note; NaN across a section break or an interruption.
+        Seconds a tick, up to the next note; NaN across a section break or an interruption, and
+        where the two notes are struck together.
     steady_period
         The same, and NaN at a fermata too.
     fermata_in_rest
@@ -72,7 +74,9 @@ class Playing:
         trusted = played.confidence >= settings.min_confidence
         self.onset_sec, self.offset_sec, self.velocity = np.where(trusted, played[:3], np.nan)
         elapsed = following(self.onset_sec) - self.onset_sec
-        unbroken = (elapsed > 0) & (following(section) == section) & ~played.interrupted
+        unbroken = (
+            (elapsed >= _TOGETHER_SEC) & (following(section) == section) & ~played.interrupted
+        )
         self.period = np.where(unbroken, elapsed / line.span, np.nan)
         on_note, self.fermata_in_rest = _fermatas(line)
         self.steady_period = np.where(on_note | self.fermata_in_rest, np.nan, self.period)

@@ -20,6 +20,7 @@ STRUCTURAL_ATTRIBUTES = tuple(column for column in ATTRIBUTES if column not in P
 
 COLUMNS: tuple[Column, ...] = (
     Column("piece", "text", "identifier", "the name of the performance"),
+    Column("work", "text", "identifier", "the work, the same for all performances of one score"),
     Column("score_id", "text", "identifier", "the note's id in the score"),
     Column("pass", "numeric", "identifier", "the time that the note comes round, from 1"),
     Column("pitch", "numeric", "identifier", "the note's MIDI pitch"),

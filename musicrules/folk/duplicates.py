@@ -6,12 +6,14 @@ only with a few others, those that share its rarest runs, so the cost is not qua
 """
 
 import hashlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.model.tune import Tune
+from musicrules.tables.linking import linked_groups
 
 NEAR_SIMILARITY = 0.5
 
@@ -22,6 +24,7 @@ _LEAST_SHARED_RUNS = 10  # fewer are shared by chance, such as by scales
 # votes is compared in full. More runs and neighbours miss fewer pairs, and take longer.
 _RARE_RUNS, _NEIGHBOURS, _LEAST_VOTES = 16, 6, 3
 _BLOCK_TUNES = 2000  # or pairs of them, at a time, to save memory
+_DIGEST_BYTES, _GROUP_NAME_BYTES = 16, 6
 _HOLDERS = 2**32  # packs a run and the tune that holds it, or two tunes, into one number
 
 
@@ -29,6 +32,15 @@ class Fingerprint(NamedTuple):
     digest: bytes  # of all intervals, onsets and lengths
     runs: np.ndarray  # the distinct runs of intervals, each as one number
     first_pitch: int
+
+    def to_text(self) -> str:
+        """Spell it for a table's cell."""
+        return b64encode(bytes([self.first_pitch]) + self.digest + self.runs.tobytes()).decode()
+
+    @classmethod
+    def from_text(cls, text: str) -> "Fingerprint":
+        data, runs_start = b64decode(text), 1 + _DIGEST_BYTES
+        return cls(data[1:runs_start], np.frombuffer(data[runs_start:], np.int32), data[0])
 
 
 class Duplicate(NamedTuple):
@@ -46,7 +58,7 @@ def fingerprint(tune: Tune) -> Fingerprint:
     shape = np.array([pitches - pitches[0], tune.notes["onset_tick"], tune.notes["duration_tick"]])
     digits = np.diff(pitches).clip(-_WIDEST, _WIDEST) + _WIDEST
     runs = np.convolve(digits, _RUN_DIGITS, "valid") if len(digits) >= _RUN else digits[:0]
-    digest = hashlib.blake2b(shape.tobytes(), digest_size=16).digest()
+    digest = hashlib.blake2b(shape.tobytes(), digest_size=_DIGEST_BYTES).digest()
     return Fingerprint(digest, np.unique(runs).astype(np.int32), int(pitches[0]))
 
 
@@ -54,19 +66,40 @@ def find_duplicates(
     prints: Sequence[Fingerprint], similarity: float = NEAR_SIMILARITY
 ) -> list[Duplicate]:
     """List, in order, each tune that repeats an earlier one."""
-    firsts: dict[bytes, int] = {}
     found: dict[int, Duplicate] = {}
+    for pair in _alike_pairs(prints, similarity):
+        best = found.get(pair.position)
+        if best is None or pair.similarity > best.similarity:
+            found[pair.position] = pair
+    return sorted(found.values())
+
+
+def variant_groups(prints: Sequence[Fingerprint]) -> list[str]:
+    """Give one name to tunes that are duplicates, also through others.
+
+    The name comes from the notes of one of them, so it holds in tables that are joined later.
+    """
+    ranked = sorted(prints, key=lambda own: own.digest)
+    pairs = np.array([pair[:2] for pair in _alike_pairs(ranked, NEAR_SIMILARITY)], int)
+    groups = linked_groups(len(ranked), *pairs.reshape(-1, 2).T)
+    names = {
+        own.digest: f"v{ranked[first].digest[:_GROUP_NAME_BYTES].hex()}"
+        for own, first in zip(ranked, groups, strict=True)
+    }
+    return [names[own.digest] for own in prints]
+
+
+def _alike_pairs(prints: Sequence[Fingerprint], similarity: float) -> Iterator[Duplicate]:
+    firsts: dict[bytes, int] = {}
     for position, own in enumerate(prints):
         if (original := firsts.setdefault(own.digest, position)) != position:
-            found[position] = Duplicate(position, original, 1.0, exact=True)
+            yield Duplicate(position, original, 1.0, exact=True)
     distinct = list(firsts.values())
     runs = [prints[position].runs for position in distinct]
     for earlier, later, shared in _candidates(runs):
         share = shared / min(len(runs[earlier]), len(runs[later]))
-        best = found.get(distinct[later])
-        if share >= similarity and (best is None or share > best.similarity):
-            found[distinct[later]] = Duplicate(distinct[later], distinct[earlier], share, False)
-    return sorted(found.values())
+        if share >= similarity:
+            yield Duplicate(distinct[later], distinct[earlier], share, exact=False)
 
 
 def _candidates(runs: list[np.ndarray]) -> Iterator[tuple[int, int, int]]:

@@ -1,8 +1,11 @@
 """The features table as a kind of table."""
 
+import numpy as np
 import pandas as pd
 
+from musicrules.folk.features.jesser import INTERVAL_SHARES
 from musicrules.folk.features.registry import FEATURES
+from musicrules.tables.linking import first_alike, linked_groups
 from musicrules.tables.schema import Column, TableKind
 
 _PAPER_FEATURES = [column.name for column in FEATURES]
@@ -17,6 +20,22 @@ def _provenance(values: pd.Series) -> Column | None:
     return Column(str(values.name), "text", "metadata", f"the tune's {' '.join(words)}")
 
 
+def _variants(tunes: pd.DataFrame) -> pd.Series | None:
+    """Key the tunes so that copies and close variants stay together; None if there are none.
+
+    Without ``variant_group``, as in tables of release 0.1.0, the same shares of all intervals
+    still tell a copy, in any key.
+    """
+    codes = [pd.factorize(tunes["variant_group"])[0]] if "variant_group" in tunes else []
+    shares = tunes[tunes.columns.intersection(INTERVAL_SHARES)].select_dtypes("number")
+    if len(shares.columns) == len(INTERVAL_SHARES):
+        codes.append(pd.factorize(pd.util.hash_pandas_object(shares, index=False))[0])
+    rows = np.arange(len(tunes))
+    alike = np.array([first_alike(code) for code in codes], int).ravel()
+    groups = linked_groups(len(tunes), np.resize(rows, len(alike)), alike)
+    return None if (groups == rows).all() else pd.Series(groups, tunes.index)
+
+
 TUNES = TableKind(
     name="tunes",
     unit="tune",
@@ -27,12 +46,14 @@ TUNES = TableKind(
         Column("origin", "text", "metadata", "the tune's stated origin"),
         Column("type", "text", "metadata", "the tune's stated type"),
         Column("repairs", "text", "metadata", "what was done to the file's contents on reading"),
-        Column("source_file", "text", "identifier", "the file's absolute path"),
+        Column("variant_group", "text", "identifier", "a code that copies and variants share"),
+        Column("source_file", "text", "identifier", "where the file is"),
         *FEATURES,
     ),
     further_column=_provenance,
     attribute_sets={"paper": _PAPER_FEATURES},
     hallmarks=_PAPER_FEATURES,
+    resampling_units=_variants,
     cluster_within=("J_meter",),
     # One stray short note halves the basic unit and moves these from one extreme to the other, so
     # they show gaps between tunes that are alike.

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from musicrules.errors import MAX_FILE_BYTES, ReadError, some
+from musicrules.files.gate import note_inputs
 from musicrules.formats.registry import FORMAT_OF, advice_for, content_of, load
 from musicrules.model.alignment import Alignment
 from musicrules.model.movements import movement_of
@@ -49,6 +50,7 @@ MusicLike: TypeAlias = Union[str, os.PathLike[str], "Stream", "MidiFile", "Prett
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """Read a whole file, within the size limit."""
+    note_inputs([path])
     try:
         if Path(path).stat().st_size > MAX_FILE_BYTES:
             raise ReadError(str(path), f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")

@@ -15,12 +15,14 @@ from musicrules.model.score import Score
 class Aligned:
     """An alignment, and how it came about: by ``method`` "match file" or "aligned".
 
-    ``score`` is the score that was used. If one was given and not used, ``remark`` says why.
+    ``score`` is the file that was used, and ``written`` what it holds. If one was given and not
+    used, ``remark`` says why.
     """
 
     alignment: Alignment
     method: str
     score: Source | None
+    written: Score | None
     remark: str = ""
 
 
@@ -31,15 +33,17 @@ def align_files(files: PerformanceFiles, realign: bool, scores: dict[str, Score]
     music, score = files.performance.read(), files.score
     if isinstance(music, Alignment) and not realign:
         try:
-            joined = join_score(music, _written(score, scores)) if score else music
+            written = _written(score, scores) if score else None
+            joined = join_score(music, written) if written else music
         except MusicRulesError as error:
             remark = f"{files.file} is read without its score: {error}"
-            return Aligned(music, "match file", None, remark)
-        return Aligned(joined, "match file", score)
+            return Aligned(music, "match file", None, None, remark)
+        return Aligned(joined, "match file", score, written)
     from musicrules.alignment.aligner import align_notes  # it loads Numba
 
     assert score is not None
-    return Aligned(align_notes(_written(score, scores), read_performance(music)), "aligned", score)
+    written = _written(score, scores)
+    return Aligned(align_notes(written, read_performance(music)), "aligned", score, written)
 
 
 def _written(source: Source, scores: dict[str, Score]) -> Score:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from musicrules.batch.result import BatchResult
 from musicrules.batch.runner import Runner
 from musicrules.collection.source import Source
+from musicrules.files.places import shareable
 from musicrules.folk.duplicates import Fingerprint, find_duplicates, fingerprint
 from musicrules.pipelines.tunes import TuneSettings, read_tune
 
@@ -52,7 +53,10 @@ def check_tunes(
     sizes = Counter(tune.label for tune in tunes if tune.label).most_common()
     rows = [
         *({"finding": "class_size", "label": label, "tunes": size} for label, size in sizes),
-        *({"finding": "unreadable", "file": f.file, "detail": f.error} for f in result.failures),
+        *(
+            {"finding": "unreadable", "file": shareable(f.file), "detail": f.error}
+            for f in result.failures
+        ),
         *_duplicates(tunes, similarity),
         *_gaps(tunes),
         *({"finding": "unused_label_row", "file": name} for name in labeller.unused_rows),

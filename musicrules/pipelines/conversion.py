@@ -1,19 +1,17 @@
-"""Fill a folder with clean MIDI files, replacing only those of an earlier conversion."""
+"""Turn a collection into clean MIDI files."""
 
 import os
-import re
-from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from musicrules.batch.result import BatchResult
 from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import find_sources
 from musicrules.collection.source import Source
-from musicrules.errors import MusicRulesError
-from musicrules.files.atomic import check_output, write_bytes
+from musicrules.files.gate import note_inputs, one_run, outside_run
 from musicrules.folk.melody import CLEAN_MARK
 from musicrules.pipelines.tunes import HEADER_COLUMNS, TuneSettings, read_tune
 
@@ -21,12 +19,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ACCOUNT = "converted.csv"
-
-_COLUMNS = ("file", "source", "title", "origin", "type", "notes", "repairs")
-_UNSAFE = re.compile(r'[<>:"\\|?*\x00-\x1f]|^\.|[. ]$')
+COLUMNS = ("file", "source", "title", "origin", "type", "notes", "repairs")
 
 
-class _Conversion(NamedTuple):
+class Conversion(NamedTuple):
     file: str
     midi: bytes
     account: dict[str, str | int | None]
@@ -35,30 +31,29 @@ class _Conversion(NamedTuple):
 def convert(
     given: list[Any], folder: Path, settings: TuneSettings, runner: Runner
 ) -> "BatchResult[pd.DataFrame]":
-    """Write the tunes as they come, and give the rows of ``ACCOUNT``."""
-    import pandas as pd  # workers load this module, and need no pandas
+    """Write the tunes as they come, then ``ACCOUNT``, and give the rows that are new to it."""
+    import pandas as pd  # workers load this module, and need neither pandas nor Arrow
 
-    check_output(folder / ACCOUNT)
-    sources = _without_earlier_output(find_sources(given), given, folder)
-    names = dict(zip((source.file for source in sources), _file_names(sources), strict=True))
-    _check_targets([folder / name for name in (*names.values(), ACCOUNT)], sources)
+    from musicrules.pipelines.conversion_folder import ConversionFolder
 
-    def write(tune: _Conversion) -> dict[str, Any]:
-        write_bytes(folder / names[tune.file], tune.midi)
-        return {"file": names[tune.file], "source": tune.file, **tune.account}
+    with one_run():
+        # Earlier output that is found here is no input, so the run must not hear of it.
+        sources = _without_earlier_output(outside_run(find_sources, given), given, folder)
+        note_inputs(source.path for source in sources)
+        with closing(ConversionFolder(folder, sources)) as filled:
+            work = partial(_convert_tune, settings)
+            result = runner.each(work, sources, "Converting", filled.add)
+    return result.with_rows(pd.DataFrame(result.rows, columns=COLUMNS))
 
-    result = runner.each(partial(_convert_tune, settings), sources, "Converting", write)
-    return result.with_rows(pd.DataFrame(result.rows, columns=_COLUMNS))
 
-
-def _convert_tune(settings: TuneSettings, source: Source) -> _Conversion:
+def _convert_tune(settings: TuneSettings, source: Source) -> Conversion:
     from musicrules.formats.midi.writer import tune_bytes  # mido is slow to import
 
     tune = read_tune(source, settings)
     marked = replace(tune, metadata={"title": CLEAN_MARK + tune.metadata.get("title", "")})
     header = {key: tune.metadata.get(key) or None for key in HEADER_COLUMNS}
     account = {**header, "notes": len(tune.notes), "repairs": "; ".join(tune.repairs) or None}
-    return _Conversion(source.file, tune_bytes(marked), account)
+    return Conversion(source.file, tune_bytes(marked), account)
 
 
 def _without_earlier_output(sources: list[Source], given: list[Any], folder: Path) -> list[Source]:
@@ -72,45 +67,15 @@ def _without_earlier_output(sources: list[Source], given: list[Any], folder: Pat
     kept = [
         source
         for source in sources
-        if not (os.path.realpath(source.path).startswith(inside) and _is_ours(Path(source.path)))
+        if not (
+            os.path.realpath(source.path).startswith(inside) and is_converted(Path(source.path))
+        )
     ]
     return kept or sources
 
 
-def _file_names(sources: list[Source]) -> list[str]:
-    """Keep the folders, and so the labels. An archive becomes a folder, and a book a prefix."""
-    taken: set[str] = set()
-    uses: Counter[str] = Counter()
-    names = []
-    for source in sources:
-        file, key = source.file, ""
-        if source.tune and source.tune.key:
-            file, key = source.file.rpartition("#")[0], f"_{source.tune.key}"
-        *folders, last = file.split("/")
-        parts = [re.sub(r"(?i)\.zip$", "", part) for part in folders if part]
-        parts.append(PurePosixPath(last).stem[:100] + key[:20])
-        name = stem = "/".join(_UNSAFE.sub("_", part) or "_" for part in parts)
-        while name.casefold() in taken:
-            uses[stem] += 1
-            name = f"{stem}-{uses[stem] + 1}"
-        taken.add(name.casefold())
-        names.append(f"{name}.mid")
-    return names
-
-
-def _check_targets(targets: list[Path], sources: list[Source]) -> None:
-    existing = [target for target in targets if os.path.lexists(target)]
-    inputs = {os.path.realpath(source.path) for source in sources} if existing else set()
-    for target in existing:
-        if os.path.realpath(target) in inputs:
-            raise MusicRulesError(f"{target}: this is also an input; choose another folder")
-        if not _is_ours(target):
-            raise MusicRulesError(f"{target}: convert did not write this; choose another folder")
-
-
-def _is_ours(path: Path) -> bool:
+def is_converted(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        opening = file.read(100)
-    return CLEAN_MARK.encode() in opening or ",".join(_COLUMNS).encode() in opening
+        return CLEAN_MARK.encode() in file.read(100)

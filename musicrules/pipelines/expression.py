@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from musicrules.batch.result import BatchResult
 from musicrules.batch.runner import Runner
 from musicrules.batch.schemas import join_tables
-from musicrules.batch.tabulation import Recipe, checked_destination, tabulate
+from musicrules.batch.tabulation import Recipe, Tables, checked_destination, tabulate
 from musicrules.collection.annotation_files import with_annotations
 from musicrules.collection.discovery import find_sources
 from musicrules.collection.manifest import Manifest
@@ -23,6 +23,7 @@ from musicrules.files.atomic import PathLike
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.kinds import with_metadata
 from musicrules.pipelines.performances import PerformanceSettings, expression_rows
+from musicrules.pipelines.works import WorkNames
 from musicrules.tables.io import READABLE_SUFFIXES
 
 
@@ -43,8 +44,6 @@ def tabulate_performances(
     pieces = named(pieces)
     if annotations is not None:
         pieces = with_annotations(pieces, annotations)
-    analyses = [piece.annotations.path for piece in pieces if piece.annotations]
-    checked_destination(stream_to, analyses)
     finish = partial(_described, manifests, [piece.name for piece in pieces])
     recipe = Recipe("Performances", expression_rows, settings, finish)
     return tabulate(recipe, pieces, runner, destination)
@@ -56,14 +55,12 @@ def _is_manifest(item: Any) -> bool:
     return isinstance(item, pd.DataFrame)
 
 
-def _described(
-    manifests: list[Manifest], names: list[str], tables: Iterator[pa.Table]
-) -> Iterator[pa.Table]:
-    """Add the manifests' metadata. Their rows are the first pieces, in order."""
+def _described(manifests: list[Manifest], names: list[str], tables: Tables) -> Iterator[pa.Table]:
+    """Name the works, and add the metadata of the manifests, whose rows are the first pieces."""
     metadata = join_tables([manifest.metadata() for manifest in manifests])
     fields = [name for name in metadata.column_names if name != "piece"]
     listed = pa.array(names[: sum(len(manifest.pieces) for manifest in manifests)], pa.string())
-    for table in tables:
+    for table in map(WorkNames().settle, tables()):
         rows = pc.index_in(table["piece"], listed)
         columns = {name: metadata[name].take(rows) for name in fields}
         yield with_metadata(table, columns, table.num_columns)

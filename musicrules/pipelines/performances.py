@@ -16,6 +16,7 @@ from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import note_table
 from musicrules.model.score import Score
 from musicrules.pipelines.aligning import Aligned, align_files
+from musicrules.pipelines.works import proposed_work
 from musicrules.tables.frames import to_arrow, to_frame
 from musicrules.tables.io import load_sheet
 from musicrules.tables.values import typed_table
@@ -53,6 +54,7 @@ def _note_rows(files: PerformanceFiles, aligned: Aligned, settings: ExpressionSe
         "performer": alignment.performance.metadata.get("performer"),
     }
     notes = to_arrow(table).add_column(0, "piece", pa.repeat(files.name, len(table)))
+    notes = notes.add_column(1, "work", pa.repeat(proposed_work(files, aligned), len(table)))
     for name, text in stated.items():
         notes = notes.append_column(name, pa.array([text or None] * len(table), pa.string()))
     return notes

@@ -1,22 +1,34 @@
-"""Finish a features table: the labels, the user's metadata, and ``H`` and ``L``."""
+"""Finish a features table: the labels, the variants, the user's metadata, and ``H`` and ``L``."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import pyarrow as pa
 
+from musicrules.batch.tabulation import Tables
 from musicrules.collection.labels import Labels
 from musicrules.collection.source import Source
+from musicrules.folk.duplicates import Fingerprint, variant_groups
 from musicrules.folk.features.registry import FEATURES
 from musicrules.kinds import with_metadata
 from musicrules.tables.frames import to_arrow
 
 
 def finish_features(
-    labeller: Labels, sources: list[Source], discretize: bool, tables: Iterator[pa.Table]
+    labeller: Labels, sources: list[Source], discretize: bool, tables: Tables
 ) -> Iterable[pa.Table]:
     named = {source.file: source for source in sources}
-    labelled = (_labelled(table, labeller, named) for table in tables)
+    labelled = (_labelled(table, labeller, named) for table in _grouped(tables))
     return [_high_low(pa.concat_tables(labelled))] if discretize else labelled
+
+
+def _grouped(tables: Tables) -> Iterator[pa.Table]:
+    """Fill in ``variant_group``, which holds the tunes' fingerprints so far."""
+    texts = (text for table in tables() for text in table["variant_group"].to_pylist())
+    groups = iter(variant_groups([Fingerprint.from_text(text) for text in texts]))
+    for table in tables():
+        names = pa.array(islice(groups, len(table)), pa.string())
+        yield table.set_column(table.column_names.index("variant_group"), "variant_group", names)
 
 
 def _labelled(table: pa.Table, labeller: Labels, sources: dict[str, Source]) -> pa.Table:

@@ -44,7 +44,8 @@ class Rendering:
 
     def save(self, path: PathLike) -> None:
         """Write MIDI or WAV, by the extension."""
-        suffix = check_output(path, suffixes=SOUND_SUFFIXES).suffix.lower()
+        score = self.alignment.score.name
+        suffix = check_output(path, suffixes=SOUND_SUFFIXES, inputs=[score]).suffix.lower()
         write_bytes(path, (wav_bytes if suffix == ".wav" else performance_bytes)(self.performance))
 
     def __repr__(self) -> str:

@@ -11,10 +11,11 @@ import pandas as pd
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.expression.dimension import Dimension
 from musicrules.expression.dimensions import DIMENSION_OF
+from musicrules.files.places import is_there
 from musicrules.folk.features.registry import FEATURES
 from musicrules.report.bars import bars_around, opening_bars
 from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
-from musicrules.report.originals import Originals, cell, is_there
+from musicrules.report.originals import Originals, cell
 from musicrules.tables.frames import TEXT
 
 _MOST_PERFORMANCES = 40

@@ -1,15 +1,19 @@
 """Find the music behind a row of a table."""
 
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from musicrules.collection.discovery import find_again
+from musicrules.collection.discovery import find_again, find_sources
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
-from musicrules.errors import ReadError
+from musicrules.errors import MusicRulesWarning, ReadError
+from musicrules.files.atomic import PathLike
+from musicrules.files.places import Namesakes, Places, is_there
 from musicrules.folk.melody import extract_melody
 from musicrules.formats.registry import MUSIC_SUFFIXES, content_of
 from musicrules.formats.sources import Music, read_score
@@ -18,8 +22,10 @@ from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 from musicrules.model.unfolding import as_played
 from musicrules.pipelines.aligning import Aligned, align_files
+from musicrules.tables.paths import PATH_COLUMNS
 from musicrules.theory.bars import tune_score
 
+WHERE_NOW = "name the folder that holds the music with --music (in Python, music=)"
 _SAME_TIME_SEC = 0.002
 
 
@@ -28,13 +34,28 @@ def cell(row: Any, name: object) -> str:
     return "" if pd.isna(row.get(name)) else str(row[name])
 
 
-def is_there(path: str) -> bool:
-    """Tell whether a path names a music file that exists, or one within an archive that does."""
-    try:
-        places = (Path(path), *Path(path).parents)
-        return places[0].suffix.lower() in MUSIC_SUFFIXES and any(p.is_file() for p in places)
-    except (OSError, ValueError):
-        return False
+def with_music(frame: pd.DataFrame, music: PathLike | None) -> pd.DataFrame:
+    """Point a table's paths to the files in the folder ``music``, or as seen from here."""
+    find = _finder(music)
+    columns = {}
+    for name in PATH_COLUMNS:
+        if name in frame:
+            found = {path: find(str(path)) for path in frame[name].dropna().unique()}
+            if any(path != new for path, new in found.items()):
+                columns[name] = frame[name].astype(object).map(found)
+    return frame.assign(**columns) if columns else frame
+
+
+def _finder(music: PathLike | None) -> Callable[[str], str]:
+    here = Places(".")
+    if music is None:
+        return lambda path: found if is_there(found := here.found(path)) else path
+    with warnings.catch_warnings(action="ignore", category=MusicRulesWarning):
+        sources = find_sources(music, MUSIC_SUFFIXES)
+    if not sources[0].path:
+        raise ReadError(str(music), sources[0].problem)
+    files = Namesakes(source.source_file for source in sources)
+    return lambda path: files.meant_by(path) or path
 
 
 class Originals:
@@ -78,7 +99,9 @@ def notation(music: Music, track: int | str | None = None) -> Score:
 
 def _find(path: str, file: str = "") -> Source:
     if not is_there(path):
-        raise ReadError(path or "the row", "the file has moved" if path else "it names no file")
+        raise ReadError(
+            path or "the row", f"the file has moved; {WHERE_NOW}" if path else "it names no file"
+        )
     return find_again(path, file)
 
 

@@ -27,6 +27,7 @@ from musicrules.report import plots, trust
 from musicrules.report.examples import Examples
 from musicrules.report.excerpts import Excerpt
 from musicrules.report.markup import template
+from musicrules.report.originals import WHERE_NOW
 from musicrules.report.subject import Subject
 from musicrules.tables.frames import TEXT
 
@@ -88,7 +89,7 @@ def source_notices(examples: Examples, name: Callable[[str], str] = str) -> list
             f"{len(examples.moved):,} of the {len(examples.files):,} source files "
             f"{'have' if len(examples.moved) > 1 else 'has'} moved since the table was made "
             f"({some([name(path) for path in examples.moved])}), so excerpts are missing or come "
-            "from the others. Make the table again to have them all."
+            f"from the others. To have them all, {WHERE_NOW}."
         )
     if examples.problems:
         causes = [f"{name(path)} ({cause})" for path, cause in examples.problems.items()]

@@ -13,7 +13,8 @@ from musicrules.api.features import feature_table
 from musicrules.api.rules import learn_rules, save_rules
 from musicrules.api.subgroups import find_subgroups
 from musicrules.api.tables import write_table
-from musicrules.files.atomic import PathLike, check_output
+from musicrules.files.atomic import PathLike
+from musicrules.files.folders import filling
 from musicrules.folk.features.registry import FEATURES
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.studies.bundled import PLANTED_RULES, write_performances, write_tunes
@@ -160,14 +161,15 @@ def demo(output: PathLike | None = None) -> Demo:
             return replace(demo(scratch), folder=None)
     folder = Path(output).expanduser()
     folk, piano = folder / FOLK_FOLDER, folder / PIANO_FOLDER
-    check_output(folk / "features.csv")
-    # The corpora are too small to repay starting workers.
-    tunes = feature_table(write_tunes(folk / "tunes"), jobs=1)
-    subgroups = find_subgroups(tunes, max_rules=1, trust=False)
-    write_table(tunes, folk / "features.csv")
-    save_rules(subgroups, folk / "subgroups.json")
-    notes = expression_table(write_performances(piano), jobs=1)
-    rules = learn_rules(notes, PLANTED_RULES.classes, trust=False)
-    write_table(notes, piano / "notes.csv")
-    save_rules(rules, piano / "rules.json")
+    earlier = (piano / "rules.json").exists() and any(piano.glob("performances/*_simulated1.mid"))
+    with filling(folk, "demo", from_release=earlier), filling(piano, "demo", from_release=earlier):
+        # The corpora are too small to repay starting workers.
+        tunes = feature_table(write_tunes(folk / "tunes"), jobs=1)
+        subgroups = find_subgroups(tunes, max_rules=1, trust=False)
+        write_table(tunes, folk / "features.csv")
+        save_rules(subgroups, folk / "subgroups.json")
+        notes = expression_table(write_performances(piano), jobs=1)
+        rules = learn_rules(notes, PLANTED_RULES.classes, trust=False)
+        write_table(notes, piano / "notes.csv")
+        save_rules(rules, piano / "rules.json")
     return Demo(tunes, subgroups, notes, rules, folder)

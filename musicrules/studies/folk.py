@@ -22,7 +22,7 @@ from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.learners.subgroups.measures import probabilities
 from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.studies.bundled import write_tunes
-from musicrules.studies.results import Results
+from musicrules.studies.results import Results, collecting
 from musicrules.tables import TABLE_SUFFIXES
 
 BEAM_WIDTHS = (25, 50, 100)
@@ -100,8 +100,12 @@ def reproduce_folk(
         With the tables ``table1``, ``table2``, ``paper_rules``, ``beam_widths`` and
         ``recurring_features``.
     """
-    results = Results("Descriptive Subgroup Mining of Folk Music, on this collection", output)
-    table = _features(paths, jobs)
+    title = "Descriptive Subgroup Mining of Folk Music, on this collection"
+    with collecting(title, output) as results:
+        return _study(results, _features(paths, jobs), jobs)
+
+
+def _study(results: Results, table: pd.DataFrame, jobs: int | None) -> Results:
     results.failures += table.attrs.get("failures", [])
     found = find_subgroups(table, "label", jobs=jobs)
     table = table[table["label"].fillna("") != ""]

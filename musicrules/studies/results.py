@@ -1,6 +1,8 @@
 """A study's folder of results: a CSV file for each table, and one page that shows them all."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +11,8 @@ from tabulate import tabulate
 
 from musicrules.api.tables import write_table
 from musicrules.errors import Failure
-from musicrules.files.atomic import PathLike, check_output, replacing, write_text
+from musicrules.files.atomic import PathLike, replacing, write_text
+from musicrules.files.folders import filling
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,8 +26,8 @@ class Results(dict[str, pd.DataFrame]):
     ``failures`` lists the inputs that the study had to leave out.
     """
 
-    def __init__(self, title: str, folder: PathLike | None) -> None:
-        self.folder = None if folder is None else check_output(Path(folder) / PAGE).parent
+    def __init__(self, title: str, folder: Path | None) -> None:
+        self.folder = folder
         self.failures: list[Failure] = []
         self._blocks = [f"# {title}"]
 
@@ -53,6 +56,20 @@ class Results(dict[str, pd.DataFrame]):
 
     def __repr__(self) -> str:
         return "\n\n".join(self._blocks) + "\n"
+
+
+@contextmanager
+def collecting(title: str, folder: PathLike | None) -> Iterator[Results]:
+    """Give a study its results, in a folder where it replaces only its own earlier ones."""
+    if folder is None:
+        yield Results(title, None)
+        return
+    page = Path(folder).expanduser() / PAGE
+    is_ours = page.is_file() and page.read_bytes().startswith(f"# {title}\n".encode())
+    with filling(folder, "reproduce", from_release=is_ours) as filled:
+        if page.exists() and not is_ours:
+            raise filled.refusal(PAGE, "this study")
+        yield Results(title, filled.path)
 
 
 def markdown_table(frame: pd.DataFrame) -> str:

@@ -8,8 +8,11 @@ import pyarrow as pa
 
 from musicrules.errors import ReadError
 from musicrules.files.atomic import PathLike, check_output, replacing
+from musicrules.files.gate import note_inputs
+from musicrules.files.places import Places
 from musicrules.tables import TABLE_SUFFIXES
 from musicrules.tables.cells import Sheet
+from musicrules.tables.paths import with_found_paths, with_stored_paths
 from musicrules.tables.schema import Kind
 from musicrules.tables.values import typed_table
 
@@ -35,10 +38,16 @@ def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
     names are matched whatever their letter case. The other columns' types are inferred.
     """
     sheet = load_sheet(path)
-    return _without_row_numbers(typed_table(sheet, kinds_for(sheet.table.column_names)))
+    kinds = kinds_for(sheet.table.column_names)
+    table = without_row_numbers(typed_table(sheet, kinds))
+    return with_found_paths(table, _places(path), is_ours="source_file" in kinds)
 
 
-def _without_row_numbers(table: pa.Table) -> pa.Table:
+def _places(table: PathLike) -> Places:
+    return Places(Path(table).expanduser().resolve().parent)
+
+
+def without_row_numbers(table: pa.Table) -> pa.Table:
     """Drop the unnamed index that pandas and R write: in a sorted table it predicts the class."""
     while table.num_columns > 1 and table.column_names[0] in _UNNAMED:
         first = table.column(0)
@@ -56,6 +65,7 @@ def load_sheet(path: PathLike) -> Sheet:
     if file.suffix.lower() not in _FORMATS:
         raise ReadError(str(path), f"not a known kind of table ({', '.join(TABLE_SUFFIXES)})")
     module = _FORMATS[file.suffix.lower()]
+    note_inputs([file])
     try:
         if module != "parquet" and file.stat().st_size > MAX_TABLE_BYTES:
             raise ReadError(str(path), "larger than the limit of 2 GB; use Parquet")
@@ -71,5 +81,7 @@ def save_table(parts: Iterable[pa.Table], path: PathLike) -> None:
     CSV, TSV and Parquet are written a part at a time, in bounded memory.
     """
     module = _FORMATS[check_output(path, suffixes=TABLE_SUFFIXES).suffix.lower()]
+    places = _places(path)
+    parts = (with_stored_paths(part, places) for part in parts)
     with replacing(path) as draft:
         import_module(f"{__package__}.{module}").write(parts, draft, str(path))

@@ -99,5 +99,5 @@ def test_archive_members_stay_in_the_folder_and_apart(tmp_path):
         for name in ("/x/t.abc", "x/T.abc", "../../up.abc"):
             archive.writestr(name, TUNES["Wales/higher.abc"])
     account = musicrules.convert_tunes(tmp_path / "a.zip", tmp_path / "in" / "out", jobs=1)
-    assert {"a/x/t_1.mid", "a/x/T_1-2.mid"} <= set(account["file"])
+    assert {"a/up_1.mid", "a/x/T_1.mid", "a/x/t_1-2.mid"} == set(account["file"])
     assert all(tmp_path / "in" / "out" in path.parents for path in tmp_path.rglob("*.mid"))

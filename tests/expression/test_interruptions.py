@@ -27,3 +27,16 @@ def test_timing_is_measured_across_a_leap_only_if_it_is_written(sign, labelled, 
     onsets = np.arange(24) / 2 + 3 * (np.arange(24) >= 8)
     table = note_table(play(unfold(score, [0, 1, 0, 1, 2, 3]), onsets))
     assert table["timing"].count() == labelled
+
+
+@pytest.mark.parametrize(
+    ("gap_sec", "missing"),
+    [(0.02, [0, 5, 6, 15]), (5.0, [0, 5, 6, 15]), (0.25, [0, 15])],
+    ids=["struck together", "ten times as long", "twice as quick"],
+)
+def test_a_gap_that_is_no_tempo_gives_no_ratio(gap_sec, missing, compose, play):
+    gaps = np.full(15, 0.5)
+    gaps[5] = gap_sec
+    table = note_table(play(unfold(compose(TUNE), range(4)), np.append(0, gaps.cumsum())))
+    assert np.flatnonzero(table["tempo_ratio"].isna()).tolist() == missing
+    assert table["articulation_ratio"].isna().iloc[5] == (gap_sec < 0.03)

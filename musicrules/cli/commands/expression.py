@@ -8,7 +8,6 @@ import typer
 from musicrules.cli.app import command
 from musicrules.cli.options import Melody, Output, Running, argument, option
 from musicrules.cli.output import emit, print_table, reporting, show_batch
-from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import check_output
 from musicrules.tables import TABLE_SUFFIXES
 
@@ -63,7 +62,7 @@ def expression(
     from musicrules.api.expression import expression_table
 
     if summary:
-        _check_summary(summary, output, [*paths, annotations])
+        check_output(summary, suffixes=TABLE_SUFFIXES, role="--summary")
     with reporting(output, inputs=[*paths, annotations]) as failures:
         table = expression_table(
             paths, realign=realign, annotations=annotations, stream_to=output, **options
@@ -75,9 +74,3 @@ def expression(
             emit(pieces, summary)
         elif output and (aligned := pieces["method"] == "aligned").any():
             print_table(pieces.loc[aligned, _PRINTED_SUMMARY], shorten=True)
-
-
-def _check_summary(summary: Path, output: Path | None, inputs: list[Path | None]) -> None:
-    check_output(summary, suffixes=TABLE_SUFFIXES, inputs=inputs)
-    if output and output.resolve() == summary.resolve():
-        raise MusicRulesError(f"{summary}: --summary and -o need different files")

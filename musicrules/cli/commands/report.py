@@ -21,6 +21,9 @@ def report(
     title: Annotated[str | None, option("TEXT", "The page's heading.")] = None,
     examples: Annotated[int, option("N", "Hits to engrave for each rule, and as many misses.")] = 2,
     track: Track = None,
+    music: Annotated[
+        Path | None, option("DIR", "Where the music is, if the table no longer finds it.")
+    ] = None,
     **scoring: Unpack[Scoring],
 ) -> None:
     """Write one HTML file with the rules, their figures, and passages to see and hear."""
@@ -29,5 +32,7 @@ def report(
     if output is None and _USUAL_OUTPUT.exists():
         raise MusicRulesError(f"{_USUAL_OUTPUT} exists; to replace it, give -o {_USUAL_OUTPUT}")
     path = output or _USUAL_OUTPUT
-    path = write_report(rules, table, path, title=title, examples=examples, track=track, **scoring)
+    path = write_report(
+        rules, table, path, title=title, examples=examples, track=track, music=music, **scoring
+    )
     print(f"Wrote {path}; open it in a browser", file=sys.stderr)

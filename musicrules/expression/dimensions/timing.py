@@ -15,6 +15,12 @@ from musicrules.theory.line import previous
 
 _USUAL_STRETCH = 1.15  # plainly heard, and still in time
 _MAX_STRETCH = 2.0  # beyond half or twice the tempo, a listener hears other note values
+_MAX_RATIO = 8  # a change beyond this is a pause, a free passage or a wrong match, and no tempo
+
+
+def _measure(playing: Playing) -> np.ndarray:
+    ratio = playing.steady_period / previous(playing.steady_period)
+    return np.where(np.maximum(ratio, 1 / ratio) > _MAX_RATIO, np.nan, ratio)
 
 
 def _classify(playing: Playing, ratio: np.ndarray) -> dict[str, np.ndarray]:
@@ -57,7 +63,7 @@ DIMENSION = Dimension(
         ExpressiveClass("ritardando", 1, "the beat is over 2% longer than the previous note's"),
         ExpressiveClass("accelerando", -1, "the previous note's beat is over 2% longer"),
     ),
-    measure=lambda playing: playing.steady_period / previous(playing.steady_period),
+    measure=_measure,
     classify=_classify,
     wording=_wording,
     curve=Curve("tempo", "beat_period_sec", "beats a minute", is_period=True),

@@ -24,6 +24,8 @@ _INTERVALS = {
     "octave": "octaves",
 }
 _SIZES = tuple(enumerate(_INTERVALS.items(), 1))
+INTERVAL_SHARES = [f"J_{way}{name}" for way in "ad" for name in _INTERVALS]
+"""The columns for each interval, ascending and descending."""
 _HUGE = 13  # stands for every interval beyond the octave
 _UNITS_PER_QUARTER = 48  # so a length that is no triplet is a multiple of 3
 

@@ -16,7 +16,7 @@ from musicrules.expression.registry import PARTITION
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core.rules import Counts, RuleSet
 from musicrules.rendering.plan import plan_expression
-from musicrules.studies.results import Results
+from musicrules.studies.results import Results, collecting
 from musicrules.studies.widmer import figures, published
 from musicrules.studies.widmer.claims import Claim, learner_claims, transfer_claims
 from musicrules.studies.widmer.systematic import STANDARD_PRUNING, pool, run_experiments
@@ -55,9 +55,12 @@ def reproduce_widmer(
     Results
         The tables by name. Printed, it is the page.
     """
-    results = Results("Widmer's PLCG experiments, reproduced", output)
-    given = paths or [fetch_corpus(name) / "match" for name in ("batik", "vienna4x22")]
-    notes = expression_table(given, jobs=jobs)
+    with collecting("Widmer's PLCG experiments, reproduced", output) as results:
+        given = paths or [fetch_corpus(name) / "match" for name in ("batik", "vienna4x22")]
+        return _study(results, expression_table(given, jobs=jobs), seed, jobs)
+
+
+def _study(results: Results, notes: pd.DataFrame, seed: int, jobs: int | None) -> Results:
     results.failures += notes.attrs["failures"]
     names = notes["piece"].str.lower()
     vienna = names.str.contains(_VIENNA)

@@ -1,0 +1,73 @@
+"""Which rows of an expression table are of one work, and so are no independent evidence."""
+
+import numpy as np
+import pandas as pd
+
+from musicrules.tables.linking import first_alike, linked_groups
+
+_PLACES = ("score_id", "onset_quarter")
+# Different works agree in about one pitch in ten, and editions of one in nearly all.
+_AGREEMENT = 0.8
+_LEAST_SHARED_NOTES = 8
+_BARS_A_BLOCK = 4
+
+
+def resampling_keys(notes: pd.DataFrame) -> pd.Series | None:
+    """Key the notes by their work or, within a single work, by blocks of bars.
+
+    No key depends on the order of the rows.
+    """
+    works = work_of(notes)
+    if works is not None and works.nunique() > 1:
+        return works
+    return _bar_blocks(notes["bar"]) if "bar" in notes else works
+
+
+def work_of(notes: pd.DataFrame) -> pd.Series | None:
+    """Name each row's work; None if the table has neither ``work`` nor ``piece``.
+
+    Where ``work`` is not stated, as in tables of release 0.1.0, pieces are of one work if they have
+    one score file, or the same pitches at the same places.
+    """
+    stated = notes.get("work")
+    if stated is not None and stated.notna().all():
+        return stated
+    if "piece" not in notes:
+        return None if stated is None else stated.fillna("")
+    piece, names = pd.factorize(notes["piece"].fillna(""), sort=True)
+    links = [_same_notes(notes, piece, len(names))]
+    for column in ("work", "score_file"):
+        if column in notes:
+            values = pd.factorize(notes[column])[0]
+            links.append(first_alike(pd.Series(values).groupby(piece).max().to_numpy()))
+    own = np.tile(np.arange(len(names)), len(links))
+    groups = linked_groups(len(names), own, np.concatenate(links))
+    return pd.Series(names[groups[piece]], notes.index)
+
+
+def _same_notes(notes: pd.DataFrame, piece: np.ndarray, count: int) -> np.ndarray:
+    """Give each piece the first whose pitches agree wherever both have a row; else itself."""
+    place = next((name for name in _PLACES if name in notes), None)
+    if place is None or "pitch" not in notes or count == 1:
+        return np.arange(count)
+    places = notes.groupby(place, dropna=False).ngroup().to_numpy()
+    pitched = notes.groupby([place, "pitch"], dropna=False).ngroup().to_numpy()
+    shared, agreeing = (_in_common(piece, keys) for keys in (places, pitched))
+    enough = np.maximum.outer(shared.diagonal(), shared.diagonal()).clip(max=_LEAST_SHARED_NOTES)
+    alike = (shared >= enough) & (agreeing >= _AGREEMENT * shared)
+    return linked_groups(count, *np.nonzero(alike))
+
+
+def _in_common(piece: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Count the keys that each two pieces share."""
+    from scipy.sparse import csr_array
+
+    holds = csr_array((np.ones(len(keys), bool), (piece, keys))).astype(np.int32)
+    return (holds @ holds.T).toarray()
+
+
+def _bar_blocks(bars: pd.Series) -> pd.Series:
+    """Go by the printed numbers, so that a repeat and all pianists' playing of it stay together."""
+    codes, printed = pd.factorize(bars.fillna(""))
+    numbers = pd.Series(printed.astype(str)).str.extract(r"(\d{1,9})")[0].fillna(0).astype(int)
+    return pd.Series((numbers.to_numpy()[codes] - 1).clip(0) // _BARS_A_BLOCK, bars.index)

@@ -1,0 +1,66 @@
+"""Name the work that a performance is of, alike for all performances of one score.
+
+A worker sees only its own files, so it gives a digest of the score's notes and a name. The names
+are settled when the rows come together.
+"""
+
+import hashlib
+from itertools import count
+from pathlib import PurePosixPath
+
+import numpy as np
+import pyarrow as pa
+
+from musicrules.collection.performances import PerformanceFiles
+from musicrules.model.score import Mark
+from musicrules.pipelines.aligning import Aligned
+
+_ROLE_STEMS = ("score", "xml_score", "midi_score", "xml", "musicxml")
+_OPENING_NOTES = 64  # a match file holds the score as played, of which only the opening is certain
+
+
+def proposed_work(files: PerformanceFiles, aligned: Aligned) -> str:
+    """Give the score's digest and, after a space, a name for it."""
+    score = aligned.written or aligned.alignment.score
+    notes = score.notes[~score.has(Mark.GRACE) & (score.notes["pass"] <= 1)]
+    chords = np.unique(notes["onset_tick"], return_inverse=True)[1]
+    outline = np.unique(chords * 256 + notes["pitch"])
+    if aligned.written is None:
+        outline = outline[:_OPENING_NOTES]
+    digest = hashlib.blake2b(outline.tobytes(), digest_size=16).hexdigest()
+    return f"{digest} {_name(files, aligned)}"
+
+
+def _name(files: PerformanceFiles, aligned: Aligned) -> str:
+    if aligned.score is None:
+        return aligned.alignment.performance.metadata.get("title") or files.name
+    file, mark, movement = aligned.score.file.replace("\\", "/").partition("#")
+    path = PurePosixPath(file)
+    name = path.stem
+    if name.lower() in _ROLE_STEMS:  # then its folders say what it is
+        is_below = not path.is_absolute() and ".." not in path.parts and len(path.parts) > 1
+        name = str(path.parent) if is_below else aligned.score.folder or name
+    return name + mark + movement
+
+
+class WorkNames:
+    """Gives each score the first name proposed for it, and two scores never the same one."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+        self._taken: set[str] = set()
+
+    def settle(self, table: pa.Table) -> pa.Table:
+        proposals = table["work"].combine_chunks().dictionary_encode()
+        names = pa.array(map(self._name, proposals.dictionary.to_pylist()), pa.string())
+        return table.set_column(
+            table.column_names.index("work"), "work", names.take(proposals.indices)
+        )
+
+    def _name(self, proposal: str) -> str:
+        digest, _, name = proposal.partition(" ")
+        if digest not in self._names:
+            choices = (name if n == 1 else f"{name} ({n})" for n in count(1))
+            self._names[digest] = next(free for free in choices if free not in self._taken)
+            self._taken.add(self._names[digest])
+        return self._names[digest]

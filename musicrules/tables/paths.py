@@ -1,0 +1,45 @@
+"""The columns that say where a row's music is: absolute in memory, and relative on disk."""
+
+from collections.abc import Callable
+
+import pyarrow as pa
+
+from musicrules.files.places import Places, is_there
+
+PATH_COLUMNS = ("source_file", "score_file")
+
+
+def with_stored_paths(table: pa.Table, places: Places) -> pa.Table:
+    shown: dict[str | None, int] = {}
+    if _is_text(table, "source_file") and _is_text(table, "file"):
+        pairs = table.group_by(["source_file", "file"], use_threads=False).aggregate([])
+        for path, file in zip(
+            *(pairs[n].to_pylist() for n in ("source_file", "file")), strict=True
+        ):
+            shown[path] = (file or "").count("/")
+    return _respelt(table, lambda path: places.stored(path, shown.get(path, 0)))
+
+
+def with_found_paths(table: pa.Table, places: Places, *, is_ours: bool) -> pa.Table:
+    """In a table that may be anyone's, change only the cells that lead to a file."""
+
+    def if_there(path: str) -> str:
+        found = places.found(path)
+        return found if is_there(found) else path
+
+    return _respelt(table, places.found if is_ours else if_there)
+
+
+def _respelt(table: pa.Table, spell: Callable[[str], str]) -> pa.Table:
+    """Change each path once. Without ``source_file`` the table may be a user's own manifest."""
+    for name in PATH_COLUMNS if _is_text(table, "source_file") else ():
+        if _is_text(table, name):
+            cells = table[name].combine_chunks().dictionary_encode()
+            paths = pa.array([p and spell(p) for p in cells.dictionary.to_pylist()], pa.string())
+            changed = paths.take(cells.indices).cast(table[name].type)
+            table = table.set_column(table.column_names.index(name), name, changed)
+    return table
+
+
+def _is_text(table: pa.Table, name: str) -> bool:
+    return name in table.column_names and table[name].type in (pa.string(), pa.large_string())
