@@ -64,7 +64,14 @@ FORMATS = (
         joinable=True,
     ),
     Format("MEI", (".mei",), "notation", "mei:read_mei", joinable=True),
-    Format("kern", (".krn", ".kern"), "notation", "kern:read_kern", joinable=True),
+    Format(
+        "kern",
+        (".krn", ".kern"),
+        "notation",
+        "kern.book:read_kern",
+        joinable=True,
+        splitter="kern.book:split_book",
+    ),
     Format(
         "ABC",
         (".abc",),

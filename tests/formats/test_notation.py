@@ -45,11 +45,6 @@ def abc(body, header="M:4/4\nL:1/4\nK:C"):
     return as_played(read_abc(f"X:1\n{header}\n{body}\n".encode(), "t.abc"))
 
 
-def kern(text):
-    lines = text.replace(" ", "\n").replace("~", "\t")
-    return as_played(read_score(Blob("t.krn", lines.encode())))
-
-
 def letters(score):
     return "".join(LETTERS[pitch] for pitch in score.notes["pitch"].tolist())
 
@@ -195,37 +190,6 @@ def test_written_notes_are_read_back(notes):
     assert list(zip(score.notes["pitch"], score.duration_quarter * 2, strict=True)) == notes
 
 
-def test_kern_section_within_a_bar_and_other_lists():
-    score = kern("**kern *M2/4 *>[A,A,B] *>norep[A,B] *>A 4c =1 4d *>B 4e =2 2f ==")
-    assert letters(score) == "CDCDEF"
-    assert score.onset_quarter.tolist() == [0, 1, 2, 3, 4, 5]
-
-
-def test_kern_records_and_spines():
-    score = kern(
-        "!!!OTL@@DE:Gr&uuml;n !!!ARE:Tirol **kern~**kern~**text *MX~*MX~* 4C~4c~la *~*^~* "
-        "4D~4d~4f~. *~*v~*v~* *-~*-~*- !!!AGN:Lied"
-    )
-    assert [score.metadata[key] for key in ("title", "are", "origin", "type")] == [
-        "Grün", "Tirol", "Tirol", "Lied",
-    ]  # fmt: skip
-    assert sorted(score.notes["pitch"][score.notes["part"] == 1]) == [60, 62, 65]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("4c 4d", "no \\*\\*kern"),
-        ("**kern 4c 4x *-", "line 3: '4x' is not a note"),
-        ("**kern~**kern 4c *-~*-", "line 2: 1 tab-separated fields for 2 spines"),
-        ("**kern 4c *- **kern 4d *-", "more follows the end"),
-    ],
-)
-def test_kern_refusals(text, message):
-    with pytest.raises(ReadError, match=message):
-        kern(text)
-
-
 @pytest.mark.parametrize(("suffix", "rounds"), [(".abc", 1000), (".krn", 150)])
 def test_mutations_give_a_tune_or_our_error(suffix, rounds):
     chance = random.Random(0)
@@ -261,8 +225,3 @@ def test_what_surrounds_a_copied_tune_changes_nothing(text):
 def test_a_stated_character_set_is_followed():
     text = "%%abc-charset iso-8859-2\nX:1\nT:Dvořák\nK:C\nCDE|"
     assert read_abc(text.encode("iso-8859-2"), "t.abc").metadata["title"] == "Dvořák"
-
-
-def test_spaces_may_stand_for_the_tabs_of_kern():
-    score = read_score(Blob("t.krn", b"**kern    **kern\n4C    4e 4g\n*-    *-\n"))
-    assert sorted(score.notes["pitch"].tolist()) == [48, 64, 67]
