@@ -18,6 +18,7 @@ from musicrules.cli import commands
 from musicrules.cli.app import app
 from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.expression.registry import COLUMNS, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
+from musicrules.expression.settings import ExpressionSettings
 from musicrules.folk.features.registry import FEATURES
 from musicrules.folk.kind import TUNES
 from musicrules.studies import bundled
@@ -166,7 +167,11 @@ def glossary_page() -> Iterator[str]:
     yield from _columns("Further note attributes, with `--attributes all`", STRUCTURAL_ATTRIBUTES)
     yield from _columns("Other columns of a note", (c for c in COLUMNS if c.role != "attribute"))
     yield "## Classes of a note"
-    classes = [(f"`{c.name}`", f"`{d.name}`", c.definition) for d in DIMENSIONS for c in d.classes]
+    classes = [
+        (f"`{c.name}`", f"`{d.name}`", c.defined(ExpressionSettings()))
+        for d in DIMENSIONS
+        for c in d.classes
+    ]
     yield _table(("Class", "Column", "Meaning, with the default settings"), classes)
     yield from _columns("Tune features", FEATURES)
     others = (c for c in TUNES.columns if c.role != "attribute")

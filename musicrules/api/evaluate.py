@@ -8,7 +8,13 @@ from musicrules.files.atomic import PathLike
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.problem.attributes import find_columns
 from musicrules.learn.problem.options import Names
-from musicrules.learn.problem.scoring import count_table, counting_tasks, rule_lines, rule_targets
+from musicrules.learn.problem.scoring import (
+    class_definitions,
+    count_table,
+    counting_tasks,
+    rule_lines,
+    rule_targets,
+)
 
 
 def evaluate(
@@ -20,6 +26,7 @@ def evaluate(
     counter_examples: str | None = None,
     by: Names = (),
     per_rule: bool = False,
+    all_rules: bool = True,
 ) -> pd.DataFrame:
     """Count what each class's rules cover in a table, such as other pianists' performances.
 
@@ -35,15 +42,21 @@ def evaluate(
         Columns, such as ``performer`` or ``piece``, for each of whose values to give results.
     per_rule
         Give a row for each rule, with the column ``rule`` in place of ``rules``.
+    all_rules
+        Whether to count the rules with the verdict ``chance`` too.
 
     Returns
     -------
     DataFrame
-        ``class``, ``rules``, ``tp``, ``positives``, ``fp``, ``negatives``, ``precision``,
-        ``coverage`` and ``fp_rate``. A share of nothing is missing.
+        ``class``, ``rules``, ``tp``, ``positives``, ``fp``, ``negatives``, ``neither``,
+        ``precision``, ``coverage`` and ``fp_rate``. Of the covered rows, ``tp`` count for the
+        class, ``fp`` against it, and the rest ``neither``. A share of nothing is missing.
+        ``attrs["definitions"]`` has each measured class in words.
     """
-    rules = load_rules(rules)
+    rules = load_rules(rules) if all_rules else load_rules(rules).findings()
     frame, _ = opened = open_table(table, kind or rules.settings.get("kind"))
-    tasks = counting_tasks(frame, rule_targets(rules, opened, target, counter_examples))
-    lines = rule_lines(rules, frame, tasks, per_rule=per_rule)
-    return count_table(lines, frame[find_columns(frame, by)])
+    targets = rule_targets(rules, opened, target, counter_examples)
+    lines = rule_lines(rules, frame, counting_tasks(frame, targets), per_rule=per_rule)
+    counts = count_table(lines, frame[find_columns(frame, by)])
+    counts.attrs["definitions"] = class_definitions(rules, opened, targets.column, counter_examples)
+    return counts

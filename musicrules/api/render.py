@@ -6,15 +6,18 @@ import numpy as np
 
 from musicrules.api.rules import load_rules
 from musicrules.errors import MusicRulesError
+from musicrules.expression.kind import NOTES
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import score_table
 from musicrules.files.atomic import PathLike, check_output
 from musicrules.formats.sources import MusicLike, read_score
-from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.core.rules import RuleSet, findings_of
+from musicrules.learn.problem.values import check_values
 from musicrules.model.unfolding import as_played
 from musicrules.rendering.plan import plan_expression
 from musicrules.rendering.player import TEMPO_RANGE, perform
 from musicrules.rendering.result import SOUND_SUFFIXES, Rendering
+from musicrules.tables.schema import Table
 
 
 def render(
@@ -25,6 +28,7 @@ def render(
     tempo: float | None = None,
     repeats: bool = True,
     marks: bool = True,
+    all_rules: bool = False,
     melody_part: int | str | None = None,
     melody_staff: int | None = None,
     melody_voice: int | None = None,
@@ -46,6 +50,8 @@ def render(
         Whether to play the repeats.
     marks
         Whether to follow written dynamics, accents, staccato dots and fermatas as well.
+    all_rules
+        Whether to play the rules with the verdict ``chance`` too. A warning counts those left out.
     melody_part, melody_staff, melody_voice, global_tempo
         As for :func:`musicrules.expression_table`.
     """
@@ -62,9 +68,11 @@ def render(
         melody_voice=melody_voice,
         global_tempo=global_tempo,
     )
-    rule_set = load_rules(rules)
+    rule_set = load_rules(rules) if all_rules else findings_of(load_rules(rules))
     played = as_played(read_score(score), repeats=repeats)
-    plan = plan_expression(score_table(played, settings), rule_set)
+    melody = score_table(played, settings)
+    check_values(rule_set, Table(melody, NOTES))
+    plan = plan_expression(melody, rule_set)
     rendering = Rendering(perform(played, plan, tempo=tempo, marks=marks), plan)
     if output is not None:
         rendering.save(output)

@@ -25,6 +25,7 @@ def write_report(
     *,
     title: str | None = None,
     examples: int = 2,
+    all_rules: bool = False,
     target: str | None = None,
     kind: str | None = None,
     counter_examples: str | None = None,
@@ -44,6 +45,8 @@ def write_report(
         An ``.html`` file.
     examples
         The hits to engrave for each rule, and as many misses; 0 to 20.
+    all_rules
+        Include the rules with the verdict ``chance``.
     target, kind, counter_examples
         As for `evaluate`.
     track
@@ -66,6 +69,8 @@ def write_report(
             opened,
             rule_targets(rule_set, opened, target, counter_examples),
             title,
+            all_rules=all_rules,
+            counter_examples=counter_examples,
             rule_file=None if isinstance(rules, RuleSet) else rules,
             table_file=None if isinstance(table, pd.DataFrame) else table,
         )

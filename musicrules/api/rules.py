@@ -19,8 +19,10 @@ from musicrules.learn.learners.learner import Learner
 from musicrules.learn.learners.registry import USUAL_LEARNER, choose_learners
 from musicrules.learn.learners.subgenres.result import Subgenres
 from musicrules.learn.learners.subgroups.result import Subgroups
+from musicrules.learn.problem.attributes import check_grouping
 from musicrules.learn.problem.options import Names
 from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.problem.scoring import accounted
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.tables import TABLE_SUFFIXES
 
@@ -66,6 +68,11 @@ def learn_rules(
     max_rules, max_conditions, max_fp_rate, beam_width
         As in `musicrules.SearchSettings`, which has ``min_precision`` too.
 
+    Returns
+    -------
+    RuleSet
+        Every rule. Printed, it leaves out those that chance explains; see `RuleSet.show`.
+
     Examples
     --------
     >>> table = pd.DataFrame({"beats": [2, 3, 4] * 20, "label": ["march", "waltz", "march"] * 20})
@@ -78,8 +85,10 @@ def learn_rules(
 
     figures = TrustSettings(trust=trust, shuffles=shuffles, group=group)
     (chosen,), settings = choose_learners([learner], {**options, "target": target})
-    problem = pose_problem(open_table(table, settings.kind), settings)
-    rules = run_learner(problem, chosen, figures, jobs)
+    opened = open_table(table, settings.kind)
+    check_grouping(opened.frame, group)
+    problem = pose_problem(opened, settings)
+    rules = accounted(run_learner(problem, chosen, figures, jobs), opened)
     if problem.own_classes:
         return replace(rules, rendering=rendering_payload(rules, problem.frame))
     return rules

@@ -11,7 +11,9 @@ from musicrules.files.atomic import PathLike
 from musicrules.learn.core.settings import taken_by
 from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
+from musicrules.learn.problem.attributes import check_grouping
 from musicrules.learn.problem.options import Names, TableOptions
+from musicrules.learn.problem.scoring import accounted
 from musicrules.learn.runs.subgroups import run_subgroups
 from musicrules.learn.trust.settings import TrustSettings
 
@@ -68,4 +70,6 @@ def find_subgroups(
     search.refuse_unused()
     settings = TableOptions(target=target, **taken_by(TableOptions, options))
     figures = TrustSettings(trust=trust, shuffles=shuffles, group=group)
-    return run_subgroups(open_table(table, settings.kind), settings, search, figures, jobs)
+    opened = open_table(table, settings.kind)
+    check_grouping(opened.frame, group)
+    return accounted(run_subgroups(opened, settings, search, figures, jobs), opened)

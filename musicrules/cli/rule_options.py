@@ -27,6 +27,9 @@ Table = Annotated[Path, argument("TABLE", "An expression table, a features table
 RuleOutput = Annotated[
     Path | None, output_option("FILE", "A rule file (.json), or a table of the rules.")
 ]
+AllRules = Annotated[
+    bool, typer.Option("--all-rules", help="Include the rules that chance explains.")
+]
 _Columns = list[str] | None
 _TABLE_OPTIONS = {
     "kind": KindName,
@@ -87,15 +90,15 @@ def _from_setting(name: str, own: Setting, help: str, default: Any) -> Parameter
     return keyword(name, Annotated[kind, described], default)
 
 
-def show_rules(rules: "RuleSet", output: Path | None) -> None:
-    """Print the rules, and save them if there is an ``output``."""
+def show_rules(rules: "RuleSet", output: Path | None, all_rules: bool = False) -> None:
+    """Print the rules, and save every one if there is an ``output``."""
     if output:
         from musicrules.api.rules import save_rules
 
         save_rules(rules, output)
         print(f"Wrote {len(rules)} rule{'s' * (len(rules) != 1)} to {output}", file=sys.stderr)
     width = shutil.get_terminal_size().columns
-    for line in str(rules).splitlines():
+    for line in str(rules.show(all_rules=True) if all_rules else rules).splitlines():
         if sys.stdout.isatty():
             line = textwrap.fill(line, width, subsequent_indent=" " * 6, break_on_hyphens=False)
         print(line)

@@ -1,11 +1,12 @@
 """The classes that rules predict, and which notes count for and against each."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from musicrules.errors import MusicRulesError
 from musicrules.expression.dimensions import DIMENSION_OF
+from musicrules.expression.settings import ExpressionSettings, label_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,6 +60,25 @@ def class_rows(
     except ValueError:
         raise MusicRulesError(f"the column {measurement} must hold numbers") from None
     return positive, ((values - dimension.neutral) * sides[name] < 0) & ~positive
+
+
+def class_definition(table: "pd.DataFrame", name: str, counter_examples: str = "competing") -> str:
+    """Say which notes count for a class, against it and neither, by the table's own thresholds."""
+    if (dimension := DIMENSION_OF.get(name)) is None:
+        return ""
+    stated: dict[str, Any] = label_settings(table)
+    own = next(each for each in dimension.classes if each.name == name)
+    words = own.defined(ExpressionSettings(**stated))
+    if not stated:
+        words += " (by the usual thresholds; the table does not state its own)"
+    against = " or ".join(other for other in dimension.sides if other != name)
+    neither = "a note with no such label, or not measured"
+    if 0 in dimension.sides.values():
+        neither = "a note that was not measured"
+    elif counter_examples != "competing":
+        against = "a note that moves the other way, however little"
+        neither = "any other note"
+    return f"For: a note that is {words}. Against: {against}. Neither: {neither}."
 
 
 def _needed(table: "pd.DataFrame", column: str, name: str) -> "pd.Series":

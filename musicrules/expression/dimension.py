@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from musicrules.expression.playing import Playing
+from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.score import Score
 from musicrules.tables.schema import Column
 
@@ -21,7 +22,11 @@ class ExpressiveClass(NamedTuple):
 
     name: str
     side: Literal[-1, 0, 1]  # below, around or above the dimension's neutral value
-    definition: str  # in words, with the default settings
+    definition: str | Callable[[ExpressionSettings], str]  # in words; a function if limits vary
+
+    def defined(self, settings: ExpressionSettings) -> str:
+        """Say which notes the class has under these settings."""
+        return self.definition if isinstance(self.definition, str) else self.definition(settings)
 
 
 class Curve(NamedTuple):

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from musicrules.expression.classes import CLASSES, class_rows
+from musicrules.expression.classes import CLASSES, class_definition, class_rows
 from musicrules.expression.registry import ANNOTATION_PREFIX, COLUMNS, PAPER_ATTRIBUTES, PARTITION
 from musicrules.expression.settings import label_settings
 from musicrules.expression.works import resampling_keys
@@ -38,6 +38,7 @@ NOTES = TableKind(
     hallmarks=["label_settings", *(column.name for column in COLUMNS if _is_hallmark(column))],
     classes=CLASSES,
     class_rows=class_rows,
+    class_definition=class_definition,
     label_settings=label_settings,
     resampling_units=resampling_keys,
     partition=PARTITION,

@@ -18,10 +18,11 @@ from matplotlib.figure import Figure
 from musicrules import __version__
 from musicrules.errors import some
 from musicrules.folk.kind import TUNES
-from musicrules.learn.core import figures
+from musicrules.learn.core import figures, layout
 from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import Counts, Rule, RuleSet
 from musicrules.learn.learners.subgroups.measures import probabilities, wracc
+from musicrules.learn.problem.scoring import full_counts
 from musicrules.progress import track
 from musicrules.report import plots, trust
 from musicrules.report.examples import Examples
@@ -50,14 +51,16 @@ class _Entry:
 
     @property
     def known(self) -> dict[str, float]:
-        return trust.measures(self.counts, self.rule.counts, self.rule.figures)
+        neither = int(self.covered.sum()) - self.counts.tp - self.counts.fp
+        figures = {**self.rule.figures, "neither": neither}
+        return trust.measures(self.counts, self.rule.counts, figures)
 
 
 def report_html(subject: Subject, examples: Examples | None, count: int) -> str:
     """Write the page, with ``count`` hits and as many misses for each rule."""
-    classes = {name: _entries(subject, name) for name in subject.rules.classes}
+    classes = {name: _entries(subject, name) for name in subject.learned.classes}
     entries = [entry for own in classes.values() for entry in own]
-    notices = _illustrate(subject, entries, examples, count) if examples else []
+    notices = _illustrate(subject, entries, examples, count) if examples and entries else []
     excerpts = [excerpt for entry in entries for excerpt in entry.hits + entry.misses]
     ruled = [own for own in classes.values() if own]
     script = template("player.js").render()
@@ -73,6 +76,7 @@ def report_html(subject: Subject, examples: Examples | None, count: int) -> str:
         notices=notices,
         trust=trust,
         figures=figures,
+        layout=layout,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
@@ -108,8 +112,9 @@ def _entries(subject: Subject, target: str) -> list[_Entry]:
 
 def _total(subject: Subject, target: str, entries: list[_Entry]) -> dict[str, float]:
     masks = [np.zeros(len(subject.frame), bool), *(entry.covered for entry in entries)]
-    counts = Counts.of(np.logical_or.reduce(masks), subject.tasks[target])
-    return trust.measures(counts, None, subject.rules.summary.get(target, {}))
+    covered, task = np.logical_or.reduce(masks), subject.tasks[target]
+    stored = {**subject.rules.summary.get(target, {}), **full_counts(covered, task)}
+    return trust.measures(Counts.of(covered, task), None, stored)
 
 
 def _leading_first(entries: list[_Entry]) -> list[_Entry]:
@@ -149,7 +154,7 @@ def _overview(subject: Subject, entries: list[_Entry]) -> str:
         return ""
     here = RuleSet([replace(entry.rule, counts=entry.counts) for entry in entries])
     plot = plots.coverage_precision if subject.kind.classes else plots.roc
-    return _picture(partial(plot, here), (5.6, 3.9))
+    return _picture(partial(plot, here, all_rules=True), (5.6, 3.9))
 
 
 def _distributions(subject: Subject, entries: list[_Entry]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from musicrules.errors import some
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.rules import RuleSet
-from musicrules.learn.problem.scoring import counting_tasks
+from musicrules.learn.problem.scoring import class_definitions, counting_tasks
 from musicrules.learn.problem.targets import Targets
 from musicrules.tables.schema import Table
 
@@ -22,6 +22,10 @@ class Subject:
 
     Attributes
     ----------
+    rules, learned
+        The rules that are shown, and all of them.
+    outcome, remarks
+        That nothing was found, if so, and what was left out.
     labels
         Each row's class; None in a kind of table whose rows have several.
     covered
@@ -37,17 +41,25 @@ class Subject:
         targets: Targets,
         title: str | None,
         *,
+        all_rules: bool,
+        counter_examples: str | None,
         rule_file: PathLike | None,
         table_file: PathLike | None,
     ) -> None:
         """The files are None for what was given in memory."""
         self.frame = frame = table.frame.reset_index(drop=True)
         self.kind = kind = table.kind
-        self.title = title or _TITLES.get(kind.name, "Rules")
+        self.outcome, self.learned = rules.outcome(), rules
+        self.title = title or (
+            "Nothing was found" if self.outcome else _TITLES.get(kind.name, "Rules")
+        )
+        shown = rules if all_rules else rules.findings()
+        self.remarks = rules.remarks(shown)
+        self.definitions = class_definitions(rules, table, targets.column, counter_examples)
         known = {name: column.meaning for name, column in kind.describe(frame).items()}
-        self.rules = replace(rules, meanings=known | dict(rules.meanings))
+        self.rules = replace(shown, meanings=known | dict(rules.meanings))
         self.tasks = counting_tasks(frame, targets)
-        self.covered = rules.covers(frame)
+        self.covered = shown.covers(frame)
         self.labels: pd.Series | None = None
         if targets.column and not kind.classes:
             self.labels = frame[targets.column].map(as_text, na_action="ignore")

@@ -25,13 +25,15 @@ class Column:
     """One column of a table that musicrules writes.
 
     Learners see only the role ``attribute``. ``meaning`` is a lower-case noun phrase that can
-    open a sentence such as "<meaning> is at most 1". Nominal values are always text.
+    open a sentence such as "<meaning> is at most 1". Nominal values are always text, and
+    ``values`` lists them if no others can occur.
     """
 
     name: str
     kind: Kind
     role: Role
     meaning: str
+    values: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,6 +57,8 @@ class TableKind:
         The kind's own classes, which are learned by default, and the label column of each.
     class_rows
         Given a table, a class of a label column and the choice of counter-examples, its sides.
+    class_definition
+        Given the same, says in words which rows count for the class, against it and neither.
     label_settings
         Reads from a table how its labels were made.
     resampling_units
@@ -74,6 +78,7 @@ class TableKind:
     hallmarks: Collection[str] = ()
     classes: Mapping[str, str] = field(default_factory=dict)
     class_rows: Callable[["pd.DataFrame", str, str], Sides] | None = None
+    class_definition: Callable[["pd.DataFrame", str, str], str] = lambda frame, name, counter: ""
     label_settings: Callable[["pd.DataFrame"], dict[str, float]] = lambda frame: {}
     resampling_units: Callable[["pd.DataFrame"], "pd.Series | None"] = lambda frame: None
     partition: tuple[str, ...] = ()

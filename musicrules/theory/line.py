@@ -87,8 +87,12 @@ def by_sign(differences: np.ndarray, names: Sequence[str]) -> np.ndarray:
 
 def pairs(first: np.ndarray, second: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """Name two differences by their signs, as ``equal-longer``."""
-    both = [f"{one}-{other}" for one in names for other in names]
-    return named(3 * np.sign(first) + np.sign(second) + 4, both)
+    return named(3 * np.sign(first) + np.sign(second) + 4, paired(names))
+
+
+def paired(names: Sequence[str]) -> list[str]:
+    """List the names that `pairs` gives."""
+    return [f"{one}-{other}" for one in names for other in names]
 
 
 def first_of(cases: dict[str, np.ndarray], otherwise: str | None = None) -> np.ndarray:

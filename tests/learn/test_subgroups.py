@@ -133,7 +133,7 @@ def test_the_table_has_the_columns_of_the_papers_table_2(dances):
     assert rules.thresholds == {"speed": 4.2}
     expected = {"wracc": 0.15, "covered": 3, "positives": 3, "p(A)": 0.4, "p(A|C)": 0.6}
     expected |= {"p(B)": 0.4, "p(B|C)": 0.6, "p(A,B)": 0.3, "p(A,B|C)": 0.6, "p(C|A,B)": 1}
-    assert rules.to_frame().iloc[0, 2:12].to_dict() == pytest.approx(expected)
+    assert rules.to_frame().iloc[0, 2:13].to_dict() == pytest.approx(expected | {"against": 0})
 
 
 def test_rule_set_measures(dances):

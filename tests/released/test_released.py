@@ -32,7 +32,7 @@ def test_a_table_opens_whole(name, shape, suffix):
 def test_rules_cover_what_they_covered(rules, table, suffix):
     counts = musicrules.evaluate(FILES / f"{rules}.json", FILES / f"{table}.{suffix}")
     stored = pd.read_csv(FILES / f"{rules}-counts.csv")
-    pd.testing.assert_frame_equal(counts, stored, check_dtype=False)
+    pd.testing.assert_frame_equal(counts.drop(columns="neither"), stored, check_dtype=False)
 
 
 def test_subgenres_keep_their_members():

@@ -1,5 +1,6 @@
 """The ``evaluate`` command."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -27,10 +28,22 @@ def evaluate(
     per_rule: Annotated[
         bool, typer.Option("--per-rule", help="One row a rule instead of one a class.")
     ] = False,
+    all_rules: Annotated[
+        bool | None,
+        typer.Option(help="Count the rules that chance explains; by default only with -o."),
+    ] = None,
     **scoring: Unpack[Scoring],
 ) -> None:
     """Count what a rule set covers in a table, class by class."""
     from musicrules.api.evaluate import evaluate as count_covered
+    from musicrules.api.rules import load_rules
 
     with reporting(output, inputs=[rules, table]):
-        emit(count_covered(rules, table, by=by, per_rule=per_rule, **scoring), output)
+        loaded, every = load_rules(rules), output is not None if all_rules is None else all_rules
+        counts = count_covered(loaded, table, by=by, per_rule=per_rule, all_rules=every, **scoring)
+        emit(counts, output)
+        legend = ["tp, fp, neither: the covered rows that count for, against and neither."]
+        legend += [f"{name}. {words}" for name, words in counts.attrs["definitions"].items()]
+        remarks = loaded.remarks(loaded if every else loaded.findings())
+        for line in remarks if output else ["", *legend, *remarks]:
+            print(line, file=sys.stderr)

@@ -9,6 +9,7 @@ import typer
 from musicrules.cli.app import command
 from musicrules.cli.options import Melody, Score, option, output_option
 from musicrules.cli.output import emit, print_table
+from musicrules.cli.rule_options import AllRules
 from musicrules.files.atomic import check_output
 from musicrules.tables import TABLE_SUFFIXES
 
@@ -30,6 +31,7 @@ def render(
     marks: Annotated[
         bool, typer.Option(help="Also follow written dynamics, accents, dots and fermatas.")
     ] = True,
+    all_rules: AllRules = False,
     **melody: Unpack[Melody],
 ) -> None:
     """Play a score by a rule set, as MIDI or audio."""
@@ -38,7 +40,9 @@ def render(
 
     if output:
         check_output(output, suffixes=(*SOUND_SUFFIXES, *TABLE_SUFFIXES), inputs=[score, rules])
-    rendering = api.render(score, rules, tempo=tempo, repeats=repeats, marks=marks, **melody)
+    rendering = api.render(
+        score, rules, tempo=tempo, repeats=repeats, marks=marks, all_rules=all_rules, **melody
+    )
     if output is None:
         print_table(rendering.to_frame(), shorten=True)
     elif output.suffix.lower() in SOUND_SUFFIXES:

@@ -6,6 +6,7 @@ from typing import Annotated, Unpack
 
 from musicrules.cli.app import command
 from musicrules.cli.options import RuleFile, Scoring, Track, argument, option, output_option
+from musicrules.cli.rule_options import AllRules
 from musicrules.errors import MusicRulesError
 
 _USUAL_OUTPUT = Path("report.html")
@@ -20,6 +21,7 @@ def report(
     ] = None,
     title: Annotated[str | None, option("TEXT", "The page's heading.")] = None,
     examples: Annotated[int, option("N", "Hits to engrave for each rule, and as many misses.")] = 2,
+    all_rules: AllRules = False,
     track: Track = None,
     music: Annotated[
         Path | None, option("DIR", "Where the music is, if the table no longer finds it.")
@@ -33,6 +35,14 @@ def report(
         raise MusicRulesError(f"{_USUAL_OUTPUT} exists; to replace it, give -o {_USUAL_OUTPUT}")
     path = output or _USUAL_OUTPUT
     path = write_report(
-        rules, table, path, title=title, examples=examples, track=track, music=music, **scoring
+        rules,
+        table,
+        path,
+        title=title,
+        examples=examples,
+        all_rules=all_rules,
+        track=track,
+        music=music,
+        **scoring,
     )
     print(f"Wrote {path}; open it in a browser", file=sys.stderr)

@@ -42,6 +42,7 @@ def rules(
             "--curve", help="Give coverage against precision, from PLCG's tree, instead of rules."
         ),
     ] = False,
+    all_rules: shared.AllRules = False,
     jobs: Jobs = None,
     **options: Any,
 ) -> None:
@@ -61,6 +62,5 @@ def rules(
             emit(comparisons.cross_validate(table, by=group, per_fold=per_fold, **options), output)
     else:
         with reporting(output, inputs=[table], suffixes=shared.RULE_SUFFIXES):
-            shared.show_rules(
-                learn_rules(table, trust=trust, shuffles=shuffles, group=group, **options), output
-            )
+            found = learn_rules(table, trust=trust, shuffles=shuffles, group=group, **options)
+            shared.show_rules(found, output, all_rules)

@@ -22,6 +22,7 @@ def subgroups(
         list[str] | None,
         option("COLUMN", "The column of classes (label or class), some classes, or COLUMN=CLASS."),
     ] = None,
+    all_rules: shared.AllRules = False,
     jobs: Jobs = None,
     **options: Any,
 ) -> None:
@@ -30,7 +31,8 @@ def subgroups(
 
     with reporting(output, inputs=[table], suffixes=shared.RULE_SUFFIXES):
         found = find_subgroups(table, target, jobs=jobs, **options)
-        shared.show_rules(found, output)
-        if found and not output:
+        shared.show_rules(found, output, all_rules)
+        shown = found if all_rules else found.findings()
+        if shown and not output:
             print("\nEach class's first rule, with its conditions A and B and its class C:\n")
-            print_table(found.table_2())
+            print_table(shown.table_2())

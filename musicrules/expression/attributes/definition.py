@@ -1,7 +1,7 @@
 """An attribute is defined once, in its family's module: its name, type, meaning and computation."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -20,11 +20,16 @@ def numeric(meaning: str) -> Callable[[Computation], Computation]:
     return lambda compute: _define(compute, "numeric", meaning)
 
 
-def nominal(meaning: str) -> Callable[[Computation], Computation]:
-    """Define an attribute of words, named after its function, with None where it is undefined."""
-    return lambda compute: _define(compute, "nominal", meaning)
+def nominal(meaning: str, values: str | Sequence[str] = ()) -> Callable[[Computation], Computation]:
+    """Define an attribute of words, named after its function, with None where it is undefined.
+
+    ``values`` are all the words that it can give; a text has them with spaces between.
+    """
+    words = values.split() if isinstance(values, str) else values
+    return lambda compute: _define(compute, "nominal", meaning, *words)
 
 
-def _define(compute: Computation, kind: Kind, meaning: str) -> Computation:
-    FAMILIES[compute.__module__][Column(compute.__name__, kind, "attribute", meaning)] = compute
+def _define(compute: Computation, kind: Kind, meaning: str, *values: str) -> Computation:
+    column = Column(compute.__name__, kind, "attribute", meaning, values)
+    FAMILIES[compute.__module__][column] = compute
     return compute

@@ -10,7 +10,7 @@ from musicrules.theory.phrases import CADENCES, closes_part
 from musicrules.theory.timeline import span_at
 
 
-@nominal("the cadence that arrives on the note")
+@nominal("the cadence that arrives on the note", CADENCES)
 def cadence(context: Context) -> np.ndarray:
     return named(context.phrases.cadence, CADENCES)
 
@@ -22,7 +22,7 @@ def beats_to_cadence(context: Context) -> np.ndarray:
     return capped(np.where(context.phrases.cadence[arrival] > 0, beats, np.inf))
 
 
-@nominal("the note's place in its phrase")
+@nominal("the note's place in its phrase", "first inside last alone")
 def phrase_position(context: Context) -> np.ndarray:
     return place_in_group(context.phrases.is_last)
 
@@ -50,7 +50,7 @@ def section_progress(context: Context) -> np.ndarray:
     return _progress(context, closes_part(context) | (following(section) != section))
 
 
-@nominal("the time that the passage is played")
+@nominal("the time that the passage is played", "first repeat")
 def repetition(context: Context) -> np.ndarray:
     return named(context.notes["pass"] > 1, ("first", "repeat"))
 

@@ -10,7 +10,7 @@ import numpy as np
 from musicrules.expression.attributes.definition import nominal, numeric
 from musicrules.expression.context import Context
 from musicrules.theory.keys import IN_SCALE
-from musicrules.theory.line import by_sign, first_of, following, named, pairs, previous
+from musicrules.theory.line import by_sign, first_of, following, named, paired, pairs, previous
 from musicrules.theory.metre import BEAT, DOWNBEAT, places, time_signatures
 
 DIRECTIONS = ("down", "same", "up")
@@ -72,7 +72,7 @@ def int_next(context: Context) -> np.ndarray:
     return np.abs(context.step_out)
 
 
-@nominal("the section's tempo")
+@nominal("the section's tempo", "slow fast")
 def global_tempo(context: Context) -> np.ndarray:
     return context.global_tempo
 
@@ -82,69 +82,69 @@ def time_signature(context: Context) -> np.ndarray:
     return time_signatures(context.score.bars)[context.bar]
 
 
-@nominal("the mode of the home key")
+@nominal("the mode of the home key", "major minor")
 def mode(context: Context) -> np.ndarray:
     return named(context.home_key // 12, ("major", "minor"))
 
 
-@nominal("the note's degree in the home key")
+@nominal("the note's degree in the home key", DEGREES)
 def scale_degree(context: Context) -> np.ndarray:
     return named((context.pitch - context.home_key) % 12, DEGREES)
 
 
-@nominal("the note's standing in the home key")
+@nominal("the note's standing in the home key", "chromatic diatonic")
 def scale_membership(context: Context) -> np.ndarray:
     """A minor key has both sevenths, but only the minor sixth."""
     return named(IN_SCALE[context.home_key, context.notes["pitch"] % 12], ("chromatic", "diatonic"))
 
 
-@nominal("the direction from the previous note")
+@nominal("the direction from the previous note", DIRECTIONS)
 def dir_prev(context: Context) -> np.ndarray:
     return by_sign(context.step_in, DIRECTIONS)
 
 
-@nominal("the direction to the next note")
+@nominal("the direction to the next note", DIRECTIONS)
 def dir_next(context: Context) -> np.ndarray:
     return by_sign(context.step_out, DIRECTIONS)
 
 
-@nominal("the melody's direction into and out of the note")
+@nominal("the melody's direction into and out of the note", paired(DIRECTIONS))
 def contour(context: Context) -> np.ndarray:
     return pairs(context.step_in, context.step_out, DIRECTIONS)
 
 
-@nominal("the motion from the previous note")
+@nominal("the motion from the previous note", "unison step skip leap")
 def abstract_int_prev(context: Context) -> np.ndarray:
     return _interval_class(context.step_in)
 
 
-@nominal("the motion to the next note")
+@nominal("the motion to the next note", "unison step skip leap")
 def abstract_int_next(context: Context) -> np.ndarray:
     return _interval_class(context.step_out)
 
 
-@nominal("the note's length against the beat")
+@nominal("the note's length against the beat", LENGTHS)
 def abstract_duration(context: Context) -> np.ndarray:
     return by_sign(context.duration - context.beat_length, LENGTHS)
 
 
-@nominal("the previous note's length against this one")
+@nominal("the previous note's length against this one", LENGTHS)
 def abstract_prev_duration(context: Context) -> np.ndarray:
     return by_sign(previous(context.duration) - context.duration, LENGTHS)
 
 
-@nominal("the next note's length against this one")
+@nominal("the next note's length against this one", LENGTHS)
 def abstract_next_duration(context: Context) -> np.ndarray:
     return by_sign(following(context.duration) - context.duration, LENGTHS)
 
 
-@nominal("the length of the previous and the next note against this one")
+@nominal("the length of the previous and the next note against this one", paired(LENGTHS))
 def abstract_duration_context(context: Context) -> np.ndarray:
     duration = context.duration
     return pairs(previous(duration) - duration, following(duration) - duration, LENGTHS)
 
 
-@nominal("the note's value")
+@nominal("the note's value", "plain dotted tied tuplet")
 def note_value(context: Context) -> np.ndarray:
     """Dotted with one dot or two; tied if no single plain or dotted note is that long."""
     quarters = duration_quarter(context)
@@ -156,23 +156,23 @@ def note_value(context: Context) -> np.ndarray:
     return first_of(cases, "tuplet")
 
 
-@nominal("the note's place in the bar")
+@nominal("the note's place in the bar", "downbeat on-beat off-beat")
 def metr_position(context: Context) -> np.ndarray:
     cases = {"downbeat": context.strength == DOWNBEAT, "on-beat": context.strength >= BEAT}
     return first_of(cases, "off-beat")
 
 
-@nominal("the previous note's place in the metre")
+@nominal("the previous note's place in the metre", _STRENGTHS)
 def abstract_prev_strength(context: Context) -> np.ndarray:
     return by_sign(previous(context.strength) - context.strength, _STRENGTHS)
 
 
-@nominal("the next note's place in the metre")
+@nominal("the next note's place in the metre", _STRENGTHS)
 def abstract_next_strength(context: Context) -> np.ndarray:
     return by_sign(following(context.strength) - context.strength, _STRENGTHS)
 
 
-@nominal("the note's rhythm")
+@nominal("the note's rhythm", "regular syncopated")
 def syncopation(context: Context) -> np.ndarray:
     """Syncopated if it is held over the next beat, and that is stronger than its own place."""
     to_next_beat = (1 - context.beat % 1) * context.beat_length

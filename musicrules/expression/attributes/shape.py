@@ -4,10 +4,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from musicrules.expression.attributes.definition import nominal, numeric
-from musicrules.expression.attributes.paper import abstract_duration_context
+from musicrules.expression.attributes.paper import LENGTHS, abstract_duration_context
 from musicrules.expression.context import Context
 from musicrules.theory.groups import capped, notes_after, notes_before, place_in_group
-from musicrules.theory.line import first_of, following, previous
+from musicrules.theory.line import first_of, following, paired, previous
 from musicrules.theory.sections import nominal_pace
 from musicrules.theory.timeline import span_at
 
@@ -41,7 +41,7 @@ def local_height(context: Context) -> np.ndarray:
     return (context.pitch - _around(context.pitch).mean(axis=1)).round()
 
 
-@nominal("the note's place in the melodic outline")
+@nominal("the note's place in the melodic outline", "peak trough between")
 def melodic_peak(context: Context) -> np.ndarray:
     """A peak is reached from below and has no higher note within eight; a trough the reverse."""
     around = _around(context.pitch)
@@ -89,12 +89,12 @@ def prev_span_ratio(context: Context) -> np.ndarray:
     return previous(span_ratio(context))
 
 
-@nominal("the length of the previous note's neighbours against it")
+@nominal("the length of the previous note's neighbours against it", paired(LENGTHS))
 def prev_duration_context(context: Context) -> np.ndarray:
     return previous(abstract_duration_context(context))
 
 
-@nominal("the note's place in a run of equal notes")
+@nominal("the note's place in a run of equal notes", "first inside last alone")
 def run_position(context: Context) -> np.ndarray:
     """The notes of a run are equally long, with no rest between them."""
     return place_in_group(_ends_run(context))

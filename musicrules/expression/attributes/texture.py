@@ -36,7 +36,7 @@ def next_doubling(context: Context) -> np.ndarray:
     return following(doubling(context))
 
 
-@nominal("the accompaniment under the note")
+@nominal("the accompaniment under the note", "moving together held silent")
 def accompaniment(context: Context) -> np.ndarray:
     """Moving if it strikes during the note; else together with it, held from before or silent."""
     ends = np.sort(context.others["onset_tick"] + context.others["duration_tick"])
@@ -50,7 +50,7 @@ def accompaniment(context: Context) -> np.ndarray:
     return first_of(cases, "silent")
 
 
-@nominal("the accompaniment under the next note")
+@nominal("the accompaniment under the next note", "moving together held silent")
 def next_accompaniment(context: Context) -> np.ndarray:
     return following(accompaniment(context))
 

@@ -11,7 +11,7 @@ from musicrules.theory.line import first_of, following, named, previous
 _ROOTS = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
 
 
-@nominal("the local key against the home key")
+@nominal("the local key against the home key", "home parallel dominant subdominant relative other")
 def local_key(context: Context) -> np.ndarray:
     """The dominant and the subdominant may be major or minor."""
     key, home = context.chords.key, context.home_key
@@ -26,39 +26,39 @@ def local_key(context: Context) -> np.ndarray:
     return first_of(cases, "other")
 
 
-@nominal("the mode of the local key")
+@nominal("the mode of the local key", "major minor")
 def local_mode(context: Context) -> np.ndarray:
     return named(context.chords.key // 12, ("major", "minor"))
 
 
-@nominal("the note's degree in the local key")
+@nominal("the note's degree in the local key", DEGREES)
 def local_degree(context: Context) -> np.ndarray:
     return named((context.pitch - context.chords.key) % 12, DEGREES)
 
 
-@nominal("the chord's root in the local key")
+@nominal("the chord's root in the local key", _ROOTS)
 def chord_root(context: Context) -> np.ndarray:
     return named(context.chords.degree, _ROOTS)
 
 
-@nominal("the chord")
+@nominal("the chord", QUALITIES)
 def chord_quality(context: Context) -> np.ndarray:
     return named(context.chords.chord // 12, QUALITIES)
 
 
-@nominal("the chord at the note")
+@nominal("the chord at the note", "unchanged new")
 def harmony_change(context: Context) -> np.ndarray:
     """New if its root is new: C minor after C major is unchanged."""
     root = context.chords.chord % 12
     return named(root != previous(root), ("unchanged", "new"))
 
 
-@nominal("the chord at the next note")
+@nominal("the chord at the next note", "unchanged new")
 def next_harmony_change(context: Context) -> np.ndarray:
     return following(harmony_change(context))
 
 
-@nominal("the note's role in the harmony")
+@nominal("the note's role in the harmony", "appoggiatura non-chord resolution chord-note")
 def harmonic_role(context: Context) -> np.ndarray:
     """An appoggiatura is foreign to the chord and moves by step to a weaker place."""
     foreign = ~CHORD_TONES[context.chords.chord, context.notes["pitch"] % 12]
@@ -68,7 +68,7 @@ def harmonic_role(context: Context) -> np.ndarray:
     return first_of(cases, "chord-note")
 
 
-@nominal("the note's interval with the bass")
+@nominal("the note's interval with the bass", "consonant dissonant")
 def dissonance(context: Context) -> np.ndarray:
     """Seconds, sevenths, the fourth and the tritone are dissonant."""
     interval = (context.pitch - context.chords.bass) % 12

@@ -13,19 +13,19 @@ from musicrules.theory.groups import capped, group_ends, notes_after, place_in_g
 from musicrules.theory.line import by_sign, first_of, following, named, previous
 
 
-@nominal("the note's place in a slur")
+@nominal("the note's place in a slur", "first inside last outside")
 def slur_position(context: Context) -> np.ndarray:
     if not context.slurred.any():
         return np.full(len(context), None)
     return place_in_group(~context.slurred, "outside")
 
 
-@nominal("the previous note's place in a slur")
+@nominal("the previous note's place in a slur", "first inside last outside")
 def prev_slur_position(context: Context) -> np.ndarray:
     return previous(slur_position(context))
 
 
-@nominal("the next note's place in a slur")
+@nominal("the next note's place in a slur", "first inside last outside")
 def next_slur_position(context: Context) -> np.ndarray:
     return following(slur_position(context))
 
@@ -41,7 +41,7 @@ def slur_remaining(context: Context) -> np.ndarray:
     return np.where(context.slurred.any(), notes_after(~context.slurred), np.nan)
 
 
-@nominal("the note's articulation mark")
+@nominal("the note's articulation mark", "staccato tenuto fermata none")
 def articulation_mark(context: Context) -> np.ndarray:
     cases = {
         "staccato": context.has(Mark.STACCATO | Mark.STACCATISSIMO),
@@ -51,12 +51,12 @@ def articulation_mark(context: Context) -> np.ndarray:
     return first_of(cases, "none")
 
 
-@nominal("the next note's articulation mark")
+@nominal("the next note's articulation mark", "staccato tenuto fermata none")
 def next_articulation_mark(context: Context) -> np.ndarray:
     return following(articulation_mark(context))
 
 
-@nominal("the note's written link to the next")
+@nominal("the note's written link to the next", "rest detached slurred unmarked")
 def link_next(context: Context) -> np.ndarray:
     """A repeated pitch is detached, even under a slur."""
     cases = {
@@ -67,7 +67,7 @@ def link_next(context: Context) -> np.ndarray:
     return first_of(cases, "unmarked")
 
 
-@nominal("the previous note's written link to this one")
+@nominal("the previous note's written link to this one", "rest detached slurred unmarked")
 def link_prev(context: Context) -> np.ndarray:
     return previous(link_next(context))
 
@@ -77,34 +77,34 @@ def dynamic_level(context: Context) -> np.ndarray:
     return context.dynamics.level
 
 
-@nominal("the written dynamic against the previous note's")
+@nominal("the written dynamic against the previous note's", "softer equal louder")
 def dynamic_change(context: Context) -> np.ndarray:
     """A stress counts three levels more, as from p to f."""
     level = context.dynamics.loudness
     return by_sign(level - previous(level), ("softer", "equal", "louder"))
 
 
-@nominal("the next note's written dynamic against this one's")
+@nominal("the next note's written dynamic against this one's", "softer equal louder")
 def next_dynamic_change(context: Context) -> np.ndarray:
     return following(dynamic_change(context))
 
 
-@nominal("the written stress (sf, fp or an accent)")
+@nominal("the written stress (sf, fp or an accent)", "absent present")
 def stress_mark(context: Context) -> np.ndarray:
     return named(context.dynamics.stressed, ("absent", "present"))
 
 
-@nominal("the hairpin or word over the note")
+@nominal("the hairpin or word over the note", "diminuendo none crescendo")
 def hairpin(context: Context) -> np.ndarray:
     return by_sign(context.dynamics.swell, ("diminuendo", "none", "crescendo"))
 
 
-@nominal("the written change of tempo")
+@nominal("the written change of tempo", "slower none faster")
 def tempo_mark(context: Context) -> np.ndarray:
     return by_sign(tempo_drift(context), ("slower", "none", "faster"))
 
 
-@nominal("the note's ornament")
+@nominal("the note's ornament", "trill grace-note arpeggio none")
 def ornament(context: Context) -> np.ndarray:
     """A turn, a mordent and a tremolo count as a trill."""
     cases = {
@@ -115,7 +115,7 @@ def ornament(context: Context) -> np.ndarray:
     return first_of(cases, "none")
 
 
-@nominal("the note's place among grace notes")
+@nominal("the note's place among grace notes", "after-grace-notes beside-a-graced-note none")
 def grace_position(context: Context) -> np.ndarray:
     graced = context.graces > 0
     return first_of(
@@ -129,11 +129,11 @@ def grace_notes(context: Context) -> np.ndarray:
     return context.graces
 
 
-@nominal("the previous note's ornament")
+@nominal("the previous note's ornament", "trill grace-note arpeggio none")
 def prev_ornament(context: Context) -> np.ndarray:
     return previous(ornament(context))
 
 
-@nominal("the next note's ornament")
+@nominal("the next note's ornament", "trill grace-note arpeggio none")
 def next_ornament(context: Context) -> np.ndarray:
     return following(ornament(context))

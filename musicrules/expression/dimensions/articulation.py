@@ -27,6 +27,11 @@ def _classify(playing: Playing, share: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def _held(side: str, share: float) -> str:
+    part = "" if share == 1 else f"{100 * share:.6g}% of "
+    return f"held for {side} than {part}its written length"
+
+
 def _play(touch: Touch, share: np.ndarray) -> None:
     """Chord notes that start and end with a melody note are released with it."""
     times = touch.score.notes[["onset_tick", "duration_tick"]]
@@ -42,8 +47,8 @@ DIMENSION = Dimension(
     unit="share of the note held",
     neutral=PLAIN_SHARE,
     classes=(
-        ExpressiveClass("staccato", -1, "held for less than 0.8 of its written length"),
-        ExpressiveClass("legato", 1, "held for more than its written length"),
+        ExpressiveClass("staccato", -1, lambda limits: _held("less", limits.staccato_below)),
+        ExpressiveClass("legato", 1, lambda limits: _held("more", limits.legato_above)),
         ExpressiveClass("portato", 0, "neither staccato nor legato"),
     ),
     measure=_measure,

@@ -1,5 +1,7 @@
 """Dynamics: whether a note is louder or softer than the one before (Widmer, section 2.2)."""
 
+from functools import partial
+
 import numpy as np
 
 from musicrules.expression.dimension import (
@@ -11,6 +13,7 @@ from musicrules.expression.dimension import (
     accumulate,
 )
 from musicrules.expression.playing import Playing
+from musicrules.expression.settings import ExpressionSettings
 from musicrules.theory.line import previous
 
 _USUAL_STEP = 8.0  # in velocity, as from mp to mf
@@ -27,6 +30,14 @@ def _classify(playing: Playing, change: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def _definition(side: str, settings: ExpressionSettings) -> str:
+    step = settings.velocity_threshold
+    margin = f" by over {step:g} in MIDI velocity" if step else ""
+    return (
+        f"{side} than the previous note{margin}, and also {side} than the piece's melody on average"
+    )
+
+
 def _play(touch: Touch, loudness: np.ndarray) -> None:
     touch.loudness += loudness[touch.leader]
 
@@ -39,8 +50,8 @@ DIMENSION = Dimension(
     unit="MIDI velocity",
     neutral=0,
     classes=(
-        ExpressiveClass("crescendo", 1, "louder than the previous note and the melody's mean"),
-        ExpressiveClass("diminuendo", -1, "softer than the previous note and the melody's mean"),
+        ExpressiveClass("crescendo", 1, partial(_definition, "louder")),
+        ExpressiveClass("diminuendo", -1, partial(_definition, "softer")),
     ),
     measure=lambda playing: playing.velocity - previous(playing.velocity),
     classify=_classify,

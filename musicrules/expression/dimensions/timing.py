@@ -1,5 +1,7 @@
 """Timing: whether a note takes more or less time than the one before (Widmer, section 2.2)."""
 
+from functools import partial
+
 import numpy as np
 
 from musicrules.expression.dimension import (
@@ -11,6 +13,7 @@ from musicrules.expression.dimension import (
     accumulate,
 )
 from musicrules.expression.playing import DECIMALS, Playing
+from musicrules.expression.settings import ExpressionSettings
 from musicrules.theory.line import previous
 
 _USUAL_STRETCH = 1.15  # plainly heard, and still in time
@@ -43,6 +46,18 @@ def _running_period(playing: Playing) -> np.ndarray:
     return (seconds[here] - seconds[start]) / np.where(written > 0, written, np.nan)
 
 
+def _definition(side: str, settings: ExpressionSettings) -> str:
+    share, notes = settings.timing_threshold, int(settings.running_tempo)
+    margin = f"over {100 * share:.6g}% " if share else ""
+    change = (
+        f"lengthened, taking {margin}more time a beat"
+        if side == "slower"
+        else f"shortened, going {margin}faster"
+    )
+    running = f", and also {side} than the tempo of the {notes} notes before it" if notes else ""
+    return f"{change} than the previous note{running}"
+
+
 def _wording(ratio: float) -> str:
     side = "longer" if ratio > 1 else "shorter"
     return f"the beat is {abs(ratio - 1):.0%} {side} than just before"
@@ -60,8 +75,8 @@ DIMENSION = Dimension(
     unit="ratio",
     neutral=1,
     classes=(
-        ExpressiveClass("ritardando", 1, "the beat is over 2% longer than the previous note's"),
-        ExpressiveClass("accelerando", -1, "the previous note's beat is over 2% longer"),
+        ExpressiveClass("ritardando", 1, partial(_definition, "slower")),
+        ExpressiveClass("accelerando", -1, partial(_definition, "faster")),
     ),
     measure=_measure,
     classify=_classify,

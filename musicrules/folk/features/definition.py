@@ -27,9 +27,9 @@ def numeric(name: str, meaning: str, compute: Computation) -> Feature:
     return Feature(Column(name, "numeric", "attribute", meaning), compute)
 
 
-def nominal(name: str, meaning: str, compute: Computation) -> Feature:
-    """Define a feature of words, with None where it is undefined."""
-    return Feature(Column(name, "nominal", "attribute", meaning), compute)
+def nominal(name: str, meaning: str, compute: Computation, *values: str) -> Feature:
+    """Define a feature of words, with None where it is undefined, and its ``values`` if fixed."""
+    return Feature(Column(name, "nominal", "attribute", meaning, values), compute)
 
 
 def flags(holds: np.ndarray) -> np.ndarray:

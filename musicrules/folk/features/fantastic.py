@@ -230,7 +230,7 @@ FEATURES = (
             lambda batch: _key_fits(batch)[:, -1] / _key_fits(batch)[:, -2]),
     numeric("F_tonal.spike", "the lead of the best key over all keys that fit",
             lambda batch: _key_fits(batch)[:, -1] / _key_fits(batch).clip(0).cumsum(axis=1)[:, -1]),
-    nominal("F_mode", "the mode of the best-fitting key", _mode),
+    nominal("F_mode", "the mode of the best-fitting key", _mode, "major", "minor"),
     nominal("F_h.contour", "the overall contour (Huron's type)", _huron_type),
     nominal("F_int.cont.glob.dir", "the overall direction (1 up, -1 down)",
             lambda batch: _Slopes(batch).direction),

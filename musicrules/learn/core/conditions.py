@@ -5,10 +5,11 @@ A missing value satisfies no condition, ``!=`` included.
 
 import operator
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+Test = TypeVar("Test")
 HIGH, LOW = "H", "L"
 COMPARISONS = {
     "=": operator.eq,
@@ -45,19 +46,14 @@ class Condition(NamedTuple):
     value: float | str
 
     def __str__(self) -> str:
-        return f"{self.attribute} {self.op} {self._shown_value()}"
-
-    def _shown_value(self) -> str:
-        if isinstance(self.value, str) or float(self.value).is_integer():
-            return as_text(self.value)
-        return f"{self.value:.6g}"
+        return f"{self.attribute} {self.op} {as_text(self.value)}"
 
     def phrase(self, meanings: Mapping[str, str], thresholds: Mapping[str, float]) -> str:
         """Say the condition in English, given what the attributes mean and their H/L limits."""
-        value = self._shown_value()
+        value = as_text(self.value)
         if self.value in (HIGH, LOW) and self.attribute in thresholds:
             side = "high (above" if self.value == HIGH else "low (at most"
-            value = f"{side} {thresholds[self.attribute]:.4g})"
+            value = f"{side} {as_text(thresholds[self.attribute])})"
         elif self.value in (HIGH, LOW) and self.attribute in meanings:
             value = "high" if self.value == HIGH else "low"
         return f"{meanings.get(self.attribute, self.attribute)} {_VERBS[self.op]} {value}"
@@ -87,6 +83,24 @@ Conjunction = tuple[Condition, ...]
 def subsumes(general: Conjunction, specific: Conjunction) -> bool:
     """Tell whether ``general`` covers whatever ``specific`` covers, on any table."""
     return all(any(tight.implies(loose) for tight in specific) for loose in general)
+
+
+def without_idle(tests: Sequence[Test], covered: Callable[[list[Test]], int]) -> list[Test]:
+    """Drop, from the last on, each test without which no more rows are ``covered``.
+
+    Examples
+    --------
+    >>> without_idle([2, 4, 3], lambda divisors: sum(
+    ...     all(number % divisor == 0 for divisor in divisors) for number in range(100)
+    ... ))
+    [4, 3]
+    """
+    kept = list(tests)
+    size = covered(kept)
+    for place in reversed(range(len(kept))):
+        if covered(others := kept[:place] + kept[place + 1 :]) == size:
+            kept = others
+    return kept
 
 
 def simplify(conditions: Iterable[Condition]) -> Conjunction:

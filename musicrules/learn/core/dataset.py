@@ -13,12 +13,19 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.bitsets import pack, unpack
-from musicrules.learn.core.conditions import COMPARISONS, Condition, Conjunction, as_text, loosely
+from musicrules.learn.core.bitsets import count, pack, unpack
+from musicrules.learn.core.conditions import (
+    COMPARISONS,
+    Condition,
+    Conjunction,
+    as_text,
+    loosely,
+    without_idle,
+)
+from musicrules.learn.core.limits import short_limit
 from musicrules.tables.schema import missing_column
 
 MAX_BINS = 4096
-_LARGEST = np.finfo(float).max
 
 
 def as_frame(table: Any) -> pd.DataFrame:
@@ -34,11 +41,26 @@ def holds_numbers(column: pd.Series) -> bool:
     return pd.api.types.infer_dtype(column, skipna=True) in kinds
 
 
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """Give a column as floats. 32-bit ones stay so, since in 64 bits their 0.3 is above 0.3."""
+    narrow = getattr(column.dtype, "numpy_dtype", column.dtype) == np.float32
+    return column.to_numpy(np.float32 if narrow else float, na_value=np.nan)
+
+
 def require_columns(present: Collection[str], wanted: Iterable[str]) -> None:
     """Refuse the first wanted column that a table lacks, naming a near miss."""
     for name in wanted:
         if name not in present:
             raise missing_column(present, name)
+
+
+def require_groups(frame: pd.DataFrame, names: Iterable[str]) -> None:
+    """Refuse to divide rows by a column that has no values."""
+    for name in names:
+        if not any(str(value).strip() for value in frame[name].dropna().unique()):
+            raise MusicRulesError(
+                f"the column {name} is empty, so the rows cannot be grouped by it"
+            )
 
 
 @dataclass(frozen=True)
@@ -55,8 +77,9 @@ class Attribute:
         """Encode a column as numbers if it holds numbers, else as text. Empty text is missing."""
         numeric = not nominal and holds_numbers(column)
         if numeric:
-            codes, seen = pd.factorize(column.to_numpy(float, na_value=np.nan))
-            finite = seen.clip(-_LARGEST, _LARGEST)  # JSON cannot hold an infinite limit
+            codes, seen = pd.factorize(as_numbers(column))
+            largest = np.finfo(seen.dtype).max
+            finite = seen.clip(-largest, largest)  # JSON cannot hold an infinite limit
             levels, ranks = np.unique(finite, return_inverse=True)
         else:
             codes, seen = column.array.factorize()
@@ -85,7 +108,10 @@ class Attribute:
                 same = np.array([loosely(level) == wanted for level in self.levels], bool)
             return compare(same, True)
         try:
-            return compare(self.levels.astype(float, copy=False), float(value))
+            with np.errstate(over="ignore"):  # a limit beyond what 32 bits hold
+                return compare(
+                    self.levels if self.numeric else self.levels.astype(float), float(value)
+                )
         except ValueError:
             if not len(self.levels):
                 return np.zeros(0, bool)
@@ -123,6 +149,7 @@ class Dataset:
         }
         self._everything = pack(np.ones(self.size, bool))
         self._bitsets: dict[Condition, np.ndarray] = {}
+        self._rounded: dict[Condition, Condition] = {}
 
     def bits(self, conditions: Iterable[Condition]) -> np.ndarray:
         """Give the bitset of the rows that satisfy all the conditions."""
@@ -138,6 +165,20 @@ class Dataset:
     def mask(self, conditions: Iterable[Condition]) -> np.ndarray:
         """Mark the rows that satisfy all the conditions."""
         return unpack(self.bits(conditions), self.size)
+
+    def rounded(self, conditions: Conjunction) -> Conjunction:
+        """Give conditions with short limits, which cover the same rows of this table."""
+        for test in conditions:
+            if test not in self._rounded:
+                attribute, limit = self.attributes[test.attribute], test.value
+                if attribute.numeric and test.op[0] in "<>":
+                    limit = short_limit(attribute.levels, test.op, float(test.value))
+                self._rounded[test] = test._replace(value=limit)
+        return tuple(self._rounded[test] for test in conditions)
+
+    def tidy(self, conditions: Conjunction) -> Conjunction:
+        """Cover the same rows with short limits, and without conditions that change nothing."""
+        return self.rounded(tuple(without_idle(conditions, lambda tests: count(self.bits(tests)))))
 
     def stack(self, conjunctions: Sequence[Conjunction]) -> np.ndarray:
         """Give one bitset a conjunction, as the rows of a matrix."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction
-from musicrules.learn.core.dataset import holds_numbers
+from musicrules.learn.core.dataset import as_numbers, holds_numbers
 
 
 def fit_thresholds(frame: pd.DataFrame, nominal: Collection[str] = ()) -> dict[str, float]:
@@ -34,7 +34,7 @@ def apply_thresholds(frame: pd.DataFrame, thresholds: Mapping[str, float]) -> pd
     columns = dict(frame.items())
     for name, threshold in thresholds.items():
         if name in columns and holds_numbers(columns[name]):
-            values = columns[name].to_numpy(float, na_value=np.nan)
+            values = as_numbers(columns[name])
             codes = np.where(np.isnan(values), -1, values > threshold)
             columns[name] = pd.Categorical.from_codes(codes, dtype=letters)
     return pd.DataFrame(columns, index=frame.index)

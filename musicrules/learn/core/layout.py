@@ -3,11 +3,21 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from musicrules.learn.core.figures import shown_figures
 
+VERDICTS = {
+    "solid": "it beats chance, comes back in other samples and holds on rows that were held out.",
+    "tentative": "not put down to chance, but not confirmed by other samples or held-out rows.",
+    "chance": "a search often finds as strong a rule where there is nothing to find.",
+}
+UNJUDGED = (
+    "These rules have p-values but no verdicts, so none is left out as chance. "
+    "Learn them again to have them judged."
+)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _COLUMN_PERCENT = {"rule": 46, "coverage": 9, "precision": 9, "other figures": 36}
 
@@ -18,40 +28,85 @@ class Item(NamedTuple):
     notation: str
     sentence: str
     counts: str
-    figures: Mapping[str, float]
+    figures: Mapping[str, Any]
 
 
-Sections = Mapping[str, Sequence[Item]]
-"""Each class's heading, with its rules."""
+class Section(NamedTuple):
+    """A class's heading, its definition if it has one, and its rules."""
+
+    heading: str
+    definition: str
+    items: Sequence[Item]
 
 
-def heading(target: str, rules: int, counts: str, figures: Mapping[str, float]) -> str:
-    """Say how many rules a class has, and how they do together."""
+@dataclass(frozen=True, repr=False)
+class Listing:
+    """Rules class by class, with a sentence before them and remarks after."""
+
+    outcome: str
+    sections: Sequence[Section]
+    default: str | None
+    remarks: Sequence[str]
+
+    def __repr__(self) -> str:
+        lines = [self.outcome, ""]
+        for title, definition, items in self.sections:
+            lines += [title, *filter(None, [definition]), ""]
+            for item in items:
+                lines += [f"  {item.notation}", *(f"    {line}" for line in _details(item)), ""]
+        if self.default is not None:
+            lines.append(f"otherwise: {self.default}")
+        return "\n".join(_CONTROLS.sub(" ", line) for line in lines + self._ending()).strip()
+
+    def _repr_html_(self) -> str:
+        has_rules = any(section.items for section in self.sections)
+        rows = [_row("th", list(_COLUMN_PERCENT))] * has_rules
+        for title, definition, items in self.sections:
+            rows.append(_row("th colspan=4", [escape(title)]))
+            rows += [_row("td colspan=4", [escape(definition)])] * bool(definition)
+            rows += [_row("td", _cells(item)) for item in items]
+        if self.default is not None:
+            rows.append(_row("th colspan=4", [f"otherwise: {escape(self.default)}"]))
+        widths = "".join(f'<col style="width:{share}%">' for share in _COLUMN_PERCENT.values())
+        opening = f"<p><b>{escape(self.outcome)}</b></p>" if self.outcome else ""
+        ending = "".join(f"<p>{escape(line)}</p>" for line in self._ending())
+        return f"{opening}<table>{widths}{''.join(rows)}</table>{ending}"
+
+    def _ending(self) -> list[str]:
+        given = [item.figures.get("verdict") for own in self.sections for item in own.items]
+        legend = [f"{word.title()}: {sense}" for word, sense in VERDICTS.items() if word in given]
+        return [*legend, *self.remarks]
+
+
+def heading(target: str, rules: int, learned: int, counts: str, figures: Mapping[str, Any]) -> str:
+    """Say how many of a class's ``learned`` rules are shown, and how they do together."""
+    aside = f" ({learned - rules} left out as chance)" * (learned > rules)
     if not rules:
-        return f"{target}: no rule found"
-    size = f"{rules} rule{'s' * (rules > 1)}"
+        return f"{target}: no rule found{aside}"
+    size = f"{rules} rule{'s' * (rules > 1)}{aside}"
     return f"{target}: {_joined(size, counts, *_phrases(figures))}"
 
 
-def as_text(sections: Sections, default: str | None) -> str:
-    lines = []
-    for title, items in sections.items():
-        lines += [title, ""]
-        for item in items:
-            lines += [f"  {item.notation}", *(f"    {line}" for line in _details(item)), ""]
-    if default is not None:
-        lines.append(f"otherwise: {default}")
-    return "\n".join(_CONTROLS.sub(" ", line) for line in lines).rstrip() or "no rules"
+def left_out(rules: int) -> str:
+    """Say how many chance rules are not shown, and how to see them."""
+    size, them = ("1 rule", "it") if rules == 1 else (f"{rules:,} rules", "them")
+    return (
+        f"Left out: {size} that chance could explain. "
+        f"--all-rules includes {them}; in Python, all_rules=True."
+    )
 
 
-def as_html(sections: Sections, default: str | None) -> str:
-    rows = [_row("th", list(_COLUMN_PERCENT))]
-    for title, items in sections.items():
-        rows += [_row("th colspan=4", [escape(title)]), *(_row("td", _cells(i)) for i in items)]
-    if default is not None:
-        rows.append(_row("th colspan=4", [f"otherwise: {escape(default)}"]))
-    widths = "".join(f'<col style="width:{share}%">' for share in _COLUMN_PERCENT.values())
-    return f"<table>{widths}{''.join(rows)}</table>"
+def tally(figures: Mapping[str, Any]) -> str:
+    """Account for all the rows that are covered.
+
+    Examples
+    --------
+    >>> tally({"tp": 378, "fp": 17, "neither": 152})
+    '378 for, 17 against, 152 neither'
+    """
+    words = {"tp": "for", "fp": "against", "neither": "neither"}
+    known = [name for name in words if math.isfinite(figures.get(name, math.nan))]
+    return ", ".join(f"{figures[name]:,.0f} {words[name]}" for name in known)
 
 
 def as_paragraph(item: Item) -> str:
@@ -63,12 +118,17 @@ def _phrases(figures: Mapping[str, float]) -> list[str]:
     return [figure.phrase for figure in shown_figures(figures) if figure.phrase]
 
 
+def _judgement(item: Item) -> list[str]:
+    verdict = item.figures.get("verdict")
+    return ([verdict] if isinstance(verdict, str) else []) + _phrases(item.figures)
+
+
 def _joined(*parts: str) -> str:
     return "; ".join(filter(None, parts))
 
 
 def _details(item: Item) -> list[str]:
-    return [*filter(None, (item.sentence, _joined(item.counts, *_phrases(item.figures))))]
+    return [*filter(None, (item.sentence, item.counts, _joined(*_judgement(item))))]
 
 
 def _cells(item: Item) -> list[str]:
@@ -76,7 +136,7 @@ def _cells(item: Item) -> list[str]:
     return [
         f"<code>{escape(item.notation)}</code><br>{escape(item.sentence)}",
         *("" if math.isnan(share) else format(share, style) for share, style in shares),
-        "<br>".join(_phrases(item.figures)),
+        "<br>".join(map(escape, filter(None, [item.counts.partition("; ")[2], *_judgement(item)]))),
     ]
 
 

@@ -11,7 +11,16 @@ from musicrules.learn.core.conditions import COMPARISONS, Condition, Conjunction
 FORMAT = 1
 _OP_SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
 _COUNTS = ("tp", "positives", "fp", "negatives")
-_SET_FIELDS = ("ordered", "default", "summary", "meanings", "thresholds", "settings", "rendering")
+_SET_FIELDS = (
+    "ordered",
+    "default",
+    "summary",
+    "definitions",
+    "meanings",
+    "thresholds",
+    "settings",
+    "rendering",
+)
 _NUMBER = (int, float)
 _KIND_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
@@ -126,6 +135,7 @@ def _read_set(document: dict[str, Any]) -> dict[str, Any]:
     summary = _field(document, "summary", dict, {})
     return {
         "meanings": _mapping(document, "meanings", str),
+        "definitions": _mapping(document, "definitions", str),
         "thresholds": _mapping(document, "thresholds", _NUMBER),
         "ordered": _field(document, "ordered", bool, False),
         "default": _field(document, "default", str, None),

@@ -1,6 +1,7 @@
 """The one rule type that every learner gives, and sets of rules."""
 
 import math
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
@@ -8,12 +9,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from musicrules.errors import MusicRulesWarning
 from musicrules.learn.core import layout, rule_file
 from musicrules.learn.core.conditions import Conjunction, loosely
 from musicrules.learn.core.dataset import Dataset, as_frame, require_columns
 from musicrules.learn.core.high_low import apply_thresholds
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.task import Task
+
+CHANCE = "chance"
+KEPT = "kept_"
+"""In a class's summary, the prefix of the figures of its rules without those of chance."""
 
 
 def _share(part: int, whole: int) -> float:
@@ -109,8 +115,8 @@ class Rule:
 
     @classmethod
     def counted(cls, target: str, task: Task, conditions: Conjunction) -> "Rule":
-        """Make a rule with its counts on a task's rows."""
-        return cls(target, conditions, Counts.of(task.data.mask(conditions), task))
+        """Make a tidy rule with its counts on a task's rows."""
+        return cls(target, task.data.tidy(conditions), Counts.of(task.data.mask(conditions), task))
 
     @property
     def body(self) -> str:
@@ -135,6 +141,12 @@ class Rule:
     def precision(self) -> float:
         """The share of the training rows that it covers which belong to its class."""
         return self.counts.precision if self.counts else math.nan
+
+    @property
+    def verdict(self) -> str | None:
+        """``solid``, ``tentative`` or ``chance``; None for a rule that was not judged."""
+        verdict = self.figures.get("verdict")
+        return verdict if isinstance(verdict, str) else None
 
     def covers(self, table: Any) -> np.ndarray:
         """Mark the rows of a DataFrame or array that satisfy the conditions."""
@@ -172,6 +184,8 @@ class RuleSet:
         How the rules were learned and the rows labelled, as the rule file has it; see `run`.
     rendering : mapping
         What a renderer draws on; opaque here.
+    definitions : mapping
+        For a class that was measured, what counts for it, against it and neither, in words.
     """
 
     rules: Sequence[Rule]
@@ -182,6 +196,7 @@ class RuleSet:
     summary: Mapping[str, Mapping[str, float]] = field(default_factory=dict, compare=False)
     settings: Mapping[str, Any] = field(default_factory=dict)
     rendering: Mapping[str, Any] = field(default_factory=dict)
+    definitions: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         self.rules = tuple(
@@ -221,6 +236,37 @@ class RuleSet:
         """Give one class's rules."""
         return [rule for rule in self if rule.target == target]
 
+    def findings(self) -> Self:
+        """Give the rules that chance does not explain, with the totals of those alone."""
+        summary = dict(self.summary)
+        for name in [rule.target for rule in self if rule.verdict == CHANCE]:
+            figures = self.summary.get(name, {}).items()
+            summary[name] = {k.removeprefix(KEPT): v for k, v in figures if k.startswith(KEPT)}
+        return replace(self, rules=[r for r in self if r.verdict != CHANCE], summary=summary)
+
+    def show(self, *, all_rules: bool = False) -> layout.Listing:
+        """Lay the rules out for ``print`` or a notebook; with ``all_rules``, chance's too."""
+        shown = self if all_rules else self.findings()
+        sections = [shown._section(name, len(self.for_class(name))) for name in self.classes]
+        return layout.Listing(self.outcome(), sections, self.default, self.remarks(shown))
+
+    def outcome(self) -> str:
+        """Say that nothing was found, if so; otherwise nothing."""
+        if not self:
+            return "Nothing was found: no rule met the learner's limits."
+        if not self.findings():
+            rules = "the one rule" if len(self) == 1 else f"all {len(self):,} rules"
+            return f"Nothing was found: chance could explain {rules} that the search gave."
+        return ""
+
+    def remarks(self, shown: "RuleSet") -> list[str]:
+        """Say what a reader of ``shown`` must know of the rules left out or never judged."""
+        if left_out := len(self) - len(shown):
+            return [layout.left_out(left_out)]
+        if any("p_value" in rule.figures and not rule.verdict for rule in self):
+            return [layout.UNJUDGED]
+        return []
+
     def covers(self, table: Any) -> np.ndarray:
         """Mark the rows of a table that each rule applies to, with shape (rules, rows)."""
         frame = as_frame(table)
@@ -240,11 +286,18 @@ class RuleSet:
         """Give one row a rule: ``class``, ``rule``, its counts and figures, and ``sentence``."""
         records = [
             {"class": rule.target, "rule": rule.body}
+            | (rule.counts._asdict() if rule.counts else {})
+            | {name: rule.figures[name] for name in rule.figures.keys() & {"neither"}}
             | (rule.counts.figures() if rule.counts else {})
             | dict(rule.figures)
             for rule in self
         ]
         frame = pd.DataFrame(records or {"class": [], "rule": []})
+        return self._with_words(frame)
+
+    def _with_words(self, frame: pd.DataFrame) -> pd.DataFrame:
+        if self.definitions:
+            frame = frame.assign(definition=[self.definitions.get(rule.target) for rule in self])
         return frame.assign(sentence=[rule.sentence for rule in self])
 
     def to_json(self) -> str:
@@ -257,27 +310,35 @@ class RuleSet:
         ]
         return rule_file.write(entries, vars(self))
 
-    def _sections(self) -> dict[str, list[layout.Item]]:
-        sections = {}
-        for target in self.classes:
-            figures, rules = self.summary.get(target, {}), self.for_class(target)
-            counted = figures.keys() >= set(Counts._fields)
-            counts = (
-                str(Counts(*(int(figures[name]) for name in Counts._fields))) if counted else ""
-            )
-            sections[layout.heading(target, len(rules), counts, figures)] = [*map(_item, rules)]
-        return sections
+    def _section(self, target: str, learned: int) -> layout.Section:
+        figures, rules = self.summary.get(target, {}), self.for_class(target)
+        counted = all(math.isfinite(figures.get(name, math.nan)) for name in Counts._fields)
+        counts = Counts(*(int(figures[name]) for name in Counts._fields)) if counted else None
+        heading = layout.heading(target, len(rules), learned, _in_words(counts, figures), figures)
+        return layout.Section(heading, self.definitions.get(target, ""), [*map(_item, rules)])
 
     def __repr__(self) -> str:
-        return layout.as_text(self._sections(), self.default)
+        return repr(self.show())
 
     def _repr_html_(self) -> str:
-        return layout.as_html(self._sections(), self.default)
+        return self.show()._repr_html_()
+
+
+def _in_words(counts: Counts | None, figures: Mapping[str, Any]) -> str:
+    return f"{counts}; {layout.tally({**figures, **counts._asdict()})}" if counts else ""
 
 
 def _item(rule: Rule) -> layout.Item:
     figures = {**rule.figures, "coverage": rule.coverage, "precision": rule.precision}
-    return layout.Item(str(rule), rule.sentence, str(rule.counts or ""), figures)
+    return layout.Item(str(rule), rule.sentence, _in_words(rule.counts, figures), figures)
+
+
+def findings_of(rules: RuleSet) -> RuleSet:
+    """Leave out the chance rules with a warning, for a plot or a sound that cannot say so."""
+    kept = rules.findings()
+    if len(kept) < len(rules):
+        warnings.warn(layout.left_out(len(rules) - len(kept)), MusicRulesWarning, stacklevel=3)
+    return kept
 
 
 def rules_from_json(text: str, name: str = "rules") -> RuleSet:

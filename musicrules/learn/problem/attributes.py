@@ -6,13 +6,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
-from musicrules.learn.core.dataset import holds_numbers
-from musicrules.learn.problem.options import Names, TableOptions
+from musicrules.learn.core.dataset import as_numbers, holds_numbers, require_groups
+from musicrules.learn.problem.options import ROWS, Names, TableOptions
 from musicrules.tables.cells import column_key, match_column
 from musicrules.tables.schema import USUAL_TARGETS, Table
 
 _MOSTLY = 0.9
 _SHOWN = 50
+_LARGEST_CODE, _MOST_CODES = 99, 30  # beyond these, whole numbers are amounts such as years or ages
 
 
 class Choice(NamedTuple):
@@ -43,6 +44,12 @@ def find_columns(frame: pd.DataFrame, given: Names) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def check_grouping(frame: pd.DataFrame, given: str | None) -> None:
+    """Refuse a column, named to group the rows by, that is missing or empty."""
+    if given is not None:
+        require_groups(frame, [find_column(frame, str(given))])
+
+
 def find_target_column(frame: pd.DataFrame, given: str | None = None) -> str:
     """Find the column of classes: the one given, else ``label``, ``class`` or ``target``."""
     if given is not None:
@@ -63,6 +70,10 @@ def choose_attributes(table: Table, target_column: str | None, options: TableOpt
     The column of classes is never an attribute.
     """
     frame, kind = table
+    check_grouping(frame, None if options.split_by == ROWS else options.split_by)
+    named = find_columns(frame, options.nominal)
+    if target_column and target_column not in named and "=" not in str(options.target):
+        _check_classes(target_column, frame[target_column])
     known = kind.describe(frame)
     usual = _usual_attributes(table, options.attributes)
     added = find_columns(frame, options.include)
@@ -84,7 +95,6 @@ def choose_attributes(table: Table, target_column: str | None, options: TableOpt
         raise MusicRulesError(f"{cause}; {note}" if unused else cause)
     if unused:
         warnings.warn(note, MusicRulesWarning, stacklevel=4)
-    named = find_columns(frame, options.nominal)
     nominals = [n for n in names if n in named or (n in known and known[n].kind != "numeric")]
     for name in names:
         if name not in nominals and name not in known:
@@ -101,6 +111,23 @@ def _usual_attributes(table: Table, chosen: str) -> list[str]:
         return list(frame.columns)
     every = [name for name, column in kind.describe(frame).items() if column.role == "attribute"]
     return [name for name in every if name in kind.attribute_sets.get(chosen, every)]
+
+
+def _check_classes(name: str, column: pd.Series) -> None:
+    """Refuse a target of amounts, of which each would become a class. Codes for classes pass."""
+    if not holds_numbers(column):
+        return
+    values = pd.unique(as_numbers(column.dropna()))
+    are_small = len(values) <= _MOST_CODES and (abs(values) <= _LARGEST_CODE).all()
+    are_codes = (values == values.round()).all() and (
+        are_small or column_key(name) in ("label", "class")
+    )
+    if len(values) > 2 and not are_codes:
+        raise MusicRulesError(
+            f"the target {name} holds numbers ({len(values):,} different ones, from "
+            f"{values.min():g} to {values.max():g}), not classes; group them into a column of "
+            f"classes, or give --nominal {name} to make each a class"
+        )
 
 
 def _check_stray_text(name: str, column: pd.Series) -> None:

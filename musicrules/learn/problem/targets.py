@@ -7,7 +7,7 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.conditions import as_text
-from musicrules.learn.core.dataset import Attribute
+from musicrules.learn.core.dataset import Attribute, holds_numbers
 from musicrules.learn.problem.attributes import find_column, find_target_column
 from musicrules.learn.problem.options import COMPETING, Names
 from musicrules.tables.cells import column_key
@@ -105,9 +105,10 @@ def column_sides(
         )
     labels = Attribute.encode(column, frame[column], nominal=True)
     if len(labels.levels) > MAX_CLASSES:
+        advice = ". These are numbers: group them into classes" * holds_numbers(frame[column])
         raise MusicRulesError(
             f"the column {column} has {len(labels.levels):,} different values, "
-            f"and a target may have at most {MAX_CLASSES} classes"
+            f"and a target may have at most {MAX_CLASSES} classes{advice}"
         )
     known = labels.codes < len(labels.levels)
     return {

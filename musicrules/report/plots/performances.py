@@ -8,7 +8,7 @@ from musicrules.errors import MusicRulesError
 from musicrules.expression.dimension import Curve, Dimension
 from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.learn.core.dataset import require_columns
-from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.core.rules import RuleSet, findings_of
 from musicrules.rendering.plan import plan_expression
 from musicrules.report.bars import Bars, bar_range
 from musicrules.report.plots import canvas
@@ -123,6 +123,7 @@ def against_rules(
     rules: RuleSet,
     piece: str | None = None,
     *,
+    all_rules: bool = False,
     curve: str = "tempo",
     bars: Bars = None,
     ax: Axes | None = None,
@@ -134,6 +135,8 @@ def against_rules(
 
     Parameters
     ----------
+    all_rules
+        Include the rules with the verdict ``chance``.
     curve
         A dimension's curve, such as ``"tempo"``, ``"dynamics"`` or ``"articulation"``.
     """
@@ -141,7 +144,7 @@ def against_rules(
     if not (shaping := kind.shaping):
         raise MusicRulesError(f"rules for {kind.name} are not rendered, so they give no curve")
     notes = _notes(table, piece, kind)
-    plan = _within(plan_expression(notes, rules), bars)
+    plan = _within(plan_expression(notes, rules if all_rules else findings_of(rules)), bars)
     notes = notes.loc[plan.index]
     played = _values(kind.plotted, notes)
     planned = shaping.as_curve(plan[shaping.column].to_numpy(), pd.Series(played).median())

@@ -11,7 +11,7 @@ from musicrules.errors import MusicRulesError
 from musicrules.learn.core.bitsets import count
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.dataset import holds_numbers, require_columns
-from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.core.rules import RuleSet, findings_of
 from musicrules.learn.learners.plcg.tree import RuleTree
 from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, plain, prepare, series_style, show_percent
@@ -25,6 +25,7 @@ def coverage_precision(
     by: str = "class",
     held_out: bool = False,
     connect: bool | None = None,
+    all_rules: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot precision over coverage (Widmer's Figures 7 and 8).
@@ -40,9 +41,15 @@ def coverage_precision(
         Use the columns ``held_out_coverage`` and ``held_out_precision``.
     connect
         Join each series' points in row order. By default, if there is a column ``min_precision``.
+    all_rules
+        Include a rule set's rules with the verdict ``chance``.
     """
+    if isinstance(results, RuleSet) and not all_rules:
+        results = findings_of(results)
     frame = RuleSet.to_frame(results) if isinstance(results, RuleSet) else results
     columns = [f"{'held_out_' * held_out}{name}" for name in ("coverage", "precision")]
+    if isinstance(results, RuleSet) and not results:
+        frame = frame.reindex(columns=[by, *columns])
     require_columns(frame.columns, [by, *columns])
     line = "-" if ("min_precision" in frame if connect is None else connect) else "none"
     ax = prepare(ax, canvas.SQUARE)
@@ -54,8 +61,12 @@ def coverage_precision(
     return _finish_shares(ax)
 
 
-def roc(rules: RuleSet, *, ax: Axes | None = None) -> Axes:
-    """Plot each rule or subgroup in ROC space. The further above the diagonal, the better."""
+def roc(rules: RuleSet, *, all_rules: bool = False, ax: Axes | None = None) -> Axes:
+    """Plot each rule or subgroup in ROC space. The further above the diagonal, the better.
+
+    Rules with the verdict ``chance`` are drawn only with ``all_rules``.
+    """
+    rules = rules if all_rules else findings_of(rules)
     ax = prepare(ax, canvas.SQUARE)
     ax.plot([0, 1], [0, 1], color=canvas.GREY, lw=1, ls=":", label="chance")
     for number, name in enumerate(rules.classes):

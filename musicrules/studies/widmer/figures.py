@@ -16,7 +16,7 @@ _STARS = "stars: the paper's Table 6"
 def tempo_figure(theme: pd.DataFrame, rules: RuleSet) -> Figure:
     """Figure 5: the pianist's and the rules' tempo, note by note."""
     figure = Figure(figsize=(10, 3.5), layout="constrained")
-    plots.against_rules(theme, rules, ax=figure.subplots())
+    plots.against_rules(theme, rules, all_rules=True, ax=figure.subplots())
     return figure
 
 

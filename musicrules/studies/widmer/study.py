@@ -103,7 +103,7 @@ def _class_counts(notes: pd.DataFrame) -> pd.DataFrame:
 def _beside(scores: pd.DataFrame, paper: Mapping[str, Counts]) -> pd.DataFrame:
     theirs = [paper[name] for name in scores["class"]]
     both = scores[["class", "rules"]].assign(paper_rules=scores["class"].map(published.RULES))
-    both = both.join(scores[list(Counts._fields)])
+    both = both.join(scores[[*Counts._fields, "neither"]])
     for share in _SHARES:
         both[share] = scores[share]
         both[f"paper_{share}"] = [getattr(counts, share) for counts in theirs]

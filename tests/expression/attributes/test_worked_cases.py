@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from musicrules.expression.registry import PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
+from musicrules.expression.registry import ATTRIBUTES, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
 from musicrules.expression.table import score_table
 from musicrules.model.score import Sign
 
@@ -53,6 +53,8 @@ def test_worked_case(compose, name):
         found[attribute] = ["-" if pd.isna(value) else value for value, _ in settled]
         wanted[attribute] = [expected_value(word, attribute) for _, word in settled]
     assert found == wanted
+    for column in ATTRIBUTES:
+        assert not column.values or set(table[column.name].dropna()) <= set(column.values)
 
 
 def test_every_attribute_is_worked_out_for_several_of_its_values():

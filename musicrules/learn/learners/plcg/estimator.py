@@ -64,7 +64,7 @@ class PLCG(RuleLearner, settings.TreeLearner):
         """Select again, with another ``selection``, ``min_precision`` or ``min_coverage``."""
         return RuleSet(
             [
-                Rule(name, tree.nodes[node], tree.counts([node]))
+                Rule(name, self._data.tidy(tree.nodes[node]), tree.counts([node]))
                 for name, tree in self.trees_.items()
                 for node in tree.select(selection, min_precision, min_coverage)
             ]
@@ -82,6 +82,7 @@ class PLCG(RuleLearner, settings.TreeLearner):
         return kind(**values_of(self), **own), self._table_options(partition=self.partition)
 
     def _learn(self, tasks: dict[str, Task], codes: np.ndarray) -> RuleSet:
+        self._data = next(iter(tasks.values())).data
         self.trees_ = {name: self._tree(task) for name, task in tasks.items()}
         return self.select()
 

@@ -172,7 +172,7 @@ def grow_tree(
         subset = task.within(parts == part)
         for learn in learners:
             for rule in map(simplify, learn(subset)):
-                leaves.setdefault(frozenset(rule), rule)
+                leaves.setdefault(frozenset(rule), task.data.rounded(rule))
     nodes = list(leaves.values())
     if len(nodes) > MAX_LEAVES:
         raise MusicRulesError(

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.learn.core.conditions import Condition, Conjunction, simplify
-from musicrules.learn.core.dataset import Attribute, Dataset
+from musicrules.learn.core.dataset import Attribute, Dataset, require_groups
 from musicrules.learn.learners.subgenres.settings import SubgenreSettings
 
 _WINDOWS = (4, 8)  # the histogram's windows, as parts of an attribute's range
@@ -55,11 +55,14 @@ def cluster_rules(
     settings = settings or SubgenreSettings()
     data = Dataset(table, {*nominal, *by})
     starts: list[Conjunction] = [()]
+    require_groups(table, by)
     for name in by:
         tests = [Condition(name, "=", value) for value in data.attributes[name].levels]
         grown = [(*start, test) for start in starts for test in tests]
         starts = [rule for rule in grown if data.mask(rule).sum() >= settings.min_size]
-    rules = [simplify(rule) for start in starts for rule in _divide(data, start, settings)]
+    rules = [
+        data.tidy(simplify(rule)) for start in starts for rule in _divide(data, start, settings)
+    ]
     return sorted(rules, key=lambda rule: -data.mask(rule).sum())
 
 
@@ -140,10 +143,4 @@ def _valley(ordered: np.ndarray, settings: SubgenreSettings) -> float | None:
     if depth.max() == 0 or depth.max() < settings.min_gap:
         return None
     place = below[depth.argmax()]
-    return _round_number(ordered[place - 1], ordered[place])
-
-
-def _round_number(low: float, high: float) -> float:
-    """Give a number from ``low`` up to below ``high`` that has few digits."""
-    rounded = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 17))
-    return next((number for number in rounded if low <= number < high), float(low))
+    return float(ordered[place - 1] / 2 + ordered[place] / 2)

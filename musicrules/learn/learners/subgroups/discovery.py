@@ -7,8 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.bitsets import count
+from musicrules.learn.core.conditions import Conjunction, without_idle
+from musicrules.learn.core.dataset import as_numbers
 from musicrules.learn.core.high_low import fit_thresholds, with_limits
+from musicrules.learn.core.limits import short_mean
 from musicrules.learn.core.rules import Counts, Rule
 from musicrules.learn.core.search_space import SearchSpace
 from musicrules.learn.learners.subgroups import measures
@@ -53,10 +56,13 @@ class Discovery:
         """Each rule's class and condition numbers."""
         search = exact_rules if self.settings.exact else cn2sd_rules
         return [
-            (target, rule)
+            (target, np.array(without_idle(rule.tolist(), self._size)))
             for target in (self.targets if self.space.conditions else ())
             for rule in search(self.space, self.codes, target, self.settings)
         ]
+
+    def _size(self, rule: list[int]) -> int:
+        return count(self.space.cover(np.array([rule]))[0]) if rule else self.space.size
 
     @cached_property
     def covered(self) -> np.ndarray:
@@ -89,7 +95,11 @@ class Discovery:
             summary[self.classes[target]] = together | measured
         rules = [self._described(target, rule) for target, rule in self.rules]
         tested = {condition.attribute for rule in rules for condition in rule.conditions}
-        thresholds = {name: limit for name, limit in self.thresholds.items() if name in tested}
+        thresholds = {
+            name: short_mean(as_numbers(self.frame[name]), mean)
+            for name, mean in self.thresholds.items()
+            if name in tested
+        }
         settings = {"learner": self.settings.name}  # so that a rule file loads as subgroups
         return Subgroups(rules, thresholds=thresholds, summary=summary, settings=settings)
 

@@ -12,21 +12,23 @@ class Subgroups(RuleSet):
     def to_frame(self) -> pd.DataFrame:
         """Give one row a rule: ``class``, ``rule``, ``wracc``, counts, figures and ``sentence``.
 
-        ``covered`` counts the rule's rows, and ``positives`` those of them in its class.
+        ``covered`` counts the rule's rows that have a class: ``positives`` are in its own, and
+        ``against`` in another. ``neither`` counts those without a class.
         """
         longest = max([2, *(len(rule.conditions) for rule in self)])
         parts = [*measures.CONDITION_LETTERS[:longest], "A,B"]
         shares = [f"p({part}{given})" for part in parts for given in ("", "|C")]
-        first = ["class", "rule", "wracc", "covered", "positives", *shares, "p(C|A,B)"]
+        sides = ["against", *(["neither"] * any("neither" in rule.figures for rule in self))]
+        first = ["class", "rule", "wracc", "covered", "positives", *sides, *shares, "p(C|A,B)"]
         records = [
             {"class": rule.target, "rule": rule.body, **rule.figures}
-            | {"covered": counts.tp + counts.fp, "positives": counts.tp}
+            | {"covered": counts.tp + counts.fp, "positives": counts.tp, "against": counts.fp}
             for rule in self
             if (counts := rule.counts)
         ]
         columns = dict.fromkeys([*first, *(name for record in records for name in record)])
         frame = pd.DataFrame(records, columns=list(columns))
-        return frame.assign(sentence=[rule.sentence for rule in self])
+        return self._with_words(frame)
 
     def table_2(self) -> pd.DataFrame:
         """Give each class's first rule as the paper does, with its probabilities to two places."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.learn.core.conditions import HIGH, LOW, Condition
-from musicrules.learn.core.dataset import Attribute
+from musicrules.learn.core.dataset import Attribute, as_numbers
 from musicrules.learn.core.search_space import SearchSpace, distinct_conditions
 
 MAX_VALUES = 256
@@ -30,7 +30,7 @@ def subgroup_space(frame: pd.DataFrame, thresholds: Mapping[str, float]) -> Sear
 
 def _values(column: pd.Series, threshold: float | None) -> list[tuple[str, np.ndarray]]:
     if threshold is not None:
-        numbers = column.to_numpy(float, na_value=np.nan)
+        numbers = as_numbers(column)
         return [(HIGH, numbers > threshold), (LOW, numbers <= threshold)]
     attribute = Attribute.encode(column.name, column, nominal=True)
     tried: Sequence[int] = range(len(attribute.levels))

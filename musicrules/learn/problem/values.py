@@ -1,0 +1,50 @@
+"""Catch mistyped values in rules, which would otherwise cover nothing without a word."""
+
+import warnings
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from musicrules.errors import MusicRulesError, MusicRulesWarning, some
+from musicrules.learn.core.conditions import HIGH, LOW, Condition, as_text, loosely
+from musicrules.learn.core.dataset import holds_numbers
+from musicrules.learn.core.rules import RuleSet
+from musicrules.tables.cells import bare_key
+from musicrules.tables.schema import Table
+
+_LISTED = 12
+
+
+def check_values(rules: RuleSet, table: Table) -> None:
+    """Refuse a value that its attribute cannot have.
+
+    Where an attribute's values are not fixed, one that the table lacks may be right. It gets a
+    warning if the rule was typed, or if the table has it in another spelling.
+    """
+    frame, kind = table
+    columns = {loosely(name): name for name in frame}
+    typed = {test for rule in rules if not rule.counts for test in rule.conditions}
+    for test in dict.fromkeys(test for rule in rules for test in rule.conditions):
+        name = test.attribute if test.attribute in frame else columns.get(loosely(test.attribute))
+        if name is None or test.op not in ("=", "!="):
+            continue
+        fixed = kind.by_name[name].values if name in kind.by_name else ()
+        if test.attribute in rules.thresholds:
+            fixed = (HIGH, LOW)
+        elif holds_numbers(frame[name]):
+            continue
+        present = [as_text(value) for value in frame[name].dropna().unique()]
+        value = as_text(test.value)
+        if loosely(value) in map(loosely, [*fixed, *present]):
+            continue
+        if fixed:
+            raise MusicRulesError(f"{test}: no such value; {_suggestion(test, fixed)}")
+        if present and (test in typed or bare_key(value) in map(bare_key, present)):
+            message = f"{test}: no such value in this table; {_suggestion(test, present)}"
+            warnings.warn(message, MusicRulesWarning, stacklevel=4)
+
+
+def _suggestion(test: Condition, values: Collection[str]) -> str:
+    spellings = {bare_key(value): value for value in values}
+    if near := get_close_matches(bare_key(as_text(test.value)), spellings, 1):
+        return f"did you mean {spellings[near[0]]!r}?"
+    return f"did you mean one of {some(list(values), _LISTED)}?"
