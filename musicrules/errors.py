@@ -104,6 +104,7 @@ def warn(remark: str) -> None:
 
 def warn_of(remarks: list[str], shown: int = 10) -> None:
     """Raise a warning for each of the first few remarks, and count the rest."""
+    remarks = list(dict.fromkeys(remarks))
     rest = len(remarks) - shown
     for remark in remarks[:shown] + [f"and {rest:,} more such notes"] * (rest > 0):
         warn(remark)

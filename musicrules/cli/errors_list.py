@@ -11,6 +11,7 @@ from musicrules.files.places import shareable
 from musicrules.tables import TABLE_SUFFIXES
 
 _HEADER = [*Failure._fields, "output"]
+_SAME_RUN_SEC = 10
 
 
 class ErrorsList:
@@ -55,7 +56,13 @@ class ErrorsList:
             return False
         if header == _HEADER:
             return first[2:] in ([self._output.name], [f"'{self._output.name}"])
-        # The first release named no output, so its list is this one's only if no other fits.
-        others = (self._output.with_suffix(suffix) for suffix in TABLE_SUFFIXES)
-        alone = not any(other != self._output and other.exists() for other in others)
-        return header == _HEADER[:2] and self.has_earlier_output and alone
+        return header == _HEADER[:2] and self.has_earlier_output and self._was_made_with(path)
+
+    def _was_made_with(self, path: Path) -> bool:
+        """The first release named no output in a list, but wrote it just after its own."""
+        tables = (self._output.with_suffix(suffix) for suffix in TABLE_SUFFIXES)
+        delays = {
+            output: path.stat().st_mtime - output.stat().st_mtime
+            for output in (self._output, *filter(Path.exists, tables))
+        }
+        return [o for o, delay in delays.items() if 0 <= delay < _SAME_RUN_SEC] == [self._output]
