@@ -50,7 +50,7 @@ def write_report(
     target, kind, counter_examples
         As for `evaluate`.
     track
-        For MIDI tunes, the track that `feature_table` was given.
+        For MIDI tunes, the melody's track, if the table's ``repairs`` do not name it.
     music
         The folder or zip archive that holds the music, if the table no longer finds it.
 

@@ -1,5 +1,6 @@
 """Find the music behind a row of a table."""
 
+import re
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -26,6 +27,7 @@ from musicrules.tables.paths import PATH_COLUMNS
 from musicrules.theory.bars import tune_score
 
 WHERE_NOW = "name the folder that holds the music with --music (in Python, music=)"
+_TAKEN_TRACK = re.compile(r"took track (\d+)")
 _SAME_TIME_SEC = 0.002
 
 
@@ -83,8 +85,10 @@ class Originals:
         raise ReadError(source, "it has changed since the table was made")
 
     def tune(self, row: Any) -> Score:
-        """Give the notation of a features table's row."""
-        return notation(_find(cell(row, "source_file"), cell(row, "file")).read(), self._track)
+        """Give the notation of a features table's row, on the track that its repairs name."""
+        music = _find(cell(row, "source_file"), cell(row, "file")).read()
+        taken = _TAKEN_TRACK.search(cell(row, "repairs"))
+        return notation(music, self._track or (int(taken[1]) if taken else None))
 
 
 def notation(music: Music, track: int | str | None = None) -> Score:

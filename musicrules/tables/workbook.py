@@ -4,6 +4,7 @@ import math
 import sys
 import warnings
 import zipfile
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -80,7 +81,22 @@ def _cells(sheet: Any, name: str) -> _Cells:
                     text = text.removesuffix(" 00:00:00") if cell["data_type"] == "d" else text
                     cells[cell["column"] - 1][number - 1] = sys.intern(text)
                     blanks -= _BLANKS_PER_VALUE
+    _fill_merged(cells, parser.merged_cells.mergeCell if parser.merged_cells else (), name)
     return cells
+
+
+def _fill_merged(cells: _Cells, merged: Iterable[Any], name: str) -> None:
+    """Give a cell that is merged downwards to each of its rows that holds anything else."""
+    rows: list[int] = []
+    room = _MAX_BLANKS
+    for span in merged:
+        column = cells.get(span.min_col - 1, {})
+        if span.min_col == span.max_col and (text := column.get(span.min_row - 1)):
+            rows = rows or sorted({row for filled in cells.values() for row in filled})
+            below = rows[bisect_left(rows, span.min_row) : bisect_left(rows, span.max_row)]
+            if (room := room - len(below)) < 0:
+                raise ReadError(name, "too many cells are merged; fill in each row instead")
+            column.update(dict.fromkeys(below, text))
 
 
 def _is_table(cells: _Cells) -> bool:

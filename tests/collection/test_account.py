@@ -3,6 +3,7 @@
 import warnings
 import zipfile
 
+import openpyxl
 import pytest
 
 from musicrules import excerpt, expression_table, feature_table, read_notes
@@ -117,3 +118,16 @@ def test_annotations_without_a_piece_are_reported(piece, tmp_path, put):
         put(tmp_path / "ann" / name, rows)
     _, notes = with_notes(expression_table, piece, annotations=tmp_path / "ann")
     assert [("third.ods" in note, "other.csv" in note) for note in notes] == [(1, 0), (0, 1)]
+
+
+def test_a_merged_label_counts_for_all_its_rows(tmp_path, put):
+    for name in "abcd":
+        put(tmp_path / f"t/{name}.mid")
+    book = openpyxl.Workbook()
+    for row in (("file", "label"), ("a", "jig"), ("b", None), ("c", "reel"), ("d", None)):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.active.merge_cells("B4:B9")
+    book.save(tmp_path / "l.xlsx")
+    table = feature_table(tmp_path / "t", labels=tmp_path / "l.xlsx")
+    assert table["label"].tolist() == ["jig", "jig", "reel", "reel"]
