@@ -9,13 +9,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import pairwise
 from math import lcm, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.errors import MAX_BARS, MAX_NOTES, MAX_TICK, ReadError
-from musicrules.formats.words import jump_sign, marking_kind, opens_trio
+from musicrules.formats.polymetre import share_bar_lines
+from musicrules.formats.words import asks_for_repeats, jump_sign, marking_kind, opens_trio
+from musicrules.model.repeats import movement_starts
 from musicrules.model.score import (
     BAR,
     FREE,
@@ -64,6 +67,8 @@ class PartDraft:
     """One part. The dictionaries hold what changes, by the index of the bar.
 
     ``syllables`` go by the index in ``notes``, and ``repairs`` counts each kind of repair.
+    ``jumps`` are those that the file places exactly, each with the name of its segno or coda;
+    ``landings`` gives the places of those names.
     """
 
     name: str = ""
@@ -73,10 +78,12 @@ class PartDraft:
     markings: list[MarkingDraft] = field(default_factory=list)
     signs: list[tuple[Place, Sign]] = field(default_factory=list)
     metres: dict[int, Metre] = field(default_factory=dict)
-    keys: dict[int, tuple[int, str]] = field(default_factory=dict)
+    keys: dict[int, tuple[int, str | None]] = field(default_factory=dict)
     times: dict[int, int] = field(default_factory=dict)
     brackets: dict[int, int] = field(default_factory=dict)
     bracket_ends: set[int] = field(default_factory=set)
+    jumps: dict[tuple[Place, Sign], str] = field(default_factory=dict)
+    landings: dict[tuple[Sign, str], Place] = field(default_factory=dict)
     syllables: dict[int, str] = field(default_factory=dict)
     repairs: Counter[str] = field(default_factory=Counter)
 
@@ -89,7 +96,7 @@ class PartDraft:
         text = " ".join(text.split())
         kind = marking_kind(text) if text else ""
         if sign := jump_sign(text):
-            self.signs.append((place, sign))
+            self.signs.append((place, sign | Sign.WITH_REPEATS * asks_for_repeats(text)))
         if text and kind != "tempo":
             self.markings.append(MarkingDraft(kind, text, place, place, staff))
         if kind == "tempo" or tempo > 0:
@@ -150,7 +157,7 @@ def assemble(
     ):
         if count > limit:
             raise ReadError(name, f"more than the limit of {limit:,} {things}")
-    _check_bar_lines(name, parts, units_per_quarter)
+    share_bar_lines(parts, units_per_quarter)
     grid = _Grid(name, parts, units_per_quarter)
     notes = np.concatenate([_notes(grid, part, index) for index, part in enumerate(parts)])
     mended = sum((part.repairs for part in parts), Counter[str]())
@@ -158,9 +165,10 @@ def assemble(
     markings = np.concatenate([_markings(grid, part, index) for index, part in enumerate(parts)])
     bars = grid.bars
     _place_signs(grid, parts)
-    _infer_fine(bars["signs"], markings)
+    if not grid.is_exact:
+        repairs = (*repairs, "rounded some tuplets, by less than a millionth of a quarter note")
     bars["lead_tick"] = upbeat_leads(bars, grid.ticks_per_quarter)
-    return Score(
+    score = Score(
         name,
         grid.ticks_per_quarter,
         notes[np.lexsort((notes["bar"], notes["onset_tick"]))],
@@ -169,20 +177,12 @@ def assemble(
         tuple(part.name for part in parts),
         metadata={key: value for key, value in metadata.items() if value},
         repairs=(*repairs, *repair_lines(mended)),
+        named_jumps=_named_jumps(grid, parts),
     )
-
-
-def _check_bar_lines(name: str, parts: Sequence[PartDraft], units_per_quarter: int) -> None:
-    """Refuse parts that each fill bars of another length, as their own signatures ask."""
-    full_bars: dict[int, Time] = {}
-    for part in parts if len(parts) > 1 else ():
-        beats, unit = 0, 0
-        for bar, length in enumerate(part.lengths):
-            beats, unit, *_ = part.metres.get(bar, (beats, unit))
-            is_full = beats and length * unit == 4 * units_per_quarter * beats
-            if is_full and full_bars.setdefault(bar, length) != length:
-                cause = "the parts have bars of different lengths; all must share their bar lines"
-                raise ReadError(name, cause, f"bar {part.numbers[bar]}")
+    if (bars["signs"] & Sign.GOING_BACK).any():
+        for first, stop in pairwise([0, *sorted(movement_starts(score)), len(bars)]):
+            _infer_fine(bars["signs"][first:stop], markings, first)
+    return score
 
 
 class _Grid:
@@ -200,11 +200,15 @@ class _Grid:
         times = set(lengths)
         for part in parts:
             times.update([note[2] for note in part.notes], [note[3] for note in part.notes])
-        self.scale = 1
-        for denominator in {time.denominator for time in times}:
-            self.scale = lcm(self.scale, denominator)
-            if self.scale * units_per_quarter > MAX_TICKS_PER_QUARTER:
-                raise ReadError(name, "its note values divide the quarter note too finely")
+        self.scale, self.is_exact = 1, True
+        for denominator in sorted({time.denominator for time in times}):
+            finer = lcm(self.scale, denominator)
+            if finer * units_per_quarter <= MAX_TICKS_PER_QUARTER:
+                self.scale = finer
+            else:
+                self.is_exact = False
+        if not self.is_exact:
+            self.scale *= max(MAX_TICKS_PER_QUARTER // (self.scale * units_per_quarter), 1)
         self.ticks_per_quarter = self.scale * units_per_quarter
         if (sum(lengths) + max(times)) * self.scale > MAX_TICK:
             raise ReadError(name, "its notes last longer than the limit")
@@ -226,7 +230,10 @@ class _Grid:
         self.bars["length_tick"] = np.diff(starts, append=self.lengths.sum())
 
     def ticks(self, times: Sequence[Time]) -> np.ndarray:
-        return np.array(times if self.scale == 1 else [t * self.scale for t in times], np.int64)
+        scale = self.scale
+        if scale > 1 or not self.is_exact:
+            times = [time.numerator * scale // time.denominator for time in times]
+        return np.array(times, np.int64)
 
     def locate(self, bars: Sequence[int], offsets: Sequence[Time]) -> tuple[np.ndarray, np.ndarray]:
         """Give the rows of ``bars`` and the ticks of these places."""
@@ -234,6 +241,14 @@ class _Grid:
         ticks = self.starts[written] + self.ticks(offsets).clip(0, self.lengths[written])
         rows = span_at(self.bars["start_tick"], ticks)
         return rows.clip(self.first[written], self.first[written + 1] - 1), ticks
+
+    def sign_place(self, place: Place, sign: Sign) -> tuple[int, int]:
+        """Give the row that a sign opens or closes, and the ticks since the start of its bar."""
+        row, tick = (int(found[0]) for found in self.locate([place[0]], [place[1]]))
+        since = int(tick - self.bars["start_tick"][row])
+        if sign & Sign.OPENING and since and since == self.bars["length_tick"][row]:
+            return row + 1, 0
+        return row - (not sign & Sign.OPENING and not since and place[1] > 0), since
 
 
 def _written_bars(parts: Sequence[PartDraft]) -> np.ndarray:
@@ -243,9 +258,10 @@ def _written_bars(parts: Sequence[PartDraft]) -> np.ndarray:
     endings = next((part.endings() for part in parts if part.brackets), {})
     times = {row: count for part in parts for row, count in part.times.items()}
     records = []
-    metre, key = FREE, (0, None)
+    metre = FREE
+    key: tuple[int, str | None] = (0, None)
     for row, number in enumerate(numbers):
-        metre, key = metres.get(row, metre), keys.get(row, key)  # type: ignore[assignment]
+        metre, key = metres.get(row, metre), keys.get(row, key)
         form = (0, times.get(row, 2), endings.get(row, 0))
         records.append((number, 0, 0, 0, metre.beats, metre.unit, *key, *form, metre.grouping))
     return np.array(records, BAR)
@@ -259,6 +275,9 @@ def _notes(grid: _Grid, part: PartDraft, index: int) -> np.ndarray:
     notes["id"], notes["part"] = ids, index + 1
     notes["bar"], notes["onset_tick"] = grid.locate(bars, offsets)
     notes["duration_tick"] = grid.ticks(durations)
+    if not grid.is_exact:  # so that a note still ends where the next one starts
+        ends = grid.ticks([offset + time for offset, time in zip(offsets, durations, strict=True)])
+        notes["duration_tick"] = np.maximum(ends - grid.ticks(offsets), np.array(durations) > 0)
     notes["staff"], notes["voice"], notes["marks"] = rest
     exact = np.array(pitches, float)
     notes["pitch"] = nearest_key(exact)
@@ -309,18 +328,14 @@ def _place_signs(grid: _Grid, parts: Sequence[PartDraft]) -> None:
     """Put each sign on the bar that it opens or closes."""
     bars, signs = grid.bars, grid.bars["signs"]
     codas = []
-    for (bar, offset), sign in {placed for part in parts for placed in part.signs}:
-        row, tick = (int(found[0]) for found in grid.locate([bar], [offset]))
-        since = tick - bars["start_tick"][row]
-        if sign & Sign.OPENING and since and since == bars["length_tick"][row]:
-            row, since = row + 1, 0
-        elif not sign & Sign.OPENING and not since and offset > 0:
-            row -= 1
+    for place, sign in {placed for part in parts for placed in part.signs}:
+        row, since = grid.sign_place(place, sign)
         if sign == Sign.CODA:
             codas.append((row, bool(since)))
         elif 0 <= row < len(bars):
             signs[row] |= sign
-    _defer_jumps(signs, {row for row, _ in codas})
+    fixed = {grid.sign_place(*jump)[0] for part in parts for jump in part.jumps}
+    _defer_jumps(signs, {row for row, _ in codas}, fixed)
     # The same symbol marks where to leave for the coda and where the coda starts.
     jumps = np.flatnonzero(signs & Sign.GOING_BACK)
     codas.sort()
@@ -335,22 +350,34 @@ def _place_signs(grid: _Grid, parts: Sequence[PartDraft]) -> None:
             signs[row] |= Sign.CODA
 
 
-def _defer_jumps(signs: np.ndarray, codas: set[int]) -> None:
+def _named_jumps(grid: _Grid, parts: Sequence[PartDraft]) -> dict[int, int]:
+    targets = {}
+    for part in parts:
+        for (place, sign), name in part.jumps.items():
+            landing = Sign.SEGNO if sign == Sign.DAL_SEGNO else Sign.CODA
+            if sign != Sign.DA_CAPO and (there := part.landings.get((landing, name))):
+                row, target = grid.sign_place(place, sign)[0], grid.sign_place(there, landing)[0]
+                if (target <= row) == (sign == Sign.DAL_SEGNO) and target < len(grid.bars):
+                    targets[row] = target
+    return targets
+
+
+def _defer_jumps(signs: np.ndarray, codas: set[int], fixed: set[int]) -> None:
     """Words such as "Menuetto da capo" are long, so they may start a bar or two before the end."""
     closed = (signs & (Sign.REPEAT_END | Sign.DOUBLE_BAR)) != 0
     closed[-1] = True
     for row in np.flatnonzero(signs & Sign.GOING_BACK).tolist():
         ahead = int(closed[row : row + 3].argmax())
-        if ahead and codas.isdisjoint(range(row + 1, row + ahead + 1)):
-            signs[row + ahead] |= signs[row] & Sign.GOING_BACK
-            signs[row] &= ~int(Sign.GOING_BACK)
+        if ahead and row not in fixed and codas.isdisjoint(range(row + 1, row + ahead + 1)):
+            signs[row + ahead] |= signs[row] & (Sign.GOING_BACK | Sign.WITH_REPEATS)
+            signs[row] &= ~int(Sign.GOING_BACK | Sign.WITH_REPEATS)
 
 
-def _infer_fine(signs: np.ndarray, markings: np.ndarray) -> None:
+def _infer_fine(signs: np.ndarray, markings: np.ndarray, first: int) -> None:
     """A minuet that is played again ends before its trio, whether or not it says "Fine"."""
     jumps = np.flatnonzero(signs & Sign.GOING_BACK)
     if not len(jumps) or (signs & (Sign.FINE | Sign.TO_CODA)).any():
         return
     for text, row in markings[["text", "bar"]].tolist():
-        if 0 < row <= jumps[-1] and opens_trio(text):
-            signs[row - 1] |= Sign.FINE
+        if 0 < row - first <= jumps[-1] and opens_trio(text):
+            signs[row - first - 1] |= Sign.FINE

@@ -21,6 +21,9 @@ _JUMPS = tuple(
         (r"^(segno|𝄋)$", Sign.SEGNO),
     )
 )
+_WITH_REPEATS = re.compile(
+    r"\b(d ?[cs]|capo|segno)\b.*\b(con (l[ae] )?r[ei]p|with (the )?rep|mit wiederh|avec (les )?rep)"
+)
 _LOUDER = re.compile(r"\bcres(c|\b)")
 _SOFTER = re.compile(r"\b(decres|dim\b|dimin)")
 _DYNAMIC = re.compile(r"p{1,6}|f{1,6}|m[pf]|[sr]?f+z?p*|pf")
@@ -41,6 +44,11 @@ def jump_sign(text: str) -> Sign:
     """
     plain = _plain(text)
     return next((sign for pattern, sign in _JUMPS if pattern.search(plain)), Sign(0))
+
+
+def asks_for_repeats(text: str) -> bool:
+    """Tell whether the words of a jump say to take the repeats again: "D.C. con replica"."""
+    return bool(_WITH_REPEATS.search(_plain(text)))
 
 
 def marking_kind(text: str) -> str:

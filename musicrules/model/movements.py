@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from musicrules.errors import ReadError
-from musicrules.model.repeats import movement_starts
+from musicrules.model.repeats import movement_starts, tempo_changes
 from musicrules.model.score import Score, Sign
 
 
 def movement_of(score: Score, key: str) -> Score:
     """Cut the movement with this number, from 1, out of a written score. Notes keep their ids."""
-    edges = [0, *sorted(movement_starts(score)), len(score.bars)]
+    edges = [0, *sorted(movement_starts(score) or tempo_changes(score)), len(score.bars)]
     count = len(edges) - 1
     if key not in map(str, range(1, count + 1)):
         held = f"movements 1 to {count}" if count > 1 else "only one"
@@ -36,4 +36,9 @@ def movement_of(score: Score, key: str) -> Score:
         bars=bars,
         markings=within(score.markings),
         play_order=order or None,
+        named_jumps={
+            row - first: target - first
+            for row, target in score.named_jumps.items()
+            if first <= min(row, target) and max(row, target) < stop
+        },
     )

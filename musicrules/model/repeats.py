@@ -1,12 +1,13 @@
 """The route that a score's repeat signs, endings and jumps ask for.
 
 A route is a sequence of rows of ``Score.bars``. After a da capo or dal segno, repeats are not
-taken again and the last ending is played. At "Fine" the route goes on with whatever is written
-after the jump (a second trio, a coda), so that no bar is left unplayed.
+taken again, unless the score says so, and the last ending is played. At "Fine" the route goes on
+with whatever is written after the jump (a second trio, a coda), so that no bar is left unplayed.
 """
 
+import re
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -17,6 +18,10 @@ _START, _END, _FINE = int(Sign.REPEAT_START), int(Sign.REPEAT_END), int(Sign.FIN
 _BAR_LINES = int(Sign.REPEAT_END | Sign.DOUBLE_BAR)
 _LEAVING = int(Sign.FINE | Sign.TO_CODA)
 _GOING_BACK = int(Sign.GOING_BACK)
+_INNER = re.compile(
+    r"\W*(trio|alternativo|minore|maggiore|(m[ei]nuet|gavot|bourr|passepied)\w* (ii|2))\b", re.I
+)
+"""The headings of sections within a movement."""
 
 
 @dataclass(eq=False)
@@ -31,22 +36,50 @@ class _Repeat:
     """The ending to play after a da capo."""
 
 
+def _after_double_bars(score: Score) -> list[int]:
+    return (np.flatnonzero(score.bars["signs"][:-1] & _BAR_LINES) + 1).tolist()
+
+
+def tempo_changes(score: Score) -> set[int]:
+    """Where both metre and tempo word are new after a double bar: perhaps a new movement."""
+    markings, metres = score.markings, score.bars[["beats", "beat_unit"]]
+    worded = set(markings["bar"][(markings["kind"] == "tempo") & (markings["text"] != "")].tolist())
+    rows = _after_double_bars(score)
+    return {row for row in rows if row in worded and metres[row] != metres[row - 1]}
+
+
+def _renumbered(score: Score) -> list[int]:
+    first = ("0", "1")
+    numbers, rows = score.bars["number"], _after_double_bars(score)
+    return [row for row in rows if numbers[row] in first and numbers[row - 1] not in first]
+
+
 def movement_starts(score: Score) -> set[int]:
     """The first bars of the later movements.
 
-    Unless the file states them, they follow a double bar where the bar numbers start again or both
-    metre and tempo are new.
+    Unless the file states them, they follow a double bar where the bar numbers start again. A trio
+    or a coda may be numbered afresh too, and is known by its heading, or by a jump whose "Fine"
+    stands before it.
     """
-    bars, markings = score.bars, score.markings
-    if stated := set(np.flatnonzero(bars["signs"] & Sign.MOVEMENT).tolist()):
+    signs = score.bars["signs"]
+    if stated := set(np.flatnonzero(signs & Sign.MOVEMENT).tolist()):
         return stated - {0}
-    worded = set(markings["bar"][(markings["kind"] == "tempo") & (markings["text"] != "")].tolist())
-    numbers, metres = bars["number"], bars[["beats", "beat_unit"]]
+    if not (renumbered := _renumbered(score)):
+        return set()
+    headed = {row for text, row in score.markings[["text", "bar"]].tolist() if _INNER.match(text)}
+    changes, marked = tempo_changes(score), np.flatnonzero(signs & (_LEAVING | _GOING_BACK))
+
+    def is_awaited(row: int) -> bool:
+        at = int(np.searchsorted(marked, row))
+        around = signs[marked[max(at - 1, 0) : at + 1]] & (_LEAVING | _GOING_BACK)
+        return len(around) == 2 and not around[0] & _GOING_BACK and not around[1] & _LEAVING
+
     return {
         row
-        for row in (np.flatnonzero(bars["signs"][:-1] & _BAR_LINES) + 1).tolist()
-        if (numbers[row] in ("0", "1") and numbers[row - 1] not in ("0", "1"))
-        or (row in worded and metres[row] != metres[row - 1])
+        for row in renumbered
+        if row not in headed
+        and not signs[row] & Sign.CODA
+        and (row in changes or not is_awaited(row))
     }
 
 
@@ -87,13 +120,16 @@ def _with_endings(
 def _repeats(score: Score) -> list[_Repeat]:
     signs, endings, times = (score.bars[name].tolist() for name in ("signs", "endings", "times"))
     groups, movements = _ending_groups(endings), movement_starts(score)
+    sections = tempo_changes(score).union(_renumbered(score))
     has_jump = any(sign & _GOING_BACK for sign in signs)
     repeats: list[_Repeat] = []
     open_starts: list[int] = []
     claimed: set[int] = set()
     fresh = 0
     for row, sign in enumerate(signs):
-        if row in movements and not open_starts:
+        if row in movements:
+            open_starts.clear()
+        if (row in movements or row in sections) and not open_starts:
             fresh = max(fresh, row)
         if sign & _START:
             open_starts.append(row)
@@ -121,27 +157,34 @@ def repeat_targets(score: Score) -> dict[int, int]:
 
 def jump_targets(score: Score) -> dict[int, int]:
     """Map each bar that ends in da capo, dal segno or "to coda" to the bar that it leads to."""
-    signs = score.bars["signs"].tolist()
+    signs, changes = score.bars["signs"].tolist(), tempo_changes(score)
+    edges = [0, *sorted(movement_starts(score)), len(signs)]
     targets: dict[int, int] = {}
-    movements = movement_starts(score)
-    segno = coda = None
-    movement = top = 0
-    for row, sign in enumerate(signs):
-        movement = row if row in movements else movement
-        # In a file of several movements, "da capo" means the one in which "Fine" stands.
-        top = movement if sign & _LEAVING else top
+    for first, stop in pairwise(edges):
+        targets |= _jumps_within(range(first, stop), signs, changes)
+    return targets | {row: to for row, to in score.named_jumps.items() if row in targets}
+
+
+def _jumps_within(movement: range, signs: list[int], changes: set[int]) -> dict[int, int]:
+    targets: dict[int, int] = {}
+    segno = coda = after_jump = None
+    section = top = movement.start
+    for row in movement:
+        sign = signs[row]
+        section = row if row in changes else section
+        # Where movements are numbered through, "da capo" means the one in which "Fine" stands.
+        top = section if sign & _LEAVING else top
         # A second segno that stands by the jump only points back to the first.
         if sign & Sign.SEGNO and (segno is None or not sign & Sign.DAL_SEGNO):
             segno = row
         if sign & _GOING_BACK:
             targets[row] = segno if segno is not None and sign & Sign.DAL_SEGNO else top
-    after_jump = None
-    for row in reversed(range(len(signs))):
+    for row in reversed(movement):
         if signs[row] & Sign.TO_CODA and (coda or after_jump):
             targets.setdefault(row, coda or after_jump or 0)
         if signs[row] & Sign.CODA and not signs[row] & Sign.TO_CODA:
             coda = row
-        if signs[row] & _GOING_BACK and after_jump is None and row + 1 < len(signs):
+        if signs[row] & _GOING_BACK and after_jump is None and row + 1 < movement.stop:
             after_jump = row + 1
     return targets
 
@@ -151,12 +194,15 @@ def notated_route(score: Score) -> list[int]:
     if score.play_order is not None:
         return list(score.play_order)
     signs, endings = score.bars["signs"].tolist(), score.bars["endings"].tolist()
+    if not any(sign & (_END | _GOING_BACK) for sign in signs) and not any(endings):
+        return list(range(len(signs)))
     repeats, jumps = _repeats(score), jump_targets(score)
     closing = {row: repeat for repeat in repeats for row in repeat.closings}
     bracketed = {row: repeat for repeat in repeats for bracket in repeat.endings for row in bracket}
     finishing = {repeat.endings[-1][-1]: repeat for repeat in repeats if repeat.endings}
     waiting = sorted((row for row, target in jumps.items() if target <= row), reverse=True)
     turns = dict.fromkeys(repeats, 1)
+    retaken: set[_Repeat] = set()
     route: list[int] = []
     row, jumped_from = 0, -1
     for _ in range(4 * MAX_BARS):
@@ -165,10 +211,11 @@ def notated_route(score: Score) -> list[int]:
         replay, played = row <= jumped_from, True
         if repeat := bracketed.get(row):
             replay = repeat.endings[0][0] <= jumped_from
-            played = endings[row] >> (repeat.replayed_turn if replay else turns[repeat]) - 1 & 1
+            turn = repeat.replayed_turn if replay and repeat not in retaken else turns[repeat]
+            played = endings[row] >> turn - 1 & 1
         if played:
             route.append(row)
-            if not replay and (repeat := closing.get(row)):
+            if (repeat := closing.get(row)) and (not replay or repeat in retaken):
                 turns[repeat] += 1
                 if turns[repeat] <= repeat.rounds:
                     row = repeat.start
@@ -178,8 +225,13 @@ def notated_route(score: Score) -> list[int]:
                 waiting.pop()
             if waiting and waiting[-1] == row:
                 row, jumped_from = jumps[row], waiting.pop()
+                retaken = _retaken(closing, signs, range(row, jumped_from + 1))
+                turns.update(dict.fromkeys(retaken, 1))
                 continue
-            if replay and (onward := _exit(row, signs[row], jumps, jumped_from, waiting)):
+            onward = replay and _exit(row, signs[row], jumps, jumped_from, waiting)
+            if onward and not any(
+                r.start <= row < r.closings[-1] and turns[r] < r.rounds for r in retaken
+            ):
                 row = onward
                 continue
         if row in finishing:
@@ -188,6 +240,12 @@ def notated_route(score: Score) -> list[int]:
     if row < len(signs):
         raise ReadError(score.name, f"its repeats play more than {MAX_BARS:,} bars")
     return route
+
+
+def _retaken(closing: dict[int, _Repeat], signs: list[int], replayed: range) -> set[_Repeat]:
+    """The repeats that are taken once more in the bars that a jump plays again."""
+    rows = [row for row in replayed if row in closing]
+    return {closing[row] for row in rows if (signs[row] | signs[replayed[-1]]) & Sign.WITH_REPEATS}
 
 
 def _exit(row: int, sign: int, jumps: dict[int, int], jumped_from: int, waiting: list[int]) -> int:

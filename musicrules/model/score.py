@@ -52,6 +52,7 @@ class Sign(IntFlag):
     DA_CAPO = auto()
     DAL_SEGNO = auto()
     DOUBLE_BAR = auto()
+    WITH_REPEATS = auto()  # on a repeat sign or a jump: the repeats are taken after the jump too
     GOING_BACK = DA_CAPO | DAL_SEGNO
     OPENING = MOVEMENT | REPEAT_START | SEGNO | CODA
     CLOSING = REPEAT_END | DOUBLE_BAR | FINE | GOING_BACK  # these end a section
@@ -152,6 +153,7 @@ class Score:
     so that grace notes keep theirs. ``bars`` and ``markings`` are in time
     order. ``play_order`` lists bar rows where the file spells out its form (ABC parts, a kern
     expansion list). ``route``, set by unfolding, gives each bar's row in the written score.
+    ``named_jumps`` leads from bar to bar where the file names the segno or coda of a jump.
     ``untold`` is what the source has no way to state, so that its absence means nothing. A repair
     that reads "left out ... (3)" counts notes of the file that are not in the score.
     """
@@ -166,6 +168,7 @@ class Score:
     route: tuple[int, ...] | None = None
     metadata: dict[str, str] = field(default_factory=dict)
     repairs: tuple[str, ...] = ()
+    named_jumps: dict[int, int] = field(default_factory=dict)
     untold: Detail = Detail(0)  # noqa: RUF009 (it cannot change)
 
     @property

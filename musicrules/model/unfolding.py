@@ -30,6 +30,7 @@ def unfold(score: Score, route: Sequence[int]) -> Score:
         bars=bars,
         markings=_along_route(score, score.markings, rows, shifts),
         play_order=None,
+        named_jumps={},
         route=tuple(rows.tolist()),
     )
 

@@ -278,8 +278,6 @@ def test_an_archive_past_the_limit_is_refused(monkeypatch):
         (PLAIN[:200], "line 1: not well-formed"),
         ("<html/>", "root element is <html>"),
         ("<score-partwise/>", "no bars"),
-        (document(note(), note("H4")), "part P1, bar 2: 'H' is not a note name"),
-        (document(note("C4", "long")), "'long' is not a number"),
         (document(note(), divisions=0), "cannot have 0 divisions"),
     ],
 )
@@ -331,14 +329,6 @@ def test_the_public_suite(data):
         ours = table[names == name][["onset_quarter", "duration_quarter", "pitch"]]
         ours = sorted(ours.to_numpy(float).round(4).tolist())
         np.testing.assert_allclose(ours, sorted(np.round(notes, 4).tolist()), err_msg=name)
-
-
-def test_parts_with_their_own_bar_lines_are_refused():
-    triple = document(note(duration=3), attributes=COMMON_TIME.replace("4", "3", 1))
-    other = re.search("<part .*</part>", triple)[0].replace("P1", "P2")
-    both = document(note()).replace("</part>", "</part>" + other)
-    with pytest.raises(ReadError, match=r"bar 1: the parts have bars of different lengths"):
-        read_musicxml(both.encode(), "a.xml")
 
 
 def test_a_doctype_is_never_loaded():

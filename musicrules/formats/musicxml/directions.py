@@ -15,6 +15,7 @@ _SOUND_SIGNS = {
     "dalsegno": Sign.DAL_SEGNO,
     "tocoda": Sign.TO_CODA,
     "fine": Sign.FINE,
+    "forward-repeat": Sign.REPEAT_START,
 }
 _DOUBLE_LINES = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
 
@@ -26,6 +27,8 @@ class DirectionReader:
         self.part = part
         self._open: dict[tuple[str, str], MarkingDraft] = {}
         self._early_stops: dict[tuple[str, str], Place] = {}
+        self._names: set[tuple[Sign, str]] = set()
+        self._groups: dict[str, tuple[Place, bool]] = {}
 
     def read_direction(self, direction: Element, place: Place, staff: int) -> None:
         words, tempo = [], nan
@@ -52,12 +55,41 @@ class DirectionReader:
     def read_sound(self, sound: Element, place: Place) -> float:
         """Record the jumps, and give the tempo or NaN."""
         for attribute, value in sound.items():
-            if attribute in _SOUND_SIGNS and value != "no":
-                self.part.signs.append((place, _SOUND_SIGNS[str(attribute)]))
+            if value != "no" and (sign := _SOUND_SIGNS.get(str(attribute))):
+                self.part.signs.append((place, sign))
+                if attribute in _SYMBOLS:
+                    self._name_landing(sign, str(value), place)
+                elif sign & (Sign.GOING_BACK | Sign.TO_CODA):
+                    self.part.jumps[place, sign] = str(value)
         if tempo := sound.get("tempo"):
             with suppress(ValueError):
                 return float(number(tempo)) or nan
         return nan
+
+    def _name_landing(self, sign: Sign, name: str, place: Place) -> None:
+        """A name that is used twice, as programs do by default, tells nothing."""
+        if (sign, name) in self._names:
+            self.part.landings.pop((sign, name), None)
+        else:
+            self.part.landings[sign, name] = place
+        self._names.add((sign, name))
+
+    def read_grouping(self, grouping: Element, place: Place, last_onset: Place) -> None:
+        """Take an analyst's bracket as a phrase if either of its ends calls it one."""
+        features = grouping.iterchildren("feature")
+        is_phrase = any("phrase" in f"{each.get('type')} {each.text}".lower() for each in features)
+        key = grouping.get("number", "1")
+        if grouping.get("type") == "start":
+            self._groups[key] = place, is_phrase
+        elif grouping.get("type") == "stop" and key in self._groups:
+            start, was_phrase = self._groups.pop(key)
+            if (is_phrase or was_phrase) and start <= last_onset:
+                self.part.markings.append(MarkingDraft("phrase", "", start, last_onset))
+
+    def close_phrases(self, last_onset: Place) -> None:
+        for start, is_phrase in self._groups.values():
+            if is_phrase and start <= last_onset:
+                self.part.markings.append(MarkingDraft("phrase", "", start, last_onset))
 
     def read_dynamics(self, dynamics: Element, place: Place, staff: int) -> None:
         for level in dynamics.iterchildren("*"):
@@ -94,7 +126,9 @@ class DirectionReader:
             if item.tag == "repeat" and item.get("direction") == "forward":
                 part.signs.append((place, Sign.REPEAT_START))
             elif item.tag == "repeat":
-                part.add_repeat_end(closing, int(number(item.get("times", "2"))))
+                part.add_repeat_end(closing, int(number(item.get("times") or "2")))
+                if item.get("after-jump") == "yes":
+                    part.signs.append((closing, Sign.WITH_REPEATS))
             elif item.tag == "ending" and item.get("type") == "start":
                 part.open_ending(bar, item.get("number", "").strip() or item.text or "")
             elif item.tag == "ending":
@@ -105,3 +139,4 @@ class DirectionReader:
                 part.markings.append(MarkingDraft("fermata", "", closing, closing))
             elif item.tag in _SYMBOLS:
                 part.signs.append((place, _SYMBOLS[item.tag]))
+        self.read_sound(barline, place)  # a bar line can name a segno or a coda in the same way

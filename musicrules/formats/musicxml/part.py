@@ -1,16 +1,31 @@
-"""The notes of one MusicXML part, read measure by measure. Faults raise ``ValueError``."""
+"""The notes of one MusicXML part, read measure by measure.
 
-from collections import Counter
+What cannot be read is mended or passed over, and counted in the draft's repairs.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
 from fractions import Fraction
 
 from musicrules.formats.drafts import MARK_OF_TIE, REST, MarkingDraft, PartDraft, Place, Time
 from musicrules.formats.musicxml import values
 from musicrules.formats.musicxml.directions import DirectionReader
+from musicrules.formats.musicxml.similes import Simile, write_out
 from musicrules.formats.musicxml.values import number, simplest
 from musicrules.formats.xml import Element
 from musicrules.model.score import FREE, Mark
+from musicrules.theory.metre import units_per_beat
 
 _GRACE, _HIDDEN, _CUE, _TUPLET = map(int, (Mark.GRACE, Mark.HIDDEN, Mark.CUE, Mark.TUPLET))
+_SMALL, _TIE_START, _TIED = map(int, (Mark.SMALL, Mark.TIE_START, Mark.TIE_START | Mark.TIE_STOP))
+_STEMS: dict[str | None, int] = {"up": int(Mark.STEM_UP), "down": int(Mark.STEM_DOWN)}
+_SIDE_STAVES = {
+    "ossia": "ossia notes",
+    "editorial": "notes on an editor's staff",
+    "cue": "silent cue notes",
+    "alternate": "notes that another staff shows too",
+}
+"""The types of staff whose notes are not played, and what those are called."""
 _MARKS = {
     tag: int(mark)
     for tags, mark in {
@@ -28,8 +43,9 @@ _MARKS = {
     }.items()
     for tag in tags.split()
 }
-_WHOLE_CHORD = int(~(Mark.TIE_START | Mark.TIE_STOP | Mark.HIDDEN | Mark.CUE | Mark.GRACE))
+_WHOLE_CHORD = ~(_TIED | _HIDDEN | _CUE | _SMALL | _GRACE)
 """Editors write these marks on one note of a chord and mean them for all."""
+_NO_LENGTH = -1
 _MAX_LINE = 9999
 _FIRST_NAMED_LINE = 100  # voices and staves that have names are numbered clear of the others
 _RATIO = ("actual-notes", "normal-notes")
@@ -38,9 +54,17 @@ _RATIO = ("actual-notes", "normal-notes")
 class PartReader:
     """Walks a part's measures in the order written, keeping the position within the bar."""
 
-    def __init__(self, name: str, units_per_quarter: int, *, cues_sound: bool) -> None:
+    def __init__(
+        self, name: str, units_per_quarter: int, *, cues_sound: bool, is_alone: bool
+    ) -> None:
         self.part = PartDraft(name)
-        self.repairs: Counter[str] = Counter()
+        self._flaws: dict[str, str] = {}
+        self._is_alone = is_alone
+        self._side_staves: dict[int, str] = {}
+        self._similes: list[Simile] = []
+        self._open_similes: dict[tuple[str, int], Simile] = {}
+        self._verses: dict[str, dict[int, str]] = defaultdict(dict)
+        self._open_ties: set[float] = set()
         self._directions = DirectionReader(self.part)
         self._cues_sound = cues_sound
         self._units_per_quarter = units_per_quarter
@@ -61,36 +85,84 @@ class PartReader:
 
     def read_measure(self, printed: str, measure: Element) -> None:
         self._bar = len(self.part.lengths)
+        self.part.numbers.append(printed)
         self._now = self._stated_now = self._chord_onset = self._end = self._skipped_to = 0
         self._exact = {}
         barlines = []
         for element in measure:
             tag = element.tag
-            if tag == "note":
-                self._read_note(element)
-            elif tag in ("backup", "forward"):
-                self._move(element)
-            elif tag == "direction":
-                staff = self._line(element.findtext("staff"))
-                self._directions.read_direction(element, self._shifted(element), staff)
-            elif tag == "attributes":
-                self._read_attributes(element)
-            elif tag == "sound":
-                place = self._shifted(element)
-                self.part.add_words("", place, 0, self._directions.read_sound(element, place))
-            elif tag == "barline":
-                barlines.append((element, self._now))
+            try:
+                if tag == "note":
+                    self._read_note(element)
+                elif tag == "barline":
+                    barlines.append((element, self._now))
+                else:
+                    self._read_other(element)
+            except ValueError as error:
+                self._mend(f"passed over <{tag}> that cannot be read", error)
         # An invisible skip may fill a bar, but not overfill it.
         beats, unit, _ = self._metre = self.part.metres.get(self._bar, self._metre)
         if beats and self._skipped_to > self._end:
             full = simplest(Fraction(4 * self._units_per_quarter * beats, unit))
             self._skipped_to = min(self._skipped_to, full)
         self._end = max(self._end, self._skipped_to)
-        self.part.numbers.append(printed)
         self.part.lengths.append(self._end)
         for barline, now in barlines:
             offset = {"left": 0, "middle": now}.get(barline.get("location", ""), self._end)
-            self._directions.read_barline(barline, (self._bar, offset))
+            try:
+                self._directions.read_barline(barline, (self._bar, offset))
+            except ValueError as error:
+                self._mend("passed over <barline> that cannot be read", error)
+
+    def finish(self) -> PartDraft:
+        """Give the draft, or raise ``ValueError`` if its repeat signs pass the limit of notes."""
+        part = self.part
+        self._directions.close_phrases(self._last_onset())
+        if self._verses:
+            part.syllables = self._verses[min(self._verses, key=lambda verse: (len(verse), verse))]
+        if similes := [*self._similes, *self._open_similes.values()]:
+            write_out(part, similes)
+        if self._side_staves:
+            self._drop_side_staves()
+        return part
+
+    def _drop_side_staves(self) -> None:
+        """Number the staves that are played from 1. Words on the others hold for the whole part."""
+        part = self.part
+        gone = set(self._side_staves) - {note[6] for note in part.notes if note[4] != REST}
+
+        def renumbered(staff: int) -> int:
+            return 0 if staff in gone else staff - sum(other < staff for other in gone)
+
+        part.notes = [(*note[:6], renumbered(note[6]), *note[7:]) for note in part.notes]
+        part.markings = [
+            marking._replace(staff=renumbered(marking.staff))
+            for marking in part.markings
+            if marking.staff not in gone or marking.kind in ("tempo", "words")
+        ]
+
+    def _mend(self, repair: str, error: ValueError) -> None:
+        """Count a repair, which names the first place that needed it."""
+        first = f"{repair}, as in bar {self.part.numbers[-1][:20]}: {error}"
+        self.part.repairs[self._flaws.setdefault(repair, first)] += 1
+
+    def _last_onset(self) -> Place:
+        return self.part.notes[-1][1:3] if self.part.notes else (0, 0)
+
+    def _read_other(self, element: Element) -> None:
+        tag = element.tag
+        if tag in ("backup", "forward"):
+            self._move(element)
+        elif tag == "direction":
+            staff = self._line(element.findtext("staff"))
+            self._directions.read_direction(element, self._shifted(element), staff)
+        elif tag == "attributes":
+            self._read_attributes(element)
+        elif tag == "sound":
+            place = self._shifted(element)
+            self.part.add_words("", place, 0, self._directions.read_sound(element, place))
+        elif tag == "grouping":
+            self._directions.read_grouping(element, (self._bar, self._now), self._last_onset())
 
     def _shifted(self, element: Element) -> Place:
         offset = element.findtext("offset")
@@ -116,7 +188,7 @@ class PartReader:
         distance = self._duration(element.findtext("duration"))
         self._stated_now += distance if element.tag == "forward" else -distance
         if self._stated_now < 0:
-            self.repairs["stopped backups at the start of their bar"] += 1
+            self.part.repairs["stopped backups at the start of their bar"] += 1
             self._stated_now = 0
         self._now = self._exact.get(self._stated_now, self._stated_now)
         if self._exact and self._stated_now not in self._exact:
@@ -138,10 +210,39 @@ class PartReader:
         bar = self._bar + (self._now > 0)
         if (time := attributes.find("time")) is not None:
             self.part.metres.setdefault(bar, values.read_metre(time))
-        if (key := attributes.find("key")) is not None:
-            signature = values.read_key(key, self._transposition(1))
-            if signature and key.get("number", "1") == "1":
-                self.part.keys[bar] = signature
+        for child in attributes.iterchildren("staff-details", "measure-style", "directive"):
+            if child.tag == "staff-details":
+                self._read_staff_type(child)
+            elif child.tag == "measure-style":
+                self._read_simile(child)
+            else:
+                self.part.add_words(child.text or "", (self._bar, self._now))
+        if (key := attributes.find("key")) is not None and key.get("number", "1") == "1":
+            self.part.keys[bar] = values.read_key(key, self._transposition(1))
+
+    def _read_staff_type(self, details: Element) -> None:
+        staff, kind = self._line(details.get("number")), details.findtext("staff-type", "").strip()
+        if kind in _SIDE_STAVES and not self._is_alone:
+            self._side_staves[staff] = _SIDE_STAVES[kind]
+        elif kind:
+            self._side_staves.pop(staff, None)
+
+    def _read_simile(self, style: Element) -> None:
+        staff = self._line(style.get("number")) if style.get("number") else 0
+        place = self._bar, self._now
+        for sign in style.iterchildren("measure-repeat", "beat-repeat"):
+            for key in [key for key in self._open_similes if key[0] == sign.tag]:
+                if staff in (0, key[1]):
+                    self._similes.append(self._open_similes.pop(key)._replace(stop=place))
+            if sign.get("type") != "start":
+                continue
+            beats, unit, _ = self.part.metres.get(self._bar, self._metre)
+            beat = values.note_value(sign.findtext("slash-type"), len(sign.findall("slash-dot")))
+            beat = beat or Fraction(4 * units_per_beat(beats), unit or 4)
+            count = max(int(number((sign.text or "").strip() or "1")), 1)
+            bars = count if sign.tag == "measure-repeat" else 0
+            simile = Simile(staff, bars, simplest(beat * self._units_per_quarter), place)
+            self._open_similes[sign.tag, staff] = simile
 
     def _transposition(self, staff: int) -> values.Transposition:
         return self._transpositions.get(staff) or self._transpositions.get(0, (0, 0))
@@ -151,27 +252,42 @@ class PartReader:
         get = children.get
         staff = 1 if (child := get("staff")) is None else self._line(child.text)
         voice = 1 if (child := get("voice")) is None else self._line(child.text)
-        marks = _GRACE if "grace" in children else 0
         onset, duration = self._take_time(note, children)
+        pitch, alter = self._pitch(children, staff)
+        if duration == _NO_LENGTH:
+            self.part.leave_out("notes whose length cannot be read", pitch != REST)
+            return
+        marks = _GRACE if "grace" in children else 0
         if "time-modification" in children:
             marks |= _TUPLET
-        if "tie" in children:
-            for tie in note.iterchildren("tie"):
-                marks |= MARK_OF_TIE.get(tie.get("type", ""), 0)
+        if (child := get("stem")) is not None:
+            marks |= _STEMS.get(child.text, 0)
         if "notations" in children:
             marks |= self._read_notations(note, (self._bar, onset), staff, voice)
+        if "tie" in children or marks & _TIED:
+            marks = marks & ~_TIED | self._ties(note, pitch)
         if note.get("print-object") == "no":
             marks |= _HIDDEN
         if "cue" in children:
-            marks |= _CUE
-        pitch, alter = self._pitch(get("pitch"), staff)
+            marks |= _CUE | _SMALL
+        elif (child := get("type")) is not None and child.get("size") in ("cue", "grace-cue"):
+            marks |= _SMALL
         if pitch == REST:
             if marks & _MARKS["fermata"]:
                 span = (self._bar, onset), (self._bar, onset + duration)
                 self.part.markings.append(MarkingDraft("fermata", "", *span, staff, voice))
-        elif marks & _CUE and not self._cues_sound:
-            self.repairs["left out silent cue notes"] += 1
+        elif staff in self._side_staves:
+            self.part.leave_out(self._side_staves[staff])
             pitch = REST
+        elif marks & _CUE and not self._cues_sound:
+            self.part.leave_out("silent cue notes")
+            pitch = REST
+        elif "lyric" in children:
+            for lyric in note.iterchildren("lyric"):
+                if syllable := values.read_syllable(lyric):
+                    self._verses[lyric.get("number", "1")].setdefault(
+                        len(self.part.notes), syllable
+                    )
         if "chord" in children:
             marks |= self._chord_marks
         self._chord_marks = marks & _WHOLE_CHORD
@@ -179,28 +295,45 @@ class PartReader:
             (note.get("id", ""), self._bar, onset, duration, pitch, alter, staff, voice, marks)
         )
 
-    def _pitch(self, element: Element | None, staff: int) -> tuple[int, int]:
-        if element is None:
+    def _ties(self, note: Element, pitch: float) -> int:
+        """A start drawn before a stop is a loose tie on one note, unless a tie arrives there."""
+        drawn = [tied.get("type", "") for tied in note.iter("tied")]
+        if len(drawn) > 1:
+            drawn = [kind for kind in drawn if kind != "continue"]  # the same tie, on a new system
+        if drawn == ["start", "stop"] and pitch not in self._open_ties:
+            drawn = ["stop"]
+        marks = 0
+        for kind in (*drawn, *(tie.get("type", "") for tie in note.iterchildren("tie"))):
+            marks |= MARK_OF_TIE.get(kind, 0)
+        (self._open_ties.add if marks & _TIE_START else self._open_ties.discard)(pitch)
+        return marks
+
+    def _pitch(self, children: dict[str, Element], staff: int) -> tuple[float, float]:
+        if "pitch" not in children:
+            if "rest" not in children:
+                self.part.leave_out("unpitched notes")
             return REST, 0
-        get = {child.tag: child.text for child in element}.get
-        spelled = values.sounding_pitch(
-            get("step"), get("alter"), get("octave"), self._transposition(staff)
-        )
-        if 0 <= spelled[0] <= 127:
-            return spelled
-        self.repairs["left out notes beyond MIDI's range"] += 1
-        return REST, 0
+        get = {child.tag: child.text for child in children["pitch"]}.get
+        try:
+            return values.sounding_pitch(
+                get("step"), get("alter"), get("octave"), self._transposition(staff)
+            )
+        except ValueError as error:
+            self._mend("left out notes whose pitch cannot be read", error)
+            return REST, 0
 
     def _take_time(self, note: Element, children: dict[str, Element]) -> tuple[Time, Time]:
         """Give a note's onset and duration, and move on unless it joins a chord."""
         stated: Time = 0
+        duration: Time = 0
         if "grace" not in children:
-            if "duration" not in children:
-                raise ValueError("a note has no duration")
-            stated = self._duration(children["duration"].text)
-        duration = stated
-        if stated and "time-modification" in children and "type" in children:
-            duration = self._tuplet_duration(note, children, stated)
+            try:
+                text = children["duration"].text if "duration" in children else ""
+                duration = stated = self._duration(text)
+                if stated and "time-modification" in children and "type" in children:
+                    duration = self._tuplet_duration(note, children, stated)
+            except ValueError as error:
+                return self._take_written_time(note, children, error)
         if "chord" not in children:
             self._chord_onset = self._now
             self._now += duration
@@ -211,19 +344,33 @@ class PartReader:
                 self._end = self._now
         return self._chord_onset, duration
 
+    def _take_written_time(
+        self, note: Element, children: dict[str, Element], error: ValueError
+    ) -> tuple[Time, Time]:
+        """Give a note whose duration is faulty its printed value."""
+        duration = step = values.written_value(note) * self._units_per_quarter
+        if duration:
+            self._mend("gave notes their printed value", error)
+        with suppress(ValueError):  # the file's later notes count on a negative duration
+            step = number(note.findtext("duration")) * self._division
+        if step < -self._now:
+            step = -self._now
+        if "chord" not in children:
+            self._chord_onset = self._now
+            self._now += step
+            self._stated_now += step
+            self._end = max(self._end, self._now)
+        return self._chord_onset, simplest(duration) or _NO_LENGTH
+
     def _tuplet_duration(self, note: Element, children: dict[str, Element], stated: Time) -> Time:
         """The written value, if the stated duration is only its rounding."""
         ratio = {child.tag: child.text for child in children["time-modification"]}
         dots = len(note.findall("dot")) if "dot" in children else 0
-        name, actual, normal = children["type"].text, *map(ratio.get, _RATIO)
-        key = (name, dots, actual, normal, stated, self._division)
+        key = (children["type"].text, dots, *map(ratio.get, _RATIO), stated, self._division)
         if key not in self._tuplets:
-            self._tuplets[key] = stated
-            value = values.note_value(name, dots)
-            if value and actual and normal and number(actual):
-                written = value * self._units_per_quarter * number(normal) / number(actual)
-                if abs(written - stated) < self._division:
-                    self._tuplets[key] = simplest(written)
+            written = values.written_value(note) * self._units_per_quarter
+            is_rounded = written and abs(written - stated) < self._division
+            self._tuplets[key] = simplest(written) if is_rounded else stated
         return self._tuplets[key]
 
     def _read_notations(self, note: Element, place: Place, staff: int, voice: int) -> int:
@@ -236,7 +383,7 @@ class PartReader:
                 elif tag in _MARKS:
                     marks |= _MARKS[tag]
                 elif tag == "tied":
-                    marks |= MARK_OF_TIE.get(item.get("type", ""), 0)
+                    marks |= _TIED
                 elif tag == "wavy-line" and item.get("type") == "start":
                     marks |= _MARKS["trill-mark"]
                 elif tag == "dynamics":

@@ -6,9 +6,12 @@ import zipfile
 import zlib
 from math import lcm
 
+from lxml import etree
+
 from musicrules.errors import ReadError
 from musicrules.files.archives import unpack
 from musicrules.formats.drafts import MAX_TICKS_PER_QUARTER, MarkingDraft, PartDraft, assemble
+from musicrules.formats.musicxml.microtones import settle_microtones
 from musicrules.formats.musicxml.part import PartReader
 from musicrules.formats.musicxml.values import number
 from musicrules.formats.words import marking_kind
@@ -16,6 +19,8 @@ from musicrules.formats.xml import Element, parse_xml
 from musicrules.model.score import Score
 
 _CONTAINER = "META-INF/container.xml"
+_ONLY_PRINTED = ("beam", "print", "tuplet", "technical")
+"""Common elements that say nothing of use here. It is quicker to drop them than to pass them."""
 _ZIP_FAULTS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -36,27 +41,36 @@ def read_musicxml(data: bytes, name: str) -> Score:
     if root.tag.startswith("{"):
         for element in root.iter("{*}*"):
             element.tag = element.tag.rpartition("}")[2]
+    if root.tag == "opus":
+        raise ReadError(name, "this MusicXML opus only lists other files; give those")
     if root.tag not in ("score-partwise", "score-timewise"):
         raise ReadError(name, f"not a MusicXML score: its root element is <{root.tag}>")
+    etree.strip_elements(root, *_ONLY_PRINTED)
     units = _units_per_quarter(root, name)
     names = {
         entry.get("id"): " ".join((entry.findtext("part-name") or "").split())
         for entry in root.iterfind("part-list/score-part")
     }
     cues_sound = _cues_sound(root)
-    parts, repairs = [], []
-    for part_id, measures in _parts(root):
-        reader = PartReader(names.get(part_id, ""), units, cues_sound=cues_sound)
+    listed = _parts(root)
+    settle_microtones(root, [[measure for _, measure in measures] for _, measures in listed])
+    is_alone = len(listed) == 1 and not _has_several_staves(root)
+    parts = []
+    for part_id, measures in listed:
+        reader = PartReader(names.get(part_id, ""), units, cues_sound=cues_sound, is_alone=is_alone)
         for printed, measure in measures:
-            try:
-                reader.read_measure(printed, measure)
-            except ValueError as error:
-                raise ReadError(name, str(error), f"part {part_id}, bar {printed}") from None
-        parts.append(reader.part)
-        repairs += [f"part {part_id}: {what} ({count})" for what, count in reader.repairs.items()]
+            reader.read_measure(printed, measure)
+        try:
+            parts.append(reader.finish())
+        except ValueError as error:
+            raise ReadError(name, str(error), f"part {part_id}") from None
     if parts and parts[0].lengths:
         _tempo_from_heading(root, parts)
-    return assemble(name, parts, units, _metadata(root), repairs)
+    return assemble(name, parts, units, _metadata(root))
+
+
+def _has_several_staves(root: Element) -> bool:
+    return any((staves.text or "").strip() != "1" for staves in root.iter("staves"))
 
 
 def _cues_sound(root: Element) -> bool:
@@ -68,7 +82,7 @@ def _cues_sound(root: Element) -> bool:
     if any("musescore" in (writer.text or "").lower() for writer in writers):
         return True
     solo = len(root.findall("part-list/score-part")) == 1
-    return solo and any((staves.text or "").strip() != "1" for staves in root.iter("staves"))
+    return solo and _has_several_staves(root)
 
 
 def _packed_score(data: bytes, name: str) -> bytes:

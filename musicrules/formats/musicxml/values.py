@@ -3,12 +3,11 @@
 import re
 from fractions import Fraction
 from functools import lru_cache
-from math import floor
 
 from musicrules.formats.drafts import Time
 from musicrules.formats.xml import Element
-from musicrules.model.score import Metre, additive_metre
-from musicrules.theory.spelling import LETTERS, natural_pitch
+from musicrules.model.score import Metre, additive_metre, mode_name, nearest_key
+from musicrules.theory.spelling import LETTERS, in_signature, natural_pitch
 
 _DECIMAL = re.compile(r"[+-]?(\d{1,12}(\.\d{0,20})?|\.\d{1,20})")
 _NOTE_TYPES = (
@@ -37,15 +36,17 @@ def simplest(value: Time) -> Time:
 @lru_cache(4096)
 def sounding_pitch(
     step: str | None, alter: str | None, octave: str | None, transposition: Transposition
-) -> tuple[int, int]:
-    """The MIDI pitch and the accidental of its spelling; a microtone goes to the nearest key."""
+) -> tuple[float, float]:
+    """The exact MIDI pitch, and the alteration of its spelling."""
     letter = (step or "").strip().upper()
     if len(letter) != 1 or letter not in LETTERS:
         raise ValueError(f"{letter[:20]!r} is not a note name")
     degree = 7 * (int(number(octave)) + 1) + LETTERS.index(letter)
-    sharps = floor(number(alter) + Fraction(1, 2)) if alter and alter.strip() else 0
+    sharps = number(alter) if alter and alter.strip() else 0
     pitch = natural_pitch(degree) + sharps + transposition[1]
-    return pitch, max(-3, min(3, pitch - natural_pitch(degree + transposition[0])))
+    if not 0 <= nearest_key(pitch) <= 127:
+        raise ValueError("the pitch is beyond MIDI's range")
+    return float(pitch), float(max(-3, min(3, pitch - natural_pitch(degree + transposition[0]))))
 
 
 def read_transposition(element: Element) -> Transposition:
@@ -64,6 +65,18 @@ def note_value(name: str | None, dots: int) -> Fraction | None:
     return Fraction(32, 2 ** _NOTE_TYPES.index(name)) * (2 - Fraction(1, 2 ** min(dots, 8)))
 
 
+def written_value(note: Element) -> Time:
+    """The quarters that a note's type, dots and tuplet come to; 0 if they cannot be read."""
+    value = note_value(note.findtext("type"), len(note.findall("dot"))) or 0
+    if (tuplet := note.find("time-modification")) is None:
+        return value
+    try:
+        normal, actual = (number(tuplet.findtext(f"{side}-notes")) for side in ("normal", "actual"))
+    except ValueError:
+        return 0
+    return Fraction(value * normal, actual) if normal > 0 < actual else 0
+
+
 def read_metre(element: Element) -> Metre:
     """Read a signature such as 3/4, 3+2/8 or 2/4 + 3/8. An interchangeable one is passed over."""
     pairs = zip(element.iterchildren("beats"), element.iterchildren("beat-type"), strict=False)
@@ -77,18 +90,40 @@ def read_metre(element: Element) -> Metre:
     )
 
 
-def read_key(element: Element, transposition: Transposition) -> tuple[int, str] | None:
-    """The sounding key signature and its mode, unless the signature is not a traditional one."""
-    fifths = element.findtext("fifths")
-    if not fifths:
-        return None
-    sounding = int(number(fifths)) + 7 * transposition[1] - 12 * transposition[0]
-    mode = (element.findtext("mode") or "").strip().lower()
-    return max(-14, min(14, sounding)), "" if mode == "none" else mode
+def read_key(element: Element, transposition: Transposition) -> tuple[int, str | None]:
+    """The sounding key signature and its mode; no key if the signature is not a traditional one."""
+    stated = element.findtext("fifths")
+    fifths = int(number(stated)) if stated else _listed_fifths(element)
+    if fifths is None:
+        return 0, None
+    sounding = fifths + 7 * transposition[1] - 12 * transposition[0]
+    return max(-14, min(14, sounding)), mode_name(element.findtext("mode") or "")
+
+
+def _listed_fifths(key: Element) -> int | None:
+    """The traditional signature that a list of altered steps comes to on a keyboard, if any."""
+    entries = zip(key.iterchildren("key-step"), key.iterchildren("key-alter"), strict=False)
+    alters = {(step.text or "").strip(): nearest_key(number(size.text)) for step, size in entries}
+    fifths = sum(alters.values())
+    fits = all(alters.get(letter, 0) == in_signature(letter, fifths) for letter in LETTERS)
+    return fifths if alters and fits else None
 
 
 def read_metronome(element: Element) -> float | None:
-    """Quarters a minute, from a mark such as "dotted quarter = c. 60"."""
-    beat = note_value(element.findtext("beat-unit"), len(element.findall("beat-unit-dot")))
+    """Quarters a minute, from a mark such as "dotted quarter = c. 60" or one of tied notes."""
+    beats = [
+        note_value(unit.findtext("beat-unit"), len(unit.findall("beat-unit-dot")))
+        for unit in (element, *element.iterchildren("beat-unit-tied"))
+    ]
     rate = re.search(r"\d{1,4}(\.\d+)?", element.findtext("per-minute") or "")
-    return float(beat) * float(rate[0]) if beat and rate else None
+    return float(sum(filter(None, beats))) * float(rate[0]) if all(beats) and rate else None
+
+
+def read_syllable(lyric: Element) -> str:
+    """The text of a lyric, with a hyphen if its word goes on; "" for a filler or a heading."""
+    texts = (" ".join((text.text or "").split()) for text in lyric.iterchildren("text"))
+    text = " ".join(filter(None, texts))
+    if not any(map(str.isalnum, text)) or text == lyric.get("name"):
+        return ""
+    kinds = [kind.text for kind in lyric.iterchildren("syllabic")]
+    return text.rstrip("-") + "-" if kinds and kinds[-1] in ("begin", "middle") else text
