@@ -353,13 +353,14 @@ class PartReader:
             self._mend("gave notes their printed value", error)
         with suppress(ValueError):  # the file's later notes count on a negative duration
             step = number(note.findtext("duration")) * self._division
-        if step < -self._now:
-            step = -self._now
+        if self._now + step < 0:
+            step = 0
         if "chord" not in children:
             self._chord_onset = self._now
             self._now += step
             self._stated_now += step
-            self._end = max(self._end, self._now)
+            if self._now > self._end:
+                self._end = self._now
         return self._chord_onset, simplest(duration) or _NO_LENGTH
 
     def _tuplet_duration(self, note: Element, children: dict[str, Element], stated: Time) -> Time:
@@ -369,7 +370,7 @@ class PartReader:
         key = (children["type"].text, dots, *map(ratio.get, _RATIO), stated, self._division)
         if key not in self._tuplets:
             written = values.written_value(note) * self._units_per_quarter
-            is_rounded = written and abs(written - stated) < self._division
+            is_rounded = written and -self._division < written - stated < self._division
             self._tuplets[key] = simplest(written) if is_rounded else stated
         return self._tuplets[key]
 
