@@ -1,5 +1,6 @@
 """A run ends, and can be resumed, whatever happens to its parent, its workers or the machine."""
 
+import errno
 import os
 import subprocess
 import sys
@@ -170,3 +171,14 @@ def test_lack_of_memory_is_one_line(megabytes, tmp_path, put):
     run = limited("-v", megabytes * 1024, "features", tmp_path / "in", "-o", tmp_path / "f.csv")
     assert (run.returncode, len(run.stderr.splitlines())) == (2, 1), run.stderr
     assert "not enough memory" in run.stderr
+
+
+@pytest.mark.parametrize("name", ["notes.csv", "notes.xlsx", "clean"])
+def test_a_failed_write_is_one_line_that_names_the_file(name, tmp_path, put, midi):
+    for stem in "ab":
+        put(tmp_path / "in" / f"{stem}.mid", midi([60, 62] * 2000))
+    command = "convert" if name == "clean" else "notes"
+    run = limited("-f", 8, command, tmp_path / "in", "-o", tmp_path / name)
+    assert (run.returncode, len(run.stderr.splitlines())) == (2, 1), run.stderr
+    assert name in run.stderr
+    assert os.strerror(errno.EFBIG) in run.stderr
