@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from musicrules.errors import MAX_FILE_BYTES, ReadError
+from musicrules.errors import ReadError
+from musicrules.files.archives import unpack
 from musicrules.formats.registry import BookPiece, Content, content_of
 from musicrules.formats.sources import Blob, Music, read_bytes, read_music
 
@@ -82,12 +83,11 @@ class Source:
             raise ReadError(self.file, self.problem)
         if not self.member:
             return read_bytes(self.path)
-        if self.size > MAX_FILE_BYTES:
-            raise ReadError(self.file, f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
         try:
             archive = open_archive(self.path, self.stamp)
-            with archive.open(archive.filelist[self.entry]) as stream:
-                return stream.read(self.size + 1)
+            return unpack(archive, archive.filelist[self.entry], self.file)
+        except ReadError:
+            raise
         except Exception as error:  # each of zipfile's decompressors has its own errors
             cause = "it needs a password" if "password" in str(error) else error
             raise ReadError(self.file, f"cannot be unpacked: {cause}") from None
