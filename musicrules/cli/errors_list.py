@@ -7,6 +7,7 @@ from pathlib import Path
 
 from musicrules.errors import Failure
 from musicrules.files.atomic import check_output
+from musicrules.files.gate import outside_run
 from musicrules.files.places import shareable
 from musicrules.tables import TABLE_SUFFIXES
 
@@ -34,6 +35,15 @@ class ErrorsList:
             elif self._is_ours(path):
                 self._earlier.append(path)
         self.path = check_output((self._earlier + free)[0], role="the list of errors")
+
+    def earlier(self) -> list[Failure]:
+        """Give the failures that an earlier run listed."""
+        if not self._earlier:
+            return []
+        from musicrules.tables.io import load_sheet
+
+        rows = outside_run(load_sheet, self.path).table.to_pylist()
+        return [Failure(row["file"], row["error"]) for row in rows]
 
     def write(self, failures: Sequence[Failure]) -> None:
         import pandas as pd

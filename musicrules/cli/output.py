@@ -11,7 +11,7 @@ A command that gives a table does its work inside :func:`reporting`::
 import shutil
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,7 @@ from musicrules.cli.errors_list import ErrorsList
 from musicrules.errors import BatchError, Failure, FailureWarning
 from musicrules.files.atomic import check_output
 from musicrules.files.gate import note_inputs
+from musicrules.files.places import shareable
 from musicrules.tables import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -35,21 +36,30 @@ _TERMINAL_CELL = 40
 
 @contextmanager
 def reporting(
-    output: Path | None, *, inputs: Iterable[Any] = (), suffixes: Collection[str] = TABLE_SUFFIXES
+    output: Path | None,
+    *,
+    inputs: Iterable[Any] = (),
+    suffixes: Collection[str] = TABLE_SUFFIXES,
+    still_lacks: Callable[[str], bool] | None = None,
 ) -> Iterator[list[Failure]]:
     """Check ``output`` first; afterwards, list the inputs that failed and set the exit status.
 
     The command adds its result's failures to the list that it is given, before it prints. With no
-    ``suffixes``, ``output`` is taken to be a folder and is left to the work to check.
+    ``suffixes``, ``output`` is taken to be a folder and is left to the work to check. Where
+    a run adds to its output, ``still_lacks`` says afterwards which earlier failures stay listed.
     """
     note_inputs(inputs)
     if output and suffixes:
         check_output(output, suffixes=suffixes, role="-o")
     errors = ErrorsList(output) if output else None
     failures: list[Failure] = []
+    carried: list[Failure] = []
     try:
         with warnings.catch_warnings(action="ignore", category=FailureWarning):  # listed below
             yield failures
+        if errors and still_lacks:
+            again = {shareable(entry.file) for entry in failures}
+            carried = [f for f in errors.earlier() if f.file not in again and still_lacks(f.file)]
     except BatchError as error:
         if len(error.failures) > 1:
             # An earlier output stays as it was, and so does its list.
@@ -57,10 +67,12 @@ def reporting(
         raise
     finally:
         if failures:
-            _list_failures(failures, errors)
+            _list_failures(failures, errors, carried)
     if failures:
         raise typer.Exit(SOME_FAILED)
-    if errors:
+    if errors and carried:
+        errors.write(carried)
+    elif errors:
         errors.remove()
 
 
@@ -127,9 +139,13 @@ def _printed(value: object) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
-def _list_failures(failures: Sequence[Failure], errors: ErrorsList | None) -> None:
+def _list_failures(
+    failures: Sequence[Failure], errors: ErrorsList | None, carried: Sequence[Failure] = ()
+) -> None:
     lines = [f"failed: {_printed(failure)}" for failure in failures]
     if errors:
-        errors.write(failures)  # first, since printing fails if a pipe's reader has left
+        errors.write(
+            [*carried, *failures]
+        )  # first, since printing fails if a pipe's reader has left
         lines[_SHOWN_FAILURES:] = [f"{len(failures):,} failed; the list is in {errors.path}"]
     print(*lines, sep="\n", file=sys.stderr)

@@ -33,7 +33,7 @@ Inputs = MusicLike | Iterable[MusicLike]
 _BOOK_OPENING_BYTES = 2**15
 _MIDI_OPENING = re.compile(rb"MThd\0|RIFF....RMID", re.DOTALL)
 _NOT_MIDI = (".zip", ".txt", ".bak", ".mid~", *TABLE_SUFFIXES)
-_LARGEST_UNNAMED = 2**24
+_LARGEST_UNNAMED = 2**21  # an hour of piano playing has less
 _LIBRARIES = ("music21", "mido", "pretty_midi")
 
 

@@ -16,6 +16,7 @@ from musicrules.collection.user_tables import TableLike, UserTable, whole_number
 from musicrules.errors import ReadError
 from musicrules.files.places import shareable
 from musicrules.formats.registry import MUSIC_SUFFIXES
+from musicrules.tables import EMPTY_SIGNS
 
 _HEADERS = {
     "score": ("score", "score_file", "score_path", "xml_score", "musicxml"),
@@ -71,7 +72,8 @@ class Manifest:
         return PerformanceFiles(performance, score, name, annotations, overrides)
 
     def _cell(self, row: int, column: str | None) -> str | None:
-        return self._table.cells[column][row] if column in self._table.cells else None
+        cell = self._table.cells[column][row] if column in self._table.cells else None
+        return None if cell in EMPTY_SIGNS else cell
 
     def _source(self, row: int, role: str) -> Source | None:
         typed = self._cell(row, self._columns[role])

@@ -24,7 +24,7 @@ TableLike: TypeAlias = PathLike | pd.DataFrame
 
 def whole_number(text: str) -> str:
     """Undo the ``1.0`` that pandas and spreadsheets make of 1 in a column with gaps."""
-    return re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+    return re.sub(r"^(\d+)([.,]00?|(\.0*)?[eE]\+?0+)$", r"\1", text)
 
 
 def _without_row_numbers(sheet: Sheet) -> Sheet:

@@ -14,6 +14,7 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, some, warn
 from musicrules.expression.registry import ANNOTATION_PREFIX
+from musicrules.tables import EMPTY_SIGNS
 from musicrules.theory.line import Line, following
 
 _ID_COLUMNS = ("score_id", "id", "note_id", "xml_id")
@@ -41,6 +42,7 @@ def annotation_columns(line: Line, annotations: pd.DataFrame) -> dict[str, np.nd
         If there is no id column, no column of analysis, or no id that the score has.
     """
     table = annotations.set_axis(_column_names(annotations.columns.tolist()), axis=1)
+    table = table.mask(table.isin(EMPTY_SIGNS))
     name = line.score.name
     id_column = next((column for column in _ID_COLUMNS if column in table), None)
     if id_column is None:

@@ -50,6 +50,11 @@ class Places:
         paths = [os.path.join(folder, name) for folder in self._found[holder]]  # noqa: PTH118
         return next(filter(is_there, paths), paths[0]) if paths[1:] else (paths or [stored])[0]
 
+    def if_there(self, stored: str) -> str:
+        """Give the absolute path only if it leads to a file."""
+        found = self.found(stored)
+        return found if found == stored or is_there(found) else stored
+
     def _way_to(self, holder: PurePath, shown: int) -> str:
         here = self._folder.parts
         # A link may lead to the project, or from the project to the music. Stay as near as can be.

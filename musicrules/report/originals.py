@@ -49,9 +49,8 @@ def with_music(frame: pd.DataFrame, music: PathLike | None) -> pd.DataFrame:
 
 
 def _finder(music: PathLike | None) -> Callable[[str], str]:
-    here = Places(".")
     if music is None:
-        return lambda path: found if is_there(found := here.found(path)) else path
+        return Places(".").if_there
     with warnings.catch_warnings(action="ignore", category=MusicRulesWarning):
         sources = find_sources(music, MUSIC_SUFFIXES)
     if not sources[0].path:

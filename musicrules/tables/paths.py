@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
-from musicrules.files.places import Places, is_there
+from musicrules.files.places import Places
 
 PATH_COLUMNS = ("source_file", "score_file")
 
@@ -17,17 +17,13 @@ def with_stored_paths(table: pa.Table, places: Places) -> pa.Table:
             *(pairs[n].to_pylist() for n in ("source_file", "file")), strict=True
         ):
             shown[path] = (file or "").count("/")
-    return _respelt(table, lambda path: places.stored(path, shown.get(path, 0)))
+    here = Places(".")  # from pandas' own readers a table comes with its stored paths
+    return _respelt(table, lambda path: places.stored(here.if_there(path), shown.get(path, 0)))
 
 
 def with_found_paths(table: pa.Table, places: Places, *, is_ours: bool) -> pa.Table:
     """In a table that may be anyone's, change only the cells that lead to a file."""
-
-    def if_there(path: str) -> str:
-        found = places.found(path)
-        return found if is_there(found) else path
-
-    return _respelt(table, places.found if is_ours else if_there)
+    return _respelt(table, places.found if is_ours else places.if_there)
 
 
 def _respelt(table: pa.Table, spell: Callable[[str], str]) -> pa.Table:

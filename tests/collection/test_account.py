@@ -79,9 +79,11 @@ def piece(tmp_path, put, midi):
 
 
 def test_a_manifest_as_pandas_saves_it(piece, tmp_path, put):
-    rows = ",score,performance,melody_staff\n0,ok.abc,ok.mid,1.0\n1,ok.abc,ok.mid,\n"
+    rows = (
+        ",score,performance,melody_staff\n0,ok.abc,ok.mid,1.0\n1,ok.abc,ok.mid,\n2,ok.abc,ok.mid,NA"
+    )
     table, notes = with_notes(expression_table, put(tmp_path / "m.csv", rows))
-    assert (len(table), notes, "column_1" in table) == (32, [], False)
+    assert (len(table), notes, "column_1" in table) == (48, [], False)
 
 
 ANNOTATIONS = {
@@ -91,6 +93,7 @@ ANNOTATIONS = {
         "",
     ),
     "unknown ids": ("id,chord\n{0},I\nn999,V\n,IV", {"chord": "I"}, "(2): n999, no id"),
+    "as R saves": ('"","id","chord"\n"1","{0}","I"\n"2","{5}",NA', {"chord": "I"}, ""),
     "a conflict": ("id,chord\n{0},I\n{0},V", {"chord": "I"}, "two values of chord"),
     "row numbers": (",id,chord\n0,{0},I\n1,{5},V", {"chord": "I V"}, ""),
     "parts of the form": ("id,part\n{0},A\n{8},B", {"part": "A B"}, ""),

@@ -56,6 +56,13 @@ def test_music_in_the_project_has_plain_paths(music, tmp_path):
     assert sources(tmp_path / "again.csv") == below(music)
 
 
+def test_a_table_read_by_pandas_can_be_saved_elsewhere(music, monkeypatch):
+    monkeypatch.chdir(music.parent)
+    musicrules.feature_table("tunes", stream_to="f.csv")
+    write_table(pd.read_csv("f.csv"), "out/g.csv")
+    assert sources("out/g.csv") == below(music)
+
+
 def test_the_home_folder_is_no_project(music, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "project"))
     musicrules.feature_table(music, stream_to=tmp_path / "project/f.csv")

@@ -56,3 +56,12 @@ def test_an_edited_tune_and_a_foreign_account_stay(converted, put):
             convert_tunes("one", folder)
     assert Path("clean/01.mid").read_bytes() == edited
     assert [path.read_text() for path in Path("other").iterdir()] == ["a,b\n1,2\n"]
+
+
+def test_an_earlier_collections_failures_stay_listed(converted, cli, put):
+    bad = put(Path("one/bad.mid"), "?")
+    assert [cli("convert", name, "-o", "clean").status for name in ("one", "two")] == [1, 0]
+    assert pd.read_csv("clean.errors.csv")["file"].tolist() == ["bad.mid"]
+    put(bad)
+    assert cli("convert", "one", "-o", "clean").status == 0
+    assert not Path("clean.errors.csv").exists()

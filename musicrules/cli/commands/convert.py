@@ -24,12 +24,19 @@ def convert(
 ) -> None:
     """Write a collection of tunes as clean, quantised, monophonic MIDI."""
     from musicrules.api.convert import convert_tunes
+    from musicrules.files.folders import OutputFolder
     from musicrules.pipelines.conversion import ACCOUNT
 
-    with reporting(output, inputs=paths, suffixes=()) as failures:
+    def still_lacks(file: str) -> bool:
+        """A failure may be another collection's if the folder holds more than this run's tunes."""
+        return has_others and file not in converted
+
+    with reporting(output, inputs=paths, suffixes=(), still_lacks=still_lacks) as failures:
         written = convert_tunes(
             paths, output, track=track, repeats=repeats, file_tempo=file_tempo, **running
         )
         failures += written.attrs["failures"]
+        converted = set(written["source"])
+        has_others = len(OutputFolder(output).files) > len(written)
         count = f"{len(written):,} tune{'s' * (len(written) != 1)}"
         print(f"Wrote {count} to {output}; {ACCOUNT} there says what was done", file=sys.stderr)
