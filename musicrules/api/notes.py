@@ -28,6 +28,7 @@ def read_notes(
     ----------
     paths
         A file, folder, zip archive or pattern; a music21, mido or pretty_midi object; or a list.
+        ``file#2`` is a file's second movement.
     repeats
         Play a score's repeats and jumps. If false, each bar comes once.
     stream_to
@@ -42,9 +43,11 @@ def read_notes(
     DataFrame
         ``file`` and ``pitch``. For MIDI, CEUS and match files: ``onset_sec``, ``offset_sec`` (the
         key's release) and ``velocity``. For notation: ``onset_quarter``, ``duration_quarter``,
-        ``is_grace``, ``bar``, ``part``, ``staff``, ``voice``, ``score_id`` and ``pass``.
+        ``is_grace``, ``bar``, ``part``, ``staff``, ``voice``, ``score_id``, ``pass``,
+        ``exact_pitch`` (with any microtone), ``spelling``, ``beat`` (from 1; missing in free
+        metre), and ``phrase`` and ``syllable`` where the file states them.
         ``attrs["failures"]`` lists the inputs that failed, which also raise a warning, and
-        ``attrs["repairs"]`` what was mended on reading.
+        ``attrs["repairs"]`` what was mended or left out on reading.
     """
     given = as_list(paths)
     with one_run():

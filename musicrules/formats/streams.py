@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from math import floor, nan
+from math import nan
 from typing import Any
 
 from music21 import stream
@@ -19,7 +19,7 @@ from musicrules.formats.drafts import (
     Time,
     assemble,
 )
-from musicrules.model.score import Mark, Metre, Score, Sign
+from musicrules.model.score import FREE, Mark, Metre, Score, Sign, additive_metre, mode_name
 
 _MARK_OF_CLASS = {
     "Staccatissimo": Mark.STACCATISSIMO,
@@ -34,6 +34,7 @@ _MARK_OF_CLASS = {
     "Tremolo": Mark.TREMOLO,
     "ArpeggioMark": Mark.ARPEGGIO,
 }
+_STEMS = {"up": Mark.STEM_UP, "down": Mark.STEM_DOWN}
 _SPANS = {"Slur": "slur", "Crescendo": "crescendo", "Diminuendo": "diminuendo"}
 
 
@@ -97,6 +98,17 @@ def _exact(quarters: float | Fraction) -> Time:
     return int(quarters) if quarters == int(quarters) else Fraction(quarters)
 
 
+def _metre(signature: Any) -> Metre:
+    terms = signature.displaySequence
+    return additive_metre([(term.numerator, term.denominator) for term in terms])
+
+
+def _syllable(element: Any) -> str:
+    lyric = min(element.lyrics, key=lambda lyric: lyric.number)
+    text = (lyric.text or "").strip()
+    return text + "-" * (bool(text) and lyric.syllabic in ("begin", "middle"))
+
+
 class _PartReader:
     """Reads the staves of one instrument into a draft."""
 
@@ -138,11 +150,12 @@ class _PartReader:
         if "GeneralNote" in classes and "Harmony" not in classes:
             self._read_notes(element, place, voice)
         elif "TimeSignature" in classes:
-            metre = Metre(element.numerator, element.denominator)
-            part.metres.setdefault(bar + (offset > 0), metre)
+            part.metres.setdefault(bar + (offset > 0), _metre(element))
+        elif "SenzaMisuraTimeSignature" in classes:
+            part.metres.setdefault(bar + (offset > 0), FREE)
         elif "KeySignature" in classes and element.sharps is not None:
             known = part.keys.get(bar + (offset > 0), (element.sharps, ""))
-            mode = getattr(element, "mode", None) or ""
+            mode = mode_name(getattr(element, "mode", None) or "")
             part.keys[bar + (offset > 0)] = (max(-14, min(14, known[0])), known[1] or mode)
         elif "Barline" in classes:
             self._read_barline(element, place)
@@ -175,6 +188,11 @@ class _PartReader:
             marks |= Mark.TUPLET
         if element.hasStyleInformation and element.style.hideObjectOnPrint:
             marks |= Mark.HIDDEN
+        if element.hasStyleInformation and getattr(element.style, "noteSize", None) == "cue":
+            marks |= Mark.SMALL
+        marks |= _STEMS.get(getattr(element, "stemDirection", ""), 0)
+        if element.lyrics and not element.isRest:
+            self.part.syllables[len(self.part.notes)] = _syllable(element)
         for sign in (*element.articulations, *element.expressions):
             marks |= next((_MARK_OF_CLASS[c] for c in sign.classes if c in _MARK_OF_CLASS), 0)
         duration = _exact(element.duration.quarterLength)
@@ -182,14 +200,16 @@ class _PartReader:
             end = (place[0], place[1] + duration)
             self.part.markings.append(MarkingDraft("fermata", "", place, end, self._staff, voice))
         for note in getattr(element, "notes", [element]):
-            pitch = floor(note.pitch.ps + 0.5) if note.isNote else REST
-            alter = floor(note.pitch.alter + 0.5) if note.isNote else 0
+            pitch, alter = (note.pitch.ps, note.pitch.alter) if note.isNote else (REST, 0)
+            if not note.isRest and not 0 <= pitch < 127.5:
+                self.part.leave_out(
+                    "notes beyond MIDI's range" if note.isNote else "unpitched notes"
+                )
+                pitch = REST
             tie = MARK_OF_TIE.get(note.tie.type, 0) if note.tie else 0
             own = note.id if isinstance(note.id, str) else ""
             line = (self._staff, voice, int(marks) | tie)
-            self.part.notes.append(
-                (own, *place, duration, pitch if 0 <= pitch <= 127 else REST, alter, *line)
-            )
+            self.part.notes.append((own, *place, duration, pitch, alter, *line))
 
     def finish(self, spanners: list[Any]) -> PartDraft:
         for spanner in spanners:

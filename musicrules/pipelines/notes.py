@@ -1,7 +1,7 @@
 """The rows of a notes table."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from musicrules.collection.source import Source
 from musicrules.formats.sources import read_performance
 from musicrules.model.score import Mark, Score
 from musicrules.model.unfolding import as_played
+from musicrules.theory.metre import places
+from musicrules.theory.spelling import name_pitch
 
 
 def note_rows(repeats: bool, sources: Sequence[Source]) -> BatchResult[list[Block]]:
@@ -32,7 +34,8 @@ def _block(repeats: bool, mended: list[dict[str, str]], source: Source) -> Block
 
 
 def _score_columns(score: Score) -> dict[str, np.ndarray]:
-    notes = score.notes
+    notes, phrases = score.notes, score.stated_phrases
+    beats = places(score, notes["onset_tick"]).beat.round(6) + 1
     return {
         "pitch": notes["pitch"].astype(np.int64),
         "onset_quarter": score.onset_quarter,
@@ -42,4 +45,15 @@ def _score_columns(score: Score) -> dict[str, np.ndarray]:
         **{name: notes[name].astype(np.int64) for name in ("part", "staff", "voice")},
         "score_id": notes["id"],
         "pass": notes["pass"].astype(np.int64),
+        "exact_pitch": score.exact_pitch.round(4),
+        "spelling": np.array([_spelling(*n) for n in notes[["pitch", "alter"]].tolist()], object),
+        "beat": np.where(score.bars["beats"][notes["bar"]] > 0, beats, np.nan),
+        "phrase": np.ma.masked_equal(phrases, 0),
+        "syllable": np.where(notes["syllable"] == "", np.array(None), notes["syllable"]),
     }
+
+
+@cache
+def _spelling(pitch: int, alter: int) -> str:
+    letter, alter, octave = name_pitch(pitch, alter)
+    return f"{letter}{'#' * alter}{'b' * -alter}{octave}"

@@ -19,9 +19,8 @@ class Line:
         self.onset = self.notes["onset_tick"].astype(float)
         self.duration = self.notes["duration_tick"].astype(float)
         self.pitch = self.notes["pitch"].astype(float)
-        self.beat_length = beat_ticks(score)[self.bar]
-        self.bar_length = self.beat_length * beats_per_bar(score)[self.bar]
-        self.beat, self.strength = places(score, self.onset)
+        self.bar_length = (beat_ticks(score) * beats_per_bar(score))[self.bar]
+        self.beat, self.strength, self.beat_length = places(score, self.onset)
 
     def __len__(self) -> int:
         return len(self.rows)

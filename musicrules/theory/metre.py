@@ -1,9 +1,11 @@
 """Beats and metrical strength.
 
-The beat is the time signature's unit, or three of them in 6/8, 9/8, 12/8 and the like. Music
-without a time signature is counted in quarter notes.
+The beat is the time signature's unit, or three of them in 6/8, 9/8, 12/8 and the like. In an
+additive metre each group is a beat, so 2+2+2+3/8 has three short beats and a long one. Music
+without a time signature is counted in quarter notes, which tables do not show as beats.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ class Places(NamedTuple):
 
     beat: np.ndarray  # beats since the bar's downbeat, from 0
     strength: np.ndarray
+    beat_length: np.ndarray  # in ticks
 
 
 def is_compound(beats: Any) -> Any:
@@ -39,38 +42,62 @@ def bar_ticks(beats: int, beat_unit: int, ticks_per_quarter: int) -> int:
 
 
 def beat_ticks(score: Score) -> np.ndarray:
-    """The length of each bar's beat."""
+    """The length of each bar's beat; the mean length where its beats differ."""
     bars = score.bars
     unit = np.where(bars["beats"] > 0, bars["beat_unit"].clip(1), 4)
-    return 4.0 * score.ticks_per_quarter / unit * units_per_beat(bars["beats"])
+    return 4.0 * score.ticks_per_quarter / unit * _mean_units_per_beat(bars)
 
 
 def beats_per_bar(score: Score) -> np.ndarray:
     """The number of beats in each bar, were it complete."""
     bars = score.bars
     unstated = np.ceil(bars["length_tick"] / score.ticks_per_quarter).clip(1)
-    beats = bars["beats"]
-    return np.where(beats > 0, beats / units_per_beat(beats), unstated)
+    return np.where(
+        bars["beats"] > 0, np.rint(bars["beats"] / _mean_units_per_beat(bars)), unstated
+    )
 
 
 def time_signatures(bars: Bars) -> np.ndarray:
-    """Spell each bar's time signature, as ``3/4``; ``free`` if it has none."""
-    pairs = zip(bars["beats"].tolist(), bars["beat_unit"].tolist(), strict=True)
-    return np.array([f"{beats}/{unit}" if beats else "free" for beats, unit in pairs], object)
+    """Spell each bar's time signature, as ``3/4`` or ``2+2+3/8``; ``free`` if it has none."""
+    metres = bars[["beats", "beat_unit", "grouping"]].tolist()
+    spelt = [f"{groups or beats}/{unit}" if beats else "free" for beats, unit, groups in metres]
+    return np.array(spelt, object)
 
 
 def places(score: Score, ticks: np.ndarray) -> Places:
-    """Find the beat and the metrical strength of each tick."""
+    """Find the beat, the metrical strength and the length of the beat at each tick."""
     bars = score.bars
     bar = span_at(bars["start_tick"], ticks)
-    count = beats_per_bar(score)[bar]
-    beat = (ticks - bars["start_tick"][bar] + bars["lead_tick"][bar]) / beat_ticks(score)[bar]
+    count, length = beats_per_bar(score)[bar], beat_ticks(score)[bar]
+    beat = (ticks - bars["start_tick"][bar] + bars["lead_tick"][bar]) / length
     beat = beat.round(9) % count  # a cadenza's overlong bar goes on counting
+    halfway = (count % 2 == 0) & (count > 2) & (beat * 2 == count)
     divisions = np.where(is_compound(bars["beats"]), 3, 2)[bar]
+    for rows, groups in _additive_bars(bars):
+        own, mean = rows[bar], groups.mean()
+        units = (beat[own] * mean).round(6) % groups.sum()
+        starts = np.cumsum(groups) - groups
+        group = span_at(starts, units)
+        beat[own] = (group + (units - starts[group]) / groups[group]).round(9)
+        length[own] *= groups[group] / mean
+        divisions[own] = groups[group].clip(2)
     levels = {
         DOWNBEAT: beat == 0,
-        HALF_BAR: (count % 2 == 0) & (count > 2) & (beat * 2 == count),
+        HALF_BAR: halfway & (beat % 1 == 0),
         BEAT: beat % 1 == 0,
         DIVISION: (beat * divisions).round(6) % 1 == 0,
     }
-    return Places(beat, np.select(list(levels.values()), list(levels), SUBDIVISION))
+    return Places(beat, np.select(list(levels.values()), list(levels), SUBDIVISION), length)
+
+
+def _additive_bars(bars: Bars) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each grouping, which bars have it, and the units in each of its beats."""
+    for grouping in filter(None, set(bars["grouping"].tolist())):
+        yield bars["grouping"] == grouping, np.array(grouping.split("+"), np.int64)
+
+
+def _mean_units_per_beat(bars: Bars) -> np.ndarray:
+    units = units_per_beat(bars["beats"]).astype(float)
+    for rows, groups in _additive_bars(bars):
+        units[rows] = groups.mean()
+    return units

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
 
 import numpy as np
 
 from musicrules.expression.context import Context
+from musicrules.model.score import Detail
 from musicrules.tables.schema import Column, Kind
 
 Computation = Callable[[Context], np.ndarray]
@@ -27,6 +30,29 @@ def nominal(meaning: str, values: str | Sequence[str] = ()) -> Callable[[Computa
     """
     words = values.split() if isinstance(values, str) else values
     return lambda compute: _define(compute, "nominal", meaning, *words)
+
+
+def needs(detail: Detail) -> Callable[[Computation], Computation]:
+    """Make an attribute missing in a score whose source cannot state this, such as a MIDI file."""
+    return _only_where(lambda context: np.array(not context.score.untold & detail))
+
+
+def metrical(compute: Computation) -> Computation:
+    """Make an attribute missing in bars without a metre."""
+    return _only_where(lambda context: context.score.bars["beats"][context.bar] > 0)(compute)
+
+
+def _only_where(known: Computation) -> Callable[[Computation], Computation]:
+    def restrict(compute: Computation) -> Computation:
+        @wraps(compute)
+        def restricted(context: Context) -> np.ndarray:
+            values, is_known = compute(context), known(context)
+            missing: Any = None if values.dtype == object else np.nan
+            return values if is_known.all() else np.where(is_known, values, missing)
+
+        return restricted
+
+    return restrict
 
 
 def _define(compute: Computation, kind: Kind, meaning: str, *values: str) -> Computation:

@@ -7,7 +7,7 @@ and durations of the neighbours, "and some abstractions thereof".
 
 import numpy as np
 
-from musicrules.expression.attributes.definition import nominal, numeric
+from musicrules.expression.attributes.definition import metrical, nominal, numeric
 from musicrules.expression.context import Context
 from musicrules.theory.keys import IN_SCALE
 from musicrules.theory.line import by_sign, first_of, following, named, paired, pairs, previous
@@ -53,11 +53,13 @@ def rest_after(context: Context) -> np.ndarray:
 
 
 @numeric("the note's beat in the bar")
+@metrical
 def beat_in_bar(context: Context) -> np.ndarray:
     return context.beat + 1
 
 
 @numeric("the note's metrical strength (0 or 1 off the beat, 4 on the downbeat)")
+@metrical
 def metr_strength(context: Context) -> np.ndarray:
     return context.strength
 
@@ -157,22 +159,26 @@ def note_value(context: Context) -> np.ndarray:
 
 
 @nominal("the note's place in the bar", "downbeat on-beat off-beat")
+@metrical
 def metr_position(context: Context) -> np.ndarray:
     cases = {"downbeat": context.strength == DOWNBEAT, "on-beat": context.strength >= BEAT}
     return first_of(cases, "off-beat")
 
 
 @nominal("the previous note's place in the metre", _STRENGTHS)
+@metrical
 def abstract_prev_strength(context: Context) -> np.ndarray:
     return by_sign(previous(context.strength) - context.strength, _STRENGTHS)
 
 
 @nominal("the next note's place in the metre", _STRENGTHS)
+@metrical
 def abstract_next_strength(context: Context) -> np.ndarray:
     return by_sign(following(context.strength) - context.strength, _STRENGTHS)
 
 
 @nominal("the note's rhythm", "regular syncopated")
+@metrical
 def syncopation(context: Context) -> np.ndarray:
     """Syncopated if it is held over the next beat, and that is stronger than its own place."""
     to_next_beat = (1 - context.beat % 1) * context.beat_length

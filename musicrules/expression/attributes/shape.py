@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from musicrules.expression.attributes.definition import nominal, numeric
+from musicrules.expression.attributes.definition import metrical, nominal, numeric
 from musicrules.expression.attributes.paper import LENGTHS, abstract_duration_context
 from musicrules.expression.context import Context
 from musicrules.theory.groups import capped, notes_after, notes_before, place_in_group
@@ -136,6 +136,7 @@ def next_notes_per_second(context: Context) -> np.ndarray:
 
 
 @numeric("the gain in metrical strength from the previous note")
+@metrical
 def strength_gain(context: Context) -> np.ndarray:
     return context.strength - previous(context.strength)
 
@@ -146,16 +147,19 @@ def next_strength_gain(context: Context) -> np.ndarray:
 
 
 @numeric("the next note's metrical strength")
+@metrical
 def next_metr_strength(context: Context) -> np.ndarray:
     return following(context.strength)
 
 
 @numeric("the previous note's metrical strength")
+@metrical
 def prev_metr_strength(context: Context) -> np.ndarray:
     return previous(context.strength)
 
 
 @numeric("the share of the beat that has passed")
+@metrical
 def beat_phase(context: Context) -> np.ndarray:
     return context.beat % 1
 

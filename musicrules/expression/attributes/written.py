@@ -1,14 +1,15 @@
 """What the composer wrote on and around the note: slurs, dynamics, articulation and ornaments.
 
-In a score without any slur, or before its first dynamic mark, those attributes are missing.
+In a score without any slur, or before its first dynamic mark, those attributes are missing. So is
+whatever the score's source cannot state.
 """
 
 import numpy as np
 
-from musicrules.expression.attributes.definition import nominal, numeric
+from musicrules.expression.attributes.definition import needs, nominal, numeric
 from musicrules.expression.context import Context
 from musicrules.expression.markings import tempo_drift
-from musicrules.model.score import Mark
+from musicrules.model.score import Detail, Mark
 from musicrules.theory.groups import capped, group_ends, notes_after, place_in_group
 from musicrules.theory.line import by_sign, first_of, following, named, previous
 
@@ -42,6 +43,7 @@ def slur_remaining(context: Context) -> np.ndarray:
 
 
 @nominal("the note's articulation mark", "staccato tenuto fermata none")
+@needs(Detail.MARKS)
 def articulation_mark(context: Context) -> np.ndarray:
     cases = {
         "staccato": context.has(Mark.STACCATO | Mark.STACCATISSIMO),
@@ -57,6 +59,7 @@ def next_articulation_mark(context: Context) -> np.ndarray:
 
 
 @nominal("the note's written link to the next", "rest detached slurred unmarked")
+@needs(Detail.DIRECTIONS)
 def link_next(context: Context) -> np.ndarray:
     """A repeated pitch is detached, even under a slur."""
     cases = {
@@ -90,21 +93,25 @@ def next_dynamic_change(context: Context) -> np.ndarray:
 
 
 @nominal("the written stress (sf, fp or an accent)", "absent present")
+@needs(Detail.DIRECTIONS)
 def stress_mark(context: Context) -> np.ndarray:
     return named(context.dynamics.stressed, ("absent", "present"))
 
 
 @nominal("the hairpin or word over the note", "diminuendo none crescendo")
+@needs(Detail.DIRECTIONS)
 def hairpin(context: Context) -> np.ndarray:
     return by_sign(context.dynamics.swell, ("diminuendo", "none", "crescendo"))
 
 
 @nominal("the written change of tempo", "slower none faster")
+@needs(Detail.DIRECTIONS)
 def tempo_mark(context: Context) -> np.ndarray:
     return by_sign(tempo_drift(context), ("slower", "none", "faster"))
 
 
 @nominal("the note's ornament", "trill grace-note arpeggio none")
+@needs(Detail.MARKS)
 def ornament(context: Context) -> np.ndarray:
     """A turn, a mordent and a tremolo count as a trill."""
     cases = {
@@ -116,6 +123,7 @@ def ornament(context: Context) -> np.ndarray:
 
 
 @nominal("the note's place among grace notes", "after-grace-notes beside-a-graced-note none")
+@needs(Detail.MARKS)
 def grace_position(context: Context) -> np.ndarray:
     graced = context.graces > 0
     return first_of(
@@ -125,6 +133,7 @@ def grace_position(context: Context) -> np.ndarray:
 
 
 @numeric("the number of grace notes before the note")
+@needs(Detail.MARKS)
 def grace_notes(context: Context) -> np.ndarray:
     return context.graces
 

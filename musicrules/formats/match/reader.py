@@ -5,13 +5,14 @@ says two things of one note, a match wins over an insertion or a deletion.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
 import numpy as np
 
 from musicrules.errors import MAX_NOTES, ReadError
 from musicrules.files.text import decode
+from musicrules.formats.drafts import repair_lines
 from musicrules.formats.match.score import DOUBTFUL, Property, ScoreLine, build_score, spell
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.performance import PEDAL, PERFORMED_NOTE, SOFT, SUSTAIN, Performance
@@ -66,6 +67,7 @@ class _Lines:
     unscored: dict[_Played, str | None] = field(default_factory=dict)
     pedals: list[tuple[int, np.ndarray]] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
+    doubles: int = 0
 
 
 def read_match(data: bytes, name: str) -> Alignment:
@@ -88,6 +90,9 @@ def read_match(data: bytes, name: str) -> Alignment:
     }
     stated = [Property(kind, value, -(2**31), -np.inf) for kind, value in lines.info.items()]
     score, score_lines = build_score(name, list(lines.scored), stated + lines.properties, metadata)
+    score = replace(
+        score, repairs=repair_lines({"left out notes that are listed twice": lines.doubles})
+    )
     matched = [note for note in lines.scored.values() if note]
     played = sorted(dict.fromkeys(matched + list(lines.unscored)), key=itemgetter(2, 1))
     links = _links(lines, score_lines, played)
@@ -151,8 +156,10 @@ def _add_score_note(note: ScoreLine, partner: str, lines: _Lines) -> None:
     if note.step not in "rR":
         spell(note.step, note.accidental, note.octave)
         if not lines.scored.get(note):
+            lines.doubles += note in lines.scored
             lines.scored[note] = played
             return
+        lines.doubles += 1
     if played:
         lines.unscored.setdefault(played, None)
 
