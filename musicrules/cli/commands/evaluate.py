@@ -45,5 +45,6 @@ def evaluate(
         legend = ["tp, fp, neither: the covered rows that count for, against and neither."]
         legend += [f"{name}. {words}" for name, words in counts.attrs["definitions"].items()]
         remarks = loaded.remarks(loaded if every else loaded.findings())
+        remarks += [] if every else filter(None, [loaded.outcome()])
         for line in remarks if output else ["", *legend, *remarks]:
             print(line, file=sys.stderr)
