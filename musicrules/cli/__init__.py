@@ -40,14 +40,15 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _run(arguments: list[str] | None) -> None:
-    from musicrules.cli.app import app  # here, since memory may not even suffice for this
+    from musicrules.cli.app import app_for  # here, since memory may not even suffice for this
 
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
+    given = sys.argv[1:] if arguments is None else arguments
     with warnings.catch_warnings():
         warnings.simplefilter("always", MusicRulesWarning)
         warnings.showwarning = _show_note
-        app(arguments, prog_name="musicrules")
+        app_for(given)(arguments, prog_name="musicrules")
 
 
 def _house_matplotlib() -> None:

@@ -1,7 +1,8 @@
 """The Typer application that the commands join."""
 
-from collections.abc import Callable, Iterable
-from inspect import Parameter, Signature, signature
+from collections.abc import Callable, Collection, Iterable
+from copy import copy
+from inspect import Parameter, Signature, getdoc, signature
 from itertools import chain
 from typing import Annotated, Any, get_args
 
@@ -37,6 +38,23 @@ def command(*groups: Iterable[Parameter]) -> Callable[[Any], Any]:
         return app.command()(function)
 
     return add
+
+
+def app_for(arguments: Collection[str]) -> typer.Typer:
+    """Give the application with options only for the commands that these arguments name.
+
+    Typer builds every command's options at each start, which takes a quarter of ``--help``'s time.
+    """
+    trimmed = copy(app)
+    trimmed.registered_commands = []
+    for entry in app.registered_commands:
+        assert entry.callback
+        name = entry.name or entry.callback.__name__.replace("_", "-")
+        if name in arguments:
+            trimmed.registered_commands.append(entry)
+        else:
+            trimmed.command(name, help=getdoc(entry.callback))(lambda: None)
+    return trimmed
 
 
 def keyword(name: str, annotation: Any, default: Any) -> Parameter:

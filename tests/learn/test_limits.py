@@ -1,6 +1,5 @@
 """A printed threshold, typed again, covers the same rows; and no condition is idle."""
 
-import io
 import re
 
 import numpy as np
@@ -44,8 +43,8 @@ def test_a_limit_typed_again_covers_the_same_rows(table, op, data):
     op, number = typed_again(rule)
     assert COMPARISONS[op](table["x"], number).tolist() == meant
     assert Rule("a", (Condition("x", op, number),)).covers(table).tolist() == meant
-    saved = pd.read_csv(io.StringIO(table.to_csv()), float_precision="round_trip")
-    assert COMPARISONS[op](saved["x"], number).tolist() == meant
+    as_saved = [float(text) for text in table.to_csv(index=False).split()[1:]]
+    assert [COMPARISONS[op](value, number) for value in as_saved] == meant
 
 
 @given(columns())

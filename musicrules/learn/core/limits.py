@@ -47,9 +47,13 @@ def _rounded(number: float, digits: int) -> float:
 
 
 def _gap(levels: np.ndarray, limit: float) -> np.ndarray | None:
-    """Give the last value that is at most the limit, and the next one."""
+    """Give the last value that is at most the limit, and the next one or some room above."""
     place = np.count_nonzero(levels <= limit)
-    return levels[place - 1 : place + 1] if 0 < place < len(levels) else None
+    if 0 < place < len(levels):
+        return levels[place - 1 : place + 1]
+    if place and abs(last := levels[-1]) < np.finfo(levels.dtype).max / 2:
+        return np.array([last, last + abs(last) / 4 + 1], levels.dtype)
+    return None
 
 
 def _first_within(gap: np.ndarray, numbers: list[float], otherwise: float) -> float:
