@@ -12,11 +12,11 @@ from musicrules.learn.learners.plcg.settings import TreeLearner
 from musicrules.learn.problem.attributes import find_columns
 from musicrules.learn.problem.options import Names
 from musicrules.learn.problem.posing import Problem
-from musicrules.learn.problem.scoring import count_table
+from musicrules.learn.problem.scoring import count_table, full_counts
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.runs.rules import repeating
 from musicrules.learn.trust.pipeline import learn_folds
-from musicrules.learn.trust.validation import Fold, held_out_figures, held_out_mask
+from musicrules.learn.trust.validation import Fold, covered_by_any, held_out_figures, held_out_mask
 
 
 def compare(
@@ -64,6 +64,7 @@ def trace_curve(
             rules = (tree.rules(min_precision=precision) for tree in others)
             records.append(
                 {"class": name, "min_precision": precision, "rules": len(nodes)}
+                | full_counts(covered_by_any(task.data, [whole.nodes[n] for n in nodes]), task)
                 | whole.counts(nodes).figures()
                 | (held_out_figures(task, [*map(Fold, tests, rules)]) if tests else {})
             )
