@@ -8,6 +8,7 @@ from math import nan
 from musicrules.formats.drafts import MarkingDraft, PartDraft, Place, Time
 from musicrules.formats.kern.spines import Track
 from musicrules.formats.kern.staves import Staff
+from musicrules.formats.kern.tokens import MOST_SIGNS
 from musicrules.formats.words import jump_sign
 from musicrules.model.score import Sign
 
@@ -102,17 +103,18 @@ class Directions:
         A hairpin that never ends stands for the word "cresc." or "dim.".
         """
         part = staff.part
-        for sign in _DYNAMIC_SIGN.findall(text):
+        for sign in _DYNAMIC_SIGN.findall(text)[:MOST_SIGNS]:
             kind = _HAIRPINS.get(sign[0])
             if kind is None:
                 part.markings.append(MarkingDraft("dynamic", sign, place, place, staff.number))
             elif sign in "<>":
                 self._hairpins[track, kind] = part, len(part.markings)
-                part.markings.append(MarkingDraft(kind, "", place, place, staff.number))
+                word = "cresc." if sign == "<" else "dim."
+                part.markings.append(MarkingDraft(kind, word, place, place, staff.number))
             elif opened := self._hairpins.pop((track, kind), None):
                 markings, at = opened[0].markings, opened[1]
                 lasts = len(sign) > 1 or markings[at].start == place
-                markings[at] = markings[at]._replace(end=end if lasts else place)
+                markings[at] = markings[at]._replace(text="", end=end if lasts else place)
 
     def add_pedal(self, staff: Staff, place: Place, *, is_down: bool) -> None:
         """Press or lift the pedal. Pressing it again changes it."""

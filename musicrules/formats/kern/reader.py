@@ -16,7 +16,7 @@ from musicrules.formats.kern.tokens import QUARTER, Note, Token
 from musicrules.formats.words import marking_kind
 from musicrules.model.score import Mark, Score
 
-_DYNAMICS, _LYRICS = ("dynam", "dyn"), ("text", "silbe")
+_DYNAMICS, _LYRICS = ("dynam", "dyn"), ("text", "silbe", "lyrics")
 _FERMATA, _SMALL = int(Mark.FERMATA), int(Mark.SMALL)
 _TEMPO = re.compile(r"\*MM(\d{1,4}(?:\.\d{1,9})?)")
 _MOVEMENT_TITLE = re.compile(r"!!!OMD[^:]{0,9}:(.*)")

@@ -56,9 +56,10 @@ class Spines:
         self.repairs: Counter[str] = Counter()
         self._open: list[Track] = []
         self._misfits: list[tuple[int, int, int, str]] = []
+        self._has_tabs = any("\t" in line for line in lines if line[:1] in "*=")
         size = 0
         for number, line in enumerate(lines, first_line):
-            size += line.count("\t") + line.count(" ") + 1 if line[:2] not in ("!!", "") else 0
+            size += bool(line) + line.count("\t") + line.count(" ") * (line[:1] != "!")
             if size > MAX_FIELDS or len(self.tracks) > MAX_SPINES or len(self._open) > MAX_SPINES:
                 limits = f"{MAX_FIELDS:,} tokens in {MAX_SPINES} spines"
                 raise ReadError(name, f"too large: the limit is {limits}", f"line {number}")
@@ -95,7 +96,8 @@ class Spines:
                 null = line[0] if line[0] in "*!" else "."
                 fields = [text.strip() or null for text in fields]
         else:
-            for separator in (r"\t+", r"\t+| {2,}", r"\s+"):
+            # Where there are tabs, a single space is always within a chord.
+            for separator in (r"\t+", r"\t+| {2,}", *[r"\s+"] * (not self._has_tabs)):
                 fields = [text for part in re.split(separator, line) if (text := part.strip())]
                 if len(fields) >= count:
                     break
@@ -113,12 +115,12 @@ class Spines:
             return (fields + [kind] * count)[:count]
         self._misfits.append((number, len(fields), count, kind))
         bar_lines = sum(misfit[3] == BAR_LINE for misfit in self._misfits)
-        is_spaced = kind == DATA and len(fields) == 1 < count and line.count(" ") >= count
+        is_spaced = kind == DATA and not self._has_tabs and line.count(" ") >= count
         if bar_lines > 2 or len(self._misfits) > _MOST_MISFITS:
             first, found, wanted, _ = self._misfits[0]
             cause = f"{found} tab-separated fields for {wanted} spines"
             raise ReadError(self.name, cause, f"line {first}")
-        if is_spaced and not read_token(line).unreadable:
+        if is_spaced and len(fields) == 1 and read_token(line).notes:
             cause = "single spaces part both its spines and its chords; spines need tabs"
             raise ReadError(self.name, cause, f"line {number}")
         self.repairs["evened out lines with the wrong number of fields"] += 1

@@ -12,6 +12,9 @@ from musicrules.model.score import Mark
 QUARTER = 96
 """The unit of time. Common values are whole numbers of it, and the others are fractions."""
 
+MOST_SIGNS = 12
+"""The most ends of slurs, or dynamics, that are read in one field."""
+
 _LONGEST_FIELD = 1000
 _SEMITONES = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}
 _MARKS = {
@@ -115,7 +118,7 @@ def _token(field: str) -> Token:
     return Token(
         duration or 0,
         tuple(note._replace(marks=note.marks | int(shared)) for note in notes),
-        tuple(_BRACKET.findall(field)),
+        tuple(_BRACKET.findall(field)[:MOST_SIGNS]),
         "sfz" if "zz" in field else "sf" * ("z" in field),
         len(texts) - len(notes),
         lacks_value,

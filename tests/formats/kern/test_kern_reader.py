@@ -217,7 +217,7 @@ def test_dynamics_and_hairpins():
         ("diminuendo", "", 2, 2),
         ("words", "dolce", 4, 0),
         ("dynamic", "fp", 4, 0),
-        ("crescendo", "", 5, 0),
+        ("crescendo", "cresc.", 5, 0),
     ]
 
 
@@ -304,7 +304,7 @@ def test_a_flaw_ends_with_its_bar(bar, repair):
         ("4c 4d", r"no \*\*kern"),
         ("**kern *M2/4 *-", "no kern music"),
         ("**kern¦**kern 4c = 4d = 4e = *-", "line 2: 1 tab-separated fields for 2 spines"),
-        ("**kern¦**kern 4C, 4c, 4e *-¦*-", "line 2: single spaces"),
+        ("**kern, **kern 4C, 4c, 4e *-, *-", "line 2: single spaces"),
         (
             "**kern " + "*^" + "".join(" " + "¦".join(["*^"] * 2**n) for n in range(1, 9)),
             "200 spines",
@@ -317,6 +317,10 @@ def test_a_flaw_ends_with_its_bar(bar, repair):
 def test_refusals(short, message):
     with pytest.raises(ReadError, match=message):
         kern(short)
+
+
+def test_a_chord_is_not_cut_to_fill_a_missing_field():
+    assert notes(kern("**kern¦**dynam 4c, 4e *-¦*-")) == [(0, 60), (0, 64)]
 
 
 def test_limits_of_size():
