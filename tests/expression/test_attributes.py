@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from musicrules.expression.registry import (
 from musicrules.expression.table import note_table, score_table
 from musicrules.learn.problem.attributes import choose_attributes
 from musicrules.learn.problem.options import TableOptions
-from musicrules.model.score import Sign
+from musicrules.model.score import Detail, Sign
 from musicrules.tables.schema import Table
 
 ATTRIBUTES = [column.name for column in PAPER_ATTRIBUTES + STRUCTURAL_ATTRIBUTES]
@@ -44,6 +45,33 @@ def test_the_registry_has_the_papers_counts_and_no_name_twice():
 def test_metrical_strength(compose, metre, length, strengths):
     table = score_table(compose(f"C5:{length} " * len(strengths), metre=metre))
     assert table["metr_strength"].tolist() == strengths
+
+
+def test_an_additive_metre_has_a_beat_for_each_group(compose):
+    score = compose("A4:1 B4 C5 D5:3/2 E5:1 D5 C5:1/2 B4 A4 G4 A4", metre=(9, 8))
+    score.bars["grouping"] = "2+2+2+3"
+    table = score_table(score)
+    assert table["beat_in_bar"].round(2).tolist() == [1, 2, 3, 4, 1, 2, 3, 3.5, 4, 4.33, 4.67]
+    assert table["metr_strength"].tolist() == [4, 2, 2, 2, 4, 2, 2, 1, 2, 1, 1]
+    assert set(table["syncopation"]) == {"regular"}
+    assert set(table["time_signature"]) == {"2+2+2+3/8"}
+
+
+def test_free_metre_has_no_strong_beats(compose):
+    score = compose("A4:1/2 B4:1 C5:3/2 D5:1")
+    score.bars["beats"] = 0
+    table = score_table(score)
+    assert table[["beat_in_bar", "metr_strength", "syncopation"]].isna().all(axis=None)
+
+
+def test_what_a_source_cannot_tell_is_missing(compose):
+    score = compose("A4:1!staccato B4 C5 D5")
+    listed = score_table(replace(score, untold=Detail.DIRECTIONS))
+    assert listed[["hairpin", "tempo_mark", "stress_mark", "link_next"]].isna().all(axis=None)
+    assert words(listed, "articulation_mark") == "staccato none none none"
+    played = score_table(replace(score, untold=Detail.ALL))
+    assert played[["articulation_mark", "ornament", "grace_notes"]].isna().all(axis=None)
+    assert words(score_table(score), "hairpin") == "none none none none"
 
 
 NOTE = st.builds(

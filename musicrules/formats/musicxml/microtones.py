@@ -32,9 +32,6 @@ class _Note(NamedTuple):
 
 def settle_microtones(root: Element, parts: Sequence[Sequence[Element]]) -> None:
     """Complete the pitches of these parts, each a list of measures."""
-    signs = root.iter("accidental", "key-step")
-    if not any(sign.tag == "key-step" or sign.text in MICROTONES for sign in signs):
-        return
     in_commas = _counts_commas(root)
     notes = [note for measures in parts for note in _notes(measures, in_commas)]
     # A file that restates what is in force says so on every note, and its bare notes are natural.

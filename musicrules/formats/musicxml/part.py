@@ -250,8 +250,10 @@ class PartReader:
     def _read_note(self, note: Element) -> None:
         children = {child.tag: child for child in note}
         get = children.get
-        staff = 1 if (child := get("staff")) is None else self._line(child.text)
-        voice = 1 if (child := get("voice")) is None else self._line(child.text)
+        text = None if (child := get("staff")) is None else child.text
+        staff = self._lines.get(text) or self._line(text)
+        text = None if (child := get("voice")) is None else child.text
+        voice = self._lines.get(text) or self._line(text)
         onset, duration = self._take_time(note, children)
         pitch, alter = self._pitch(children, staff)
         if duration == _NO_LENGTH:

@@ -4,12 +4,14 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections import defaultdict
 from math import lcm
 
 from lxml import etree
 
 from musicrules.errors import ReadError
 from musicrules.files.archives import unpack
+from musicrules.formats.accidentals import MICROTONES
 from musicrules.formats.drafts import MAX_TICKS_PER_QUARTER, MarkingDraft, PartDraft, assemble
 from musicrules.formats.musicxml.microtones import settle_microtones
 from musicrules.formats.musicxml.part import PartReader
@@ -46,15 +48,20 @@ def read_musicxml(data: bytes, name: str) -> Score:
     if root.tag not in ("score-partwise", "score-timewise"):
         raise ReadError(name, f"not a MusicXML score: its root element is <{root.tag}>")
     etree.strip_elements(root, *_ONLY_PRINTED)
-    units = _units_per_quarter(root, name)
+    found: dict[str, list[Element]] = defaultdict(list)
+    for element in root.iter("divisions", "staves", "accidental", "key-step"):  # in one walk
+        found[element.tag].append(element)
+    units = _units_per_quarter(found["divisions"], name)
     names = {
         entry.get("id"): " ".join((entry.findtext("part-name") or "").split())
         for entry in root.iterfind("part-list/score-part")
     }
-    cues_sound = _cues_sound(root)
     listed = _parts(root)
-    settle_microtones(root, [[measure for _, measure in measures] for _, measures in listed])
-    is_alone = len(listed) == 1 and not _has_several_staves(root)
+    if found["key-step"] or any(sign.text in MICROTONES for sign in found["accidental"]):
+        settle_microtones(root, [[measure for _, measure in measures] for _, measures in listed])
+    is_braced = any((staves.text or "").strip() != "1" for staves in found["staves"])
+    cues_sound = _cues_sound(root, is_keyboard_solo=len(listed) == 1 and is_braced)
+    is_alone = len(listed) == 1 and not is_braced
     parts = []
     for part_id, measures in listed:
         reader = PartReader(names.get(part_id, ""), units, cues_sound=cues_sound, is_alone=is_alone)
@@ -69,20 +76,13 @@ def read_musicxml(data: bytes, name: str) -> Score:
     return assemble(name, parts, units, _metadata(root))
 
 
-def _has_several_staves(root: Element) -> bool:
-    return any((staves.text or "").strip() != "1" for staves in root.iter("staves"))
-
-
-def _cues_sound(root: Element) -> bool:
+def _cues_sound(root: Element, *, is_keyboard_solo: bool) -> bool:
     """By the standard a cue note is silent, but the element is also used for notes in small type.
 
     MuseScore always writes it for them, and a solo keyboard score has nobody to give a cue.
     """
     writers = root.iterfind("identification/encoding/software")
-    if any("musescore" in (writer.text or "").lower() for writer in writers):
-        return True
-    solo = len(root.findall("part-list/score-part")) == 1
-    return solo and _has_several_staves(root)
+    return is_keyboard_solo or any("musescore" in (each.text or "").lower() for each in writers)
 
 
 def _packed_score(data: bytes, name: str) -> bytes:
@@ -109,10 +109,10 @@ def _packed_score(data: bytes, name: str) -> bytes:
         raise ReadError(name, f"the archive cannot be unpacked: {error}") from None
 
 
-def _units_per_quarter(root: Element, name: str) -> int:
+def _units_per_quarter(stated: list[Element], name: str) -> int:
     """A unit that measures the divisions of every part."""
     units = 1
-    for element in root.iter("divisions"):
+    for element in stated:
         try:
             divisions = number(element.text)
         except ValueError as error:
