@@ -1,9 +1,10 @@
 """How far our kern and MEI readers agree with verovio's, file by file.
 
-    python benchmarks/against_verovio.py FOLDER... [--played] [--show 10]
+    python benchmarks/against_verovio.py FOLDER... [--played] [--through-mei] [--show 10]
 
 Notes are compared by onset and pitch, as written: each bar once, tied notes apart. Grace notes have
 no agreed onset, so they are compared by pitch alone. --played takes the repeats, without them.
+--through-mei compares our readings of each file and of the MEI that verovio makes of it.
 """
 
 import argparse
@@ -13,12 +14,13 @@ from pathlib import Path
 import verovio
 from lxml import etree
 
-from musicrules.formats.sources import read_score
+from musicrules.formats.sources import Blob, read_score
 from musicrules.model.repeats import notated_route
 from musicrules.model.score import Mark, Score
 
 Notes = Counter[tuple[float, int]]
 GRACE_ONSET = -1.0
+_DELAYING = ".//*[@grace or local-name() = 'graceGrp' or local-name() = 'arpeg']"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 
@@ -28,20 +30,38 @@ def verovio_notes(path: Path, *, played: bool) -> Notes:
     toolkit.setOptions({"breaks": "none", "mdivAll": True, "expandNever": True})
     toolkit.loadFile(str(path))
     root = etree.fromstring(toolkit.getMEI().encode())
+    # Its MIDI values leave out the transposition that its MIDI files have.
+    staves = root.iterfind("{*}music//{*}staffDef[@trans.semi]")
+    shifts = {staff.get("n"): int(staff.get("trans.semi")) for staff in staves}
+    shift_of = {
+        note.get(_ID): shifts.get(staff.get("n"), 0)
+        for staff in root.iter("{*}staff")
+        for note in staff.iter("{*}note")
+    }
+
+    def pitch_of(note: str) -> int:
+        return toolkit.getMIDIValuesForElement(note).get("pitch", 0) + shift_of.get(note, 0)
+
     notes: Notes = Counter()
     # Playback delays what follows a grace note or lies in a rolled chord, so both are taken out.
-    for element in root.xpath("//*[@grace or local-name() = 'graceGrp' or local-name() = 'arpeg']"):
+    for element in root.find("{*}music").xpath(_DELAYING):
         for note in () if played else element.iter("{*}note"):
-            notes[GRACE_ONSET, toolkit.getMIDIValuesForElement(note.get(_ID)).get("pitch", 0)] += 1
+            notes[GRACE_ONSET, pitch_of(note.get(_ID))] += 1
         element.getparent().remove(element)
     toolkit.setOptions({"expandNever": not played, "expandAlways": played})
     toolkit.setInputFrom("mei")
     toolkit.loadData(etree.tostring(root, encoding="unicode"))
     for event in toolkit.renderToTimemap():
         for note in event.get("on", ()):
-            pitch = toolkit.getMIDIValuesForElement(note).get("pitch", 0)
-            notes[round(event["qstamp"], 3), pitch] += 1
+            notes[round(event["qstamp"], 3), pitch_of(note)] += 1
     return notes
+
+
+def through_mei(path: Path) -> Score:
+    toolkit = verovio.toolkit()
+    toolkit.setOptions({"breaks": "none", "mdivAll": True, "expandNever": True})
+    toolkit.loadFile(str(path))
+    return read_score(Blob(f"{path.stem}.mei", toolkit.getMEI().encode()))
 
 
 def our_notes(score: Score, *, played: bool) -> Notes:
@@ -67,6 +87,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="or single files")
     parser.add_argument("--played", action="store_true")
+    parser.add_argument("--through-mei", action="store_true")
     parser.add_argument("--show", type=int, default=0, help="differing notes to list for a file")
     options = parser.parse_args()
     verovio.enableLog(verovio.LOG_OFF)
@@ -74,7 +95,10 @@ def main() -> None:
     scores = []
     for path in (path for path in found if path.suffix in (".krn", ".mei")):
         ours = our_notes(read_score(path), played=options.played)
-        theirs = verovio_notes(path, played=options.played)
+        if options.through_mei:
+            theirs = our_notes(through_mei(path), played=options.played)
+        else:
+            theirs = verovio_notes(path, played=options.played)
         scores.append(f_score(ours, theirs))
         if ours != theirs:
             print(

@@ -63,7 +63,7 @@ FORMATS = (
         "musicxml.reader:read_musicxml",
         joinable=True,
     ),
-    Format("MEI", (".mei",), "notation", "mei:read_mei", joinable=True),
+    Format("MEI", (".mei",), "notation", "mei.reader:read_mei", joinable=True),
     Format(
         "kern",
         (".krn", ".kern"),

@@ -1,7 +1,7 @@
 """music21's streams as scores."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from math import nan
@@ -39,7 +39,7 @@ _SPANS = {"Slur": "slur", "Crescendo": "crescendo", "Diminuendo": "diminuendo"}
 
 
 @contextmanager
-def music21_faults(name: str) -> Iterator[None]:
+def _music21_faults(name: str) -> Iterator[None]:
     """Report whatever music21 raises on bad input as a ``ReadError``, and hush its warnings."""
     try:
         with warnings.catch_warnings():
@@ -59,14 +59,14 @@ def stream_to_score(source: Any, name: str | None = None) -> Score:
             cause = f"this Opus holds {len(source.scores)} pieces; give one of its .scores"
             raise ReadError(name or "music21 stream", cause)
         source = source.scores[0]
-    metadata = stream_metadata(source)
+    metadata = _metadata(source)
     name = name or metadata.get("title") or "music21 stream"
-    with music21_faults(name):
-        parts = stream_drafts(source)
+    with _music21_faults(name):
+        parts = _drafts(source)
     return assemble(name, parts, 1, metadata)
 
 
-def stream_metadata(source: Any) -> dict[str, str]:
+def _metadata(source: Any) -> dict[str, str]:
     found = source.metadata
     if found is None:
         return {}
@@ -75,8 +75,8 @@ def stream_metadata(source: Any) -> dict[str, str]:
     return {key: str(value) for key, value in fields.items() if value}
 
 
-def stream_drafts(source: Any, braced: Sequence[Sequence[Any]] = ()) -> list[PartDraft]:
-    """Read each instrument as one part. ``braced`` lists groups of staves that the stream lacks."""
+def _drafts(source: Any) -> list[PartDraft]:
+    """Read each instrument as one part."""
     if any(player.transposition for player in source.recurse().getElementsByClass("Instrument")):
         source = source.toSoundingPitch()
     staves = list(source.getElementsByClass("Part")) or [source]
@@ -85,7 +85,7 @@ def stream_drafts(source: Any, braced: Sequence[Sequence[Any]] = ()) -> list[Par
         for group in source.getElementsByClass("StaffGroup")
         if all(isinstance(staff, stream.PartStaff) for staff in group)
     ]
-    braces = {id(staff): id(group) for group in (*groups, *braced) for staff in group}
+    braces = {id(staff): id(group) for group in groups for staff in group}
     readers: dict[int, _PartReader] = {}
     for staff in staves:
         reader = readers.setdefault(braces.get(id(staff), id(staff)), _PartReader(staff))

@@ -1,15 +1,14 @@
-"""music21 streams, MEI and quantised MIDI as scores."""
+"""music21 streams and quantised MIDI as scores."""
 
 from collections import Counter
 
 import mido
 import numpy as np
 import pytest
-import verovio
 from music21 import converter, corpus, instrument, note, stream
 
 from musicrules.errors import ReadError
-from musicrules.formats.sources import Blob, read_score
+from musicrules.formats.sources import read_score
 from musicrules.model.score import Mark
 from musicrules.model.unfolding import as_played
 
@@ -32,42 +31,6 @@ def test_music21_and_our_reader_agree(work):
     )
     slurs = [np.sum(score.markings["kind"] == "slur") for score in (ours, theirs)]
     assert slurs[0] == slurs[1]
-
-
-@pytest.mark.parametrize("work", WORKS[1:])
-def test_mei_from_verovio_keeps_notes_endings_and_jumps(work):
-    path, toolkit = corpus.getWork(work), verovio.toolkit()
-    toolkit.loadFile(str(path))
-    score = read_score(Blob("a.mei", toolkit.getMEI().encode()))
-    original = read_score(path)
-    assert Counter(events(score)) == Counter(events(original))
-    signatures = ["beats", "beat_unit", "fifths"]
-    assert score.bars[signatures].tolist() == original.bars[signatures].tolist()
-    assert set(score.notes[["part", "staff"]].tolist()) == {(1, 1), (1, 2)}
-
-
-def test_mei_with_an_octave_sign_a_tuplet_rest_and_a_fermata(capfd):
-    content = """<mei xmlns="http://www.music-encoding.org/ns/mei"><music><body><mdiv><score>
-      <scoreDef keysig="2f"><meterSig sym="common"/><staffGrp><staffDef n="1"/></staffGrp>
-      </scoreDef><section><measure n="1"><staff n="1"><layer n="1">
-        <tuplet num="3" numbase="2"><note xml:id="a" pname="c" oct="5" oct.ges="6" dur="4"/>
-        <note pname="d" oct="5" dur="4"/><rest dur="4"/></tuplet>
-        <chord xml:id="c" dur="4"><note xml:id="e" pname="f" oct="4"/></chord>
-        <rest xml:id="r" dur="4"/></layer></staff>
-      <slur startid="#a"/><trill startid="#c"/><fermata startid="#r"/>
-      </measure></section></score></mdiv></body></music></mei>"""
-    score = read_score(Blob("a.mei", content.encode()))
-    assert events(score) == [(0, 2 / 3, 84), (2 / 3, 2 / 3, 74), (2, 1, 65)]
-    assert score.bars[["beats", "beat_unit", "fifths"]].tolist() == [(4, 4, -2)]
-    assert score.has(Mark.TRILL).tolist() == [False, False, True]
-    assert score.markings["kind"].tolist() == ["fermata"]
-    assert not capfd.readouterr().err
-
-
-@pytest.mark.parametrize("content", [b"<html/>", b"<mei><music/></mei>", b"<mei"])
-def test_bad_mei_is_refused(content):
-    with pytest.raises(ReadError, match=r"a\.mei"):
-        read_score(Blob("a.mei", content))
 
 
 def test_a_flat_stream_is_barred_and_left_unchanged():
