@@ -4,6 +4,8 @@ import html
 import re
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from musicrules.errors import ReadError
 from musicrules.formats.drafts import REST, MarkingDraft, Place, Time, assemble
 from musicrules.formats.kern import signatures
@@ -91,7 +93,10 @@ class _Reader:
         numbers = self._form.bar_numbers()
         for part in self.parts:
             part.numbers = numbers
-        return self._form.ordered(assemble(name, self.parts, QUARTER, metadata))
+        score = assemble(name, self.parts, QUARTER, metadata)
+        notes = score.notes  # in the order written, and kern writes its last part first
+        notes = notes[np.lexsort((-notes["part"], notes["bar"], notes["onset_tick"]))]
+        return self._form.ordered(replace(score, notes=notes))
 
     def _voice(self, track: Track, layer: int) -> int:
         """Number the first layer of each staff from the top down, then the others as they come."""

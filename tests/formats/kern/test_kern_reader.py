@@ -96,6 +96,10 @@ def test_grace_notes_take_the_onset_of_their_main_note():
     assert notes(score) == [(0, 48), (0, 60), (1, 62), (1, 64), (1, 65), (2, 50), (2, 67), (2, 69)]
 
 
+def test_notes_of_one_onset_keep_the_order_of_their_line():
+    assert kern("**kern¦**kern 4E, 4C¦4c *-¦*-").notes["pitch"].tolist() == [52, 48, 60]
+
+
 def test_pitches_are_as_they_sound():
     assert notes(kern("**kern *ITrd1c2 *k[f#] 4f *8va 4ccc *X8va *-")) == [(0, 65), (1, 84)]
 
