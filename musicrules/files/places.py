@@ -10,7 +10,6 @@ is too short to give the name back, but enough to pick the folder from a listing
 found if both have moved together, and also if only the table has.
 """
 
-import hashlib
 import os
 import re
 import unicodedata
@@ -141,6 +140,8 @@ def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
 
 def _mark(name: str) -> str:
     readable = unicodedata.normalize("NFC", name).encode(errors="replace")
+    import hashlib  # loading OpenSSL would slow every command's start
+
     return hashlib.sha256(readable).hexdigest()[:4]
 
 

@@ -9,11 +9,14 @@ import pandas as pd
 from musicrules.errors import some
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core.conditions import as_text
+from musicrules.learn.core.dataset import as_numbers, holds_numbers
+from musicrules.learn.core.limits import short_mean
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.problem.scoring import class_definitions, counting_tasks
 from musicrules.learn.problem.targets import Targets
 from musicrules.tables.schema import Table
 
+_LONGEST_LIMIT = 12  # characters
 _TITLES = {"notes": "Rules of expression", "tunes": "What sets these tunes apart"}
 
 
@@ -57,7 +60,8 @@ class Subject:
         self.remarks = rules.remarks(shown)
         self.definitions = class_definitions(rules, table, targets.column, counter_examples)
         known = {name: column.meaning for name, column in kind.describe(frame).items()}
-        self.rules = replace(shown, meanings=known | dict(rules.meanings))
+        limits = {name: _readable(frame.get(name), at) for name, at in rules.thresholds.items()}
+        self.rules = replace(shown, meanings=known | dict(rules.meanings), thresholds=limits)
         self.tasks = counting_tasks(frame, targets)
         self.covered = shown.covers(frame)
         self.labels: pd.Series | None = None
@@ -67,6 +71,13 @@ class Subject:
         learned_here = table_file and len(frame) == rules.settings.get("rows")
         argument = repr(PurePath(str(table_file)).name) if learned_here else "table"
         self.recipe = _recipe(rules, argument, self.labels)
+
+
+def _readable(column: pd.Series | None, limit: float) -> float:
+    """Round an H/L limit that was stored with all its digits, keeping this table's rows."""
+    if column is None or not holds_numbers(column) or len(str(limit)) <= _LONGEST_LIMIT:
+        return limit
+    return short_mean(as_numbers(column), limit)
 
 
 def _described(given: PathLike | None, otherwise: str) -> str:

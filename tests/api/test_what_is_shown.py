@@ -127,6 +127,12 @@ def test_rules_without_verdicts_are_all_shown():
     assert "p-values but no verdicts" in str(rules)
 
 
+def test_a_report_rounds_a_stored_mean(tmp_path):
+    table = pd.DataFrame({"notes": [90, 200, 110], "label": ["song", "reel", "song"]})
+    rules = replace(typed("notes", "H", "reel"), thresholds={"notes": 400 / 3})
+    assert "high (above 133.3)" in page(rules, table, tmp_path)
+
+
 def test_a_mistyped_value_is_refused(notes):
     with pytest.raises(MusicRulesError, match="no such value; did you mean 'down'"):
         musicrules.evaluate(typed("dir_prev", "donw"), notes)

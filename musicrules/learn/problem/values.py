@@ -32,9 +32,10 @@ def check_values(rules: RuleSet, table: Table) -> None:
             fixed = (HIGH, LOW)
         elif holds_numbers(frame[name]):
             continue
-        present = [as_text(value) for value in frame[name].dropna().unique()]
-        value = as_text(test.value)
-        if loosely(value) in map(loosely, [*fixed, *present]):
+        if loosely(value := as_text(test.value)) in map(loosely, fixed):
+            continue
+        present = [as_text(cell) for cell in frame[name].dropna().unique()]
+        if loosely(value) in map(loosely, present):
             continue
         if fixed:
             raise MusicRulesError(f"{test}: no such value; {_suggestion(test, fixed)}")
