@@ -23,6 +23,7 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)  # a last collection of pandas's objects would take 0.1 s
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every title
+    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")  # it logs whole tracebacks
     _house_matplotlib()
     try:
         try:

@@ -160,7 +160,8 @@ def test_a_file_that_no_memory_would_hold_fails_alone(tabulate):
 
 def limited(limit, size, *arguments):
     command = [sys.executable, "-m", "musicrules", *map(str, arguments)]
-    script = f'ulimit {limit} {size} && exec "$@"'
+    # Under a limit on files' size, Python would leave its compiled modules cut short.
+    script = f'ulimit {limit} {size} && PYTHONDONTWRITEBYTECODE=1 exec "$@"'
     return subprocess.run(["bash", "-c", script, "-", *command], capture_output=True, text=True)
 
 
