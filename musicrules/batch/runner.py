@@ -4,11 +4,12 @@ Files go to the work in chunks. If a chunk fails, hangs or kills its worker, its
 one by one, so that a bad file costs only itself.
 """
 
+import logging
 import time
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -180,7 +181,11 @@ def _cluster(address: str) -> Iterator[_Pool]:
         client = distributed.Client(address, timeout=_CONNECT_SEC, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MusicRulesError(f"no Dask scheduler answers at {address} ({error})") from None
-    with client:
+    with ExitStack() as ending:
+        log = logging.getLogger("distributed.client")
+        ending.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)  # it would add tracebacks to the error below
+        ending.enter_context(client)
         try:
             client.wait_for_workers(1, timeout=_FIRST_WORKER_SEC)
             executor = client.get_executor(pure=False)

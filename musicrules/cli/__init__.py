@@ -13,7 +13,7 @@ from importlib import import_module
 from musicrules.cli import commands
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.files.caches import private_cache
-from musicrules.shortage import NO_MEMORY, fit_memory_limit, raise_if_shortage
+from musicrules.shortage import NO_MEMORY, ShortageError, fit_memory_limit, raise_if_shortage
 
 NOTHING_DONE = 2
 
@@ -23,7 +23,6 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)  # a last collection of pandas's objects would take 0.1 s
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every title
-    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")  # it logs whole tracebacks
     _house_matplotlib()
     try:
         try:
@@ -32,6 +31,9 @@ def main(arguments: list[str] | None = None) -> None:
         except Exception as error:
             raise_if_shortage(error)
             raise
+    except ShortageError as error:
+        sys.unraisablehook = lambda _: None  # half-written files fail again as they are closed
+        _fail(str(error))
     except MusicRulesError as error:
         _fail(str(error))
     except MemoryError:

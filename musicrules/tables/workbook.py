@@ -1,6 +1,8 @@
 """Excel workbooks. The first visible sheet with a table is read; formulas give their values."""
 
+import errno
 import math
+import os
 import sys
 import warnings
 import zipfile
@@ -12,6 +14,7 @@ from typing import Any
 
 import openpyxl
 import pyarrow as pa
+from lxml import etree
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.worksheet._reader import WorkSheetParser
@@ -109,6 +112,15 @@ def write(parts: Iterable[pa.Table], file: Path, name: str) -> None:
     if table.num_rows >= MAX_ROWS or table.num_columns > MAX_COLUMNS:
         size = f"{table.num_rows:,} rows of {table.num_columns:,} columns"
         raise MusicRulesError(f"{name}: {size} do not fit in a workbook; use CSV or Parquet")
+    try:
+        _save(table, file)
+    except etree.SerialisationError as error:
+        # openpyxl writes a temporary file through lxml, which says IO_ENOSPC for a full disk.
+        number = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+        raise OSError(number, os.strerror(number)) from None
+
+
+def _save(table: pa.Table, file: Path) -> None:
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("table")
     sheet.freeze_panes = "A2"
@@ -116,6 +128,12 @@ def write(parts: Iterable[pa.Table], file: Path, name: str) -> None:
     for batch in table.to_batches(max_chunksize=4096):
         for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
             sheet.append([_cell(sheet, value) for value in row])
+    sheet.close()
+    # lxml overlooks a failure of its last write.
+    with Path(sheet._writer.out).open("rb") as written:
+        written.seek(max(written.seek(0, os.SEEK_END) - 32, 0))
+        if b"</worksheet>" not in written.read():
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     book.save(file)
 
 

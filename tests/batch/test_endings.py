@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import zipfile
 from importlib import import_module
 
 import pandas as pd
@@ -174,12 +175,24 @@ def test_lack_of_memory_is_one_line(megabytes, tmp_path, put):
     assert "not enough memory" in run.stderr
 
 
-@pytest.mark.parametrize("name", ["notes.csv", "notes.xlsx", "clean"])
-def test_a_failed_write_is_one_line_that_names_the_file(name, tmp_path, put, midi):
+@pytest.mark.parametrize(
+    ("name", "kilobytes"), [("notes.csv", 8), ("notes.xlsx", 1000), ("clean", 8)]
+)
+def test_a_failed_write_is_one_line_that_names_the_file(name, kilobytes, tmp_path, put, midi):
     for stem in "ab":
         put(tmp_path / "in" / f"{stem}.mid", midi([60, 62] * 2000))
     command = "convert" if name == "clean" else "notes"
-    run = limited("-f", 8, command, tmp_path / "in", "-o", tmp_path / name)
+    run = limited("-f", kilobytes, command, tmp_path / "in", "-o", tmp_path / name)
     assert (run.returncode, len(run.stderr.splitlines())) == (2, 1), run.stderr
     assert name in run.stderr
     assert os.strerror(errno.EFBIG) in run.stderr
+
+
+def test_a_workbook_that_lacks_room_for_its_last_bytes_is_not_kept(tmp_path, put, midi, cli):
+    tune, book = put(tmp_path / "a.mid", midi([60, 62] * 200)), tmp_path / "notes.xlsx"
+    cli("notes", tune, "-o", book)
+    earlier = book.read_bytes()
+    with zipfile.ZipFile(book) as archive:
+        size = archive.getinfo("xl/worksheets/sheet1.xml").file_size
+    run = limited("-f", (size - 1) // 1024, "notes", tune, "-o", book)
+    assert (run.returncode, book.read_bytes() == earlier) == (2, True)
