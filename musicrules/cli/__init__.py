@@ -12,7 +12,6 @@ from importlib import import_module
 
 from musicrules.cli import commands
 from musicrules.errors import MusicRulesError, MusicRulesWarning
-from musicrules.files.caches import private_cache
 from musicrules.shortage import NO_MEMORY, ShortageError, fit_memory_limit, raise_if_shortage
 
 NOTHING_DONE = 2
@@ -21,6 +20,7 @@ NOTHING_DONE = 2
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit. A user's error is one line, never a traceback."""
     atexit.register(gc.freeze)  # a last collection of pandas's objects would take 0.1 s
+    gc.set_threshold(50_000)  # by default, loading the libraries alone collects hundreds of times
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every title
     _house_matplotlib()
@@ -57,8 +57,11 @@ def _run(arguments: list[str] | None) -> None:
 def _house_matplotlib() -> None:
     """Without a home to write to, matplotlib complains and lists all fonts anew in every run."""
     homeless = not os.access(os.path.expanduser("~"), os.W_OK)  # noqa: PTH111 (it does not raise)
-    if homeless and "MPLCONFIGDIR" not in os.environ and (folder := private_cache("matplotlib")):
-        os.environ["MPLCONFIGDIR"] = str(folder)
+    if homeless and "MPLCONFIGDIR" not in os.environ:
+        from musicrules.files.caches import private_cache
+
+        if folder := private_cache("matplotlib"):
+            os.environ["MPLCONFIGDIR"] = str(folder)
 
 
 def _show_note(message: object, *_: object, **__: object) -> None:
