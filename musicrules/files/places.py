@@ -96,14 +96,18 @@ class Namesakes:
         wanted = _marks_upwards(path)
         named = self._by_name.get(_name(path), {})
         fits = {other: shared_start(marks, wanted) for other, marks in named.items()}
+        if not named and "#" in _name(path):
+            file, _, key = path.rpartition("#")
+            return (whole := self.meant_by(file)) and f"{whole}#{key}"
         best = [other for other, fit in fits.items() if fit == max(fits.values())]
         return best[0] if len(best) == 1 else None
 
 
 def is_there(path: str) -> bool:
-    """Tell whether a path names a file that exists, or one within an archive that does."""
+    """Tell whether a path names a file that exists, or a member or ``#piece`` of one."""
     try:
-        return any(place.is_file() for place in (Path(path), *Path(path).parents))
+        places = Path(path), Path(path.rpartition("#")[0]), *Path(path).parents
+        return any(place.is_file() for place in places)
     except (OSError, ValueError):
         return False
 

@@ -44,13 +44,21 @@ def expression_rows(
     return result.with_rows(result.attempt(block, performances))
 
 
+def _score_file(aligned: Aligned) -> str:
+    """The score's path, with ``#key`` if it is one of several pieces or movements in its file."""
+    if aligned.score is None:
+        return ""
+    piece = f"#{aligned.score.tune.key}" if aligned.score.tune else ""
+    return aligned.score.source_file + piece * aligned.alignment.score.name.endswith(piece)
+
+
 def _note_rows(files: PerformanceFiles, aligned: Aligned, settings: ExpressionSettings) -> pa.Table:
     overrides: dict[str, Any] = dict(files.overrides)
-    alignment, score = aligned.alignment, aligned.score
+    alignment = aligned.alignment
     table = note_table(alignment, replace(settings, **overrides), annotations=_annotations(files))
     stated = {
         "source_file": files.source_file,
-        "score_file": score and score.source_file,
+        "score_file": _score_file(aligned),
         "performer": alignment.performance.metadata.get("performer"),
     }
     notes = to_arrow(table).add_column(0, "piece", pa.repeat(files.name, len(table)))

@@ -28,9 +28,11 @@ def write_out(part: PartDraft, similes: list[Simile]) -> None:
     for note in part.notes:
         if note[4] != REST:
             by_bar[note[1]].append(note)
+    starts: list[Time] = [0, *accumulate(part.lengths)]
     steps = 0
     for simile in sorted(similes, key=lambda simile: simile.start):
-        for source, (bar, offset), length in (_bars if simile.bars else _beats)(part, simile):
+        repeated = _bars(part, simile) if simile.bars else _beats(starts, simile)
+        for source, (bar, offset), length in repeated:
             filled = {note[6] for note in by_bar[bar] if 0 <= note[2] - offset < length}
             copies: list[NoteDraft] = [
                 ("", bar, note[2] - source[1] + offset, *note[3:])
@@ -55,9 +57,7 @@ def _bars(part: PartDraft, simile: Simile) -> Iterator[tuple[Place, Place, Time]
         yield (bar - simile.bars, 0), (bar, 0), part.lengths[bar]
 
 
-def _beats(part: PartDraft, simile: Simile) -> Iterator[tuple[Place, Place, Time]]:
-    starts: list[Time] = [0, *accumulate(part.lengths)]
-
+def _beats(starts: list[Time], simile: Simile) -> Iterator[tuple[Place, Place, Time]]:
     def place(time: Time) -> Place:
         bar = bisect_right(starts, time) - 1
         return bar, time - starts[bar]
