@@ -42,11 +42,13 @@ def cases_in(book: str) -> Iterator[Case]:
             tune = extract_melody(tunes[row].read())
         except MusicRulesError:
             continue
-        if len(tune.metres) != 1:
+        if len(tune.metres) != 1 or not tune.metres["beats"][0]:
             continue
         notes, metre = tune.notes, tune.metres.tolist()[0]
-        ends, bar = notes["onset_tick"] + notes["duration_tick"], bar_ticks(*metre[1:], QUARTER)
-        line = NoteList(notes["onset_tick"], ends, notes["pitch"], notes["velocity"])
+        ends, bar = notes["onset_tick"] + notes["duration_tick"], bar_ticks(*metre[1:3], QUARTER)
+        line = NoteList(
+            notes["onset_tick"], ends, notes["pitch"], notes["velocity"], np.arange(len(notes))
+        )
         pickups, evidence, _ = pickup_evidence(line, metre[1], bar, ends[-1])
         for right in np.flatnonzero(pickups == -tune.lead_tick % bar):
             yield Case(book, int(tunes[row].key.partition("-")[0]) % 2 == 1, evidence, right)

@@ -14,10 +14,11 @@ SEQUENCE_NOTE = np.dtype(
     [
         ("onset_tick", np.int64),  # the note-on
         ("offset_tick", np.int64),  # the note-off; the pedal does not move it
-        ("pitch", np.int16),  # MIDI pitch
+        ("pitch", np.int16),  # the key nearest to the pitch that sounds, with any bend
         ("velocity", np.float64),  # on MIDI's scale; fractions carry any higher resolution
         ("channel", np.int16),  # from 0
         ("track", np.int32),  # from 0
+        ("detune", np.float64),  # semitones from ``pitch`` to the exact pitch
     ]
 )
 # Each row of these holds from its ``tick`` on.
@@ -25,16 +26,24 @@ SEQUENCE_NOTE = np.dtype(
 CONTROL = np.dtype([(name, np.int64) for name in ("tick", "controller", "value", "channel")])
 # The length of a quarter note: 0.5 is 120 bpm.
 TEMPO = np.dtype([("tick", np.int64), ("sec_per_quarter", np.float64)])
-# A time signature's numerator and denominator.
-METRE = np.dtype([("tick", np.int64), ("beats", np.int32), ("beat_unit", np.int32)])
-# A key signature, sharps positive and flats negative, and whether the key is minor.
-KEY = np.dtype([("tick", np.int64), ("fifths", np.int8), ("minor", np.bool_)])
+# A time signature, as in ``score.Metre``: 0 beats are free metre, where each row is one bar.
+METRE = np.dtype(
+    [("tick", np.int64), ("beats", np.int32), ("beat_unit", np.int32), ("grouping", object)]
+)
+# A key signature, sharps positive and flats negative, and the mode's name; "" if none is stated.
+KEY = np.dtype([("tick", np.int64), ("fifths", np.int8), ("mode", object)])
+# A track's phrase, from 1; 0 between phrases.
+PHRASE = np.dtype([("tick", np.int64), ("track", np.int32), ("number", np.int32)])
+# A syllable, as "Hal-" if the word goes on.
+LYRIC = np.dtype([("tick", np.int64), ("track", np.int32), ("text", object)])
 
 SequenceNotes = Annotated[np.ndarray, SEQUENCE_NOTE]
 Controls = Annotated[np.ndarray, CONTROL]
 Tempos = Annotated[np.ndarray, TEMPO]
 Metres = Annotated[np.ndarray, METRE]
 Keys = Annotated[np.ndarray, KEY]
+Lyrics = Annotated[np.ndarray, LYRIC]
+Phrases = Annotated[np.ndarray, PHRASE]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +59,20 @@ class MidiSequence:
     keys: Keys = field(default_factory=lambda: np.empty(0, KEY))
     track_names: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
+    lyrics: Lyrics = field(default_factory=lambda: np.empty(0, LYRIC))
+    phrases: Phrases = field(default_factory=lambda: np.empty(0, PHRASE))
+
+    @property
+    def pitched(self) -> SequenceNotes:
+        """The notes without the drums, in the order that ``to_performance`` gives them."""
+        return self.notes[self.notes["channel"] != DRUM_CHANNEL]
 
     def seconds(self, ticks: np.ndarray) -> np.ndarray:
         return ticks_to_seconds(ticks, self.tempos, self.ticks_per_quarter)
 
     def to_performance(self) -> Performance:
         """Take the pitched notes and the pedals in seconds; ``repairs`` counts drum strokes."""
-        pitched = self.notes[self.notes["channel"] != DRUM_CHANNEL]
+        pitched = self.pitched
         notes = np.empty(len(pitched), PERFORMED_NOTE)
         notes["onset_sec"] = self.seconds(pitched["onset_tick"])
         notes["offset_sec"] = self.seconds(pitched["offset_tick"])
@@ -66,7 +82,7 @@ class MidiSequence:
         pedals["time_sec"] = self.seconds(moves["tick"])
         pedals["pedal"], pedals["depth"] = moves["controller"], moves["value"].clip(0, 127)
         drums = len(self.notes) - len(pitched)
-        repairs = (f"left out {drums} drum strokes on channel 10",) if drums else ()
+        repairs = (f"left out drum strokes on channel 10 ({drums})",) if drums else ()
         return Performance(self.name, notes, pedals, repairs=self.repairs + repairs)
 
 

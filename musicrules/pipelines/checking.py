@@ -68,7 +68,8 @@ def check_tunes(
 def _inspect(settings: TuneSettings, source: Source) -> _Read:
     tune = read_tune(source, settings)
     label = tune.metadata.get(settings.label_field or "")
-    return _Read(source.file, label, len(tune.metres) > 0, len(tune.keys) > 0, fingerprint(tune))
+    has_metre = bool(tune.metres["beats"].any())
+    return _Read(source.file, label, has_metre, len(tune.keys) > 0, fingerprint(tune))
 
 
 def _duplicates(tunes: list[_Read], similarity: float) -> Iterator[dict[str, Any]]:

@@ -33,8 +33,10 @@ def tune(pitches, quarters=None, *, metres=(), keys=(), tempos=(), lead=0):
     notes, tick = [], 0
     for pitch, length in zip(pitches, quarters or [1] * len(pitches), strict=True):
         if pitch is not None:
-            notes.append((tick, round(length * Q), pitch, 64))
+            notes.append((tick, round(length * Q), pitch, 64, 0, 0))
         tick += round(length * Q)
+    metres = [(*metre, "")[:4] for metre in metres]
+    keys = [(tick, fifths, "minor" if minor else "major") for tick, fifths, minor in keys]
     tables = [np.array(list(a), b) for a, b in ((metres, METRE), (keys, KEY), (tempos, TEMPO))]
     return Tune("test", Q, np.array(notes, TUNE_NOTE), *tables, lead_tick=round(lead * Q))
 

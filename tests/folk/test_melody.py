@@ -25,12 +25,12 @@ needs_abc2midi = pytest.mark.skipif(not shutil.which("abc2midi"), reason="needs 
 def midi(*tracks, quarter=480, metres=((0, 3, 4),), names=(), channel=0):
     scale = quarter / 480
     rows = [
-        (round(onset * scale), round((onset + length) * scale), pitch, 90, channel, track)
+        (round(onset * scale), round((onset + length) * scale), pitch, 90, channel, track, 0)
         for track, notes in enumerate(tracks)
         for onset, length, pitch in notes
     ]
     notes = np.array(sorted(rows, key=lambda row: (row[0], row[2])), SEQUENCE_NOTE)
-    table = np.array(list(metres), METRE)
+    table = np.array([(*metre, "") for metre in metres], METRE)
     return MidiSequence("t.mid", quarter, notes, metres=table, track_names=names)
 
 
@@ -130,7 +130,7 @@ def test_bar_lines_that_the_file_shows():
     short_bar = extract_melody(midi(WRITTEN, metres=[(0, 1, 4), (480, 3, 4)]))
     silence = extract_melody(midi([(at + 2400, *rest) for at, *rest in WRITTEN]))
     for tune in (short_bar, silence):
-        assert (tune.lead_tick, tune.metres.tolist()) == (960, [(0, 3, 4)])
+        assert (tune.lead_tick, tune.metres.tolist()) == (960, [(0, 3, 4, "")])
 
 
 @pytest.mark.parametrize("pickup_notes", [0, 1, 2])
@@ -158,7 +158,7 @@ def test_one_tune_in_three_formats():
 
 def test_an_irregular_bar_starts_the_count_again():
     tune = extract_melody(read_abc(b"X:1\nM:2/4\nL:1/4\nK:C\nCD|E2F/|GA|B2|]", "t.abc"))
-    assert tune.metres.tolist() == [(0, 2, 4), (2160, 2, 4)]
+    assert tune.metres.tolist() == [(0, 2, 4, ""), (2160, 2, 4, "")]
 
 
 @needs_abc2midi

@@ -66,8 +66,8 @@ def test_controller_88_refines_only_the_next_strike():
 
 def test_pedals_metre_and_key():
     sequence = read_midi(midi("00 ff5804 06031808  00 ff5902 fd01  64 b04025  64 b0437f"), "a")
-    assert sequence.metres.tolist() == [(0, 6, 8)]
-    assert sequence.keys.tolist() == [(0, -3, True)]
+    assert sequence.metres.tolist() == [(0, 6, 8, "")]
+    assert sequence.keys.tolist() == [(0, -3, "minor")]
     assert sequence.to_performance().pedals.tolist() == [(0.5, 64, 37), (1.0, 67, 127)]
 
 
@@ -141,9 +141,16 @@ def test_a_written_performance_reads_back():
 
 
 def test_a_written_tune_starts_its_upbeat_late_in_the_bar():
-    notes = np.array([(0, 480, 60, 64), (480, 480, 62, 64), (960, 960, 64, 64)], TUNE_NOTE)
+    notes = np.array(
+        [(0, 480, 60, 64, 0, 0), (480, 480, 62, 64, 0, 0), (960, 960, 64, 64, 0, 0)], TUNE_NOTE
+    )
     tune = Tune(
-        "a", 480, notes, np.array([(0, 3, 4)], METRE), np.array([(0, 3, True)], KEY), lead_tick=960
+        "a",
+        480,
+        notes,
+        np.array([(0, 3, 4, "")], METRE),
+        np.array([(0, 3, "minor")], KEY),
+        lead_tick=960,
     )
     messages = mido.MidiFile(file=io.BytesIO(tune_bytes(tune))).tracks[0]
     assert (messages[0].numerator, messages[0].denominator, messages[1].key) == (3, 4, "F#m")

@@ -13,12 +13,12 @@ from musicrules.theory.phrases import closes_part
 
 
 def quarters(pitches, **details):
-    notes = [(4 * place, 4, pitch, 80) for place, pitch in enumerate(pitches)]
+    notes = [(4 * place, 4, pitch, 80, 0, 0) for place, pitch in enumerate(pitches)]
     return Tune("tune", 4, np.array(notes, TUNE_NOTE), **details)
 
 
 def test_a_tune_gets_an_upbeat_bar_and_a_bar_cut_short_by_a_new_metre():
-    metres = np.array([(0, 3, 4), (24, 2, 4)], METRE)
+    metres = np.array([(0, 3, 4, ""), (24, 2, 4, "")], METRE)
     score = tune_score(quarters([60] * 7, metres=metres, lead_tick=8))
     assert score.bars[["number", "start_tick", "length_tick", "lead_tick", "beats"]].tolist() == [
         ("0", 0, 4, 8, 3),
@@ -31,7 +31,7 @@ def test_a_tune_gets_an_upbeat_bar_and_a_bar_cut_short_by_a_new_metre():
 
 def test_g_minor_has_b_flat_and_f_sharp(midi):
     pitches = [67, 70, 74, 66, 67]
-    stated = tune_score(quarters(pitches, keys=np.array([(0, -2, True)], KEY)))
+    stated = tune_score(quarters(pitches, keys=np.array([(0, -2, "minor")], KEY)))
     unstated = read_score(Blob("minor.mid", midi(pitches)))
     assert stated.notes["alter"].tolist() == unstated.notes["alter"].tolist() == [0, -1, 0, 1, 0]
 

@@ -42,30 +42,42 @@ def _dagostino(batch: Batch) -> np.ndarray:
     return np.where(spread > 0, ordered_sum / (intervals.count**2 * spread), 0.0)
 
 
-def _is_syncopated(batch: Batch) -> np.ndarray:
-    """Mark the notes that start off the beat and still sound after the next one."""
-    metres: list[tuple[int, ...]] = []
+def _syncopations(batch: Batch) -> np.ndarray:
+    """Count the notes that start off the beat and still sound after the next one."""
+    metres: list[tuple] = []
     in_force = []
     for tune in batch.tunes:
-        (_, *opening), *later = tune.metres.tolist() or [(0, *COMMON_TIME)]
+        (_, *opening), *later = tune.metres.tolist() or [(0, *COMMON_TIME, "")]
         changes_so_far = tune.metres["tick"][1:].searchsorted(tune.notes["onset_tick"], "right")
         in_force.append(len(metres) + changes_so_far)
         metres += [(-tune.lead_tick, *opening), *later]
-    bar_tick, beats, beat_unit = np.array(metres)[np.concatenate(in_force)].T
-    beat = 4 * _GRID / beat_unit * units_per_beat(beats)
+    row = np.concatenate(in_force)
+    bar_tick, beats, beat_unit = np.array([metre[:3] for metre in metres])[row].T
+    unit = 4 * _GRID / beat_unit.clip(1)
+    beat = unit * units_per_beat(beats)
     start, end = (
         np.rint((tick - bar_tick) * float(_GRID) / batch.ticks_per_quarter)
         for tick in (batch.onset_tick, batch.onset_tick + batch.duration_tick)
     )
     last_beat = np.floor(start / beat) * beat
-    return (start > last_beat) & (end > last_beat + beat)
+    for grouping in {metre[3] for metre in metres} - {""}:  # each group is a beat
+        own = np.array([metre[3] == grouping for metre in metres])[row]
+        groups = np.array(grouping.split("+"), int)
+        bars, place = np.divmod(start[own] / unit[own], beats[own])
+        group = groups.cumsum().searchsorted(place, "right")
+        last_beat[own] = (bars * beats[own] + (groups.cumsum() - groups)[group]) * unit[own]
+        beat[own] = groups[group] * unit[own]
+    counts = batch.notes.select((beats > 0) & (start > last_beat) & (end > last_beat + beat)).count
+    has_metre = np.array([bool(own) for own in batch.signatures])
+    return counts if has_metre.all() else np.where(has_metre, counts, np.nan)
 
 
 def _chromatic_spread(batch: Batch) -> np.ndarray:
     minor, tonic = np.divmod(batch.key_correlations.argmax(axis=1), 12)
     for index, tune in enumerate(batch.tunes):
         if len(tune.keys):
-            _, fifths, is_minor = tune.keys[0].item()
+            _, fifths, mode = tune.keys[0].item()
+            is_minor = mode == "minor"  # the other modes count as their signature's major
             minor[index], tonic[index] = is_minor, 7 * fifths + 9 * is_minor
     owner = batch.notes.owner
     degree = _CHROMATIC_DEGREE[minor[owner], (batch.pitch - tonic[owner]) % 12]
@@ -85,8 +97,7 @@ FEATURES = (
             lambda batch: batch.intervals.deviation(batch.interval_size, sample=False)),
     numeric("A_intnorm", "the normality statistic (D'Agostino's D) of the interval sizes",
             _dagostino),
-    numeric("A_syncop", "the number of syncopated notes",
-            lambda batch: batch.notes.select(_is_syncopated(batch)).count),
+    numeric("A_syncop", "the number of syncopated notes", _syncopations),
     numeric("A_silsignum", "the number of rests longer than a sixteenth", _long_rests),
     numeric("A_ioidev", "the spread of the times between onsets (in quarter notes)",
             _spread_between_onsets),

@@ -1,11 +1,12 @@
 """A batch of tunes laid end to end, with the quantities that several feature sets share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from musicrules.folk.features.spans import Spans
+from musicrules.model.score import Metre
 from musicrules.model.sequence import DEFAULT_SEC_PER_QUARTER, ticks_to_seconds
 from musicrules.model.tune import Tune
 from musicrules.theory.keys import key_correlations
@@ -47,18 +48,20 @@ class Batch:
         return np.rint(exact).clip(1, _MAX_UNITS).astype(np.int64)
 
     @cached_property
-    def signatures(self) -> list[list[tuple[int, int]]]:
-        """Each tune's time signatures in order, 4/4 if it has none."""
-        return [[row[1:] for row in tune.metres.tolist()] or [COMMON_TIME] for tune in self.tunes]
+    def signatures(self) -> list[list[Metre]]:
+        """Each tune's time signatures in order: MIDI's 4/4 by default, and none in free metre."""
+        stated = (tune.metres.tolist() or [(0, *COMMON_TIME, "")] for tune in self.tunes)
+        return [[Metre(*row[1:]) for row in rows if row[1]] for rows in stated]
 
-    @cached_property
-    def beats(self) -> np.ndarray:
-        """The numerator of each tune's first time signature."""
-        return np.array([beats for (beats, _), *_ in self.signatures])
+    def of_metre(self, describe: Callable[[Metre], str]) -> np.ndarray:
+        """Describe each tune's first time signature; None in free metre."""
+        return np.array([describe(own[0]) if own else None for own in self.signatures], object)
 
     @cached_property
     def changes_metre(self) -> np.ndarray:
-        return np.array([len(set(signatures)) > 1 for signatures in self.signatures])
+        """Flag the tunes that have two different signatures; None in free metre."""
+        counts = (len({metre[:2] for metre in own}) for own in self.signatures)
+        return np.array([(None, "0", "1")[min(count, 2)] for count in counts], object)
 
     @cached_property
     def key_correlations(self) -> np.ndarray:

@@ -30,8 +30,3 @@ def numeric(name: str, meaning: str, compute: Computation) -> Feature:
 def nominal(name: str, meaning: str, compute: Computation, *values: str) -> Feature:
     """Define a feature of words, with None where it is undefined, and its ``values`` if fixed."""
     return Feature(Column(name, "nominal", "attribute", meaning, values), compute)
-
-
-def flags(holds: np.ndarray) -> np.ndarray:
-    """Turn truth values into the nominal values ``0`` and ``1``."""
-    return named(holds, ("0", "1"))

@@ -7,7 +7,7 @@ all formulas are a reconstruction. Intervals are in semitones, without spelling.
 import numpy as np
 
 from musicrules.folk.features.batch import Batch
-from musicrules.folk.features.definition import Feature, flags, nominal, numeric, shared
+from musicrules.folk.features.definition import Feature, nominal, numeric, shared
 
 _INTERVALS = {
     "minsecond": "minor seconds",
@@ -83,9 +83,9 @@ FEATURES = (
     numeric("J_triplets", "the share of triplet notes",
             lambda batch: batch.notes.mean(~_Lengths(batch).is_plain)),
     nominal("J_meter", "the time signature",
-            lambda batch: np.array([f"{n}/{unit}" for (n, unit), *_ in batch.signatures], object)),
+            lambda batch: batch.of_metre(lambda metre: f"{metre.beats}/{metre.unit}")),
     nominal("J_hasmeterchanges", "the flag for more than one time signature",
-            lambda batch: flags(batch.changes_metre)),
+            lambda batch: batch.changes_metre),
     numeric("J_numpitchclasses", "the number of pitch classes used",
             lambda batch: np.count_nonzero(batch.pitch_class_counts, axis=1)),
 )  # fmt: skip

@@ -4,10 +4,13 @@ Values equal those of jSymbolic 1.2.1, except where that program departs from it
 docs/features.md lists those. Deviations are those of a sample, and ties go to the lowest bin.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from musicrules.folk.features.batch import PITCHES, Batch
-from musicrules.folk.features.definition import Computation, flags, nominal, numeric, shared
+from musicrules.folk.features.definition import Computation, nominal, numeric, shared
+from musicrules.model.score import Metre
 from musicrules.theory.metre import is_compound
 
 _COMMON_PERCENT = 9
@@ -47,6 +50,14 @@ def _mean_between(batch: Batch) -> np.ndarray:
 @shared
 def _spread_between(batch: Batch) -> np.ndarray:
     return batch.intervals.deviation(batch.change(batch.onset_sec), sample=True)
+
+
+def _metre_flag(holds: Callable[[Metre], bool]) -> Computation:
+    return lambda batch: batch.of_metre(lambda metre: "1" if holds(metre) else "0")
+
+
+def _is_compound(metre: Metre) -> bool:
+    return set(metre.grouping.split("+")) == {"3"} if metre.grouping else is_compound(metre.beats)
 
 
 def _dominant_spread(batch: Batch) -> np.ndarray:
@@ -100,13 +111,13 @@ FEATURES = (
     numeric("M_AverageVariabilityOfTimeBetweenAttacksForEachVoice",
             "the spread of the voice's times between onsets", _spread_between),
     nominal("M_CompoundOrSimpleMeter", "the flag for compound metre (6/8, 9/8, 12/8)",
-            lambda batch: flags(is_compound(batch.beats))),
+            _metre_flag(_is_compound)),
     nominal("M_TripleMeter", "the flag for simple triple metre (3/4, 3/8, 3/2)",
-            lambda batch: flags(batch.beats == 3)),
+            _metre_flag(lambda metre: metre.beats == 3)),
     nominal("M_QuintupleMeter", "the flag for quintuple metre (5/4, 5/8)",
-            lambda batch: flags(batch.beats == 5)),
+            _metre_flag(lambda metre: metre.beats == 5)),
     nominal("M_ChangesOfMeter", "the flag for a change of metre",
-            lambda batch: flags(batch.changes_metre)),
+            lambda batch: batch.changes_metre),
     numeric("M_MostCommonPitch", "the height of the commonest pitch",
             lambda batch: _pitches(batch).top / PITCHES),
     numeric("M_MostCommonPitchClass", "the commonest pitch class (counted up from C)",

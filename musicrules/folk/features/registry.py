@@ -38,7 +38,7 @@ def compute_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
     Examples
     --------
     >>> from musicrules.model.tune import TUNE_NOTE
-    >>> notes = [(0, 720, 60, 64), (720, 240, 62, 64), (960, 960, 67, 64)]
+    >>> notes = [(0, 720, 60, 64, 0, 0), (720, 240, 62, 64, 0, 0), (960, 960, 67, 64, 0, 0)]
     >>> values = compute_features([Tune("three notes", 480, np.array(notes, TUNE_NOTE))])
     >>> int(values["M_Range"][0]), values["F_h.contour"][0]
     (7, 'ascending')

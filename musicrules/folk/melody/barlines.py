@@ -5,8 +5,8 @@ import numpy as np
 from musicrules.folk.melody.note_list import NoteList
 from musicrules.theory.metre import bar_ticks, is_compound, units_per_beat
 
-Metre = tuple[int, int, int]
-"""Tick, beats and beat unit."""
+MetreRow = tuple[int, int, int, str]
+"""Tick, beats, beat unit and grouping, as in ``METRE``."""
 
 WEIGHTS: dict[str, float | tuple[float, ...]] = {
     # For each note with a trait: on the bar line, the half bar, a beat, a beat's main division.
@@ -40,20 +40,20 @@ _STABILITY = np.array([1, 0, 0, 0.5, 0.5, 0, 0, 0.5, 0, 0, 0, 0])
 _WEIGHT_ROW = np.hstack(list(WEIGHTS.values()))
 
 
-def without_short_bars(metres: list[Metre], quarter: int, end: int) -> list[Metre]:
+def without_short_bars(metres: list[MetreRow], quarter: int, end: int) -> list[MetreRow]:
     """Drop the signatures that notation programs write for a pickup or a bar split by a repeat.
 
     The first signature that is kept then starts before tick 0 if there was a pickup.
     """
-    if len(metres) < 2:
+    if len(metres) < 2 or not all(metre[1] for metre in metres):
         return metres
-    sizes = [bar_ticks(*metre[1:], quarter) for metre in metres]
-    spans = np.diff([tick for tick, _, _ in metres], append=max(end, metres[-1][0])).tolist()
+    sizes = [bar_ticks(*metre[1:3], quarter) for metre in metres]
+    spans = np.diff([metre[0] for metre in metres], append=max(end, metres[-1][0])).tolist()
     kept, row, pickup = [metres[0]], 1, 0
     if spans[0] == sizes[0] < sizes[1] and spans[1] > sizes[1]:
         kept, row, pickup = [(metres[1][0] - sizes[1], *metres[1][1:])], 2, sizes[0]
     while row < len(metres):
-        full = bar_ticks(*kept[-1][1:], quarter)
+        full = bar_ticks(*kept[-1][1:3], quarter)
         if sizes[row] < full and spans[row] == full and row + 1 < len(metres):
             row += 1  # a short signature that lasts just one full bar
         elif spans[row : row + 2] == sizes[row : row + 2] and sum(sizes[row : row + 2]) == full:
@@ -66,13 +66,13 @@ def without_short_bars(metres: list[Metre], quarter: int, end: int) -> list[Metr
     return kept
 
 
-def find_lead(line: NoteList, metre: Metre, stop: int, quarter: int) -> int:
+def find_lead(line: NoteList, metre: MetreRow, stop: int, quarter: int) -> int:
     """Give the part of a bar that is missing before the first note.
 
     The notes before ``stop`` are heard in ``metre``. A file that shows its bar lines, by
     silence or a short bar at the start, is believed unless the music says far otherwise.
     """
-    origin, beats, beat_unit = metre
+    origin, beats, beat_unit, _ = metre
     bar, first = bar_ticks(beats, beat_unit, quarter), int(line.onsets[0])
     pickups, evidence, accents = pickup_evidence(line, beats, bar, stop)
     odds = evidence @ _WEIGHT_ROW + _ACCENT_WEIGHT * accents

@@ -6,12 +6,16 @@ import numpy as np
 
 
 class NoteList(NamedTuple):
-    """Notes in time order, as columns: times in ticks, pitches and velocities as in MIDI."""
+    """Notes in time order, as columns: times in ticks, pitches and velocities as in MIDI.
+
+    ``rows`` says which note of the file's sequence each one is.
+    """
 
     onsets: np.ndarray
     releases: np.ndarray
     pitches: np.ndarray
     velocities: np.ndarray
+    rows: np.ndarray
 
     @property
     def steps(self) -> np.ndarray:
@@ -22,7 +26,7 @@ class NoteList(NamedTuple):
         return NoteList(*(column[rows] for column in self))
 
     def timed(self, onsets: np.ndarray, releases: np.ndarray) -> "NoteList":
-        return NoteList(onsets, releases, self.pitches, self.velocities)
+        return NoteList(onsets, releases, *self[2:])
 
 
 class Repairs(list[str]):

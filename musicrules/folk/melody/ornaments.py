@@ -79,13 +79,13 @@ def _describe(line: NoteList, quick: float, played: bool) -> _Notes:
 
 def _apply(line: NoteList, folds: list[_Fold]) -> NoteList:
     kept = np.ones(len(line.onsets), bool)
-    releases, pitches = line.releases.copy(), line.pitches.copy()
+    releases, pitches, rows = line.releases.copy(), line.pitches.copy(), line.rows.copy()
     for first, last, main in folds:
         kept[first + 1 : last + 1] = False
-        pitches[first] = line.pitches[main]
+        pitches[first], rows[first] = line.pitches[main], line.rows[main]
         if line.onsets[first + 1] - line.releases[first] < THIRTY_SECOND or main != first:
             releases[first] = line.releases[last]
-    return line._replace(releases=releases, pitches=pitches).take(kept)
+    return line._replace(releases=releases, pitches=pitches, rows=rows).take(kept)
 
 
 def _trills(notes: _Notes) -> Iterator[_Fold]:

@@ -4,19 +4,18 @@ A part is one channel of one MIDI track, or one staff of a score. Parts are numb
 file's order, leaving out drums and those without notes.
 """
 
-import re
-
 import numpy as np
 
 from musicrules.errors import ReadError
 from musicrules.folk.melody.note_list import NoteList, Repairs
+from musicrules.folk.melody.tunefulness import chord_starts, tunefulness
+from musicrules.folk.melody.words import syllables
 from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
 from musicrules.theory.top_line import uncovered
 
-_MELODY_NAME = re.compile(r"\b(melod\w*|tune|lead|vocals?|soprano?)\b", re.IGNORECASE)
-_BACKING_NAME = re.compile(r"\b(chords?|accomp\w*|bass|drone|harmony|descant)\b", re.IGNORECASE)
 _CHANNELS = 16
-_CHORD_SPREAD_QUARTER = 1 / 12  # less than a 32nd, so that quick notes stay apart
+_DOUBT = 1.5  # a part that comes this close to the most tuneful may be the melody too
+_FIRST_STAFF = 2  # a score puts its melody on top, whereas MIDI tracks come in any order
 _LEGATO = 0.5  # a note that overlaps the next by less than this share is slurred, and not held
 _TOP_VOICE_RANGE = 9  # semitones below the line's usual pitch at which accompaniment starts
 # Backing has nearly only full chords, which last a dotted quarter or more on average.
@@ -25,7 +24,9 @@ _LEAST_BENEATH = 0.25  # notes under the top line for each in it; fewer are doub
 _MOVING_TOGETHER = 0.9  # the share of chords that have the same size, in a hymn or in octaves
 
 
-def melody_line(sequence: MidiSequence, track: int | str | None, repairs: Repairs) -> NoteList:
+def melody_line(
+    sequence: MidiSequence, track: int | str | None, repairs: Repairs, *, is_score: bool
+) -> NoteList:
     """Give the melody's notes in the file's ticks, none overlapping."""
     notes = sequence.notes
     drums = notes["channel"] == DRUM_CHANNEL
@@ -36,10 +37,13 @@ def melody_line(sequence: MidiSequence, track: int | str | None, repairs: Repair
         notes = notes[sounding]
     if not len(notes):
         raise no_melody(sequence.name, "it has only drums" if drums.any() else "it has no notes")
-    line = NoteList(notes["onset_tick"], notes["offset_tick"], notes["pitch"], notes["velocity"])
+    rows = sounding.nonzero()[0]
+    line = NoteList(
+        notes["onset_tick"], notes["offset_tick"], notes["pitch"], notes["velocity"], rows
+    )
     keys = notes["track"] * _CHANNELS + notes["channel"]
     if track is not None or (keys != keys[0]).any():
-        line = _choose_part(sequence, line, keys, track, repairs)
+        line = _choose_part(sequence, line, keys, track, is_score, repairs)
     if (line.releases[:-1] <= line.onsets[1:]).all():
         return line
     if track is None and _is_chord_backing(line, sequence.ticks_per_quarter):
@@ -56,6 +60,7 @@ def _choose_part(
     line: NoteList,
     keys: np.ndarray,
     track: int | str | None,
+    is_score: bool,
     repairs: Repairs,
 ) -> NoteList:
     order = np.argsort(keys, kind="stable")
@@ -70,10 +75,22 @@ def _choose_part(
         raise ReadError(sequence.name, cause)
     quarter = sequence.ticks_per_quarter
     bars = len(np.unique(line.onsets // (4 * quarter)))
-    # Being first is worth one point, which settles a close choice.
-    best = max(rows, key=lambda at: _tunefulness(parts[at], names[at], quarter, bars) + (at == 0))
+    merits = {}
+    for at in rows:
+        sung = sum(map(bool, syllables(sequence, parts[at].rows))) / len(parts[at].rows)
+        merits[at] = tunefulness(parts[at], names[at], sung, quarter, bars)
+        merits[at] += _FIRST_STAFF * (is_score and at == 0)
+    # The notes settle a draw, so that the order of the tracks never does.
+    content = {at: [parts[at][column].tolist() for column in (2, 0, 1, 3)] for at in rows}
+    best, *others = sorted(rows, key=lambda at: (merits[at], content[at]), reverse=True)
+    rivals = [
+        labels[at]
+        for at in others
+        if merits[at] > merits[best] - _DOUBT and content[at][:2] != content[best][:2]
+    ]
     if len(parts) > 1:
-        repairs.append(f"took track {labels[best]} of {len(parts)} as the melody")
+        doubt = f", but it is in doubt: it may be track {' or '.join(rivals[:3])}" if rivals else ""
+        repairs.append(f"took track {labels[best]} of {len(parts)} as the melody{doubt}")
     return parts[best]
 
 
@@ -85,38 +102,9 @@ def _named_parts(names: list[str], track: str) -> list[int]:
     return exact or [at for at, name in enumerate(names) if wanted in name.casefold()]
 
 
-def _chord_starts(line: NoteList, quarter: int) -> np.ndarray:
-    """Rows that start a chord or a lone note. A chord's notes may be struck a little apart."""
-    apart = np.diff(line.onsets)
-    overlap = np.minimum(line.releases[:-1], line.releases[1:]) - line.onsets[1:]
-    together = (apart <= quarter * _CHORD_SPREAD_QUARTER) & (overlap > apart)
-    return np.flatnonzero(np.concatenate(([True], ~together)))
-
-
-def _tunefulness(part: NoteList, name: str, quarter: int, bars: int) -> float:
-    """Melodies are present throughout, single, varied, lively and not low, and move by step."""
-    starts = _chord_starts(part, quarter)
-    tops = np.maximum.reduceat(part.pitches, starts)
-    steps = np.abs(np.diff(tops))
-    note_values = np.unique(np.rint(np.diff(part.onsets[starts]) * 4 / quarter))
-    # Each trait's weight, its value, and the value past which more says nothing more.
-    traits = {
-        "bars played": (4, len(np.unique(part.onsets // (4 * quarter))) / bars, 1),
-        "further notes to a chord": (-1.2, len(part.onsets) / len(starts) - 1, 2.5),
-        "distinct pitches": (0.4, len(np.unique(tops)), 7),  # up to a whole scale
-        "liveliness": (0.7, np.log2(len(starts) / bars), 2),  # up to four notes a bar
-        "varied rhythm": (1, len(note_values) > 1, 1),
-        "height": (0.15, tops.mean(), 72),  # a descant above this C gains nothing on the tune
-        "moves by step": (3, ((steps > 0) & (steps <= 2)).sum() / len(starts), 1),
-        "named as melody": (3, bool(_MELODY_NAME.search(name)), 1),
-        "named as backing": (-3, bool(_BACKING_NAME.search(name)), 1),
-    }
-    return sum(weight * min(value, most) for weight, value, most in traits.values())
-
-
 def _is_chord_backing(line: NoteList, quarter: int) -> bool:
     """Tell block chords that move more slowly than a hymn does."""
-    starts = _chord_starts(line, quarter)
+    starts = chord_starts(line, quarter)
     sizes = np.diff(starts, append=len(line.onsets))
     pace = (line.releases.max() - line.onsets[0]) / len(starts) / quarter
     return bool((sizes >= 3).mean() >= _BACKING_CHORDS and pace >= _BACKING_QUARTERS)
@@ -124,7 +112,7 @@ def _is_chord_backing(line: NoteList, quarter: int) -> bool:
 
 def _top_line(line: NoteList, quarter: int, repairs: Repairs) -> NoteList:
     """Keep each chord's top note, unless it enters beneath a note that is being held."""
-    starts = _chord_starts(line, quarter)
+    starts = chord_starts(line, quarter)
     sizes = np.diff(starts, append=len(line.onsets))
     chord = np.repeat(np.arange(len(starts)), sizes)
     tops = line.take(np.lexsort((line.releases, line.pitches, chord))[starts + sizes - 1])

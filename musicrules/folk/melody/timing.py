@@ -181,7 +181,7 @@ def _without_swing(
     beat = QUARTER if metre == (2, 2) or metre[0] > 2 else EIGHTH
     swung = uneven & (pair == beat) & (one > two)
     even = int(np.count_nonzero((one == two) & (pair == beat)))
-    can_swing = metre in ((2, 4), (4, 4)) or (not by_abc2midi and metre[1] <= 4)
+    can_swing = metre in ((2, 4), (4, 4)) or (not by_abc2midi and 0 < metre[1] <= 4)
     swung &= can_swing and np.count_nonzero(swung) >= _SWING_MAJORITY * max(even, 1)
     dotted = uneven & ~swung & by_abc2midi
     repairs.add("evened out swung pairs", swung.sum())

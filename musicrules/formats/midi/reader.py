@@ -2,10 +2,12 @@
 
 Notes pair up within a track, channel and key, first struck first released. A note that is never
 released ends at that key's next strike or else with its track. A release with no strike is ignored.
+All Notes Off ends its own track's notes, and in other tracks those that are never released.
 Controller 88 gives the next strike's velocity a fraction, in 128ths. A file with SMPTE timing gets
 two quarters a second.
 """
 
+import re
 import struct
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
@@ -17,13 +19,33 @@ import numpy as np
 
 from musicrules.errors import MAX_NOTES, MAX_TICK, ReadError
 from musicrules.files.text import decode
-from musicrules.model.sequence import CONTROL, KEY, METRE, SEQUENCE_NOTE, TEMPO, MidiSequence
+from musicrules.formats.midi.controllers import (
+    BEND,
+    SILENCERS,
+    bend_notes,
+    silence,
+    with_pedals_reset,
+)
+from musicrules.formats.midi.texts import MARKER, Text, read_lyrics, read_metre
+from musicrules.model.score import mode_name
+from musicrules.model.sequence import (
+    CONTROL,
+    KEY,
+    METRE,
+    PHRASE,
+    SEQUENCE_NOTE,
+    TEMPO,
+    MidiSequence,
+)
 
-_NOTE_OFF, _NOTE_ON, _CONTROL = 0x80, 0x90, 0xB0
+_NOTE_OFF, _NOTE_ON, _CONTROL, _BEND = 0x80, 0x90, 0xB0, 0xE0
 _ONE_DATA_BYTE = (0xC0, 0xD0)
 _VELOCITY_FRACTION = 88
 _TRACK_NAME, _END_OF_TRACK, _TEMPO, _METRE, _KEY = 0x03, 0x2F, 0x51, 0x58, 0x59
+_TEXT, _LYRIC, _MARKER = 0x01, 0x05, 0x06
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
+_RETUNING = re.compile(rb"[\x7e\x7f].\x08|\x7f.\x04[\x03\x04](?!\0\x40)", re.DOTALL)
+"""The system messages of the MIDI Tuning Standard, and a master tuning that is not the usual."""
 
 
 @dataclass
@@ -36,9 +58,14 @@ class _Events:
     velocities: list[float] = field(default_factory=list)
     notes_per_track: list[int] = field(default_factory=list)
     controls: list[int] = field(default_factory=list)  # the fields of CONTROL, end to end
+    bends: list[int] = field(default_factory=list)  # likewise of BEND
+    unreleased: list[int] = field(default_factory=list)  # rows of the notes
     tempos: list[tuple[int, float]] = field(default_factory=list)
-    metres: list[tuple[int, int, int]] = field(default_factory=list)
-    keys: list[tuple[int, int, bool]] = field(default_factory=list)
+    metres: list[tuple[int, int, int, str]] = field(default_factory=list)
+    keys: list[tuple[int, int, str]] = field(default_factory=list)
+    phrases: list[tuple[int, int, int]] = field(default_factory=list)
+    lyrics: list[Text] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
     track_names: list[str] = field(default_factory=list)
     repairs: Counter[str] = field(default_factory=Counter)
 
@@ -61,16 +88,20 @@ def read_midi(data: bytes, name: str) -> MidiSequence:
             raise ReadError(name, str(error), f"byte {last_read}") from None
         if len(events.onsets) > MAX_NOTES or end_tick > MAX_TICK:
             raise ReadError(name, f"too long: the limit is {MAX_NOTES:,} notes")
+    controls = _flat_table(events.controls, CONTROL)
+    notes = _note_table(events, controls)
     return MidiSequence(
         name,
         ticks_per_quarter,
-        _note_table(events),
-        controls=_control_table(events.controls),
+        notes,
+        controls=with_pedals_reset(controls) if len(controls) else controls,
         tempos=_by_tick([(0, fixed_tempo)] if fixed_tempo else events.tempos, TEMPO),
         metres=_by_tick(events.metres, METRE),
         keys=_by_tick(events.keys, KEY),
         track_names=tuple(events.track_names),
-        repairs=tuple(f"{repair} ({count})" for repair, count in events.repairs.items()),
+        repairs=tuple(f"{repair} ({count})" for repair, count in events.repairs.items() if count),
+        lyrics=read_lyrics(events.lyrics, events.texts),
+        phrases=_by_tick(events.phrases, PHRASE),
     )
 
 
@@ -154,6 +185,8 @@ def _read_track(track: Iterator[int], tick: int, events: _Events) -> int:
                 fractions[channel] = (next(track) & 0x7F) / 128
             else:
                 controls += (tick, byte, next(track), channel)
+                if byte > _VELOCITY_FRACTION and byte in SILENCERS:
+                    _end_all(held, channel, tick, events)
         elif _NOTE_OFF <= kind <= _NOTE_ON:
             if byte > 127:
                 raise ValueError(f"a note has the pitch {byte}, above 127")
@@ -169,6 +202,9 @@ def _read_track(track: Iterator[int], tick: int, events: _Events) -> int:
                 offsets[waiting.popleft()] = tick
             else:
                 events.repairs["ignored releases of keys that were not down"] += 1
+        elif kind == _BEND:
+            value = (next(track) & 0x7F) << 7 | byte & 0x7F
+            events.bends += (tick, value, channel, len(events.notes_per_track))
         elif not status:
             raise ValueError("an event has no status byte")
         elif kind not in _ONE_DATA_BYTE:
@@ -176,6 +212,15 @@ def _read_track(track: Iterator[int], tick: int, events: _Events) -> int:
     _end_unreleased(held, tick, first_note, events)
     events.notes_per_track.append(len(onsets) - first_note)
     return tick
+
+
+def _end_all(held: dict[int, deque[int]], channel: int, tick: int, events: _Events) -> None:
+    """Release a channel's keys, except those struck at this very tick, which are meant to sound."""
+    for key in [key for key in held if key >> 8 == channel]:
+        while held[key] and events.onsets[held[key][0]] < tick:
+            events.offsets[held[key].popleft()] = tick
+        if not held[key]:
+            del held[key]
 
 
 def _end_unreleased(
@@ -198,7 +243,11 @@ def _end_unreleased(
         releases = deque(events.offsets[row] for row in rows if events.offsets[row] >= 0)
         limits = [events.onsets[row] for row in rows[1:]] + [tick]
         for row, limit in zip(rows, limits, strict=True):
-            events.offsets[row] = releases[0] if releases and releases[0] <= limit else limit
+            if releases and releases[0] <= limit:
+                events.offsets[row] = releases[0]
+            else:
+                events.offsets[row] = limit
+                events.unreleased.append(row)
             while releases and releases[0] <= limit:
                 releases.popleft()
 
@@ -221,31 +270,53 @@ def _read_system_event(status: int, track: Iterator[int], tick: int, events: _Ev
             events.repairs["ignored impossible tempi"] += 1
     elif kind == _METRE:
         if len(body) >= 2 and body[0] and body[1] <= 7:
-            events.metres.append((tick, body[0], 2 ** body[1]))
+            events.metres.append((tick, body[0], 2 ** body[1], ""))
         else:
             events.repairs["ignored impossible time signatures"] += 1
     elif kind == _KEY:
         fifths = int.from_bytes(body[:1], signed=True)
         if len(body) >= 2 and abs(fifths) <= 7:
-            events.keys.append((tick, fifths, body[1] == 1))
+            events.keys.append((tick, fifths, "minor" if body[1] == 1 else "major"))
         else:
             events.repairs["ignored impossible key signatures"] += 1
     elif kind == _TRACK_NAME and not events.track_names[-1]:
         events.track_names[-1] = decode(body).strip("\0 ")
+    elif kind in (_TEXT, _LYRIC):
+        texts = events.texts if kind == _TEXT else events.lyrics
+        texts.append((tick, len(events.notes_per_track), body))
+    elif kind == _MARKER and b": " in body:
+        _read_marker(decode(body), tick, events)
+    elif status == 0xF0 and _RETUNING.match(body):
+        events.repairs["ignored system messages that retune the keys"] += 1
 
 
-def _note_table(events: _Events) -> np.ndarray:
-    notes = np.empty(len(events.onsets), SEQUENCE_NOTE)
+def _read_marker(text: str, tick: int, events: _Events) -> None:
+    if not (found := MARKER.fullmatch(text)):
+        return
+    if found["metre"]:
+        events.metres.append((tick, *read_metre(found["metre"])))
+    elif found["phrase"]:
+        events.phrases.append((tick, len(events.notes_per_track), int(found["phrase"])))
+    elif events.keys and events.keys[-1][0] == tick:
+        events.keys[-1] = (*events.keys[-1][:2], mode_name(found["mode"]))
+
+
+def _note_table(events: _Events, controls: np.ndarray) -> np.ndarray:
+    notes = np.zeros(len(events.onsets), SEQUENCE_NOTE)
     notes["onset_tick"], notes["offset_tick"] = events.onsets, events.offsets
     notes["channel"], notes["pitch"] = np.divmod(np.array(events.keys_struck, np.int16), 256)
     notes["velocity"] = np.minimum(events.velocities, 127 + 127 / 128)
     notes["track"] = np.repeat(np.arange(len(events.notes_per_track)), events.notes_per_track)
-    return notes[np.lexsort((notes["pitch"], notes["onset_tick"]))]
+    if events.unreleased:
+        silence(notes, events.unreleased, controls)
+    if events.bends or len(controls):
+        bend_notes(notes, _flat_table(events.bends, BEND), controls, events.repairs)
+    return notes.take(np.lexsort((notes["pitch"], notes["onset_tick"])))
 
 
-def _control_table(fields: list[int]) -> np.ndarray:
-    controls = np.fromiter(fields, np.int64, len(fields)).view(CONTROL)
-    return controls.take(controls["tick"].argsort(kind="stable"))
+def _flat_table(fields: list[int], schema: np.dtype) -> np.ndarray:
+    table = np.fromiter(fields, np.int64, len(fields)).view(schema)
+    return table.take(table["tick"].argsort(kind="stable"))
 
 
 def _by_tick(rows: list, schema: np.dtype) -> np.ndarray:

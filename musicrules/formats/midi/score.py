@@ -13,7 +13,7 @@ import numpy as np
 from musicrules.errors import MAX_BARS, ReadError
 from musicrules.formats.drafts import PartDraft, assemble
 from musicrules.model.score import Detail, Metre, Score
-from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
+from musicrules.model.sequence import MidiSequence
 from musicrules.theory.bars import bars_until
 from musicrules.theory.metre import COMMON_TIME
 from musicrules.theory.spelling import respelled
@@ -30,7 +30,7 @@ _MAX_GAP = 0.21
 
 def sequence_to_score(sequence: MidiSequence) -> Score:
     """Take each track as a part, with bars from the time signatures (4/4 without any)."""
-    notes = sequence.notes[sequence.notes["channel"] != DRUM_CHANNEL]
+    notes = sequence.pitched
     if not len(notes):
         raise ReadError(sequence.name, "it has no pitched notes, so it cannot serve as a score")
     quarter = lcm(sequence.ticks_per_quarter, 16, *_GRIDS)
@@ -47,19 +47,21 @@ def sequence_to_score(sequence: MidiSequence) -> Score:
         return bars.tolist(), (ticks - starts[bars]).tolist()
 
     keys, parts = sequence.keys, []
+    pitches = notes["pitch"] + notes["detune"] if notes["detune"].any() else notes["pitch"]
     for track in np.unique(notes["track"]).tolist():
         own = notes["track"] == track
-        values = (column[own].tolist() for column in (durations, notes["pitch"]))
+        values = (column[own].tolist() for column in (durations, pitches))
         rows = zip(*locate(onsets[own]), *values, strict=True)
         name = "".join(sequence.track_names[track : track + 1])
         drafts: list = [("", *row, 0, 0, 0, 0) for row in rows]
         parts.append(PartDraft(name, notes=drafts))
     first = parts[0]
+    first.leave_out("drum strokes on channel 10", len(sequence.notes) - len(notes))
     first.lengths, first.metres = np.diff(starts).tolist(), metres
     upbeat = metres[0][0] * 4 * quarter > first.lengths[0] * metres[0][1]
     first.numbers = [str(bar + 1 - upbeat) for bar in range(len(first.lengths))]
-    for bar, (_, sharps, minor) in zip(locate(keys["tick"] * scale)[0], keys.tolist(), strict=True):
-        first.keys[bar] = (sharps, "minor" if minor else "major")
+    for bar, (_, sharps, mode) in zip(locate(keys["tick"] * scale)[0], keys.tolist(), strict=True):
+        first.keys[bar] = (sharps, mode)
     tempos = sequence.tempos[sequence.tempos["sec_per_quarter"] > 0]
     places = zip(*locate(tempos["tick"] * scale), strict=True)
     for place, period in zip(places, tempos["sec_per_quarter"].tolist(), strict=True):
@@ -93,14 +95,14 @@ def _written_ends(onsets: np.ndarray, releases: np.ndarray, quarter: int) -> np.
 def _bars(sequence: MidiSequence, quarter: int, end: int) -> tuple[np.ndarray, dict[int, Metre]]:
     """The bar lines, the last one included, and the signatures by bar."""
     scale = quarter // sequence.ticks_per_quarter
-    rows = [(0, *COMMON_TIME), *sequence.metres.tolist()]
-    last_at_tick = {tick: (tick * scale, beats, unit) for tick, beats, unit in rows}
+    rows = [(0, *COMMON_TIME, ""), *sequence.metres.tolist()]
+    last_at_tick = {tick: (tick * scale, *metre) for tick, *metre in rows}
     laid = bars_until(max(end, 1), list(last_at_tick.values()), quarter)
     bars = list(islice(laid, MAX_BARS + 1))
     if len(bars) > MAX_BARS:
         raise ReadError(sequence.name, f"more than the limit of {MAX_BARS:,} bars")
-    metres = {row: Metre(*bar[2:]) for row, bar in enumerate(bars)}
+    metres = {row: bar[2] for row, bar in enumerate(bars)}
     # An upbeat is exported as one bar with a short signature of its own.
-    if len(bars) > 1 and bars[0][1] < bars[1][1]:
+    if len(bars) > 1 and bars[0][1] < bars[1][1] and metres[0].beats:
         metres[0] = metres[1]
     return np.cumsum([0, *(bar[1] for bar in bars)]), metres
