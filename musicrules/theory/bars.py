@@ -16,7 +16,7 @@ _MOST_TUNE_BARS = 2000  # far more than any tune has, and few enough to engrave
 
 
 def bars_until(
-    end: int, metres: Sequence[tuple[int, int, int, str]], quarter: int
+    end: int, metres: Sequence[tuple], quarter: int
 ) -> Iterator[tuple[int, int, Metre]]:
     """Give the start, length and metre of each bar that begins before ``end``.
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from musicrules.folk.features.batch import Batch
 from musicrules.tables.schema import Column
-from musicrules.theory.line import named
 
 Computation = Callable[[Batch], np.ndarray]
 """Gives one value a tune, which must not depend on the other tunes of the batch."""

@@ -4,13 +4,14 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from musicrules.errors import ReadError
 from musicrules.files.text import decode
 from musicrules.formats.abc.assembly import assemble
 from musicrules.formats.abc.fields import FIELD, BadNotation, read_text
-from musicrules.formats.abc.parser import Parser, is_music
+from musicrules.formats.abc.parser import Parser
+from musicrules.formats.abc.tokens import count_notes, is_music
 from musicrules.model.score import Score
 
 Lines = list[tuple[int, str]]
@@ -24,6 +25,11 @@ _WEB_MARKUP = re.compile(
 )
 _CHARSET = re.compile(rb"(?:%%|I:)\s*(?:abc-charset|encoding)\s+(iso-8859-(?:10|[2-9]))\b", re.I)
 _MAX_FILE_HEADER_LINES = 200
+_HEADING_WORDS = 5  # "Second part", "Trio", "B music"; anything longer is a remark
+_NOT_THE_TUNE = re.compile(
+    r"(?i)\b(?:varia|altern|version|setting|harmon|chord|bass|voice|accomp|descant|or\b|bars?\b)"
+)
+_LEAST_UNBARRED_NOTES = 8  # fewer, without a bar line, may be a word such as "Bagdad"
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class BookTune:
     name: str
     key: str
     lines: Lines
+    repairs: Counter[str] = field(default_factory=Counter)
 
     @property
     def title(self) -> str:
@@ -45,6 +52,7 @@ class BookTune:
     def read(self) -> Score:
         """Parse the tune, or raise :class:`ReadError` with the line at fault."""
         parser, number = Parser(), 0
+        parser.repairs.update(self.repairs)
         try:
             for number, line in self.lines:  # noqa: B007
                 parser.read_line(line)
@@ -67,12 +75,13 @@ def split_book(data: bytes, name: str) -> list[BookTune]:
         raise ReadError(name, "it holds no ABC tune")
     uses: Counter[str] = Counter()
     book = []
-    for place, lines in enumerate(tunes, 1):
+    for place, (lines, repairs) in enumerate(tunes, 1):
         number = re.match(r"X:\s*(\w+)", lines[0][1])
         key = number[1] if number else str(place)
         uses[key] += 1
         key += f"-{uses[key]}" if uses[key] > 1 else ""
-        book.append(BookTune(f"{name}#{key}" if len(tunes) > 1 else name, key, header + lines))
+        own = f"{name}#{key}" if len(tunes) > 1 else name
+        book.append(BookTune(own, key, header + lines, repairs))
     return book
 
 
@@ -120,14 +129,15 @@ def _paragraphs(text: str) -> Iterator[Lines]:
         yield lines
 
 
-def _group(paragraphs: list[Lines]) -> tuple[Lines, list[Lines]]:
+def _group(paragraphs: list[Lines]) -> tuple[Lines, list[tuple[Lines, Counter[str]]]]:
     """Sort paragraphs into the file header, tunes and free text.
 
-    An empty line ends a tune, unless the tune has no music yet or more music follows at once.
+    An empty line ends a tune, unless the tune has no music yet or more music follows, at once or
+    under a short heading. Any other music before the next tune is counted as left out.
     """
     numbered = any(lines[0][1].startswith("X:") for lines in paragraphs)
     header: Lines = []
-    tunes: list[Lines] = []
+    tunes: list[tuple[Lines, Counter[str]]] = []
     begun = ended = False
     for lines in paragraphs:
         fields = [(at, line) for at, line in lines if FIELD.match(line)]
@@ -137,14 +147,32 @@ def _group(paragraphs: list[Lines]) -> tuple[Lines, list[Lines]]:
         titled = "T" in letters and ("K" in letters or not numbered)
         first = not tunes and (titled or (has_music and not numbered))
         if "X" in letters or first or (begun and titled):
-            tunes.append([(lines[0][0], "X:")] * ("X" not in letters) + lines)
+            tunes.append(([(lines[0][0], "X:")] * ("X" not in letters) + lines, Counter()))
             begun, ended = has_music, False
         elif not tunes:
             header += [(at, line) for at, line in fields if line[0] not in "TK"]
             header += [] if numbered else [(at, line) for at, line in lines if line[:2] == "K:"]
         elif not begun or (not ended and all(map(is_music, body)) and (body or letters != {"I"})):
-            tunes[-1] += lines
+            tunes[-1][0].extend(lines)
             begun = begun or has_music
+        elif not ended and body and _goes_on(body):
+            music = [(at, line) for at, line in lines if line not in body[:1] or is_music(line)]
+            if any(map(is_music, body)):
+                tunes[-1][0].extend(music)
+                tunes[-1][1]["skipped lines of words"] += len(lines) - len(music)
         else:
             ended = True
+            counts = ((count_notes(line), "|" in line) for line in body)
+            lost = sum(n for n, barred in counts if barred or n >= _LEAST_UNBARRED_NOTES)
+            tunes[-1][1]["left out notes in the text after the tune"] += lost
     return header[-_MAX_FILE_HEADER_LINES:], tunes
+
+
+def _goes_on(body: list[str]) -> bool:
+    """Tell the tune's next part, or the heading over it, from remarks and from other versions."""
+    if is_music(body[0]):
+        return True
+    is_short = (
+        len(body[0].split()) <= _HEADING_WORDS and count_notes(body[0]) < _LEAST_UNBARRED_NOTES
+    )
+    return is_short and not _NOT_THE_TUNE.search(body[0]) and all(map(is_music, body[1:2]))

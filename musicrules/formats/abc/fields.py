@@ -5,29 +5,30 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import copysign, prod
 
+from musicrules.model.score import FREE, MODES, Metre, additive_metre, mode_name
 from musicrules.theory.spelling import LINE_OF_FIFTHS, in_signature
 
-FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
+FIELD = re.compile(r"([A-Za-z+]):(?:(?<=w:)|(?![|:]))\s*(.*)")
 WHOLE = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 """Ticks in a whole note while reading, so that every usual tuplet is exact."""
 ALTERS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
+COMMAS = 53
+"""The steps to an octave in Turkish music."""
+
 _MAX_PARTS = 1000
-_MODES = {
-    "maj": ("major", 0),
-    "ion": ("ionian", 0),
-    "mix": ("mixolydian", -1),
-    "dor": ("dorian", -2),
-    "min": ("minor", -3),
-    "aeo": ("aeolian", -3),
-    "phr": ("phrygian", -4),
-    "loc": ("locrian", -5),
-    "lyd": ("lydian", 1),
-}
-_KEY = re.compile(rf"([A-G])([#b]?)\s*(?:((?i:{'|'.join(_MODES)}))[a-zA-Z]*|([mM])(?![a-z]))?")
+_MODE_STARTS = "|".join([*(mode[:3] for mode in MODES), "ion", "aeo"])
+_KEY = re.compile(rf"([A-G])([#b]?)\s*(?:((?i:{_MODE_STARTS}))[a-zA-Z]*|([mM])(?![a-z]))?")
+_SETTING = re.compile(
+    r'\b(?:clef|middle|sound|shift|score|instrument) ?= ?\S*'
+    r'|\b[a-z]{2,12}=(?![A-Ga-g]\b)\S*|"[^"]*"'
+)
+_METRE_TERM = r"(?<!\d)((?:\d{1,3} ?\+ ?){0,20}\d{1,3})\)? ?/ ?([1-9]\d{0,2})(?!\d)"
+_METRE = re.compile(rf"{_METRE_TERM}(?:\)? ?\+ ?\(?{_METRE_TERM}){{0,20}}")
 _OTHER_KEY_NAMES = {"HP": "Amix", "Hp": "Amix", "H": "B", "Es": "Eb", "As": "Ab"}
-_CLEF = re.compile(r"(?:clef=\w+?|\b(?:treble|alto|tenor|bass|perc)\d?)([+-]8)?(?!\w)")
+CLEF = re.compile(r"(?:clef=\w+?|\b(?:treble|alto|tenor|bass|perc)\d?)([+-](?:8|15))?(?!\w)")
 _ACCENTS = {
     "`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", "=": "\u0304", "u": "\u0306",
     ".": "\u0307", '"': "\u0308", "r": "\u030a", "H": "\u030b", "v": "\u030c", "c": "\u0327",
@@ -53,19 +54,47 @@ class BadNotation(Exception):
 
 @dataclass(frozen=True)
 class Key:
-    """A signature; ``alters`` gives the semitones that it adds to each capital note letter."""
+    """A signature; ``accidentals`` has the sign, such as ``_`` or ``^/``, of each capital letter."""
 
     fifths: int = 0
     mode: str | None = None
-    alters: dict[str, int] = field(default_factory=dict)
+    accidentals: dict[str, str] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=1024)
+def is_length(text: str) -> bool:
+    """Tell whether digits and slashes make a note length, as ``/0`` and a row of 20 do not."""
+    top, *bottoms = text[:13].split("/")
+    return len(text) <= 12 and len(top) <= 4 and all(int(part or 1) for part in bottoms)
+
+
+@lru_cache(maxsize=256)
+def read_accidental(text: str, steps_per_octave: int = 12) -> float | None:
+    """Give the semitones that a sign adds; None if they are more than two and a half.
+
+    A fraction is of a semitone, and a whole number counts the steps of the tune's temperament.
+    One that is too large for semitones counts commas.
+
+    Examples
+    --------
+    >>> [read_accidental(sign) for sign in ("_", "^/", "_3/2", "^^/4", "^9/2")]
+    [-1, 0.5, -1.5, 1.25, None]
+    """
+    sign = text.rstrip("0123456789/")
+    size, alter = text[len(sign) :], ALTERS[sign]
+    if not size or not is_length(size):
+        return None if size else alter
+    top, *bottoms = size.split("/")
+    steps = COMMAS if steps_per_octave == 12 and int(top or 1) > 2 else steps_per_octave
+    step = 1 / prod(int(bottom or 2) for bottom in bottoms) if bottoms else 12 / steps
+    semitones = round(int(top or 1) * step + abs(alter) - 1, 9)
+    return copysign(semitones, alter) if semitones <= 2.5 else None
 
 
 @lru_cache(maxsize=1024)
 def scaled(ticks: int, length: str) -> int:
     """Apply a note length such as ``3``, ``/``, ``//`` or ``3/4``."""
     top, *bottoms = length.split("/")
-    if len(length) > 12 or any(int(part or 1) == 0 for part in bottoms):
-        raise BadNotation(f"{length[:12]!r} is not a possible note length")
     ticks *= int(top or 1)
     for bottom in bottoms:
         ticks //= int(bottom or 2)
@@ -80,21 +109,27 @@ def read_unit(text: str) -> int:
     return scaled(WHOLE, found[0])
 
 
-def read_metre(text: str) -> tuple[int, int]:
-    """Read ``M:`` as beats and their unit; free metre is (0, 0).
+@lru_cache(maxsize=256)
+def read_metre(text: str) -> Metre:
+    """Read ``M:`` with its grouping, if it has one.
 
     Examples
     --------
-    >>> read_metre("C|"), read_metre("(2+2+3)/8"), read_metre("none")
-    ((2, 2), (7, 8), (0, 0))
+    >>> [tuple(read_metre(text)) for text in ("C|", "(2+2+3)/8", "3/8+2/4", "none")]
+    [(2, 2, ''), (7, 8, '2+2+3'), (7, 8, '3+2+2'), (0, 0, '')]
     """
-    found = re.search(r"(?<!\d)((?:\d{1,3} ?\+ ?){0,20}\d{1,3})\)? ?/ ?([1-9]\d{0,2})(?!\d)", text)
-    if found:
-        return sum(map(int, found[1].split("+"))), int(found[2])
+    if found := _METRE.search(text):
+        terms = re.findall(_METRE_TERM, found[0])
+        metre = additive_metre([(int(n), int(unit)) for top, unit in terms for n in top.split("+")])
+        # The grouping is often a remark after the sum, as in 7/8 (2+2+3).
+        if remark := re.match(r" *[(=]? *((?:\d{1,2} ?\+ ?){1,20}\d{1,2})", text[found.end() :]):
+            grouped = additive_metre([(int(count), metre.unit) for count in remark[1].split("+")])
+            return grouped if grouped[:2] == metre[:2] else metre
+        return metre
     if text[:1] in ("C", "c"):
-        return (2, 2) if "|" in text else (4, 4)
+        return Metre(2, 2) if "|" in text else Metre(4, 4)
     if text.lower() in ("", "none", "free"):
-        return 0, 0
+        return FREE
     raise BadNotation(f"M:{text[:20]} is not a metre such as 6/8, C or none")
 
 
@@ -105,10 +140,9 @@ def read_key(text: str) -> Key | None:
     Examples
     --------
     >>> read_key("D Phrygian ^f")
-    Key(fifths=-2, mode='phrygian', alters={'E': -1, 'B': -1, 'F': 1})
+    Key(fifths=-2, mode='phrygian', accidentals={'E': '_', 'B': '_', 'F': '^'})
     """
-    text = re.sub(r'\b[a-z]{2,12}=(?![A-Ga-g]\b)\S*|\b(?:clef|middle)=\S*|"[^"]*"', "", text)
-    text = _CLEF.sub("", text).strip()
+    text = CLEF.sub("", _SETTING.sub("", text)).strip()
     if not text:
         return None
     word = re.match(r"H[Pp]?|[EA]s|", text)[0]  # type: ignore[index]
@@ -117,27 +151,19 @@ def read_key(text: str) -> Key | None:
     fifths, mode = 0, None
     if found and not text.startswith("exp"):
         tonic, sign, name, minor = found.groups()
-        mode, shift = _MODES["min" if minor else (name or "maj").lower()]
-        fifths = LINE_OF_FIFTHS.index(tonic) - 1 + {"#": 7, "b": -7, "": 0}[sign] + shift
+        mode = mode_name("minor" if minor else name or "major")
+        fifths = LINE_OF_FIFTHS.index(tonic) - 1 + {"#": 7, "b": -7, "": 0}[sign] - MODES[mode]
+        mode = mode if name or minor or "exp" not in text else ""
     elif not re.match(r"(?i)none|exp|[\^_=]", text):
         raise BadNotation(f"K:{text[:20]} is not a key such as G, Bbm or Ador")
     signature = 0 if "exp" in text else fifths
     alters = {step: in_signature(step, signature) for step in LINE_OF_FIFTHS}
-    alters = {step: alter for step, alter in alters.items() if alter}
-    for accidental, step in re.findall(r"(\^\^?|__?|=)([A-Ga-g])", text):
-        alters[step.upper()] = ALTERS[accidental]
-    return Key(fifths, mode, alters)
-
-
-def read_shifts(text: str) -> dict[str, int]:
-    """Read the semitones that a ``K:`` or ``V:`` field adds, by the setting that adds them."""
-    shifts = {
-        setting: int(amount) * (12 if setting == "octave" else 1)
-        for setting, amount in re.findall(r"\b(octave|transpose)=([+-]?\d{1,2})", text)
-    }
-    if clef := _CLEF.search(re.sub(r'"[^"]*"|name=\S*', "", text)):
-        shifts["clef"] = {"+8": 12, "-8": -12, None: 0}[clef[1]]
-    return shifts
+    signs = {step: "^" * alter + "_" * -alter for step, alter in alters.items() if alter}
+    for sign, step in re.findall(r"((?:\^\^?|__?)[\d/]{0,7}|=)([A-Ga-g])", text):
+        signs[step.upper()] = sign
+    if any(sign.strip("^_") and read_accidental(sign) is None for sign in signs.values()):
+        raise BadNotation(f"K:{text[:20]} has an impossible accidental")
+    return Key(fifths, mode, signs)
 
 
 def read_tempo(text: str, unit: int) -> tuple[str, float]:

@@ -2,58 +2,18 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
-from musicrules.formats.abc import fields
+from musicrules.formats.abc import fields, tokens
 from musicrules.formats.abc.fields import FIELD, WHOLE, BadNotation, scaled
+from musicrules.formats.abc.lyrics import Verse
+from musicrules.formats.abc.transposition import chromatic, read_shifts
 from musicrules.formats.abc.voice import Voice
 from musicrules.formats.words import jump_sign
-from musicrules.model.score import Mark, Sign
+from musicrules.model.score import Sign
 
 _MAX_VOICES = 100
 _MAX_FIELD_LETTERS = 1000  # beyond this, continuation lines are not kept
-_STRAYS_PER_BAR = 3  # music with a few typing errors is still music
-_ENDING = r"[1-9]\d?(?:[,-][1-9]\d?){0,20}"
-_NOTE = r"(\^\^?|__?|=|)((?<=[\^_])[\d/]{1,5}|)([A-Ga-g])([,']*)([\d/]*)"
-# Older files break lines with "!", so notes and spaces between two of them are no decoration.
-_BEAM = r"[A-Ga-gz\d/,'^_=()<>~-]*+"
-_DECORATION = rf'!(?!{_BEAM}(?:\ {_BEAM})++!)[^!|\[\]:"]{{1,30}}!'
-_TOKEN = re.compile(
-    rf"""{_NOTE}|(
-      "[^"]*"?                                      # chord symbol or annotation
-    | \[[A-Za-z]:(?!\|)[^\]]*\]?                    # inline field
-    | \[{_ENDING} | \[(?=")                         # ending
-    | (?:\.?\[?\||:)(?:[|:\]]|\[\|)*(?:\ ?{_ENDING})?        # bar line
-    | {_DECORATION} | \+[^+|\s]{{1,30}}\+
-    | \(\d\d?(?::\d{{0,2}}){{0,2}}                  # tuplet
-    | [zxZX\]][\d/]*                                # rest, or the end of a chord
-    | >{{1,3}} | <{{1,3}} | \{{/? | \.[(-] | [^\s`]
-    )""",
-    re.VERBOSE,
-)
-_QUOTED = re.compile(r'"[^"]*"?|![^!|]{1,30}!|\+[^+|]{1,30}\+|\[[A-Za-z]:[^\]]*\]?')
-_PROSE = re.compile(r"[h-tw][a-z]|[a-z][h-tw]|^D\.[CS]\.")
-_TYPED_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
-_DYNAMIC = re.compile(r"p{1,4}|f{1,4}|m[pf]|sfz?")
-_OLD_CHORD = re.compile(r"(?:[\^_=]{0,2}[A-Ga-g][,']*[\d/]*){2,}")
-_SYMBOLS = {
-    ".": "staccato", "~": "roll", "H": "fermata", "L": "accent", "M": "lowermordent", "O": "coda",
-    "P": "uppermordent", "S": "segno", "T": "trill", "R": "roll",
-}  # fmt: skip
-_MARKS = {
-    name: int(mark)
-    for mark, names in {
-        Mark.STACCATO: "staccato",
-        Mark.STACCATISSIMO: "wedge",
-        Mark.TENUTO: "tenuto",
-        Mark.ACCENT: "accent > emphasis",
-        Mark.FERMATA: "fermata invertedfermata",
-        Mark.TRILL: "trill trill(",
-        Mark.TURN: "roll turn turnx invertedturn invertedturnx",
-        Mark.MORDENT: "mordent lowermordent uppermordent pralltriller",
-        Mark.ARPEGGIO: "arpeggio",
-    }.items()
-    for name in names.split()
-}
 _TEXT_FIELDS = {
     "A": "area", "B": "book", "C": "composer", "D": "discography", "F": "url", "G": "group",
     "H": "history", "N": "notes", "O": "origin", "R": "type", "S": "source", "T": "title",
@@ -61,17 +21,9 @@ _TEXT_FIELDS = {
 }  # fmt: skip
 
 
-def is_music(line: str) -> bool:
-    """Tell a line of bars from words."""
-    return "|" in line and not _is_prose(line)
-
-
-def _is_prose(line: str) -> bool:
-    """Words have letters that are neither notes nor usual decorations, and few bar lines."""
-    if not _PROSE.search(line):
-        return False
-    bare = _QUOTED.sub("", line)
-    return len(_PROSE.findall(bare)) > _STRAYS_PER_BAR * bare.count("|")
+@lru_cache(maxsize=256)
+def _is_jump(quoted: str) -> bool:
+    return bool((jump_sign(quoted.strip('"^_<>@ ')) or 0) & Sign.GOING_BACK)
 
 
 class Parser:
@@ -84,26 +36,39 @@ class Parser:
         self.repairs: Counter[str] = Counter()
         self.defaults = self.voice = Voice()
         self._declared: dict[str, str] = {}
-        self._symbols = dict(_SYMBOLS)
+        self._symbols = dict(tokens.SYMBOLS)
         self._in_header = True
         self._stated: set[str] = set()
         self._last_letter = ""
         self._part, self._part_tick = "", 0
         self._chord: list[int] | None = None  # the lengths of its notes so far
         self._in_graces = self._words_go_on = False
+        self._verse: Verse | None = None
 
     def read_line(self, line: str) -> None:
         continues_words, self._words_go_on = self._words_go_on, False
         if found := FIELD.match(line):
             self._words_go_on = found[1] in "wW" and line.endswith("\\")
             self._end_groups()
-            self._field(*found.groups())
-        elif _is_prose(line) or ("|" not in line and (self._in_header or continues_words)):
+            self._field("+" if continues_words and found[1] == "w" else found[1], found[2])
+        elif continues_words and self._verse and not tokens.is_music(line):
+            self._verse.add(line)
+        elif tokens.is_prose(line) or ("|" not in line and (self._in_header or continues_words)):
             self.repairs["skipped lines of words"] += 1
         else:
             self._end_header()
-            self._music(line if line.isascii() else line.translate(_TYPED_QUOTES))
+            self._verse = None
+            line = line if line.isascii() else line.translate(tokens.TYPED_QUOTES)
+            if line.count('"') % 2 and (line := line.replace('\\"', "")).count('"') % 2:
+                self.repairs["dropped quotes that were left open"] += 1
+                line = tokens.without_open_quotes(line)
+            self._music(line)
             self.voice.end_line()
+
+    def finish(self) -> None:
+        self._end_groups()
+        for voice in self.voices.values():
+            self.repairs["left out grace notes that lead to no note"] += voice.finish()
 
     def _end_header(self) -> None:
         self._in_header = False
@@ -112,15 +77,27 @@ class Parser:
             self.defaults.unit = WHOLE // (16 if short else 8)
 
     def _field(self, letter: str, text: str) -> None:
-        if letter in _TEXT_FIELDS or letter == "+":
+        self._verse = Verse(self.voice) if letter == "w" else self._verse if letter == "+" else None
+        if self._verse:
+            self._last_letter = ""
+            self._verse.add(text.removesuffix("\\"))
+        elif letter in _TEXT_FIELDS or letter == "+":
             self._text_field(letter, fields.read_text(text))
-            return
-        self._last_letter, text = letter, text.removesuffix("\\").strip()
+        else:
+            self._last_letter = letter
+            try:
+                self._setting(letter, text.removesuffix("\\").strip())
+            except BadNotation as bad:
+                if self._in_header or letter == "V":  # the whole tune depends on these
+                    raise
+                self.repairs[f"ignored a field: {bad}"] += 1
+
+    def _setting(self, letter: str, text: str) -> None:
         if letter == "X":
             self.metadata["x"], self._stated = text, set()
         elif letter == "K":
             self.voice.key = fields.read_key(text) or self.voice.key
-            self.voice.shifts |= fields.read_shifts(text)
+            self.voice.transpose(read_shifts(text))
             self._end_header()
         elif letter == "M":
             self.voice.metre = fields.read_metre(text)
@@ -133,7 +110,7 @@ class Parser:
         elif letter == "P":
             self._part_field(text)
         elif letter == "I":
-            self._directive(text.replace("=", " ").split())
+            self._directive(re.sub(r"(?<=\w\w\w)=", " ", text).replace(" = ", " ").split())
         elif letter == "U" and (found := re.match(r"([H-Wh-w~])\s*=\s*[!+]?([^!+]*)", text)):
             self._symbols[found[1]] = found[2]
         if letter in "KMLQP":
@@ -159,7 +136,15 @@ class Parser:
             case ["propagate-accidentals", "not" | "octave" | "pitch" as scope, *_]:
                 self.voice.propagation = scope
             case ["MIDI", "transpose", amount, *_] if re.fullmatch(r"[+-]?\d\d?", amount):
-                self.voice.shifts["MIDI"] = int(amount)
+                self.voice.transpose({"MIDI": chromatic(int(amount))})
+            case ["sound" | "shift" | "octave" as setting, amount, *_]:
+                # An instruction adds to a voice's own transposition, but replaces its octave.
+                shifts = read_shifts(f"{setting}={amount}")
+                self.voice.transpose({k.replace("sound", setting + ":"): shifts[k] for k in shifts})
+            case ["MIDI", "tuningsystem", "comma53", *_]:
+                self.voice.steps_per_octave = fields.COMMAS
+            case ["MIDI", "temperamentequal", steps, *_] if re.fullmatch(r"[1-9]\d\d?", steps):
+                self.voice.steps_per_octave = int(steps)
             case ["MIDI", "channel", "10", *_] if self.voice is not self.defaults:
                 self.voice.is_drum = True
 
@@ -187,10 +172,7 @@ class Parser:
             return
         if len(self.voices) >= _MAX_VOICES:
             raise BadNotation(f"more than {_MAX_VOICES} voices")
-        usual = self.defaults
-        self.voice = self.voices[name] = Voice(
-            usual.unit, usual.metre, usual.key, dict(usual.shifts), usual.propagation
-        )
+        self.voice = self.voices[name] = self.defaults.with_same_settings()
         self.voice.tick = self._part_tick
         self.voice.start_part(self._part)
         self.voice.name = "" if name.isdigit() else name
@@ -199,41 +181,55 @@ class Parser:
     def _set_up_voice(self, settings: str) -> None:
         if not settings:
             return
-        self.voice.shifts |= fields.read_shifts(settings)
+        self.voice.transpose(read_shifts(settings))
         self.voice.is_drum |= bool(re.search(r"\bperc\b", settings))
         if found := re.search(r'\b(?:name|nm)=(?:"([^"]*)|(\S+))', settings):
             self.voice.name = fields.read_text(found[1] or found[2] or "")
 
     def _music(self, line: str) -> None:
-        for accidental, microtone, letter, octaves, length, token in _TOKEN.findall(line):
+        for accidental, microtone, letter, octaves, length, token in tokens.TOKEN.findall(line):
             if self.voice is self.defaults and not (token[:1] == "[" and token[2:3] == ":"):
                 self._switch(next(iter(self._declared), "1"))
             if not letter:
                 self._token(token)
                 continue
             voice = self.voice
-            if microtone:
-                self.repairs["took microtones as sharps or flats"] += 1
-            ticks = scaled(voice.unit, length) if length else voice.unit
-            if self._in_graces or not ticks:
-                voice.add_pitch(accidental, letter, octaves, None)
-                continue
-            voice.add_pitch(accidental, letter, octaves, ticks)
-            if self._chord is None:
+            alter = self._alter(accidental + microtone) if accidental else None
+            ticks = scaled(voice.unit, self._checked(length)) if length else voice.unit
+            ticks = 0 if self._in_graces else ticks
+            if not voice.add_pitch(alter, letter, octaves, ticks):
+                self.repairs["left out notes beyond MIDI's range of pitches"] += 1
+            if ticks and self._chord is None:
                 voice.advance(ticks)
-            else:
+            elif ticks and self._chord is not None:
                 self._chord.append(ticks)
+
+    def _alter(self, accidental: str) -> float:
+        alter = fields.read_accidental(accidental, self.voice.steps_per_octave)
+        if alter is None:
+            self.repairs["took impossible microtones as sharps or flats"] += 1
+            return fields.ALTERS[accidental.rstrip("0123456789/")]
+        return alter
+
+    def _checked(self, length: str) -> str:
+        if fields.is_length(length):
+            return length
+        self.repairs["took impossible lengths as the unit length"] += 1
+        return ""
 
     def _token(self, token: str) -> None:
         first, voice = token[0], self.voice
         if first == '"':
-            return
-        if first in "|:" or token[:2] in ("[|", ".|", ".["):
+            if len(token) > 4 and _is_jump(token):
+                self.repairs["did not follow jumps that are only in quotes"] += 1
+        elif first in "|:" or token[:2] in ("[|", ".|", ".["):
             self._bar_line(re.sub(r"\[\|\]", "", token.removeprefix(".")) or "|")
         elif first in "[]":
             self._bracket(token)
         elif token in ("(", ")", ".("):
             voice.slur(token[-1])
+        elif token in ("&", "(&", "&)"):
+            voice.overlay(token)
         elif first == "(":
             voice.start_tuplet(token[1:])
         elif first in "<>":
@@ -243,11 +239,11 @@ class Parser:
         elif token in ("-", ".-") and not self._in_graces:
             voice.tie(within_chord=self._chord is not None)
         elif first in "zx" and self._chord is None and not self._in_graces:
-            voice.advance(scaled(voice.unit, token[1:]))
+            voice.advance(scaled(voice.unit, self._checked(token[1:])))
         elif first in "ZX":
-            voice.rest_bars(scaled(1, token[1:]))
-        elif first == "&":
-            voice.overlay()
+            voice.rest_bars(scaled(1, self._checked(token[1:])))
+        elif first == "/" and voice.repeat_bars(len(token)):
+            pass
         elif first in "!+" and len(token) > 1:
             self._decoration(token[1:-1], old_style=first == "+")
         elif token in self._symbols:
@@ -259,7 +255,7 @@ class Parser:
         if token == "[":
             self._chord = self._chord or []
         elif token[0] == "]":
-            self._end_chord(token[1:])
+            self._end_chord(self._checked(token[1:]))
         elif token[1].isdigit():
             self._ending(token[1:])
         else:
@@ -279,12 +275,16 @@ class Parser:
         self._in_graces = False
 
     def _decoration(self, name: str, *, old_style: bool = False) -> None:
-        if _DYNAMIC.fullmatch(name):
+        if tokens.DYNAMIC.fullmatch(name):
             self.voice.mark("dynamic", name)
-        elif old_style and _OLD_CHORD.fullmatch(name):
+        elif old_style and tokens.OLD_CHORD.fullmatch(name):
             self._music(f"[{name}]")
-        elif name in _MARKS:
-            self.voice.marks |= _MARKS[name]
+        elif name in tokens.MARKS:
+            self.voice.marks |= tokens.MARKS[name]
+        elif name in tokens.PHRASE_ENDS:
+            self.voice.phrase_ends.append(self.voice.tick)
+        elif name[-1:] in ("(", ")") and name[:-1] in tokens.HAIRPINS:
+            self.voice.hairpin(tokens.HAIRPINS[name[:-1]], name[-1])
         elif sign := jump_sign(name.replace("dacoda", "da coda")):
             self.voice.sign(sign)
 
