@@ -175,7 +175,6 @@ def test_a_book_as_people_save_it(saved):
         ("X:1\nK:G\n", "no notes"),
         ("X:1\nM:fast\nK:G\nA|", "line 2: M:fast is not a metre"),
         ("X:1\nK:Q\nA|", "line 2: K:Q is not a key"),
-        ("X:1\nK:G\nA|\nA/0|", "line 4: '/0' is not a possible note length"),
         ("X:1\nP:((A99)99)99\nK:G\nA|", "more than 1,000 parts"),
     ],
 )

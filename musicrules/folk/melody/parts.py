@@ -8,14 +8,14 @@ import numpy as np
 
 from musicrules.errors import ReadError
 from musicrules.folk.melody.note_list import NoteList, Repairs
-from musicrules.folk.melody.tunefulness import chord_starts, tunefulness
+from musicrules.folk.melody.tunefulness import chord_starts, shares_on_top, tunefulness
 from musicrules.folk.melody.words import syllables
 from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
 from musicrules.theory.top_line import uncovered
 
 _CHANNELS = 16
 _DOUBT = 1.5  # a part that comes this close to the most tuneful may be the melody too
-_FIRST_STAFF = 2  # a score puts its melody on top, whereas MIDI tracks come in any order
+_FIRST_STAFF = 1  # a score puts its melody on top, whereas MIDI tracks come in any order
 _LEGATO = 0.5  # a note that overlaps the next by less than this share is slurred, and not held
 _TOP_VOICE_RANGE = 9  # semitones below the line's usual pitch at which accompaniment starts
 # Backing has nearly only full chords, which last a dotted quarter or more on average.
@@ -75,17 +75,17 @@ def _choose_part(
         raise ReadError(sequence.name, cause)
     quarter = sequence.ticks_per_quarter
     bars = len(np.unique(line.onsets // (4 * quarter)))
-    merits = {}
+    merits, on_top = {}, shares_on_top(parts)
     for at in rows:
         sung = sum(map(bool, syllables(sequence, parts[at].rows))) / len(parts[at].rows)
-        merits[at] = tunefulness(parts[at], names[at], sung, quarter, bars)
+        merits[at] = tunefulness(parts[at], names[at], sung, on_top[at], quarter, bars)
         merits[at] += _FIRST_STAFF * (is_score and at == 0)
     # The notes settle a draw, so that the order of the tracks never does.
     content = {at: [parts[at][column].tolist() for column in (2, 0, 1, 3)] for at in rows}
     best, *others = sorted(rows, key=lambda at: (merits[at], content[at]), reverse=True)
     rivals = [
         labels[at]
-        for at in others
+        for at in (() if is_score and best == 0 else others)
         if merits[at] > merits[best] - _DOUBT and content[at][:2] != content[best][:2]
     ]
     if len(parts) > 1:

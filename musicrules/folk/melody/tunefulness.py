@@ -1,4 +1,4 @@
-"""How much a part is like a melody, from its own notes, name and words alone."""
+"""How much a part is like a melody, from its notes, name and words, and never its place in the file."""
 
 import re
 
@@ -20,7 +20,26 @@ def chord_starts(line: NoteList, quarter: int) -> np.ndarray:
     return np.flatnonzero(np.concatenate(([True], ~together)))
 
 
-def tunefulness(part: NoteList, name: str, sung: float, quarter: int, bars: int) -> float:
+def shares_on_top(parts: list[NoteList]) -> list[float]:
+    """Give the share of each part's onsets at which no higher note is sounding."""
+    onsets, releases, pitches = (np.concatenate([part[at] for part in parts]) for at in range(3))
+    moments = np.unique(onsets)
+    starts, stops = moments.searchsorted(onsets), moments.searchsorted(releases)
+    highest = np.zeros(len(moments), np.int64)
+    for pitch in np.unique(pitches).tolist():
+        own, size = pitches == pitch, len(moments) + 1
+        changes = np.bincount(starts[own], minlength=size) - np.bincount(stops[own], minlength=size)
+        highest[changes.cumsum()[:-1] > 0] = pitch
+    return [
+        np.count_nonzero(part.pitches == highest[moments.searchsorted(part.onsets)])
+        / len(np.unique(part.onsets))
+        for part in parts
+    ]
+
+
+def tunefulness(
+    part: NoteList, name: str, sung: float, on_top: float, quarter: int, bars: int
+) -> float:
     """Melodies are mostly present, single, varied and lively, lie within a voice, and move by step.
 
     ``sung`` is the share of the part's notes that have a syllable, and ``bars`` counts the spans
@@ -34,16 +53,21 @@ def tunefulness(part: NoteList, name: str, sung: float, quarter: int, bars: int)
     rhythms = np.unique(np.bitwise_or.reduceat(1 << place, bar_starts))
     # A slurred note overlaps the next, but only a held one lasts through most of it.
     held = np.maximum.accumulate(np.maximum.reduceat(part.releases, starts))[:-2]
+    stretches = 1 + np.count_nonzero(np.diff(bar) > 2)
     low, high = np.quantile(part.pitches, (0.05, 0.95))
     # Each trait's weight, its value, and the value past which more says nothing more.
     traits = {
-        "bars played": (8, len(bar_starts) / bars, 0.7),  # a singer waits through the interludes
+        "bars played": (1.5, len(bar_starts) / bars, 1),
+        "more than fills": (7.5, len(bar_starts) / bars, 0.65),  # a singer rests in interludes
+        "unbroken stretches": (1, np.log2(len(bar_starts) / stretches), 3),  # up to eight bars
         "further notes to a chord": (-1.2, len(part.onsets) / count - 1, 2.5),
         "held under the next": (-3, (2 * held > onsets[1:-1] + onsets[2:]).sum() / count, 1),
         "distinct pitches": (0.4, len(np.unique(tops)), 7),  # up to a whole scale
         "liveliness": (1, np.log2(count / len(bar_starts)), 2),  # up to four notes a bar
-        "distinct rhythms of a bar": (0.6, np.log2(len(rhythms)), 3),
-        "height": (0.15, tops.mean(), 72),  # a descant above this C gains nothing on the tune
+        "distinct rhythms of a bar": (1.2, np.log2(len(rhythms)), 2.5),
+        "above the bass": (0.2, tops.mean(), 58),
+        "height": (0.04, tops.mean(), 72),  # a descant above this C gains nothing on the tune
+        "on top": (2, on_top, 0.7),
         "above a voice": (-0.2, max(tops.mean() - _VOICE_TOP, 0), 12),
         "wider than a voice": (-0.15, max(high - low - _VOICE_SPAN, 0), 12),
         "moves by step": (3, ((steps > 0) & (steps <= 2)).sum() / count, 0.7),

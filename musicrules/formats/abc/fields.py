@@ -22,7 +22,7 @@ _MAX_PARTS = 1000
 _MODE_STARTS = "|".join([*(mode[:3] for mode in MODES), "ion", "aeo"])
 _KEY = re.compile(rf"([A-G])([#b]?)\s*(?:((?i:{_MODE_STARTS}))[a-zA-Z]*|([mM])(?![a-z]))?")
 _SETTING = re.compile(
-    r'\b(?:clef|middle|sound|shift|score|instrument) ?= ?\S*'
+    r"\b(?:clef|middle|sound|shift|score|instrument) ?= ?\S*"
     r'|\b[a-z]{2,12}=(?![A-Ga-g]\b)\S*|"[^"]*"'
 )
 _METRE_TERM = r"(?<!\d)((?:\d{1,3} ?\+ ?){0,20}\d{1,3})\)? ?/ ?([1-9]\d{0,2})(?!\d)"

@@ -242,8 +242,9 @@ class Parser:
             voice.advance(scaled(voice.unit, self._checked(token[1:])))
         elif first in "ZX":
             voice.rest_bars(scaled(1, self._checked(token[1:])))
-        elif first == "/" and voice.repeat_bars(len(token)):
-            pass
+        elif first == "/" and len(token) > 1:
+            self.repairs["skipped stray characters"] += not voice.repeat_bars(token.count("/"))
+            self._token(token.lstrip("/ "))
         elif first in "!+" and len(token) > 1:
             self._decoration(token[1:-1], old_style=first == "+")
         elif token in self._symbols:

@@ -16,9 +16,9 @@ TOKEN = re.compile(
       "[^"]*"?                                      # chord symbol or annotation
     | \[[A-Za-z]:(?!\|)(?:[^\]\[]*+\]|\S*+)       # inline field, or one word if left open
     | \(& | &\)                                     # an overlay of several bars
-    | //?(?=\ ?(?::|\||$))                          # bar-repeat sign
     | \[{_ENDING} | \[(?=")                         # ending
-    | (?:\.?\[?\||:)(?:[|:\]]|\[\|)*(?:\ ?{_ENDING})?        # bar line
+    | (?://?\ ?)?                                   # bar-repeat sign, before its
+      (?:\.?\[?\||:)(?:[|:\]]|\[\|)*(?:\ ?{_ENDING})?        # bar line
     | {_DECORATION} | \+[^+|\s]{{1,30}}\+
     | \(\d\d?(?::\d{{0,2}}){{0,2}}                  # tuplet
     | [zxZX\]][\d/]*                                # rest, or the end of a chord
