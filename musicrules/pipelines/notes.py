@@ -9,6 +9,7 @@ from musicrules.batch.result import BatchResult, Block
 from musicrules.collection.source import Source
 from musicrules.formats.sources import read_performance
 from musicrules.model.score import Mark, Score
+from musicrules.model.sequence import MidiSequence
 from musicrules.model.unfolding import as_played
 from musicrules.theory.metre import places
 from musicrules.theory.spelling import name_pitch
@@ -29,6 +30,8 @@ def _block(repeats: bool, mended: list[dict[str, str]], source: Source) -> Block
         notes, repairs = performance.notes, performance.repairs
         columns = {"pitch": notes["pitch"].astype(np.int64)}
         columns |= {name: notes[name] for name in ("onset_sec", "offset_sec", "velocity")}
+        detune = music.pitched["detune"] if isinstance(music, MidiSequence) else 0.0
+        columns["exact_pitch"] = np.add(columns["pitch"], detune).round(4)
     mended += [{"file": source.file, "repair": repair} for repair in repairs]
     return {"file": source.file, **columns}
 

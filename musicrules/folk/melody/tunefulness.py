@@ -1,4 +1,4 @@
-"""How much a part is like a melody, from its notes, name and words, and never its place in the file."""
+"""How much a part is like a melody, by its notes, name and words, and never by its place."""
 
 import re
 

@@ -54,7 +54,7 @@ class BadNotation(Exception):
 
 @dataclass(frozen=True)
 class Key:
-    """A signature; ``accidentals`` has the sign, such as ``_`` or ``^/``, of each capital letter."""
+    """A signature; ``accidentals`` has each capital letter's sign, such as ``_`` or ``^/``."""
 
     fifths: int = 0
     mode: str | None = None
