@@ -41,11 +41,11 @@ def read_notes(
     Returns
     -------
     DataFrame
-        ``file`` and ``pitch``. For MIDI, CEUS and match files: ``onset_sec``, ``offset_sec`` (the
-        key's release) and ``velocity``. For notation: ``onset_quarter``, ``duration_quarter``,
-        ``is_grace``, ``bar``, ``part``, ``staff``, ``voice``, ``score_id``, ``pass``,
-        ``exact_pitch`` (with any microtone), ``spelling``, ``beat`` (from 1; missing in free
-        metre), and ``phrase`` and ``syllable`` where the file states them.
+        ``file``, ``pitch`` (the nearest key) and ``exact_pitch`` (with any microtone or bend). For
+        MIDI, CEUS and match files: ``onset_sec``, ``offset_sec`` (the key's release) and
+        ``velocity``. For notation: ``onset_quarter``, ``duration_quarter``, ``is_grace``, ``bar``,
+        ``part``, ``staff``, ``voice``, ``score_id``, ``pass``, ``spelling``, ``beat`` (from 1;
+        missing in free metre), and ``phrase`` and ``syllable`` where the file states them.
         ``attrs["failures"]`` lists the inputs that failed, which also raise a warning, and
         ``attrs["repairs"]`` what was mended or left out on reading.
     """

@@ -18,6 +18,7 @@ from musicrules.files.places import is_wide, shared_start
 from musicrules.formats.registry import (
     FORMAT_OF,
     FORMATS,
+    MIDI_OPENING,
     MUSIC_SUFFIXES,
     TUNE_SUFFIXES,
     UNREAD,
@@ -31,7 +32,6 @@ Inputs = MusicLike | Iterable[MusicLike]
 """Paths of files, folders, archives or patterns, and music in memory: one, or several."""
 
 _BOOK_OPENING_BYTES = 2**15
-_MIDI_OPENING = re.compile(rb"MThd\0|RIFF....RMID", re.DOTALL)
 _NOT_MIDI = (".zip", ".txt", ".bak", ".mid~", *TABLE_SUFFIXES)
 _LARGEST_UNNAMED = 2**21  # an hour of piano playing has less
 _LIBRARIES = ("music21", "mido", "pretty_midi")
@@ -158,7 +158,7 @@ def _identified(source: Source) -> Source:
     if source.suffix in FORMAT_OF or source.suffix in UNREAD or source.suffix in _NOT_MIDI:
         return source
     try:
-        is_midi = source.size < _LARGEST_UNNAMED and _MIDI_OPENING.match(source.read_bytes())
+        is_midi = source.size < _LARGEST_UNNAMED and MIDI_OPENING.match(source.read_bytes())
     except MusicRulesError:
         return source
     return replace(source, found_suffix=".mid") if is_midi else source

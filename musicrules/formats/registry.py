@@ -3,6 +3,7 @@
 Readers are named here and loaded on first use, so that a help text costs nothing.
 """
 
+import re
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
@@ -53,6 +54,9 @@ class Format(NamedTuple):
 
 
 _ABC_HEADER = rb"(?:^|[\r\n]|\xbf)X: *\d+\s+(?:[A-Z%][^\r\n]*+\s++){0,40}?K:"
+
+MIDI_OPENING = re.compile(rb"MThd\0|RIFF....RMID", re.DOTALL)
+"""Tells a MIDI file that has no extension."""
 
 FORMATS = (
     Format("MIDI", (".mid", ".midi", ".smf", ".rmi", ".kar"), "sequence", "midi.reader:read_midi"),

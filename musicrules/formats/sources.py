@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from musicrules.errors import MAX_FILE_BYTES, ReadError, some
 from musicrules.files.gate import note_inputs
-from musicrules.formats.registry import FORMAT_OF, advice_for, content_of, load
+from musicrules.formats.registry import FORMAT_OF, MIDI_OPENING, advice_for, content_of, load
 from musicrules.model.alignment import Alignment
 from musicrules.model.movements import movement_of
 from musicrules.model.performance import Performance
@@ -74,6 +74,8 @@ def read_music(source: MusicLike) -> Music:
     if not isinstance(source, Blob):
         return _read_object(source)
     suffix = PurePath(source.name).suffix.lower()
+    if suffix not in FORMAT_OF and MIDI_OPENING.match(source.data):
+        suffix = ".mid"
     if suffix not in FORMAT_OF:
         raise ReadError(source.name, advice_for(suffix))
     return load(FORMAT_OF[suffix].reader)(source.data, source.name)

@@ -175,8 +175,8 @@ def test_notes_of_a_recording_and_of_a_book(tmp_path, put, midi, cli):
     assert notes["onset_quarter"].tolist()[-4:] == [0, 1, 2, 3]
     assert len(cli("notes", tmp_path / "b.abc#1", "--no-repeats").out.splitlines()) == 1 + 7
     assert cli("notes", tmp_path / "a.mid").out.splitlines()[::2] == [
-        "file   pitch  onset_sec  offset_sec  velocity",
-        "a.mid     64        0.5           1        80",
+        "file   pitch  onset_sec  offset_sec  velocity  exact_pitch",
+        "a.mid     64        0.5           1        80           64",
     ]
 
 

@@ -5,8 +5,10 @@ import io
 import mido
 import pytest
 
+from musicrules import read_notes
 from musicrules.formats.midi.reader import read_midi
 from musicrules.formats.midi.score import sequence_to_score
+from musicrules.formats.sources import read_performance
 
 
 def on(time, note=60, channel=0):
@@ -74,6 +76,15 @@ def test_bends_and_tunings_give_the_exact_pitch(before, pitch, detune):
             [(pitch, detune)], ()
         )  # fmt: skip
     assert sequence_to_score(sequence).exact_pitch.tolist() == [pitch + detune]
+
+
+def test_the_notes_table_has_the_bends_of_a_file_without_an_extension(tmp_path):
+    track = mido.MidiTrack([on(0, 40, 9), bend(0, -2048), on(0), off(480), off(0, 40, 9)])
+    mido.MidiFile(tracks=[track]).save(tmp_path / "song")
+    assert read_notes(tmp_path / "song")[["pitch", "exact_pitch"]].to_numpy().tolist() == [
+        [60, 59.5]
+    ]
+    assert read_performance(tmp_path / "song").notes["pitch"].tolist() == [60]
 
 
 def test_a_zone_gives_its_channels_a_range_of_four_octaves():
