@@ -15,9 +15,7 @@ from musicrules.theory.timeline import span_at
 _MOST_TUNE_BARS = 2000  # far more than any tune has, and few enough to engrave
 
 
-def bars_until(
-    end: int, metres: Sequence[tuple], quarter: int
-) -> Iterator[tuple[int, int, Metre]]:
+def bars_until(end: int, metres: Sequence[tuple], quarter: int) -> Iterator[tuple[int, int, Metre]]:
     """Give the start, length and metre of each bar that begins before ``end``.
 
     Each of the ``metres`` (rows of ``METRE``) starts a bar, and may cut the last one short. In
