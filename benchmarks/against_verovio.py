@@ -28,8 +28,13 @@ def verovio_notes(path: Path, *, played: bool) -> Notes:
     """Read onsets from verovio's time map, and pitches from its MIDI values."""
     toolkit = verovio.toolkit()
     toolkit.setOptions({"breaks": "none", "mdivAll": True, "expandNever": True})
-    toolkit.loadFile(str(path))
-    root = etree.fromstring(toolkit.getMEI().encode())
+    if played and path.suffix == ".krn":
+        # Verovio cannot follow the expansion that it makes of a kern list, but Humdrum's tool can.
+        toolkit.setInputFrom("humdrum")
+        toolkit.loadData(path.read_text(errors="replace") + "\n!!!filter: thru\n")
+    else:
+        toolkit.loadFile(str(path))
+    root = etree.fromstring(toolkit.getMEI().encode(), etree.XMLParser(collect_ids=False))
     # Its MIDI values leave out the transposition that its MIDI files have.
     staves = root.iterfind("{*}music//{*}staffDef[@trans.semi]")
     shifts = {staff.get("n"): int(staff.get("trans.semi")) for staff in staves}
@@ -48,7 +53,8 @@ def verovio_notes(path: Path, *, played: bool) -> Notes:
         for note in () if played else element.iter("{*}note"):
             notes[GRACE_ONSET, pitch_of(note.get(_ID))] += 1
         element.getparent().remove(element)
-    toolkit.setOptions({"expandNever": not played, "expandAlways": played})
+    expands = played and path.suffix != ".krn"
+    toolkit.setOptions({"expandNever": not expands, "expandAlways": expands})
     toolkit.setInputFrom("mei")
     toolkit.loadData(etree.tostring(root, encoding="unicode"))
     for event in toolkit.renderToTimemap():

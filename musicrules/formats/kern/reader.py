@@ -15,6 +15,7 @@ from musicrules.formats.kern.form import Form
 from musicrules.formats.kern.spines import BAR_LINE, COMMENT, DATA, GLOBAL, Record, Spines, Track
 from musicrules.formats.kern.staves import Staff, find_staves
 from musicrules.formats.kern.tokens import QUARTER, Note, Token
+from musicrules.formats.mei.values import ALTERS
 from musicrules.formats.words import marking_kind
 from musicrules.model.score import Mark, Score
 
@@ -22,7 +23,7 @@ _DYNAMICS, _LYRICS = ("dynam", "dyn"), ("text", "silbe", "lyrics")
 _FERMATA, _SMALL = int(Mark.FERMATA), int(Mark.SMALL)
 _TEMPO = re.compile(r"\*MM(\d{1,4}(?:\.\d{1,9})?)")
 _MOVEMENT_TITLE = re.compile(r"!!!OMD[^:]{0,9}:(.*)")
-_QUARTER_TONES = {"1qs": 0.5, "3qs": 1.5, "1qf": -0.5, "3qf": -1.5}
+_MICROTONES = {name: size for name, size in ALTERS.items() if size % 1}  # kern borrows MEI's names
 
 
 @dataclass
@@ -160,7 +161,7 @@ class _Reader:
 
     def _read_layout(self, comment: str, staff: Staff, column: _Column, place: Place) -> None:
         subject, parameters = layout(comment)
-        if subject == "N" and (size := _QUARTER_TONES.get(parameters.get("acc", ""))):
+        if subject == "N" and (size := _MICROTONES.get(parameters.get("acc", ""))):
             column.accidentals += ((parameters.get("n", ""), size),)
         elif subject in ("TX", "DY", "HP", "REH") and "problem" not in parameters:
             # "%s" stands for the dynamic that the words go with.
@@ -218,7 +219,7 @@ def _joined(columns: list[_Column]) -> _Column:
 
 
 def _retuned(notes: tuple[Note, ...], column: _Column) -> tuple[Note, ...]:
-    """Put the quarter-tone accidentals of layout comments in place of the written ones."""
+    """Put the microtonal accidentals of layout comments in place of the written ones."""
     sizes, column.accidentals = dict(column.accidentals), ()
     retuned = []
     for place, note in enumerate(notes, 1):
