@@ -103,6 +103,14 @@ class PartDraft:
             words = text if kind == "tempo" else ""
             self.markings.append(MarkingDraft("tempo", words, place, place, staff, 0, tempo))
 
+    def add_heading(self, texts: Iterable[str], parts: Iterable["PartDraft"], bar: int = 0) -> None:
+        """Where a movement's first bars name no tempo, take one from the text above the music."""
+        tempi = (m for part in parts for m in reversed(part.markings) if m.kind == "tempo")
+        if not any(each.text and bar <= each.start[0] < bar + 2 for each in tempi):
+            headings = (" ".join(text.split()) for text in texts)
+            if text := next((each for each in headings if marking_kind(each) == "tempo"), ""):
+                self.markings.insert(0, MarkingDraft("tempo", text, (bar, 0), (bar, 0)))
+
     def closed_by(self, place: Place) -> Place:
         """Take a bar line at the start of a bar as the end of the bar before it."""
         bar, offset = place
@@ -133,6 +141,11 @@ class PartDraft:
                 ends = [bar for bar in span if bar in closing][:1] or ends
             endings.update(dict.fromkeys(range(start, (ends or [start])[0] + 1), bits))
         return endings
+
+
+def simplest(value: Time) -> Time:
+    """Prefer an integer, whose arithmetic is far quicker."""
+    return value.numerator if value.denominator == 1 else value
 
 
 def repair_lines(counts: Mapping[str, int]) -> tuple[str, ...]:

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from musicrules.errors import ReadError
-from musicrules.formats.drafts import MAX_TICKS_PER_QUARTER, Place, Time
+from musicrules.formats.drafts import MAX_TICKS_PER_QUARTER, Place, Time, simplest
 from musicrules.formats.kern.signatures import read_metre
 from musicrules.formats.kern.spines import BAR_LINE, DATA, INTERPRETATION, Record, Spines
 from musicrules.formats.kern.tokens import QUARTER
-from musicrules.formats.musicxml.values import simplest
 
 _Ends = list[Time | None]
 """For each column, when its last note ends; None before its first."""

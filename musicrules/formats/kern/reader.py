@@ -85,11 +85,7 @@ class _Reader:
             self._read_interpretations(record, place)
 
     def finish(self, name: str, metadata: dict[str, str]) -> Score:
-        top, title = self._top.part, metadata.get("title", "")
-        markings = (marking for part in self.parts for marking in part.markings)
-        has_tempo = any(m.kind == "tempo" and m.text and m.start[0] < 2 for m in markings)
-        if not has_tempo and marking_kind(title) == "tempo":
-            top.markings.insert(0, MarkingDraft("tempo", title, (0, 0), (0, 0)))
+        self._top.part.add_heading([metadata.get("title", "")], self.parts)
         self._form.mark_endings()
         numbers = self._form.bar_numbers()
         for part in self.parts:

@@ -5,8 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from musicrules.formats.drafts import REST, Time
-from musicrules.formats.musicxml.values import simplest
+from musicrules.formats.drafts import REST, Time, simplest
 from musicrules.model.score import Mark
 
 QUARTER = 96

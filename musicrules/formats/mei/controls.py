@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import nan
 from typing import NamedTuple
 
-from musicrules.formats.drafts import MARK_OF_TIE, Place, Time
+from musicrules.formats.drafts import MARK_OF_TIE, Place, Time, simplest
 from musicrules.formats.mei import values
 from musicrules.formats.mei.events import Event, Line
 from musicrules.formats.mei.layers import repeated, sung
@@ -14,7 +14,6 @@ from musicrules.formats.mei.rhythm import on_beat, outermost
 from musicrules.formats.mei.sheet import Sheet
 from musicrules.formats.mei.staves import beat_length
 from musicrules.formats.mei.values import ID, reference
-from musicrules.formats.musicxml.values import simplest
 from musicrules.formats.xml import Element
 from musicrules.model.score import Mark
 

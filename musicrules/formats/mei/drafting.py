@@ -8,7 +8,6 @@ from musicrules.formats.mei.events import Event, Line
 from musicrules.formats.mei.pitches import settle_accidentals, sounding
 from musicrules.formats.mei.sheet import Sheet
 from musicrules.formats.mei.values import ID, words
-from musicrules.formats.words import marking_kind
 from musicrules.model.score import Mark, Sign, nearest_key
 
 _DOUBLE_LINES = ("dbl", "end", "dblheavy", "dblsegno")
@@ -160,14 +159,6 @@ class Drafts:
             part.add_words(text, self._place(start), staff, tempo)
 
     def _add_heading(self, sheet: Sheet) -> None:
-        """Where a movement's first bars name no tempo, look for one in the text above the music."""
-        first = self._first_bar
-        markings = (marking for part in self._parts for marking in reversed(part.markings))
-        if any(m.kind == "tempo" and m.text and first <= m.start[0] < first + 2 for m in markings):
-            return
         titles = [each.get("label", "") for each in sheet.score.iterancestors("mdiv")]
         titles += map(words, sheet.score.iterfind("scoreDef/pgHead/*"))
-        for text in titles:
-            if marking_kind(text) == "tempo":
-                self.frame.markings.insert(0, MarkingDraft("tempo", text, (first, 0), (first, 0)))
-                return
+        self.frame.add_heading(titles, self._parts, self._first_bar)

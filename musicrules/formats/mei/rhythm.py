@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress, islice
 
-from musicrules.formats.drafts import Time
+from musicrules.formats.drafts import Time, simplest
 from musicrules.formats.mei import values
 from musicrules.formats.mei.events import Line
 from musicrules.formats.mei.values import ID, QUARTER, reference, whole
-from musicrules.formats.musicxml.values import simplest
 from musicrules.formats.xml import Element
 from musicrules.model.score import Mark
 

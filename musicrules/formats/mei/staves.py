@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from musicrules.errors import ReadError
-from musicrules.formats.drafts import MAX_PARTS, Time
+from musicrules.formats.drafts import MAX_PARTS, Time, simplest
 from musicrules.formats.mei.values import (
     ALTERS,
     ID,
@@ -16,7 +16,6 @@ from musicrules.formats.mei.values import (
     whole,
     words,
 )
-from musicrules.formats.musicxml.values import simplest
 from musicrules.formats.xml import Element
 from musicrules.model.score import FREE, MODES, Metre, additive_metre, mode_name
 from musicrules.theory.spelling import LINE_OF_FIFTHS, in_signature

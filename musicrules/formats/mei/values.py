@@ -6,8 +6,7 @@ from functools import lru_cache
 from math import nan
 
 from musicrules.formats.accidentals import COMMA, COMMAS, MICROTONES
-from musicrules.formats.drafts import Time
-from musicrules.formats.musicxml.values import simplest
+from musicrules.formats.drafts import Time, simplest
 from musicrules.formats.xml import Element
 from musicrules.theory.spelling import LETTERS
 

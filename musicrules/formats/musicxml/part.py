@@ -7,11 +7,19 @@ from collections import defaultdict
 from contextlib import suppress
 from fractions import Fraction
 
-from musicrules.formats.drafts import MARK_OF_TIE, REST, MarkingDraft, PartDraft, Place, Time
+from musicrules.formats.drafts import (
+    MARK_OF_TIE,
+    REST,
+    MarkingDraft,
+    PartDraft,
+    Place,
+    Time,
+    simplest,
+)
 from musicrules.formats.musicxml import values
 from musicrules.formats.musicxml.directions import DirectionReader
 from musicrules.formats.musicxml.similes import Simile, write_out
-from musicrules.formats.musicxml.values import number, simplest
+from musicrules.formats.musicxml.values import number
 from musicrules.formats.xml import Element
 from musicrules.model.score import FREE, Mark
 from musicrules.theory.metre import units_per_beat

@@ -12,11 +12,10 @@ from lxml import etree
 from musicrules.errors import ReadError
 from musicrules.files.archives import unpack
 from musicrules.formats.accidentals import MICROTONES
-from musicrules.formats.drafts import MAX_TICKS_PER_QUARTER, MarkingDraft, PartDraft, assemble
+from musicrules.formats.drafts import MAX_TICKS_PER_QUARTER, PartDraft, assemble
 from musicrules.formats.musicxml.microtones import settle_microtones
 from musicrules.formats.musicxml.part import PartReader
 from musicrules.formats.musicxml.values import number
-from musicrules.formats.words import marking_kind
 from musicrules.formats.xml import Element, parse_xml
 from musicrules.model.score import Score
 
@@ -139,17 +138,10 @@ def _parts(root: Element) -> list[tuple[str | None, Measures]]:
 
 
 def _tempo_from_heading(root: Element, parts: list[PartDraft]) -> None:
-    """Where the first bars name no tempo, look for one in the text above the music."""
-    markings = (marking for part in parts for marking in part.markings)
-    if any(each.kind == "tempo" and each.text and each.start[0] < 2 for each in markings):
-        return
     credits = (credit for credit in root.iterfind("credit") if credit.get("page", "1") == "1")
     headings = [words for credit in credits for words in credit.iterfind("credit-words")]
-    for heading in (*headings, *root.iterfind("movement-title")):
-        text = " ".join((heading.text or "").split())
-        if marking_kind(text) == "tempo":
-            parts[0].markings.insert(0, MarkingDraft("tempo", text, (0, 0), (0, 0)))
-            return
+    headings += root.iterfind("movement-title")
+    parts[0].add_heading((heading.text or "" for heading in headings), parts)
 
 
 def _metadata(root: Element) -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
-from musicrules.formats.drafts import Time
+from musicrules.formats.drafts import Time, simplest
 from musicrules.formats.xml import Element
 from musicrules.model.score import Metre, additive_metre, mode_name, nearest_key
 from musicrules.theory.spelling import LETTERS, in_signature, natural_pitch
@@ -26,11 +26,6 @@ def number(text: str | None) -> Time:
     if not _DECIMAL.fullmatch(text):
         raise ValueError(f"{text[:20]!r} is not a number")
     return simplest(Fraction(text))
-
-
-def simplest(value: Time) -> Time:
-    """Prefer an integer, whose arithmetic is far quicker."""
-    return value.numerator if value.denominator == 1 else value
 
 
 @lru_cache(4096)

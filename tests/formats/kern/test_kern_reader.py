@@ -237,6 +237,11 @@ def test_tempo_words_and_pedal():
     assert tempi["quarters_per_minute"][1:].tolist() == [50, 160]
 
 
+def test_a_title_gives_the_tempo_only_where_the_music_has_none():
+    assert markings(kern("!!!OTL:Largo **kern 4c"), "tempo") == [("tempo", "Largo", 0, 0)]
+    assert markings(kern("!!!OTL:Largo !!!OMD:Presto **kern 4c"), "tempo")[0][1] == "Presto"
+
+
 def test_the_first_verse_gives_the_syllables():
     score = kern("**kern¦**text¦**text 4c¦Hal-¦x 4d¦-le-¦x 4e¦.¦x 4f¦-l&uuml;¦x *-¦*-¦*-")
     assert score.notes["syllable"].tolist() == ["Hal-", "le-", "", "lü"]
