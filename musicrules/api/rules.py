@@ -87,7 +87,7 @@ def learn_rules(
     (chosen,), settings = choose_learners([learner], {**options, "target": target})
     opened = open_table(table, settings.kind)
     check_grouping(opened.frame, group)
-    problem = pose_problem(opened, settings)
+    problem = pose_problem(opened, settings, group)
     rules = accounted(run_learner(problem, chosen, figures, jobs), opened)
     if problem.own_classes:
         return replace(rules, rendering=rendering_payload(rules, problem.frame))

@@ -5,7 +5,7 @@ import pandas as pd
 from musicrules.expression.classes import CLASSES, class_definition, class_rows
 from musicrules.expression.registry import ANNOTATION_PREFIX, COLUMNS, PAPER_ATTRIBUTES, PARTITION
 from musicrules.expression.settings import label_settings
-from musicrules.expression.works import resampling_keys
+from musicrules.expression.works import resampling_keys, timeline
 from musicrules.tables.schema import Column, TableKind
 
 _OUR_ABBREVIATIONS = ("metr_", "int_", "dir_", "abstract_")
@@ -41,5 +41,6 @@ NOTES = TableKind(
     class_definition=class_definition,
     label_settings=label_settings,
     resampling_units=resampling_keys,
+    timeline=timeline,
     partition=PARTITION,
 )

@@ -6,6 +6,7 @@ import pandas as pd
 from musicrules.tables.linking import first_alike, linked_groups
 
 _PLACES = ("score_id", "onset_quarter")
+_CLOCKS = ("onset_quarter", "onset_sec")
 # Different works agree in about one pitch in ten, and editions of one in nearly all.
 _AGREEMENT = 0.8
 _LEAST_SHARED_NOTES = 8
@@ -21,6 +22,27 @@ def resampling_keys(notes: pd.DataFrame) -> pd.Series | None:
     if works is not None and works.nunique() > 1:
         return works
     return _bar_blocks(notes["bar"]) if "bar" in notes else works
+
+
+def timeline(notes: pd.DataFrame) -> pd.DataFrame | None:
+    """Give each row's ``work``, ``series`` and ``place``; None without a column of time.
+
+    A written note has one place, whoever plays it and however often.
+    """
+    clock = next((name for name in _CLOCKS if name in notes), None)
+    if clock is None:
+        return None
+    works = work_of(notes)
+    line = pd.DataFrame({"time": pd.to_numeric(notes[clock], errors="coerce").to_numpy()})
+    line["work"] = "" if works is None else works.to_numpy()
+    line["series"] = notes["piece"].to_numpy() if "piece" in notes else line["work"]
+    if clock == "onset_sec":  # seconds differ between performances
+        line["time"] = line.groupby("series", dropna=False)["time"].rank(method="dense")
+    has_ids = "score_id" in notes and notes["score_id"].notna().all()
+    line["note"] = notes["score_id"].to_numpy() if has_ids else line["time"]
+    line["time"] = line.groupby(["work", "note"], dropna=False)["time"].transform("min")
+    line["place"] = line.groupby(["time", "note"], dropna=False).ngroup()
+    return line[["work", "series", "place"]]
 
 
 def work_of(notes: pd.DataFrame) -> pd.Series | None:

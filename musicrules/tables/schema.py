@@ -64,6 +64,9 @@ class TableKind:
     resampling_units
         Gives each row a key. Rows of one key are not independent, and stay together in folds,
         intervals and shuffles. None lets each row stand alone.
+    timeline
+        For rows that follow each other, gives each its ``work``, its ``series`` (a performance)
+        and its ``place``, which sorts in order and is the same wherever that place is played.
     partition
         The columns by which PLCG divides the rows.
     cluster_within, unfit_for_clustering
@@ -81,6 +84,7 @@ class TableKind:
     class_definition: Callable[["pd.DataFrame", str, str], str] = lambda frame, name, counter: ""
     label_settings: Callable[["pd.DataFrame"], dict[str, float]] = lambda frame: {}
     resampling_units: Callable[["pd.DataFrame"], "pd.Series | None"] = lambda frame: None
+    timeline: Callable[["pd.DataFrame"], "pd.DataFrame | None"] = lambda frame: None
     partition: tuple[str, ...] = ()
     cluster_within: tuple[str, ...] = ()
     unfit_for_clustering: tuple[str, ...] = ()

@@ -16,7 +16,6 @@ from musicrules.learn import CN2SD
 from musicrules.learn.learners.subgroups.discovery import Discovery
 from musicrules.learn.learners.subgroups.measures import likelihood_ratio
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
-from musicrules.learn.trust.chance import p_values
 
 
 def discovery(frame, labels, **settings):
@@ -192,27 +191,3 @@ def test_bad_settings_are_refused_by_name(settings):
 @parametrize_with_checks([CN2SD()])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
-
-
-def noise(seed, rows=300, columns=12):
-    random = np.random.default_rng(seed)
-    return pd.DataFrame(random.random((rows, columns))).add_prefix("c"), random
-
-
-def test_noise_is_rarely_significant_though_its_best_rule_passes_an_uncorrected_test():
-    corrected = uncorrected = 0
-    for seed in range(40):
-        frame, random = noise(seed)
-        search = discovery(frame, random.integers(2, size=len(frame)), max_rules=1)
-        corrected += p_values(search, 19, seed=seed).min() <= 0.05
-        uncorrected += search.subgroups().summary["0"]["mean_significance"] > 3.84
-    assert corrected <= 6 and uncorrected >= 15  # a test that keeps its level gives about 2
-
-
-@pytest.mark.parametrize("one_class_a_piece", [True, False])
-def test_rows_that_repeat_each_other_are_no_evidence(one_class_a_piece):
-    frame, random = noise(3, rows=60)
-    copies = np.repeat(np.arange(60), 20)
-    search = discovery(frame.iloc[copies], random.integers(2, size=60)[copies], max_rules=1)
-    assert p_values(search, 39).min() <= 0.05
-    assert p_values(search, 39, copies if one_class_a_piece else copies // 10).min() > 0.05

@@ -21,17 +21,24 @@ class Task:
         The examples and counter-examples. A row that is neither takes no part.
     groups : integers over ``data``, or None
         Rows that belong together and must not be split between training and test.
+    order : the numbers of all rows, or None
+        The order in which to draw rows at random, so that the table's own does not matter.
     """
 
     data: Dataset
     positive: np.ndarray
     negative: np.ndarray
     groups: np.ndarray | None = None
+    order: np.ndarray | None = None
 
     @property
     def rows(self) -> np.ndarray:
         """The numbers of the rows that take part."""
         return np.flatnonzero(self.positive | self.negative)
+
+    def in_order(self, mask: np.ndarray) -> np.ndarray:
+        """Give the numbers of the rows in a mask, to draw from."""
+        return np.flatnonzero(mask) if self.order is None else self.order[mask[self.order]]
 
     def within(self, mask: np.ndarray) -> "Task":
         """Restrict the task to some rows, without encoding anything again."""

@@ -5,7 +5,7 @@ into one integer, so that a histogram costs one addition a cell: the rows in its
 their weight above. With weights of 1 and 0, the weight is the number of positives.
 
 Each step scores every test from one histogram of the rows still covered. The score is the FOIL
-gain if a table of ``logs`` is given, and the `excess` if that table is empty.
+gain if a table of ``logs`` is given, and the `strength` if that table is empty.
 """
 
 from functools import lru_cache
@@ -15,6 +15,7 @@ import numpy as np
 from musicrules.kernels import kernel
 from musicrules.learn.core.conditions import Conjunction, simplify
 from musicrules.learn.core.dataset import Bins
+from musicrules.learn.core.strength import strength
 
 MAX_TESTS = 64  # far more than a readable rule has; the kernel needs a fixed array
 NO_TESTS = np.zeros((0, 3), np.int64)
@@ -49,9 +50,11 @@ def grow_by_gain(
     return np.concatenate([start, _search(bins, rows, tally, logs, purity, min_positives)[0]])
 
 
-def best_excess(bins: Bins, rows: np.ndarray, tally: np.ndarray, min_rows: int) -> float:
-    """Grow the conjunction with the highest `excess`, and give that."""
-    return _search(bins, rows.copy(), tally, _NO_LOGS, np.inf, min_rows)[1]
+def strengths(bins: Bins, rows: np.ndarray, tally: np.ndarray, min_rows: int) -> np.ndarray:
+    """Grow the conjunction with the highest `strength`, and give that of every prefix."""
+    tests = _search(bins, rows.copy(), tally, _NO_LOGS, np.inf, min_rows)[0]
+    totals = _prefix_totals(bins.cells, rows.copy(), tally, tests)
+    return strength(totals >> _WEIGHT_SHIFT, totals & _ROWS, len(rows))
 
 
 def _search(
@@ -83,13 +86,7 @@ def _log_table(bits: int) -> np.ndarray:
     return np.log2(np.arange(2**bits).clip(1))
 
 
-@kernel(nogil=True)
-def excess(weight: float, rows: int, all_rows: int) -> float:
-    """Give the weight of some rows, over the spread that it has if they are drawn at random.
-
-    The weights of all rows must sum to 0.
-    """
-    return weight / np.sqrt(rows * (1 - rows / all_rows)) if 0 < rows < all_rows else 0.0
+_strength = kernel(nogil=True)(strength)
 
 
 @kernel(nogil=True)
@@ -162,7 +159,7 @@ def _best_bin(
 ) -> tuple[float, int]:
     """Find the bin, or if ``ranged`` the end of the run of bins, that scores best.
 
-    It must keep ``least`` positives for the FOIL gain, or ``least`` rows for the excess.
+    It must keep ``least`` positives for the FOIL gain, or ``least`` rows for the strength.
     """
     before = logs[total >> _WEIGHT_SHIFT] - logs[total & _ROWS] if len(logs) else 0.0
     best, chosen, covered = 0.0, 0, 0
@@ -172,7 +169,7 @@ def _best_bin(
         if len(logs):
             score = weight * (logs[weight] - logs[size] - before) if weight >= least else 0.0
         else:
-            score = excess(weight, size, all_rows) if size >= least and weight > 0 else 0.0
+            score = _strength(weight, size, all_rows) if size >= least and weight > 0 else 0.0
         if score > best + _TIE:
             best, chosen = score, level
     return best, chosen
@@ -215,7 +212,7 @@ def _grow(
                     test[1] = starts[column] if ranged and not down else level
                     highest = starts[column + 1] - 2  # the very last bin is for missing values
                     test[2] = highest if down else level
-        # A gain is over the rule so far, whereas an excess is the whole rule's.
+        # A gain is over the rule so far, whereas a strength is the whole rule's.
         if best <= (0.0 if len(logs) else reached):
             break
         kept = _keep(cells, rows, size, test)

@@ -34,7 +34,7 @@ class TableOptions:
         for an expression table, else four random parts.
     split_by
         The column whose groups stay whole in folds, intervals and shuffles, or ``rows`` for none.
-        By default pieces for an expression table, else rows.
+        By default the works of an expression table, else copies and variants.
     folds
         The number of folds for held-out figures and stability.
     seed

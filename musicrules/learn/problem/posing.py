@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
-from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.core.dataset import Attribute, Dataset
 from musicrules.learn.core.task import Task, number_groups
 from musicrules.learn.learners.learner import Context
 from musicrules.learn.problem.attributes import Choice, choose_attributes, find_column, find_columns
 from musicrules.learn.problem.options import RANDOM_PARTS, ROWS, TableOptions
 from musicrules.learn.problem.targets import choose_classes
-from musicrules.learn.trust.resampling import assign_folds
+from musicrules.learn.problem.units import Units, find_units
+from musicrules.learn.trust.resampling import deal_rows
+from musicrules.learn.trust.sources import find_source
 from musicrules.tables.schema import Sides, Table, TableKind
 
 
@@ -30,6 +32,13 @@ class Problem:
     context: Context
     folds: np.ndarray
     settings: dict[str, Any]
+    units: Units
+    group: str | None
+
+    @property
+    def data(self) -> Dataset:
+        """The attributes, which all tasks share."""
+        return next(iter(self.tasks.values())).data
 
     @property
     def own_classes(self) -> bool:
@@ -43,8 +52,11 @@ class Problem:
         return [self.folds == fold for fold in numbers] if len(numbers) > 1 else []
 
 
-def pose_problem(table: Table, options: TableOptions) -> Problem:
-    """Apply the options to a table."""
+def pose_problem(table: Table, options: TableOptions, group: str | None = None) -> Problem:
+    """Apply the options to a table.
+
+    Rules will be compared across the column ``group``, by default one that names the source.
+    """
     require_whole("folds", options.folds, 2, 1000)
     require_whole("seed", options.seed, 0)
     frame = table.frame
@@ -53,18 +65,23 @@ def pose_problem(table: Table, options: TableOptions) -> Problem:
     if split_by not in (None, ROWS):
         split_by = find_column(frame, str(split_by))
     ignore = find_columns(frame, options.ignore)
-    if split_by in frame and split_by not in find_columns(frame, options.include):
-        ignore.append(str(split_by))
-    partition, parts = _parts(table, options)
+    added = find_columns(frame, options.include)
+    group = _group(frame, group, added, column)
+    ignore += [str(n) for n in (split_by, group) if n in frame and n not in (*added, *ignore)]
     choice = choose_attributes(table, column, replace(options, ignore=ignore))
-    data, units = Dataset(frame[choice.names], choice.nominal), resampling_units(table, split_by)
-    tasks = {name: Task(data, *masks, groups=units) for name, masks in _learnable(sides).items()}
+    data, sides = Dataset(frame[choice.names], choice.nominal), _learnable(sides)
+    columns = [column] if column else dict.fromkeys(table.kind.classes.values())
+    labels = [Attribute.encode(n, frame[n], nominal=True) for n in columns if n in frame]
+    units = find_units(table, split_by, list(data.attributes.values()), labels)
+    tasks = {name: Task(data, *masks, units.groups, units.order) for name, masks in sides.items()}
+    taking_part = np.any(list(sides.values()), axis=(0, 1))
+    partition, parts = _parts(table, options, units, taking_part)
     settings = {
         "target_column": column,
         "attributes": options.attributes,
         "counter_examples": options.counter_examples,
-        "include": find_columns(frame, options.include),
-        "ignore": ignore,
+        "include": added,
+        "ignore": list(dict.fromkeys(ignore)),
         "nominal": find_columns(frame, options.nominal),
         "partition": partition,
         "split_by": split_by,
@@ -73,9 +90,19 @@ def pose_problem(table: Table, options: TableOptions) -> Problem:
     }
     if options.kind is not None:
         settings["kind"] = table.kind.name
-    folds = assign_folds(len(frame) if units is None else units, options.folds, options.seed + 1)
+    folds = deal_rows(units, taking_part, options.folds, options.seed + 1)
     context = Context(options.seed, parts)
-    return Problem(frame, table.kind, column, choice, tasks, context, folds, settings)
+    return Problem(frame, table.kind, column, choice, tasks, context, folds, settings, units, group)
+
+
+def _group(
+    frame: pd.DataFrame, given: str | None, added: list[str], target: str | None
+) -> str | None:
+    if given is None:
+        return find_source(frame, [*added, target])
+    if (group := find_column(frame, given)) in added:
+        raise MusicRulesError(f"{group} groups the rows, so it cannot be an attribute too")
+    return group
 
 
 def _learnable(sides: dict[str, Sides]) -> dict[str, Sides]:
@@ -88,7 +115,9 @@ def _learnable(sides: dict[str, Sides]) -> dict[str, Sides]:
     return kept
 
 
-def _parts(table: Table, options: TableOptions) -> tuple[int | list[str], np.ndarray]:
+def _parts(
+    table: Table, options: TableOptions, units: Units, taking_part: np.ndarray
+) -> tuple[int | list[str], np.ndarray]:
     frame, usual, given = table.frame, table.kind.partition, options.partition
     if given is None:
         given = usual if usual and all(name in frame for name in usual) else RANDOM_PARTS
@@ -96,14 +125,10 @@ def _parts(table: Table, options: TableOptions) -> tuple[int | list[str], np.nda
         given = int(given)
     if isinstance(given, int | np.integer):
         require_whole("partition", given, 1, 1000)
-        return int(given), assign_folds(len(frame), given, options.seed)
+        return int(given), deal_rows(Units(units.order), taking_part, int(given), options.seed)
     names = find_columns(frame, given)
     if not names:
         raise MusicRulesError("partition must be a number of parts, or columns")
-    return names, number_groups(frame[names])
-
-
-def resampling_units(table: Table, split_by: str | None = None) -> np.ndarray | None:
-    """Number the groups of rows that are resampled whole; None if each row stands alone."""
-    keys = table.frame.get(split_by) if split_by else table.kind.resampling_units(table.frame)
-    return None if keys is None else number_groups(keys)
+    parts = np.empty(len(frame), np.intp)
+    parts[units.order] = number_groups(frame[names].iloc[units.order])
+    return names, parts

@@ -10,9 +10,9 @@ from musicrules.learn.core.rules import Counts, Rule, RuleSet
 from musicrules.learn.learners.learner import Learner
 from musicrules.learn.problem.posing import Problem
 from musicrules.learn.problem.threads import run_all
+from musicrules.learn.trust.greedy_search import greedy_search
 from musicrules.learn.trust.pipeline import Method, Repeat, judge, record
 from musicrules.learn.trust.settings import TrustSettings
-from musicrules.learn.trust.shuffling import p_values
 from musicrules.learn.trust.validation import covered_by_any
 
 
@@ -30,7 +30,7 @@ def run_learner(
     }
     method = Method(
         repeating(problem, learner, [name for name in tasks if found[name]]),
-        partial(p_values, tasks, [rule.target for rule in rules], seed=context.seed, jobs=jobs),
+        partial(greedy_search, problem.data),
     )
     result = RuleSet(rules, summary=summary).explained(problem.choice.meanings)
     return judge(result, problem, run, method, jobs)

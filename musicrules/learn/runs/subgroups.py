@@ -1,13 +1,18 @@
 """One search for the subgroups of each class of a table."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning
+from musicrules.learn.core.bitsets import pack
+from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.core.high_low import with_limits
+from musicrules.learn.core.search_space import SearchSpace
 from musicrules.learn.core.settings import values_of
 from musicrules.learn.learners.subgroups.discovery import Discovery
 from musicrules.learn.learners.subgroups.result import Subgroups
@@ -16,7 +21,8 @@ from musicrules.learn.problem.attributes import find_columns
 from musicrules.learn.problem.options import Names, TableOptions
 from musicrules.learn.problem.posing import pose_problem
 from musicrules.learn.problem.targets import choose_classes, column_sides
-from musicrules.learn.trust.chance import p_values
+from musicrules.learn.trust.beam_search import short_search
+from musicrules.learn.trust.chance import Search
 from musicrules.learn.trust.pipeline import Method, judge, record
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.tables.schema import Table
@@ -31,25 +37,37 @@ def run_subgroups(
 ) -> Subgroups:
     """Find each class's subgroups, with their figures. Rows without a class are left out."""
     column = _target_column(table, options.target)
-    frame, codes, classes = _labelled_rows(table.frame, column)
-    added = find_columns(frame, options.include)
-    if column in added:
+    labelled, codes, classes = _labelled_rows(table.frame, column)
+    if column in find_columns(table.frame, options.include):
         raise MusicRulesError(f"{column} is the target, so it cannot be an attribute too")
-    grouping = [name for name in find_columns(frame, trust.group) if name not in added]
-    ignore = [*find_columns(frame, options.ignore), *grouping]
-    problem = pose_problem(Table(frame, table.kind), replace(options, ignore=ignore))
+    problem = pose_problem(table, options, trust.group)
     choice, targets = problem.choice, [classes.index(name) for name in problem.tasks]
-    discovery = Discovery(frame[choice.names], choice.nominal, codes, classes, targets, settings)
+    frame = problem.data.frame if labelled.all() else problem.data.frame[labelled]
+    discovery = Discovery(frame, choice.nominal, codes, classes, targets, settings)
     run = record(problem, settings.name, values_of(settings), trust)
-    units = next(iter(problem.tasks.values())).groups
+    run = replace(run, target_column=column, labels={}, rows=len(frame))
     method = Method(
-        lambda training: [partial(discovery.repeat_within, training)],
-        lambda _, shuffles: p_values(discovery, shuffles, units, options.seed).tolist(),
+        lambda training: [partial(discovery.repeat_within, training[labelled])],
+        _stand_in(discovery, problem.data),
     )
     found = discovery.subgroups().explained(choice.meanings)
     if run.shuffles:  # the table of subgroups has the p-value before the other trust figures
         found.rules = [replace(r, figures={**r.figures, "p_value": np.nan}) for r in found]
-    return judge(found, problem, replace(run, target_column=column, labels={}), method, jobs)
+    return judge(found, problem, run, method, jobs)
+
+
+def _stand_in(discovery: Discovery, data: Dataset) -> Search:
+    """Search the same conditions, to the same length."""
+
+    @lru_cache(1)  # all classes have the same rows
+    def search(rows: bytes) -> Callable[[np.ndarray], np.ndarray]:
+        conditions, chosen = discovery.space.conditions, np.frombuffer(rows, np.intp)
+        tests = with_limits(tuple(conditions), discovery.thresholds)
+        bits = np.array([pack(data.mask([test])[chosen]) for test in tests])
+        space = SearchSpace(conditions, bits, len(chosen))
+        return short_search(space, discovery.settings.condition_limit)
+
+    return lambda rows: search(rows.tobytes())
 
 
 def _target_column(table: Table, target: Names) -> str:
@@ -70,12 +88,11 @@ def _target_column(table: Table, target: Names) -> str:
     )
 
 
-def _labelled_rows(frame: pd.DataFrame, column: str) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
+def _labelled_rows(frame: pd.DataFrame, column: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
     sides = column_sides(frame, column)
     members = np.array([positive for positive, _ in sides.values()])
     labelled = members.any(axis=0)
     if not labelled.all():
         message = f"rows left out for want of a class in {column}: {np.count_nonzero(~labelled):,}"
         warnings.warn(message, MusicRulesWarning, stacklevel=4)
-        frame = frame[labelled]
-    return frame, members.argmax(axis=0)[labelled], list(sides)
+    return labelled, members.argmax(axis=0)[labelled], list(sides)

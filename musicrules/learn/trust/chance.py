@@ -1,80 +1,71 @@
-"""P-values for subgroups, corrected for the whole search by shuffling the classes."""
+"""P-values that allow for the whole search and for all classes: Westfall and Young's maximum."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
-from musicrules.learn.core.search_space import SearchSpace, beam_search
-from musicrules.learn.learners.subgroups.discovery import Discovery
-from musicrules.learn.trust.resampling import shuffled_orders
-from musicrules.progress import track
+from musicrules.learn.problem.threads import run_all
+from musicrules.learn.trust.evidence import Evidence
+from musicrules.learn.trust.verdicts import LEVEL
 
-_BEAM_WIDTH = 20
+Search = Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]
+"""Given some rows, a function from their deviations to the best strength that a rule reaches.
 
+It gives one for each number of conditions from 1, and the last holds for all longer rules too.
+"""
 
-def p_values(
-    discovery: Discovery, shuffles: int, units: np.ndarray | None = None, seed: int = 0
-) -> np.ndarray:
-    """Give each rule's chance of being matched by any rule of any class when classes are shuffled.
-
-    This is Westfall and Young's maximum statistic. A beam search finds each shuffle's strongest
-    rule. No real rule is credited with more than that same search finds with the real classes, so
-    the test keeps its level even where the beam misses a rule.
-
-    Parameters
-    ----------
-    units
-        Numbers, from 0, the rows that belong together, such as the notes of one piece.
-    """
-    codes, covered = discovery.codes, discovery.covered
-    positive = codes == discovery.rule_classes[:, None]
-    counts = ((covered & positive).sum(axis=1), covered.sum(axis=1), positive.sum(axis=1))
-    real = np.minimum(_surprise(*counts, len(codes)), _strongest(discovery, codes))
-    reached = np.zeros(len(real))
-    shuffled = _shuffled_classes(codes, units, seed)
-    for _ in track(range(shuffles), "Shuffling"):
-        reached += _strongest(discovery, next(shuffled)) >= real
-    return (1 + reached) / (1 + shuffles)
+_TIE = 0.02  # in standard deviations: searches round, and a tie must count against the rule
+_CLEARLY = 1.25  # times the strength that has a p-value of `LEVEL`
 
 
-def _shuffled_classes(
-    codes: np.ndarray, units: np.ndarray | None, seed: int
-) -> Iterator[np.ndarray]:
-    """Shuffle within the units, or among them if each has a single class."""
-    if units is not None:
-        of_unit = codes[np.unique(units, return_index=True)[1]]
-        if (of_unit[units] == codes).all():
-            return (of_unit[order][units] for order in shuffled_orders(len(of_unit), None, seed))
-    return (codes[order] for order in shuffled_orders(len(codes), units, seed))
+class Chance:
+    """What one search finds for each class: with the real outcomes, and with redrawn ones."""
+
+    def __init__(
+        self,
+        evidence: Mapping[str, Evidence],
+        search: Search,
+        shuffles: int,
+        seed: int,
+        jobs: int | None,
+    ) -> None:
+        calls = {n: partial(_searches, e, search, shuffles, seed) for n, e in evidence.items()}
+        found = run_all(calls, jobs)
+        self.evidence = evidence
+        self._real = {name: best[0] for name, best in found.items()}
+        self._usual = {name: np.median(best, axis=0) for name, best in found.items()}
+        unusual = [best[1:] - self._usual[name] for name, best in found.items()]
+        self._redrawn = np.max(unusual, axis=(0, 2))
+
+    def p_value(self, target: str, covered: np.ndarray, conditions: int) -> float:
+        """Give the share of draws, the real one among them, that do as well in any class.
+
+        A strength counts by how far it is above the usual one for its class and length. A rule is
+        credited with no more than the search found with the real outcomes, so the test keeps its
+        level even for a learner that outdoes the search.
+        """
+        real, usual = (_for_length(best[target], conditions) for best in (self._real, self._usual))
+        score = min(self.evidence[target].score(covered), real)
+        if score <= 0:
+            return 1.0
+        matched = np.count_nonzero(self._redrawn >= score - usual - _TIE)
+        return (1 + int(matched)) / (1 + len(self._redrawn))
+
+    def is_clear(
+        self, target: str, covered: np.ndarray, conditions: int, among: np.ndarray
+    ) -> bool:
+        """Tell whether some of the rows alone put a rule far beyond chance."""
+        bar = _for_length(self._usual[target], conditions) + np.quantile(self._redrawn, 1 - LEVEL)
+        return bool(self.evidence[target].score(covered, among) > _CLEARLY * bar)
 
 
-def _surprise(
-    hits: np.ndarray, covered: np.ndarray, positives: np.ndarray | int, size: int
-) -> np.ndarray:
-    """Give the excess of positives over chance, in standard deviations.
-
-    Unlike WRAcc it is on one scale for small and large classes and rules. Bernstein's term, a
-    third of the excess, keeps a few rows of a rare class from passing for a strong rule.
-    """
-    share = positives / size
-    excess = hits - covered * share
-    variance = (share * (1 - share) / size) * covered * (size - covered)
-    return excess / np.sqrt(variance + np.abs(excess) / 3 + 1e-12)
+def _for_length(strengths: np.ndarray, conditions: int) -> float:
+    return float(strengths.take(conditions - 1, mode="clip"))
 
 
-def _strongest(discovery: Discovery, codes: np.ndarray) -> float:
-    space, longest = discovery.space, discovery.settings.condition_limit
-    return max(
-        _strongest_of_class(space, space.select(codes == target), longest)
-        for target in discovery.targets
-    )
-
-
-def _strongest_of_class(
-    everything: SearchSpace, positives: SearchSpace, max_conditions: int
-) -> float:
-    def score(rules: np.ndarray) -> np.ndarray:
-        hits, covered = positives.count_extensions(rules), everything.count_extensions(rules)
-        return _surprise(hits, covered, positives.size, everything.size)
-
-    return max(scores.max() for _, scores in beam_search(score, _BEAM_WIDTH, max_conditions))
+def _searches(evidence: Evidence, search: Search, shuffles: int, seed: int) -> np.ndarray:
+    """Search the real deviations, then redrawn ones. One seed deals all classes alike."""
+    strongest, random = search(evidence.rows), np.random.default_rng([seed, 1])
+    redrawn = (evidence.redraw(evidence.deviations, random) for _ in range(shuffles))
+    return np.array([strongest(evidence.deviations), *map(strongest, redrawn)]) / evidence.spread

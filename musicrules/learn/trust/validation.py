@@ -39,18 +39,16 @@ def held_out_figures(task: Task, folds: Sequence[Fold]) -> dict[str, float]:
     return {f"held_out_{name}": getattr(counts, name) for name in shares}
 
 
-def counterpart_figures(rule: Conjunction, task: Task, folds: Sequence[Fold]) -> dict[str, float]:
-    """Look in each fold for the rule most like this one.
+def counterparts(rule: Conjunction, task: Task, folds: Sequence[Fold]) -> list[Fold]:
+    """Give the folds that have a rule much like this one, each with that rule alone.
 
-    ``stability`` is the share of folds that have one, and the held-out figures are those
-    rules', on those folds.
+    They are compared on the fold's training rows.
     """
-    labelled = pack(task.positive | task.negative)
-    own = task.data.bits(rule) & labelled
-    matched = []
+    own, found = task.data.bits(rule), []
     for fold in folds:
-        others = task.data.stack(fold.rules) & labelled
-        overlap = count(others & own) / count(others | own).clip(1)
+        training = pack((task.positive | task.negative) & ~fold.test)
+        others = task.data.stack(fold.rules)
+        overlap = count(others & own & training) / count((others | own) & training).clip(1)
         if overlap.max(initial=0) >= _SAME_RULE:
-            matched.append(Fold(fold.test, [fold.rules[overlap.argmax()]]))
-    return {"stability": len(matched) / len(folds)} | held_out_figures(task, matched)
+            found.append(Fold(fold.test, [fold.rules[overlap.argmax()]]))
+    return found

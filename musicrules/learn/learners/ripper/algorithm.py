@@ -166,7 +166,7 @@ class _ClassLearner:
     def __init__(self, task: Task, cost: _Cost, least: int, random: np.random.Generator) -> None:
         self.data, self.cost, self.least, self.random = task.data, cost, least, random
         self.sides = pack(np.array([task.positive, task.negative]))
-        self.tally = tallies(task.positive)
+        self.tally, self.in_order = tallies(task.positive), task.in_order
 
     def extend(self, rules: list[_Grown]) -> list[_Grown]:
         """Add rules for the examples not yet covered (IREP*)."""
@@ -224,7 +224,7 @@ class _ClassLearner:
         masks = unpack(sides, self.data.size)
         drawn = [
             self.random.choice(rows, len(rows) // 3, replace=False, shuffle=False)
-            for rows in map(np.flatnonzero, masks)
+            for rows in map(self.in_order, masks)
         ]
         pruning, growing = np.concatenate(drawn), masks[0] | masks[1]
         growing[pruning] = False

@@ -127,8 +127,9 @@ def _has_groups(task: Task) -> bool:
 
 def _layout(task: Task, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The row at each bit (-1 for padding), each group's first words, and its share of the rows."""
-    rows = task.rows
-    groups = task.groups[rows] if task.groups is not None and _has_groups(task) else rows
+    rows = task.in_order(task.positive | task.negative)
+    grouped = task.groups is not None and _has_groups(task)
+    groups = task.groups[rows] if task.groups is not None and grouped else np.arange(len(rows))
     distinct, groups = np.unique(groups, return_inverse=True)
     pools = min(len(distinct), _MOST_GROUPS)
     groups = (rng.permutation(len(distinct)) % pools)[groups]

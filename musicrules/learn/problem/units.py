@@ -1,0 +1,128 @@
+"""Which rows of a table belong together, and an order of the rows that is not the table's own."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from musicrules.learn.core.dataset import Attribute
+from musicrules.learn.problem.options import ROWS
+from musicrules.tables.schema import Table
+
+_UNLIKELY = 0.05  # the chance of a twin, below which a row's twins are taken for copies
+_FEWEST_ORIGINALS = 20  # fewer different rows are the cells of a cross-table
+_LARGEST_KEY = 2**62
+
+
+class Timeline(NamedTuple):
+    """Each row's work, performance and place. Places are numbered in order, work after work."""
+
+    works: np.ndarray
+    series: np.ndarray
+    places: np.ndarray
+
+
+class Units(NamedTuple):
+    """How a table's rows depend on each other. No number here depends on where a row stands.
+
+    Attributes
+    ----------
+    order
+        The rows, sorted by their contents. Whatever is drawn at random is drawn in this order.
+    groups
+        Numbers the rows that stay together; None if each stands alone.
+    timeline
+        Known if the rows follow each other, as notes do.
+    """
+
+    order: np.ndarray
+    groups: np.ndarray | None = None
+    timeline: Timeline | None = None
+
+
+def find_units(
+    table: Table, split_by: str | None, attributes: Sequence[Attribute], labels: Sequence[Attribute]
+) -> Units:
+    """Take the units from the user's column, else from the table's kind, else from copied rows."""
+    frame, kind = table
+    contents = _ranks([each.codes for each in (*attributes, *labels)], len(frame))
+    order = np.argsort(contents, kind="stable")
+    if split_by == ROWS:
+        return Units(order)
+    keys = frame[split_by] if split_by else kind.resampling_units(frame)
+    if keys is None:
+        return Units(order, _copies(attributes, labels, order))
+    timeline = kind.timeline(frame)
+    if timeline is None and not split_by:  # such keys may be mere row numbers
+        groups = pd.factorize(keys, use_na_sentinel=False)[0]
+        labelled = np.any([each.codes < len(each.levels) for each in labels], axis=0)
+        groups = _numbered_along(groups, order[np.argsort(~labelled[order], kind="stable")])
+    else:
+        groups = _sorted_codes(keys)
+    if timeline is None:
+        return Units(np.lexsort((groups, contents)), groups)
+    works, series, places = (_sorted_codes(timeline[n]) for n in ("work", "series", "place"))
+    found = Timeline(works, series, _ranks([works, places], len(frame)))
+    return Units(np.lexsort((contents, found.places, series)), groups, found)
+
+
+def _sorted_codes(keys: pd.Series) -> np.ndarray:
+    return _ranks([Attribute.encode("", keys).codes], len(keys))
+
+
+def _ranks(columns: Iterable[np.ndarray], size: int) -> np.ndarray:
+    """Rank the rows by the first column of codes, then the next. Equal rows share a rank."""
+    keys, span = np.zeros(size, np.int64), 1
+    for codes in columns:
+        width = int(codes.max(initial=0)) + 1
+        if span * width > _LARGEST_KEY:
+            distinct, keys = np.unique(keys, return_inverse=True)
+            if (span := len(distinct)) == size:
+                return keys
+        keys, span = keys * width + codes.astype(np.int64), span * width
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def _numbered_along(groups: np.ndarray, order: np.ndarray) -> np.ndarray:
+    numbers = np.empty(len(order), np.intp)
+    numbers[order] = pd.factorize(groups[order])[0]
+    return numbers
+
+
+def _copies(
+    attributes: Sequence[Attribute], labels: Sequence[Attribute], order: np.ndarray
+) -> np.ndarray | None:
+    """Group the identical rows that chance cannot explain; None if there are none.
+
+    A column in which all rows differ, such as a name or a serial number, is passed over.
+    """
+    rows = order[np.any([each.codes < len(each.levels) for each in labels], axis=0)[order]]
+    size = len(rows)
+    shared = [each for each in attributes if each.level_counts(rows).max(initial=0) > 1]
+    alike = _ranks((each.codes[rows] for each in shared), size)
+    if not _FEWEST_ORIGINALS <= alike.max(initial=0) + 1 < size:
+        return None
+    same = _ranks([alike, *(each.codes[rows] for each in labels)], size)
+    twins = np.full(size, size - 1.0)  # those to expect if the columns were unrelated
+    for codes in (each.codes[rows] for each in shared):
+        twins *= np.bincount(codes)[codes] / size
+    unlikely = twins < _UNLIKELY
+    classes = _ranks((each.codes[rows] for each in labels), size)
+    # A table that was written out several times has every row a multiple of that many times.
+    times = np.gcd.reduce(np.bincount(same))
+    originals = np.argsort(np.argsort(same, kind="stable")) // times
+    if _agree(alike[unlikely], same[unlikely], classes):
+        originals = np.where(unlikely, size + alike, originals)
+    elif times == 1:
+        return None
+    groups = np.full(len(order), -1)
+    groups[rows] = pd.factorize(originals)[0]
+    return np.where(groups < 0, groups.max() + 1, groups)
+
+
+def _agree(alike: np.ndarray, same: np.ndarray, classes: np.ndarray) -> bool:
+    """Tell whether twins share their class as copies do: nearer to always than to chance."""
+    pairs, agreeing = ((n * (n - 1)).sum() for n in map(np.bincount, (alike, same)))
+    by_chance = ((np.bincount(classes) / len(classes)) ** 2).sum()
+    return bool(agreeing > pairs * (1 + by_chance) / 2)
