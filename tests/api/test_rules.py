@@ -10,7 +10,6 @@ from musicrules.api.tables import open_table
 from musicrules.errors import MusicRulesWarning
 from musicrules.expression.registry import PAPER_ATTRIBUTES
 from musicrules.learn import RuleSet
-from musicrules.learn.problem.posing import resampling_units
 from musicrules.studies.widmer.published import TL2
 
 
@@ -152,7 +151,14 @@ def test_performances_of_one_score_are_resampled_together():
             "timing": None,
         }
     )
-    assert resampling_units(open_table(notes, "notes")).tolist() == [0, 0, 1, 1, 0, 0]
+    assert open_table(notes, "notes").kind.resampling_units(notes).factorize()[0].tolist() == [
+        0,
+        0,
+        1,
+        1,
+        0,
+        0,
+    ]
 
 
 def test_the_papers_rule_holds_for_batik(batik):

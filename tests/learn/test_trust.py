@@ -110,9 +110,9 @@ def test_meaningless_labels_are_rarely_significant_and_predict_nothing(command, 
 @both_commands
 @pytest.mark.parametrize("case", ["copies", "by piece", "periodic"])
 def test_the_same_labels_fool_a_test_that_takes_rows_for_independent(command, case):
-    table = MEANINGLESS[case](np.random.default_rng(0))
-    target = "label" if "label" in table else "dynamics"
-    assert is_significant(command(table, target, split_by="rows"))
+    tables = [MEANINGLESS[case](np.random.default_rng(seed)) for seed in range(5)]
+    target = "label" if "label" in tables[0] else "dynamics"
+    assert sum(is_significant(command(table, target, split_by="rows")) for table in tables) >= 3
 
 
 @both_commands

@@ -91,7 +91,7 @@ def _target_column(table: Table, target: Names) -> str:
 def _labelled_rows(frame: pd.DataFrame, column: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
     sides = column_sides(frame, column)
     members = np.array([positive for positive, _ in sides.values()])
-    labelled = members.any(axis=0)
+    labelled = np.logical_or.reduce(members)
     if not labelled.all():
         message = f"rows left out for want of a class in {column}: {np.count_nonzero(~labelled):,}"
         warnings.warn(message, MusicRulesWarning, stacklevel=4)

@@ -107,7 +107,8 @@ def _along(outcome: np.ndarray, rows: np.ndarray, timeline: Timeline, seed: int)
     lines = np.split(sums / counts.clip(1), ends[:-1])
 
     def slide(deviations: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        cuts = zip(ends - sizes, ends - random.integers(sizes), ends, strict=True)
+        shifts = random.integers(int(len(sizes) == 1 < sizes[0]), sizes)  # a lone work must move
+        cuts = zip(ends - sizes, ends - shifts, ends, strict=True)
         parts = [(deviations[cut:end], deviations[start:cut]) for start, cut, end in cuts]
         return np.concatenate([part for pair in parts for part in pair])
 

@@ -30,7 +30,8 @@ def intervals(covered: np.ndarray, task: Task) -> dict[str, float]:
 
     They are Wilson's, for the number of independent rows that the task's groups are worth.
     """
-    labelled, found = task.positive | task.negative, {}
+    labelled = task.positive | task.negative
+    found: dict[str, float] = {}
     shares = {"precision": (task.positive, covered), "coverage": (covered, task.positive)}
     for name, (hit, tried) in shares.items():
         trials = tried & labelled
