@@ -45,9 +45,10 @@ def main(arguments: list[str] | None = None) -> None:
 def _run(arguments: list[str] | None) -> None:
     from musicrules.cli.app import app_for  # here, since memory may not even suffice for this
 
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}")
     given = sys.argv[1:] if arguments is None else arguments
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in given[:1] if given and given[0] in names else names:
+        import_module(f"{commands.__name__}.{name}")
     with warnings.catch_warnings():
         warnings.simplefilter("always", MusicRulesWarning)
         warnings.showwarning = _show_note
