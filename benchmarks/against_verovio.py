@@ -34,7 +34,9 @@ def verovio_notes(path: Path, *, played: bool) -> Notes:
         toolkit.loadData(path.read_text(errors="replace") + "\n!!!filter: thru\n")
     else:
         toolkit.loadFile(str(path))
-    root = etree.fromstring(toolkit.getMEI().encode(), etree.XMLParser(collect_ids=False))
+    if not (text := toolkit.getMEI()):
+        return Counter()
+    root = etree.fromstring(text.encode(), etree.XMLParser(collect_ids=False))
     # Its MIDI values leave out the transposition that its MIDI files have.
     staves = root.iterfind("{*}music//{*}staffDef[@trans.semi]")
     shifts = {staff.get("n"): int(staff.get("trans.semi")) for staff in staves}

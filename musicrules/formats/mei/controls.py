@@ -42,6 +42,8 @@ class Direction(NamedTuple):
     staff: str
     line: Line | None = None
     quarters_per_minute: float = nan
+    shared: Element | None = None
+    """Its element, if that may name several staves."""
 
 
 class Controls:
@@ -53,9 +55,12 @@ class Controls:
         self._repairs: Counter[str] = sheet.repairs
         self._pedals: list[tuple[Place, str, str]] = []
         self._events: dict[str | None, list[Event]] = {}
+        self._nearby: dict[str | None, list[Event]] = {}
         self._chords: dict[Element, list[Event]] = {}
         self._index_events()
         for index, bar in enumerate(self._bars):
+            # Where a pasted bar has kept its ids, they mean its own notes.
+            self._nearby = {e.element.get(ID): [e] for e in bar.events() if e.original is None}
             for element in () if bar.measure is None else bar.measure:
                 if element.tag != "staff":
                     self._read(element, index)
@@ -108,7 +113,8 @@ class Controls:
         """The events that ``startid`` or ``endid`` names, or else that end of ``plist``."""
         listed = values.references(element.get("plist"))
         fallback = listed[-(attribute == "endid")] if listed else ""
-        return self._events.get(reference(element.get(attribute)) or fallback, [])
+        pointer = reference(element.get(attribute)) or fallback
+        return self._nearby.get(pointer) or self._events.get(pointer, [])
 
     def _staves(self, element: Element) -> list[str]:
         named = [event.staff for event in self._named(element, "startid")[:1]]
@@ -177,7 +183,9 @@ class Controls:
         elif element.tag == "hairpin":
             if end == start and (last := self._named(element, "endid")):  # on a single note
                 end = last[-1].end
-            self.directions += [Direction(kind, "", start, end, n) for n in self._staves(element)]
+            self.directions += [
+                Direction(kind, "", start, end, n, shared=element) for n in self._staves(element)
+            ]
         else:
             first = self._events_at(element, "startid", start)
             lines = {event.line for event in first}
@@ -218,7 +226,7 @@ class Controls:
     def _read_tempo(self, element: Element, text: str, place: Place, staff: str) -> None:
         tempo = values.quarters_per_minute(element, self._bars[place[0]].metre.unit)
         if text or tempo > 0:
-            self.directions.append(Direction("", text, place, place, staff, None, tempo))
+            self.directions.append(Direction("", text, place, place, staff, None, tempo, element))
 
     def _read_pedals(self) -> None:
         down: tuple[Place, str] | None = None

@@ -45,7 +45,7 @@ class Drafts:
             settle_accidentals(sheet.bars)
             self._number_voices(sheet)
             self._add_events(sheet.events())
-            for direction in directions:
+            for direction in self._once_a_part(directions):
                 self._add_direction(direction)
             self._add_form(sheet)
         self._add_heading(sheets[0])
@@ -147,8 +147,16 @@ class Drafts:
         self.frame.leave_out("notes beyond MIDI's range")
         return REST, 0
 
+    def _once_a_part(self, directions: list[Direction]) -> list[Direction]:
+        """A dynamic or hairpin for both staves of a piano is one marking, on the upper one."""
+        kept: dict[object, Direction] = {}
+        for index, each in enumerate(directions):
+            part = id(self._staves.get(each.staff, [None])[0])
+            kept.setdefault(index if each.shared is None else (each.shared, part), each)
+        return list(kept.values())
+
     def _add_direction(self, direction: Direction) -> None:
-        kind, text, start, end, n, line, tempo = direction
+        kind, text, start, end, n, line, tempo, _ = direction
         top = next(iter(self._staves.values()), (self.frame, 0))[0]
         part, staff = self._staves.get(n, (top, 0))
         if kind:

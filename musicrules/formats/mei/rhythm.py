@@ -185,6 +185,19 @@ def _evident_ratio(slots: list[Slot]) -> Fraction:
     return values.usual_ratio(count // (count & -count)) if count else Fraction(1)
 
 
+def follow_pulses(slots: list[Slot], full: Time, per_quarter: int | None) -> bool:
+    """Where the printed values overfill a bar and ``dur.ppq`` fills it exactly, take the latter."""
+    timed = [slot for slot in slots if slot.duration]
+    if not (full and per_quarter) or sum(slot.duration for slot in timed) <= full:
+        return False
+    pulses = [whole(slot.element.get("dur.ppq"), 1, 10**6) or 0 for slot in timed]
+    if not all(pulses) or sum(pulses) * QUARTER != full * per_quarter:
+        return False
+    for slot, count in zip(timed, pulses, strict=True):
+        slot.duration = values.scaled(QUARTER, count, per_quarter)
+    return True
+
+
 def is_bar_rest(slots: list[Slot], full: Time) -> bool:
     """A whole rest that stands alone fills its bar, also a shorter one."""
     timed = [slot for slot in slots if slot.duration]

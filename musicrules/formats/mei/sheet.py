@@ -15,6 +15,7 @@ from musicrules.formats.mei.rhythm import (
     Slot,
     TupletSpans,
     fit_guesses,
+    follow_pulses,
     is_bar_rest,
     read_slots,
     squeeze_flagged_tuplets,
@@ -142,6 +143,8 @@ class Sheet:
         slots = read_slots(layer, self._defaults(line))
         self._tuplets.apply(slots, line, layer if measure is None else measure, beat_length(metre))
         squeeze_flagged_tuplets(slots, bar_length(metre))
+        if follow_pulses(slots, bar_length(metre), whole(self._defaults(line).get("ppq"))):
+            self.repairs["timed overfull bars by their playback values"] += 1
         if is_bar_rest(slots, bar_length(metre)):
             rest = next(slot for slot in slots if slot.duration)
             rest.element.tag, rest.duration = "mRest", 0

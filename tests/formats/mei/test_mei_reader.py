@@ -91,6 +91,15 @@ def test_copies_may_point_ahead_and_bring_their_slurs():
     assert not score.repairs
 
 
+def test_ids_that_are_repeated_or_misspelt_do_no_harm():
+    pasted = bar('[c4 4 id="1"][d4 4 id="b"]', beside='<slur startid="#1" endid="#b"/>')
+    score = read(pasted, pasted)
+    assert markings(score, "slur") == [(0, 1), (2, 1)]
+    assert score.repairs == ("renamed notes whose id was taken (2)",)
+    with pytest.raises(ReadError, match="not well-formed"):
+        read(pasted * 200, "<measure>")
+
+
 def test_a_copy_keeps_its_own_attributes_and_sameas_fills_only_what_is_empty():
     notes = '[c4 8 id="a" dots="1"]<note copyof="#a" oct="5"/><note sameas="#a"/>'
     score = read(bar(notes + '[d4 8 sameas="#a"]'))
@@ -213,6 +222,16 @@ def test_staves_in_different_metres_share_their_bar():
 )
 def test_rhythm(layer, beside, expected):
     assert onsets(read(bar(layer, beside=beside))) == expected
+
+
+def test_playback_values_mend_an_overfull_bar():
+    score = read(bar('[c4 2 dur.ppq="4"][d4 4 dur.ppq="4"]'), own=f'{METRE} ppq="4"')
+    assert onsets(score) == [0, 1]
+
+
+def test_a_dynamic_for_both_hands_is_one_marking():
+    both = bar("[c4 2]", "[c3 2]", beside='<dynam staff="1 2" tstamp="1">p</dynam>')
+    assert markings(read(both, staves=PIANO), "dynamic") == [(0, 0)]
 
 
 def test_a_lone_whole_rest_is_a_bar_rest():
