@@ -135,7 +135,7 @@ def _scaled(table: np.ndarray, scale: float) -> list[tuple]:
 def _heard(rows: list[tuple], start: float, end: float) -> list[tuple]:
     """Keep the settings that are in force between two ticks; of those at one tick, the last."""
     rows = list({row[0]: row for row in rows if row[0] < end}.values())
-    return rows[max(sum(row[0] <= start for row in rows) - 1, 0) :]
+    return rows if len(rows) < 2 else rows[max(sum(row[0] <= start for row in rows) - 1, 0) :]
 
 
 def _metres(sequence: MidiSequence, line: NoteList, scale: float, exact: bool) -> list[MetreRow]:
