@@ -44,8 +44,8 @@ def read_notes(
         ``file``, ``pitch`` (the nearest key) and ``exact_pitch`` (with any microtone or bend). For
         MIDI, CEUS and match files: ``onset_sec``, ``offset_sec`` (the key's release) and
         ``velocity``. For notation: ``onset_quarter``, ``duration_quarter``, ``is_grace``, ``bar``,
-        ``part``, ``staff``, ``voice``, ``score_id``, ``pass``, ``spelling``, ``beat`` (from 1;
-        missing in free metre), and ``phrase`` and ``syllable`` where the file states them.
+        ``part``, ``staff``, ``voice``, ``score_id``, ``pass``, ``spelling`` and ``beat`` (from 1;
+        missing in free metre). ``phrase`` and ``syllable`` are given where a file states them.
         ``attrs["failures"]`` lists the inputs that failed, which also raise a warning, and
         ``attrs["repairs"]`` what was mended or left out on reading.
     """

@@ -1,15 +1,20 @@
 """The rows of a notes table."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, partial
 
 import numpy as np
 
 from musicrules.batch.result import BatchResult, Block
 from musicrules.collection.source import Source
+from musicrules.errors import ReadError
+from musicrules.folk.melody import words
+from musicrules.folk.melody.note_list import Repairs
+from musicrules.folk.melody.parts import melody_line
 from musicrules.formats.sources import read_performance
 from musicrules.model.score import Mark, Score
-from musicrules.model.sequence import MidiSequence
+from musicrules.model.sequence import DRUM_CHANNEL, MidiSequence
 from musicrules.model.unfolding import as_played
 from musicrules.theory.metre import places
 from musicrules.theory.spelling import name_pitch
@@ -32,8 +37,21 @@ def _block(repeats: bool, mended: list[dict[str, str]], source: Source) -> Block
         columns |= {name: notes[name] for name in ("onset_sec", "offset_sec", "velocity")}
         detune = music.pitched["detune"] if isinstance(music, MidiSequence) else 0.0
         columns["exact_pitch"] = np.add(columns["pitch"], detune).round(4)
+        if isinstance(music, MidiSequence) and (len(music.lyrics) or len(music.phrases)):
+            columns |= _word_columns(music)
     mended += [{"file": source.file, "repair": repair} for repair in repairs]
     return {"file": source.file, **columns}
+
+
+def _word_columns(sequence: MidiSequence) -> dict[str, np.ndarray]:
+    """MIDI ties words to a time and not to a note, so they go to the melody, if there is one."""
+    numbers, texts = np.zeros(len(sequence.notes), np.int64), np.full(len(sequence.notes), None)
+    with suppress(ReadError):
+        rows = melody_line(sequence, None, Repairs(), is_score=False).rows
+        numbers[rows] = words.phrases(sequence, rows)
+        texts[rows] = [text or None for text in words.syllables(sequence, rows)] or None
+    pitched = sequence.notes["channel"] != DRUM_CHANNEL
+    return {"phrase": np.ma.masked_equal(numbers[pitched], 0), "syllable": texts[pitched]}
 
 
 def _score_columns(score: Score) -> dict[str, np.ndarray]:

@@ -87,6 +87,14 @@ def test_the_notes_table_has_the_bends_of_a_file_without_an_extension(tmp_path):
     assert read_performance(tmp_path / "song").notes["pitch"].tolist() == [60]
 
 
+def test_the_notes_table_gives_the_words_to_the_top_line():
+    words = [mido.MetaMessage("lyrics", text="la"), mido.MetaMessage("marker", text="Phrase: 1")]
+    track = [*words, on(0, 40, 9), on(0), on(0, 67), off(480), off(0, 67), on(0, 69), off(480, 69)]
+    notes = read_notes(mido.MidiFile(tracks=[mido.MidiTrack(track)]))
+    assert notes["syllable"].fillna("").tolist() == ["", "la", ""]
+    assert notes["phrase"].fillna(0).tolist() == [0, 1, 1]
+
+
 def test_a_zone_gives_its_channels_a_range_of_four_octaves():
     sequence = read([*parameter(6, 15), bend(0, 512, 3), on(0, 60, 3), off(480, 60, 3)])
     assert sequence.notes["pitch"].tolist() == [63]
