@@ -1,4 +1,4 @@
-"""Compare the rule search on all attributes with PLCG on the paper's, and with the paper's Table 2.
+"""Compare the rule search with PLCG, both on all attributes, and with the paper's Table 2.
 
 Usage: python benchmarks/search_quality.py   (with MUSICRULES_DATA set; it takes some minutes)
 
@@ -34,7 +34,7 @@ def search(table: pd.DataFrame, name: str) -> RuleSet:
 
 
 def plcg(table: pd.DataFrame, name: str) -> RuleSet:
-    return musicrules.learn_rules(table, name, "plcg", attributes="paper", **SHARED)
+    return musicrules.learn_rules(table, name, "plcg", attributes="all", **SHARED)
 
 
 def counts(rules: RuleSet, table: pd.DataFrame) -> pd.Series:

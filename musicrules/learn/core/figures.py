@@ -63,7 +63,7 @@ FIGURES = (
         "p-value",
         "{p_value:.2g}",
         "",
-        "How often a search finds a rule as good when the classes are shuffled.",
+        "How often a search finds a rule as strong when chance deals the classes anew.",
         "p = {p_value:.2g}",
     ),
     Figure(
@@ -95,14 +95,23 @@ FIGURES = (
         "The share of the rule's hits that comes from one group, such as one pianist or source.",
         "{largest_group_share:.0%} of its examples from one group",
     ),
+    Figure(
+        "Source",
+        "{source_doubt}",
+        "",
+        "Within one source, such as a book, the rule hardly picks out the class.",
+        "{source_doubt}",
+    ),
 )
 
 
 def shown_figures(numbers: Mapping[str, float]) -> list[Figure]:
     """Fill in those of `FIGURES` whose numbers are all known."""
-    known = {
+    known: dict[str, float | str] = {
         name: value for name, value in numbers.items() if name != "verdict" and math.isfinite(value)
     }
+    if known.get("follows_source"):
+        known["source_doubt"] = "may describe the source"
     shown = []
     for figure in FIGURES:
         with suppress(KeyError):
