@@ -96,6 +96,21 @@ class Spans:
         starts = np.flatnonzero(is_new)
         return self.select(starts), ordered[starts], np.diff(starts, append=len(ordered))
 
+    def commonest(self, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        """Find each tune's first item with its commonest whole number; -1 if it has no items."""
+        distinct, code = np.unique(values, return_inverse=True)
+        _, group = np.unique(self.owner * len(distinct) + code, return_inverse=True)
+        return self.best(np.bincount(group, weights)[group])
+
+    def best(self, values: np.ndarray) -> np.ndarray:
+        """Find each tune's first item with its largest value; -1 if it has no items."""
+        found, present = np.full(self.tunes, -1), self.count > 0
+        if present.any():
+            largest = np.maximum.reduceat(values, self.first[present])
+            tops = np.flatnonzero(values == np.repeat(largest, self.count[present]))
+            found[present] = tops[tops.searchsorted(self.first[present])]
+        return found
+
     def entropy(self, counts: np.ndarray) -> np.ndarray:
         """Give the Shannon entropy, in bits, of positive counts."""
         total = self.sum(counts)[self.owner]

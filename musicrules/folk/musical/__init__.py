@@ -1,0 +1,1 @@
+"""Tunes in a musician's terms: pitch against the final, time against the beat."""
