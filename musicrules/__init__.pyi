@@ -29,7 +29,7 @@ from .errors import MusicRulesError as MusicRulesError
 from .errors import MusicRulesWarning as MusicRulesWarning
 from .expression.settings import ExpressionSettings as ExpressionSettings
 from .learn.core.conditions import Condition as Condition
-from .learn.core.rules import Counts as Counts
+from .learn.core.counts import Counts as Counts
 from .learn.core.rules import Rule as Rule
 from .learn.core.rules import RuleSet as RuleSet
 from .learn.core.run import Run as Run

@@ -14,6 +14,7 @@ import numpy as np
 from musicrules.expression.playing import Playing
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.score import Score
+from musicrules.tables.scales import Scale
 from musicrules.tables.schema import Column
 
 
@@ -100,6 +101,8 @@ class Dimension:
         Says one note's measurement, to follow its class in a caption.
     curve
         What to plot, if not the measurement in its unit.
+    ratio, cut
+        For rules with amounts: whether they multiply, and the values at which it is cut.
     shaping
         How it is rendered, if at all.
     """
@@ -115,12 +118,20 @@ class Dimension:
     classify: Callable[[Playing, np.ndarray], dict[str, np.ndarray]]
     wording: Callable[[float], str]
     curve: Curve | None = None
+    ratio: bool = False
+    cut: tuple[float | None, float | None] = (None, None)
     shaping: Shaping | None = None
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.ratio, *self.cut, self.neutral)
 
     @property
     def columns(self) -> tuple[Column, Column]:
         """The measurement's column and the label's."""
-        measured = Column(self.measurement, "numeric", "measurement", self.measurement_meaning)
+        measured = Column(
+            self.measurement, "numeric", "measurement", self.measurement_meaning, scale=self.scale
+        )
         return measured, Column(self.name, "nominal", "label", self.meaning)
 
     @property

@@ -1,5 +1,5 @@
 from .core.conditions import Condition as Condition
-from .core.rules import Counts as Counts
+from .core.counts import Counts as Counts
 from .core.rules import Rule as Rule
 from .core.rules import RuleSet as RuleSet
 from .learners.high_low import HighLow as HighLow

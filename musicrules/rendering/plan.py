@@ -13,7 +13,8 @@ from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.dimension import Shaping
 from musicrules.expression.dimensions import SHAPINGS
 from musicrules.expression.registry import ANNOTATION_PREFIX
-from musicrules.learn.core.rules import Rule, RuleSet, laplace
+from musicrules.learn.core.counts import laplace
+from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.rendering.payload import RENDERED_CLASSES, training_notes
 from musicrules.tables.frames import TEXT
 

@@ -19,8 +19,9 @@ from musicrules import __version__
 from musicrules.errors import some
 from musicrules.folk.kind import TUNES
 from musicrules.learn.core import figures, layout
+from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.dataset import holds_numbers
-from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.learners.subgroups.measures import probabilities, wracc
 from musicrules.learn.problem.scoring import full_counts
 from musicrules.progress import track

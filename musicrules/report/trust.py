@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from musicrules.learn.core.rules import Counts
+from musicrules.learn.core.counts import Counts
 
 _CHANCE, _STABLE, _FEW, _DOMINANT = 0.05, 0.5, 20, 0.8
 

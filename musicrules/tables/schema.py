@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
+    from musicrules.tables.scales import Scale
+
 Kind = Literal["numeric", "nominal", "text"]
 Role = Literal["identifier", "metadata", "attribute", "measurement", "label"]
 Sides = tuple["np.ndarray", "np.ndarray"]
@@ -26,7 +28,8 @@ class Column:
 
     Learners see only the role ``attribute``. ``meaning`` is a lower-case noun phrase that can
     open a sentence such as "<meaning> is at most 1". Nominal values are always text, and
-    ``values`` lists them if no others can occur.
+    ``values`` lists them if no others can occur. Amounts are learned unasked for a measurement
+    that has a ``scale``.
     """
 
     name: str
@@ -34,6 +37,7 @@ class Column:
     role: Role
     meaning: str
     values: tuple[str, ...] = ()
+    scale: "Scale | None" = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,6 +73,9 @@ class TableKind:
         and its ``place``, which sorts in order and is the same wherever that place is played.
     partition
         The columns by which PLCG divides the rows.
+    plainness
+        For attributes that a musician would not name first, a factor below 1 by which a rule with
+        an amount is valued less for testing them.
     cluster_within, unfit_for_clustering
         The columns whose values never share a cluster, and the attributes to cluster without.
     """
@@ -86,6 +93,7 @@ class TableKind:
     resampling_units: Callable[["pd.DataFrame"], "pd.Series | None"] = lambda frame: None
     timeline: Callable[["pd.DataFrame"], "pd.DataFrame | None"] = lambda frame: None
     partition: tuple[str, ...] = ()
+    plainness: Mapping[str, float] = field(default_factory=dict)
     cluster_within: tuple[str, ...] = ()
     unfit_for_clustering: tuple[str, ...] = ()
 

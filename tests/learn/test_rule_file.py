@@ -46,7 +46,7 @@ def test_the_file_keeps_everything():
     again = rules_from_json(RULES.to_json())
     assert again == RULES
     pd.testing.assert_frame_equal(again.to_frame(), RULES.to_frame())
-    assert json.loads(RULES.to_json())["format"] == 1
+    assert json.loads(RULES.to_json())["format"] == 2
 
 
 @pytest.mark.parametrize(
@@ -54,10 +54,10 @@ def test_the_file_keeps_everything():
     [
         ('{"rules": [}', "line 1: not a JSON"),
         ("[]", "expected an object"),
-        ('{"format": 2, "rules": []}', "later release"),
+        ('{"format": 3, "rules": []}', "later release"),
         ('{"rules": [{"conditions": []}]}', 'rule 1: "class" is missing'),
         (
-            '{"rules": [{"class":"a","conditions":[{"attribute":"x", "op": "<", "value": 1}]}]}',
+            '{"rules": [{"class":"a","conditions":[{"attribute":"x", "op": "~", "value": 1}]}]}',
             "must be one of",
         ),
         (

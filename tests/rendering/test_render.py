@@ -14,7 +14,8 @@ from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.table import note_table
 from musicrules.formats.sources import Blob
 from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.counts import Counts
+from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.rendering.payload import NOTES_PER_RULE, rendering_payload, training_notes
 from musicrules.rendering.plan import nearest_mean, plan_expression
 

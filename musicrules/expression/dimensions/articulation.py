@@ -9,6 +9,7 @@ from musicrules.model.score import Mark
 PLAIN_SHARE = 0.9  # midway between the paper's limits for staccato and legato
 STACCATO_SHARE = 0.5  # a dot is customarily said to halve a note
 _LEGATO_SHARE = 1.1  # the key is still down when the next is struck
+_HELD_ON = 1.5  # a key held for longer than this serves the harmony, and is no more legato
 _SHARE_RANGE = (0.05, 2.0)  # a note must sound, and must not blur more than the next
 
 
@@ -46,6 +47,7 @@ DIMENSION = Dimension(
     measurement_meaning="the share of the note that is held",
     unit="share of the note held",
     neutral=PLAIN_SHARE,
+    cut=(None, _HELD_ON),
     classes=(
         ExpressiveClass("staccato", -1, lambda limits: _held("less", limits.staccato_below)),
         ExpressiveClass("legato", 1, lambda limits: _held("more", limits.legato_above)),

@@ -74,6 +74,8 @@ DIMENSION = Dimension(
     measurement_meaning="the beat period over the previous note's",
     unit="ratio",
     neutral=1,
+    ratio=True,
+    cut=(1 / _MAX_STRETCH, _MAX_STRETCH),
     classes=(
         ExpressiveClass("ritardando", 1, partial(_definition, "slower")),
         ExpressiveClass("accelerando", -1, partial(_definition, "faster")),

@@ -14,11 +14,19 @@ HIGH, LOW = "H", "L"
 COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,
+    "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
 }
-_VERBS = {"=": "is", "!=": "is not", "<=": "is at most", ">": "is above", ">=": "is at least"}
+_VERBS = {
+    "=": "is",
+    "!=": "is not",
+    "<": "is below",
+    "<=": "is at most",
+    ">": "is above",
+    ">=": "is at least",
+}
 
 
 def as_text(value: Any) -> str:
@@ -39,7 +47,7 @@ def loosely(text: str) -> str:
 
 
 class Condition(NamedTuple):
-    """A test such as ``metr_strength <= 1``. ``op`` is ``=``, ``!=``, ``<=``, ``>`` or ``>=``."""
+    """A test such as ``metr_strength <= 1``. ``op`` is ``=``, ``!=`` or an inequality."""
 
     attribute: str
     op: str
@@ -73,7 +81,7 @@ class Condition(NamedTuple):
         same_direction = self.op[0] == other.op[0]
         return same_direction and (
             bool(COMPARISONS[other.op](self.value, other.value))
-            or (self.value == other.value and self.op == ">")
+            or (self.value == other.value and self.op in ("<", ">"))
         )
 
 

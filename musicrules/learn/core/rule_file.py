@@ -1,4 +1,7 @@
-"""The JSON form of a rule set. Only ``rules`` is required, so a file can be typed by hand."""
+"""The JSON form of a rule set. Only ``rules`` is required, so a file can be typed by hand.
+
+Format 2 adds rules with amounts and their ``measures``. A file of format 1 is read as it stands.
+"""
 
 import json
 import math
@@ -6,15 +9,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from musicrules.errors import MusicRulesError, ReadError
+from musicrules.learn.core.amounts import Grading, Measure
 from musicrules.learn.core.conditions import COMPARISONS, Condition, Conjunction, as_text
+from musicrules.tables.scales import Scale
 
-FORMAT = 1
+FORMAT = 2
 _OP_SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
 _COUNTS = ("tp", "positives", "fp", "negatives")
 _SET_FIELDS = (
     "ordered",
     "default",
     "summary",
+    "measures",
     "definitions",
     "meanings",
     "thresholds",
@@ -32,13 +38,20 @@ class Entry(NamedTuple):
     conditions: Conjunction
     counts: Mapping[str, int]
     figures: Mapping[str, Any]
+    amount: float | None = None
+    grading: Grading | None = None
+    kind: str | None = None
 
 
 def write(entries: Sequence[Entry], fields: Mapping[str, Any]) -> str:
     """Write one line a rule, and one for each field of the set that is not empty."""
     rules = ",\n".join(f"    {_dump(_written(entry))}" for entry in entries)
     summary = {target: _defined(figures) for target, figures in fields["summary"].items()}
-    fields = {**fields, "summary": summary}
+    fields = {
+        **fields,
+        "summary": summary,
+        "measures": [*map(_written_measure, fields["measures"])],
+    }
     lines = [f'"format": {FORMAT}', f'"rules": [\n{rules}\n  ]']
     lines += [f'"{key}": {_dump(fields[key])}' for key in _SET_FIELDS if fields[key]]
     return "{\n  " + ",\n  ".join(lines) + "\n}\n"
@@ -60,9 +73,24 @@ def _defined(figures: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _written(entry: Entry) -> dict[str, Any]:
-    rule = {"class": entry.target, "conditions": [test._asdict() for test in entry.conditions]}
-    optional = {"counts": entry.counts, "figures": _defined(entry.figures)}
+    rule: dict[str, Any] = {"class" if entry.amount is None else "measure": entry.target}
+    rule["conditions"] = [test._asdict() for test in entry.conditions]
+    if entry.amount is not None:
+        rule["amount"] = entry.amount
+    if entry.grading:
+        rule |= _stated(entry.grading._asdict())
+    optional = {"kind": entry.kind, "counts": entry.counts, "figures": _defined(entry.figures)}
     return rule | {key: value for key, value in optional.items() if value}
+
+
+def _written_measure(measure: Measure) -> dict[str, Any]:
+    head = {"measure": measure.name, "kind": measure.kind, "baseline": measure.baseline}
+    words = {"meaning": measure.meaning or None, "figures": _defined(measure.figures) or None}
+    return _stated(head | vars(measure.scale) | words)
+
+
+def _stated(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None and value is not False}
 
 
 def read(text: str, name: str) -> tuple[list[Entry], dict[str, Any]]:
@@ -119,7 +147,8 @@ def _read_condition(entry: Any) -> Condition:
 
 
 def _read_rule(entry: Any) -> Entry:
-    target = as_text(_field(entry, "class", (str, *_NUMBER)))
+    measure = _field(entry, "measure", str, None) if isinstance(entry, dict) else None
+    target = measure or as_text(_field(entry, "class", (str, *_NUMBER)))
     conditions = tuple(_read_condition(test) for test in _field(entry, "conditions", list))
     counted = _field(entry, "counts", dict, None)
     counts = {key: _field(counted, key, _NUMBER) for key in _COUNTS} if counted else {}
@@ -128,7 +157,38 @@ def _read_rule(entry: Any) -> Entry:
         name: _field(stored, name, str if name == "verdict" else _NUMBER, math.nan)
         for name in stored
     }
-    return Entry(target, conditions, counts, figures)
+    kind = _field(entry, "kind", str, None)
+    if not measure:
+        return Entry(target, conditions, counts, figures, kind=kind)
+    amount = _field(entry, "amount", _NUMBER)
+    return Entry(target, conditions, {}, figures, amount, _read_grading(entry), kind)
+
+
+def _read_grading(entry: dict[str, Any]) -> Grading | None:
+    if (per := _field(entry, "per", str, None)) is None:
+        return None
+    doubling = _field(entry, "doubling", bool, False)
+    origin = _field(entry, "origin", _NUMBER, int(doubling))
+    if doubling and origin <= 0:
+        raise MusicRulesError('"origin" must be above 0, to count doublings from it')
+    return Grading(per, origin, *_read_limits(entry), doubling)
+
+
+def _read_limits(entry: dict[str, Any]) -> tuple[float | None, float | None]:
+    low, high = (_field(entry, key, _NUMBER, None) for key in ("low", "high"))
+    if low is not None and high is not None and low > high:
+        raise MusicRulesError('"low" is above "high"')
+    return low, high
+
+
+def _read_measure(entry: Any) -> Measure:
+    name, ratio = _field(entry, "measure", str), _field(entry, "ratio", bool, False)
+    scale = Scale(ratio, *_read_limits(entry), _field(entry, "neutral", _NUMBER, int(ratio)))
+    baseline = _field(entry, "baseline", _NUMBER, scale.neutral)
+    if ratio and baseline <= 0:
+        raise MusicRulesError(f'the "baseline" of {name} must be above 0, since it is a ratio')
+    words = _field(entry, "meaning", str, ""), _mapping(entry, "figures", _NUMBER, math.nan)
+    return Measure(name, _field(entry, "kind", str, None), baseline, scale, *words)
 
 
 def _read_set(document: dict[str, Any]) -> dict[str, Any]:
@@ -140,6 +200,7 @@ def _read_set(document: dict[str, Any]) -> dict[str, Any]:
         "ordered": _field(document, "ordered", bool, False),
         "default": _field(document, "default", str, None),
         "summary": {target: _mapping(summary, target, _NUMBER, math.nan) for target in summary},
+        "measures": [*map(_read_measure, _field(document, "measures", list, []))],
         "settings": _field(document, "settings", dict, {}),
         "rendering": _field(document, "rendering", dict, {}),
     }

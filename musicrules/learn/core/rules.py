@@ -4,86 +4,32 @@ import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesWarning
-from musicrules.learn.core import layout, rule_file
+from musicrules.learn.core import layout, listing, rule_file
+from musicrules.learn.core.amounts import Grading, Measure, Term
 from musicrules.learn.core.conditions import Conjunction, loosely
+from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.dataset import Dataset, as_frame, require_columns
 from musicrules.learn.core.high_low import apply_thresholds
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.task import Task
+from musicrules.tables.scales import Scale
 
 CHANCE = "chance"
 KEPT = "kept_"
 """In a class's summary, the prefix of the figures of its rules without those of chance."""
 
 
-def _share(part: int, whole: int) -> float:
-    return part / whole if whole else math.nan
-
-
-def laplace(tp: Any, fp: Any) -> Any:
-    """Give Laplace's estimate of a precision, which doubts small counts. Arrays will do too.
-
-    Examples
-    --------
-    >>> laplace(2, 0), laplace(89, 9)
-    (0.75, 0.9)
-    """
-    return (tp + 1) / (tp + fp + 2)
-
-
-class Counts(NamedTuple):
-    """How many of a class's examples (``tp``) and counter-examples (``fp``) are covered.
-
-    A share of nothing is NaN.
-    """
-
-    tp: int
-    positives: int
-    fp: int
-    negatives: int
-
-    @classmethod
-    def of(cls, covered: np.ndarray, task: Task) -> "Counts":
-        """Count a task's rows in a Boolean mask."""
-        masks = (covered & task.positive, task.positive, covered & task.negative, task.negative)
-        return cls(*(int(np.count_nonzero(mask)) for mask in masks))
-
-    @property
-    def coverage(self) -> float:
-        """The share of the examples that are covered: the true-positive rate."""
-        return _share(self.tp, self.positives)
-
-    @property
-    def fp_rate(self) -> float:
-        """The share of the counter-examples that are covered."""
-        return _share(self.fp, self.negatives)
-
-    @property
-    def precision(self) -> float:
-        """The share of examples among the covered examples and counter-examples."""
-        return _share(self.tp, self.tp + self.fp)
-
-    def figures(self) -> dict[str, float]:
-        """Give the counts and their shares by name."""
-        shares = {"precision": self.precision, "coverage": self.coverage, "fp_rate": self.fp_rate}
-        return self._asdict() | shares
-
-    def __str__(self) -> str:
-        if not self.tp + self.fp or not self.positives:
-            return f"covers {self.tp:,} of {self.positives:,}"
-        share = f"{self.tp:,} of {self.positives:,} ({self.coverage:.1%})"
-        return f"covers {share}, precision {self.precision:.3f}"
-
-
 @dataclass(frozen=True)
 class Rule:
     """If all the conditions hold, the row belongs to the class ``target``.
+
+    A rule with an ``amount`` says instead by how much the column ``target`` is then changed.
 
     Attributes
     ----------
@@ -95,6 +41,14 @@ class Rule:
         Further measures by name, such as ``p_value``. All are numbers but ``verdict``.
     meanings, thresholds : mapping
         What the attributes mean and their H/L limits. A rule set hands its own to its rules.
+    amount : float or None
+        In the measure's own unit: added, or for a ratio multiplied. None for a class rule.
+    grading : Grading or None
+        For a graded rule, the attribute for each step of which the amount counts.
+    kind : str or None
+        The kind of table whose rows it speaks of, such as ``notes``; None for any.
+    scale : Scale
+        Its measure's, which the rule set hands to it.
 
     Examples
     --------
@@ -112,11 +66,40 @@ class Rule:
     figures: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     meanings: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     thresholds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    amount: float | None = field(default=None, kw_only=True)
+    grading: Grading | None = field(default=None, kw_only=True)
+    kind: str | None = field(default=None, kw_only=True)
+    scale: Scale = field(default_factory=Scale, kw_only=True, compare=False, repr=False)
 
     @classmethod
     def counted(cls, target: str, task: Task, conditions: Conjunction) -> "Rule":
         """Make a tidy rule with its counts on a task's rows."""
         return cls(target, task.data.tidy(conditions), Counts.of(task.data.mask(conditions), task))
+
+    @property
+    def measure(self) -> str | None:
+        """The column that the amount changes; None for a class rule."""
+        return None if self.amount is None else self.target
+
+    @property
+    def per(self) -> str | None:
+        """The attribute by which the amount is graded, if any."""
+        return self.grading.per if self.grading else None
+
+    @property
+    def term(self) -> Term:
+        """The conditions with the grading."""
+        return Term(self.conditions, self.grading)
+
+    @property
+    def head(self) -> str:
+        """The class, or the measure and its amount, as in ``velocity + 0.3 per register``."""
+        if self.amount is None:
+            return self.target
+        change = f"* {self.amount:.4g}"
+        if not self.scale.ratio:
+            change = f"{'-' if self.amount < 0 else '+'} {abs(self.amount):.3g}"
+        return f"{self.target} {change} {self.grading or ''}".rstrip()
 
     @property
     def body(self) -> str:
@@ -128,9 +111,9 @@ class Rule:
         """The rule in English."""
         phrases = [test.phrase(self.meanings, self.thresholds) for test in self.conditions]
         if not phrases:
-            return f"Always {self.target}."
+            return f"Always {self.head}."
         listed = ", ".join(phrases[:-1]) + " and " if len(phrases) > 1 else ""
-        return f"If {listed}{phrases[-1]}, then {self.target}."
+        return f"If {listed}{phrases[-1]}, then {self.head}."
 
     @property
     def coverage(self) -> float:
@@ -157,10 +140,10 @@ class Rule:
         return as_frame(table)[self.covers(table)]
 
     def __str__(self) -> str:
-        return f"{self.body} => {self.target}"
+        return f"{self.body} => {self.head}"
 
     def _repr_html_(self) -> str:
-        return layout.as_paragraph(_item(self))
+        return layout.as_paragraph(listing.item(self))
 
 
 @dataclass(repr=False)
@@ -186,6 +169,8 @@ class RuleSet:
         What a renderer draws on; opaque here.
     definitions : mapping
         For a class that was measured, what counts for it, against it and neither, in words.
+    measures : sequence of Measure
+        The columns for which amounts were learned, even without result, with their baselines.
     """
 
     rules: Sequence[Rule]
@@ -197,10 +182,15 @@ class RuleSet:
     settings: Mapping[str, Any] = field(default_factory=dict)
     rendering: Mapping[str, Any] = field(default_factory=dict)
     definitions: Mapping[str, str] = field(default_factory=dict, compare=False)
+    measures: Sequence[Measure] = ()
 
     def __post_init__(self) -> None:
+        self.measures = tuple(self.measures)
+        scales = {(measure.name, measure.kind): measure.scale for measure in self.measures}
+        shared: dict[str, Any] = {"meanings": self.meanings, "thresholds": self.thresholds}
         self.rules = tuple(
-            replace(rule, meanings=self.meanings, thresholds=self.thresholds) for rule in self.rules
+            replace(rule, scale=scales.get((rule.target, rule.kind), rule.scale), **shared)
+            for rule in self.rules
         )
 
     def __len__(self) -> int:
@@ -215,12 +205,12 @@ class RuleSet:
     @property
     def classes(self) -> list[str]:
         """The classes that were learned or have rules, in order."""
-        return list(dict.fromkeys([*self.summary, *(rule.target for rule in self)]))
+        return list(dict.fromkeys([*self.summary, *(r.target for r in self if not r.measure)]))
 
     @property
     def attributes(self) -> list[str]:
         """The attributes that the rules test."""
-        return list(dict.fromkeys(test.attribute for rule in self for test in rule.conditions))
+        return list(dict.fromkeys(name for rule in self for name in rule.term.attributes))
 
     @property
     def run(self) -> Run | None:
@@ -234,12 +224,27 @@ class RuleSet:
 
     def for_class(self, target: str) -> list[Rule]:
         """Give one class's rules."""
-        return [rule for rule in self if rule.target == target]
+        return [rule for rule in self if rule.target == target and not rule.measure]
+
+    def for_measure(self, measure: Measure) -> list[Rule]:
+        """Give the rules of one of the ``measures``."""
+        return [rule for rule in self if (rule.measure, rule.kind) == (measure.name, measure.kind)]
+
+    def of_kind(self, kind: str) -> Self:
+        """Give the rules and measures that apply to one kind of table."""
+        rules = [rule for rule in self if rule.kind in (None, kind)]
+        return replace(
+            self, rules=rules, measures=[m for m in self.measures if m.kind in (None, kind)]
+        )
+
+    def without_amounts(self) -> Self:
+        """Give the class rules alone."""
+        return replace(self, rules=[rule for rule in self if not rule.measure], measures=())
 
     def findings(self) -> Self:
         """Give the rules that chance does not explain, with the totals of those alone."""
         summary = dict(self.summary)
-        for name in [rule.target for rule in self if rule.verdict == CHANCE]:
+        for name in [rule.target for rule in self if rule.verdict == CHANCE and not rule.measure]:
             figures = self.summary.get(name, {}).items()
             summary[name] = {k.removeprefix(KEPT): v for k, v in figures if k.startswith(KEPT)}
         return replace(self, rules=[r for r in self if r.verdict != CHANCE], summary=summary)
@@ -247,7 +252,10 @@ class RuleSet:
     def show(self, *, all_rules: bool = False) -> layout.Listing:
         """Lay the rules out for ``print`` or a notebook; with ``all_rules``, chance's too."""
         shown = self if all_rules else self.findings()
-        sections = [shown._section(name, len(self.for_class(name))) for name in self.classes]
+        sections = [listing.class_section(shown, n, len(self.for_class(n))) for n in self.classes]
+        sections += [
+            listing.measure_section(shown, m, len(self.for_measure(m))) for m in self.measures
+        ]
         return layout.Listing(self.outcome(), sections, self.default, self.remarks(shown))
 
     def outcome(self) -> str:
@@ -267,32 +275,29 @@ class RuleSet:
             return [layout.UNJUDGED]
         return []
 
-    def covers(self, table: Any) -> np.ndarray:
-        """Mark the rows of a table that each rule applies to, with shape (rules, rows)."""
+    def encode(self, table: Any) -> Dataset:
+        """Encode those columns of a table that the rules test."""
         frame = as_frame(table)
         if missing := {loosely(name): name for name in self.attributes if name not in frame}:
             frame = frame.rename(columns=lambda name: missing.get(loosely(name), name))
         require_columns(frame.columns, self.attributes)
-        data = Dataset(apply_thresholds(frame[self.attributes], self.thresholds))
-        covered = np.zeros((len(self), len(frame)), bool)
-        free = np.ones(len(frame), bool)
+        return Dataset(apply_thresholds(frame[self.attributes], self.thresholds))
+
+    def covers(self, table: Any) -> np.ndarray:
+        """Mark the rows of a table that each rule applies to, with shape (rules, rows)."""
+        data = self.encode(table)
+        covered = np.zeros((len(self), data.size), bool)
+        free = np.ones(data.size, bool)
         for index, rule in enumerate(self):
-            covered[index] = data.mask(rule.conditions) & free
-            if self.ordered:
+            covered[index] = rule.term.covers(data)
+            if self.ordered and not rule.measure:
+                covered[index] &= free
                 free &= ~covered[index]
         return covered
 
     def to_frame(self) -> pd.DataFrame:
-        """Give one row a rule: ``class``, ``rule``, its counts and figures, and ``sentence``."""
-        records = [
-            {"class": rule.target, "rule": rule.body}
-            | (rule.counts._asdict() if rule.counts else {})
-            | {name: rule.figures[name] for name in rule.figures.keys() & {"neither"}}
-            | (rule.counts.figures() if rule.counts else {})
-            | dict(rule.figures)
-            for rule in self
-        ]
-        frame = pd.DataFrame(records or {"class": [], "rule": []})
+        """Give one row a rule: ``class`` or ``measure``, ``rule``, figures and ``sentence``."""
+        frame = pd.DataFrame([*map(listing.record, self)] or {"class": [], "rule": []})
         return self._with_words(frame)
 
     def _with_words(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -302,35 +307,13 @@ class RuleSet:
 
     def to_json(self) -> str:
         """Give the text of the rule file."""
-        entries = [
-            rule_file.Entry(
-                r.target, r.conditions, r.counts._asdict() if r.counts else {}, r.figures
-            )
-            for r in self
-        ]
-        return rule_file.write(entries, vars(self))
-
-    def _section(self, target: str, learned: int) -> layout.Section:
-        figures, rules = self.summary.get(target, {}), self.for_class(target)
-        counted = all(math.isfinite(figures.get(name, math.nan)) for name in Counts._fields)
-        counts = Counts(*(int(figures[name]) for name in Counts._fields)) if counted else None
-        heading = layout.heading(target, len(rules), learned, _in_words(counts, figures), figures)
-        return layout.Section(heading, self.definitions.get(target, ""), [*map(_item, rules)])
+        return rule_file.write([_entry(rule) for rule in self], vars(self))
 
     def __repr__(self) -> str:
         return repr(self.show())
 
     def _repr_html_(self) -> str:
         return self.show()._repr_html_()
-
-
-def _in_words(counts: Counts | None, figures: Mapping[str, Any]) -> str:
-    return f"{counts}; {layout.tally({**figures, **counts._asdict()})}" if counts else ""
-
-
-def _item(rule: Rule) -> layout.Item:
-    figures = {**rule.figures, "coverage": rule.coverage, "precision": rule.precision}
-    return layout.Item(str(rule), rule.sentence, _in_words(rule.counts, figures), figures)
 
 
 def findings_of(rules: RuleSet) -> RuleSet:
@@ -352,7 +335,14 @@ def rules_from_json(text: str, name: str = "rules") -> RuleSet:
     """
     entries, fields = rule_file.read(text, name)
     rules = [
-        Rule(target, conditions, Counts(**counts) if counts else None, figures)
-        for target, conditions, counts, figures in entries
+        Rule(**entry._asdict() | {"counts": Counts(**entry.counts) if entry.counts else None})
+        for entry in entries
     ]
     return RuleSet(rules, **fields)
+
+
+def _entry(rule: Rule) -> rule_file.Entry:
+    counts = rule.counts._asdict() if rule.counts else {}
+    return rule_file.Entry(
+        rule.target, rule.conditions, counts, rule.figures, rule.amount, rule.grading, rule.kind
+    )

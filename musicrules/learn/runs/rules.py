@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.rules import Counts, Rule, RuleSet
+from musicrules.learn.core.counts import Counts
+from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.learners.learner import Learner
 from musicrules.learn.problem.posing import Problem
 from musicrules.learn.problem.threads import run_all

@@ -7,8 +7,8 @@ import numpy as np
 
 from musicrules.learn.core.bitsets import count, pack, unpack
 from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.rules import Counts
 from musicrules.learn.core.task import Task
 
 _SAME_RULE = 0.5  # the Jaccard overlap from which two rules count as one

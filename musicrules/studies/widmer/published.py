@@ -1,7 +1,8 @@
 """The figures in Widmer's "Discovering Simple Rules in Complex Data" (2003)."""
 
 from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.rules import Counts, Rule
+from musicrules.learn.core.counts import Counts
+from musicrules.learn.core.rules import Rule
 
 TL2 = Rule(
     "ritardando",

@@ -14,7 +14,8 @@ from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import class_rows
 from musicrules.expression.registry import PARTITION
 from musicrules.files.atomic import PathLike
-from musicrules.learn.core.rules import Counts, RuleSet
+from musicrules.learn.core.counts import Counts
+from musicrules.learn.core.rules import RuleSet
 from musicrules.rendering.plan import plan_expression
 from musicrules.studies.results import Results, collecting
 from musicrules.studies.widmer import figures, published

@@ -9,7 +9,7 @@ import numpy as np
 from musicrules.errors import MusicRulesError, require_number
 from musicrules.learn.core.bitsets import count, pack
 from musicrules.learn.core.conditions import Condition, Conjunction, simplify, subsumes
-from musicrules.learn.core.rules import Counts, laplace
+from musicrules.learn.core.counts import Counts, laplace
 from musicrules.learn.core.task import Task, at_least
 from musicrules.learn.learners.learner import Context, FindRules
 from musicrules.learn.trust.resampling import assign_folds

@@ -12,7 +12,7 @@ import numpy as np
 
 from musicrules.learn.core.bitsets import count, pack, unpack
 from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.rules import laplace
+from musicrules.learn.core.counts import laplace
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.growing import NO_TESTS, as_conditions, grow_by_gain, narrow, tallies
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.rules import Counts
+from musicrules.learn.core.counts import Counts
 
 CONDITION_LETTERS = "ABDEFGHIJKLMNOPQRSTU"
 """The names of a rule's conditions in the paper's Table 2, where C is the class."""
