@@ -36,7 +36,7 @@ class Scale:
         usable = np.isfinite(values) & ((values > 0) if self.ratio else True)
         values = np.where(usable, values, np.nan)
         if self.low is not None or self.high is not None:
-            values = values.clip(self.low, self.high)
+            values = np.clip(values, self.low, self.high)
         return np.asarray(self.summand(values))
 
     def summand(self, amount: Any) -> Any:

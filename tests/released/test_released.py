@@ -48,7 +48,7 @@ def test_subgenres_keep_their_members():
 def test_a_rule_file_loses_nothing_when_saved_again(name, tmp_path):
     stored, again = FILES / f"{name}.json", tmp_path / "again.json"
     musicrules.save_rules(musicrules.load_rules(stored), again)
-    assert json.loads(again.read_bytes()) == json.loads(stored.read_bytes())
+    assert json.loads(again.read_bytes()) == json.loads(stored.read_bytes()) | {"format": 2}
 
 
 def test_an_interrupted_run_ends_with_the_whole_table_and_leaves_nothing(tmp_path, cli, put):

@@ -46,7 +46,7 @@ class Grading(NamedTuple):
         """Count the steps from the origin to each value."""
         values = values.astype(float)
         if self.low is not None or self.high is not None:
-            values = values.clip(self.low, self.high)
+            values = np.clip(values, self.low, self.high)
         with np.errstate(all="ignore"):
             steps = np.log2(values / self.origin) if self.doubling else values - self.origin
         return np.where(np.isfinite(steps), steps, 0)

@@ -334,11 +334,13 @@ def rules_from_json(text: str, name: str = "rules") -> RuleSet:
     metr_strength <= 1 => slow
     """
     entries, fields = rule_file.read(text, name)
-    rules = [
-        Rule(**entry._asdict() | {"counts": Counts(**entry.counts) if entry.counts else None})
-        for entry in entries
-    ]
-    return RuleSet(rules, **fields)
+    return RuleSet([*map(_rule, entries)], **fields)
+
+
+def _rule(entry: rule_file.Entry) -> Rule:
+    fields: dict[str, Any] = entry._asdict()
+    fields["counts"] = Counts(**entry.counts) if entry.counts else None
+    return Rule(**fields)
 
 
 def _entry(rule: Rule) -> rule_file.Entry:
