@@ -152,7 +152,7 @@ class Score:
     ``notes`` are sorted by onset and, within an onset, stay in the order written,
     so that grace notes keep theirs. ``bars`` and ``markings`` are in time
     order. ``play_order`` lists bar rows where the file spells out its form (ABC parts, a kern
-    expansion list). ``route``, set by unfolding, gives each bar's row in the written score.
+    expansion list). Unfolding sets ``route``, each bar's row in the score that is ``written``.
     ``named_jumps`` leads from bar to bar where the file names the segno or coda of a jump.
     ``untold`` is what the source has no way to state, so that its absence means nothing. A repair
     that reads "left out ... (3)" counts notes of the file that are not in the score.
@@ -170,6 +170,7 @@ class Score:
     repairs: tuple[str, ...] = ()
     named_jumps: dict[int, int] = field(default_factory=dict)
     untold: Detail = Detail(0)  # noqa: RUF009 (it cannot change)
+    written: "Score | None" = field(default=None, repr=False)
 
     @property
     def exact_pitch(self) -> np.ndarray:

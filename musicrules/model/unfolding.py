@@ -32,6 +32,7 @@ def unfold(score: Score, route: Sequence[int]) -> Score:
         play_order=None,
         named_jumps={},
         route=tuple(rows.tolist()),
+        written=score.written if score.route is not None else score,
     )
 
 

@@ -1,14 +1,10 @@
-"""Which notes are the melody.
+"""The leading voice: the line that a melody follows unless other cues speak against it."""
 
-The melody is the leading voice, the one that is most often on top. Other notes join it where a
-listener's ear would move to them: when they rise above it, or carry on while it rests. Without
-voices it is the top line. Grace notes are never melody notes.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.errors import MusicRulesError
-from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.score import Mark, Score
 from musicrules.theory.metre import beat_ticks, beats_per_bar
 from musicrules.theory.timeline import span_at
@@ -32,31 +28,48 @@ _SOLO_BARS = 0.75  # a longer fill is heard for itself; three beats of 4/4 are s
 _LEAD_IN_SEMITONES = 7  # a lead-in ends within a fifth of the melody's next note
 
 
-def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.ndarray:
-    """Find the rows of ``score.notes`` that make the melody: at most one for each onset.
+class Place(NamedTuple):
+    """Where the user says that the melody is."""
 
-    Raises
-    ------
-    MusicRulesError
-        If the score has no notes, or none where the settings say that the melody is.
-    """
-    settings = settings or ExpressionSettings()
-    rows = _candidates(score, settings)
+    part: int | str | None = None
+    staff: int | None = None
+    voice: int | None = None
+
+
+def melody_notes(score: Score, place: Place) -> np.ndarray:
+    """The rows of the notes that can be melody, sorted by onset and then downwards."""
+    rows = _candidates(score, place)
     notes = score.notes[rows]
-    order = np.lexsort((notes["voice"], -notes["pitch"], notes["onset_tick"]))
-    rows, notes = rows[order], notes[order]
-    top_line = _top_line(notes)
-    upper = _upper_staff(notes, top_line)
-    lead = _leading_voice(notes, upper, top_line)
-    # A melody that the user or the file has named is taken as it stands.
-    if settings.melody_voice is not None or set(np.unique(notes["voice"])) == {0, 1}:
-        return rows[lead]
-    if not notes["voice"].any() and upper.all():
-        return rows[top_line]
-    return rows[_follow(score, notes, lead, upper)]
+    return rows[np.lexsort((notes["voice"], -notes["pitch"], notes["onset_tick"]))]
 
 
-def _candidates(score: Score, settings: ExpressionSettings) -> np.ndarray:
+class Voices:
+    """Where the melody usually is among some notes, which are sorted as by `melody_notes`.
+
+    Attributes
+    ----------
+    upper
+        Marks the notes of the highest staff that is often on top.
+    lead
+        The highest notes of the voice that is most often on top there.
+    """
+
+    def __init__(self, score: Score, notes: np.ndarray) -> None:
+        self.score, self.notes = score, notes
+        self.top_line = _top_line(notes)
+        self.staff = _staves(notes)
+        self.upper = _upper_staff(notes, self.top_line)
+        self.lead = _leading_voice(notes, self.upper, self.top_line)
+        self.are_stated = bool(notes["voice"].any() or not self.upper.all())
+
+    def followed(self) -> np.ndarray:
+        """The leading voice, with the notes that rise above it or carry on while it rests."""
+        if not self.are_stated:
+            return self.top_line
+        return _uncovered(self.notes, _follow(self.score, self.notes, self.lead, self.upper))
+
+
+def _candidates(score: Score, place: Place) -> np.ndarray:
     notes = score.notes
     sounding = notes["duration_tick"] > 0
     printed = sounding & ~score.has(Mark.HIDDEN)
@@ -64,9 +77,9 @@ def _candidates(score: Score, settings: ExpressionSettings) -> np.ndarray:
     if not chosen.any():
         raise MusicRulesError(f"{score.name}: the score has no notes to take a melody from")
     wanted = {
-        "part": _part_number(score, settings.melody_part),
-        "staff": settings.melody_staff,
-        "voice": settings.melody_voice,
+        "part": _part_number(score, place.part),
+        "staff": place.staff,
+        "voice": place.voice,
     }
     for field, number in wanted.items():
         if number is not None:

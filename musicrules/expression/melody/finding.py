@@ -1,0 +1,70 @@
+"""From a score to its melody, which is the same in every repeat and every performance."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from musicrules.expression.melody.cues import Candidates
+from musicrules.expression.melody.passages import best_melody
+from musicrules.expression.melody.voices import Place, Voices, melody_notes
+from musicrules.expression.melody.weights import WITH_VOICES, WITHOUT_VOICES
+from musicrules.expression.settings import ExpressionSettings
+from musicrules.model.score import Score
+from musicrules.model.unfolding import as_played
+
+CLEAR_FROM = 0.5
+"""A melody note of lower confidence has no labels."""
+
+
+class Melody(NamedTuple):
+    """Rows of ``score.notes``, at most one for each onset, and the confidence in each, 0 to 1."""
+
+    rows: np.ndarray
+    confidence: np.ndarray
+
+
+def find_melody(score: Score, settings: ExpressionSettings | None = None) -> Melody:
+    """Find the melody of a score, with the user's corrections. It has no grace notes.
+
+    Raises
+    ------
+    MusicRulesError
+        If the score has no notes, or none where the settings say that the melody is.
+    """
+    settings = settings or ExpressionSettings()
+    place = Place(settings.melody_part, settings.melody_staff, settings.melody_voice)
+    if score.route is None:
+        return _search(score, place)
+    known = _by_id(score.written or score, place)
+    confidence = np.array([known.get(name, np.nan) for name in score.notes["id"].tolist()])
+    rows = np.flatnonzero(~np.isnan(confidence))
+    rows = rows[np.unique(score.notes["onset_tick"][rows], return_index=True)[1]]
+    return Melody(rows, confidence[rows])
+
+
+def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.ndarray:
+    return find_melody(score, settings).rows
+
+
+@lru_cache(maxsize=1)  # the performances of one score come one after another
+def _by_id(written: Score, place: Place) -> dict[str, float]:
+    """The confidence in each melody note, judged where it first comes."""
+    score = as_played(written, repeats=False)
+    rows, confidence = _search(score, place)
+    ids = score.notes["id"]
+    first = np.isin(rows, np.unique(ids.astype(str), return_index=True)[1])
+    return dict(zip(ids[rows[first]].tolist(), confidence[first].tolist(), strict=True))
+
+
+def _search(score: Score, place: Place) -> Melody:
+    rows = melody_notes(score, place)
+    voices = Voices(score, score.notes[rows])
+    # A melody that the user or the file has named is taken as it stands.
+    if place.voice is not None or set(np.unique(voices.notes["voice"])) == {0, 1}:
+        return Melody(rows[voices.lead], np.ones(len(voices.lead)))
+    found = Candidates(voices)
+    if not found.strand.any():
+        return Melody(rows[found.rows], np.ones(len(found)))
+    path, confidence = best_melody(found, WITH_VOICES if voices.are_stated else WITHOUT_VOICES)
+    return Melody(rows[found.rows[path]], confidence)
