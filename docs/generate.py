@@ -19,6 +19,7 @@ from musicrules.cli.app import app
 from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.expression.registry import COLUMNS, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
 from musicrules.expression.settings import ExpressionSettings
+from musicrules.expression.units.registry import EVERY_DIMENSION, UNITS
 from musicrules.folk.features.registry import FEATURES
 from musicrules.folk.kind import TUNES
 from musicrules.studies import bundled
@@ -166,10 +167,13 @@ def glossary_page() -> Iterator[str]:
     yield from _columns("The paper's note attributes", PAPER_ATTRIBUTES)
     yield from _columns("Further note attributes, with `--attributes all`", STRUCTURAL_ATTRIBUTES)
     yield from _columns("Other columns of a note", (c for c in COLUMNS if c.role != "attribute"))
-    yield "## Classes of a note"
+    for name, unit in list(UNITS.items())[1:]:
+        own = (c for c in unit.kind.columns if c not in COLUMNS)
+        yield from _columns(f"Columns of `--unit {name}` that differ from the melody's", own)
+    yield "## Classes"
     classes = [
         (f"`{c.name}`", f"`{d.name}`", c.defined(ExpressionSettings()))
-        for d in DIMENSIONS
+        for d in {d.name: d for d in (*EVERY_DIMENSION, *DIMENSIONS)}.values()
         for c in d.classes
     ]
     yield _table(("Class", "Column", "Meaning, with the default settings"), classes)

@@ -7,21 +7,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from musicrules.expression.kind import NOTES
+from musicrules.expression.units.registry import UNITS
 from musicrules.folk.kind import TUNES
 from musicrules.tables.cells import bare_key
+from musicrules.tables.schema import TableKind
 
-KINDS = (NOTES, TUNES)
+KINDS = (*(unit.kind for unit in UNITS.values()), TUNES)
 
 _STATED_IN_FILES = ("title", "origin", "type", "performer", "work", "variant_group")
 
 
-def with_metadata(table: pa.Table, metadata: Mapping[str, Any], position: int) -> pa.Table:
+def with_metadata(
+    table: pa.Table, metadata: Mapping[str, Any], position: int, kind: TableKind = NOTES
+) -> pa.Table:
     """Add a user's columns at ``position``, so that none is taken for one of ours.
 
     A column such as ``title`` or ``performer`` takes the place of what the files state. One named
     like any other column of ours gets the prefix ``meta_``.
     """
-    reserved = {bare_key(name) for kind in KINDS for name in kind.by_name} - set(_STATED_IN_FILES)
+    reserved = {bare_key(name) for own in (NOTES, TUNES, kind) for name in own.by_name} - set(
+        _STATED_IN_FILES
+    )
     for name, values in reversed(list(metadata.items())):
         if name in _STATED_IN_FILES and name in table.column_names:
             merged = pc.coalesce(values.cast(pa.string()), table[name])

@@ -159,7 +159,7 @@ def test_the_user_can_name_the_kind():
     rules = musicrules.learn_rules(table, target="timing", kind="other", trust=False)
     assert list(rules.attributes) == ["tempo_ratio"]
     assert rules.settings["kind"] == "other"
-    with pytest.raises(MusicRulesError, match="choose from notes, tunes, other"):
+    with pytest.raises(MusicRulesError, match=r"choose from notes, all-notes, .*, tunes, other"):
         musicrules.evaluate(rules, table, kind="songs")
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from musicrules.api.align import AlignmentResult
 from musicrules.errors import MusicRulesError, ReadError
-from musicrules.expression.dimensions import DIMENSIONS
+from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.files.atomic import PathLike
 from musicrules.formats.sources import MusicLike, read_music
 from musicrules.model.alignment import Alignment
@@ -31,8 +31,8 @@ def excerpt(
     Parameters
     ----------
     source
-        A row of an expression table, for the bars around its note, which is marked; a row of a
-        features table; what `align` or `render` gives; or a score, tune or match file.
+        A row of an expression table, for the bars around its notes, which are marked; a row of
+        a features table; what `align` or `render` gives; or a score, tune or match file.
     bars
         The first and the last bar, such as ``(5, 8)``. By default the opening bars.
     track
@@ -53,10 +53,10 @@ def excerpt(
         source = with_music(pd.DataFrame([dict(source)], dtype=object), music).iloc[0]
         originals, is_note = Originals(track), "score_id" in source
         if bars is None and is_note:
-            return note_excerpt(originals, source, DIMENSIONS, WIDE)
+            return note_excerpt(originals, source, EVERY_DIMENSION, WIDE)
         if bars is None:
             return tune_excerpt(originals, source, cell(source, "label"), WIDE)
-        source = originals.note(source)[0] if is_note else originals.tune(source)
+        source = originals.passage(source).alignment if is_note else originals.tune(source)
     piece = read_music(getattr(source, "alignment", source))
     if not isinstance(piece, Alignment):
         piece = notation(piece, track)

@@ -1,4 +1,4 @@
-"""One row a melody note, with its attributes, measurements and expressive labels."""
+"""One row a note, beat, bar or phrase, with its attributes, measurements and expressive labels."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,6 +10,7 @@ from musicrules.batch.result import publish
 from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import as_list
 from musicrules.expression.settings import ExpressionSettings
+from musicrules.expression.units.registry import unit_name
 from musicrules.files.atomic import PathLike
 from musicrules.files.gate import one_run
 from musicrules.formats.sources import MusicLike
@@ -21,6 +22,7 @@ from musicrules.pipelines.performances import PerformanceSettings
 def expression_table(
     paths: MusicLike | pd.DataFrame | Iterable[MusicLike | pd.DataFrame],
     *,
+    unit: str = "melody",
     realign: bool = False,
     annotations: PathLike | list[PathLike] | None = None,
     settings: ExpressionSettings | None = None,
@@ -39,7 +41,7 @@ def expression_table(
     scheduler: str | None = None,
     timeout: float = DEFAULT_TIMEOUT_SEC,
 ) -> pd.DataFrame:
-    """Describe and label every melody note of a collection of performances.
+    """Describe and label every melody note, or other unit, of a collection of performances.
 
     Parameters
     ----------
@@ -47,6 +49,8 @@ def expression_table(
         Match files; scores with their recordings; folders or zip archives of them; or a manifest,
         as a file or a DataFrame. A list may also hold a music21 stream as the score, and mido or
         pretty_midi objects as its recordings.
+    unit : {"melody", "note", "beat", "bar", "phrase"}
+        What a row is. ``"note"`` is every written note, in every voice.
     realign
         Align scores and recordings even where there is a match file.
     annotations
@@ -70,7 +74,8 @@ def expression_table(
         performances that failed or could not be paired, which also raise a warning.
     """
     changes = taken_by(ExpressionSettings, locals())  # the ten parameters that are its fields
-    chosen = PerformanceSettings(replace(settings or ExpressionSettings(), **changes), realign)
+    settings = replace(settings or ExpressionSettings(), **changes)
+    chosen = PerformanceSettings(settings, realign, unit_name(unit))
     runner = Runner(jobs, scheduler, timeout)
     with one_run():
         result = tabulate_performances(as_list(paths), annotations, chosen, runner, stream_to)

@@ -42,8 +42,11 @@ Jobs = Annotated[int | None, typer.Option("-j", "--jobs", min=1, metavar="N", he
 Repeats = Annotated[bool, typer.Option(help="Play repeats and jumps.")]
 _TRACK_HELP = "The melody's track or part, by number from 1 or by name."
 Track = Annotated[str | None, option("N|NAME", _TRACK_HELP, callback=_number_or_name)]
-_KIND_HELP = "The kind of table, if its columns mislead. In 'other', every column is an attribute."
-KindName = Annotated[str | None, option("notes|tunes|other", _KIND_HELP)]
+_KIND_HELP = (
+    "The kind of table, if its columns mislead: notes (of the melody), all-notes, beats, bars, "
+    "phrases, tunes or other. In 'other', every column is an attribute."
+)
+KindName = Annotated[str | None, option("KIND", _KIND_HELP)]
 
 
 class Running(TypedDict):

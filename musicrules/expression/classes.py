@@ -1,24 +1,31 @@
 """The classes that rules predict, and which notes count for and against each."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from musicrules.errors import MusicRulesError
+from musicrules.expression.dimension import Dimension
 from musicrules.expression.dimensions import DIMENSION_OF
 from musicrules.expression.settings import ExpressionSettings, label_settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
-CLASSES = {name: home.name for name, home in DIMENSION_OF.items() if home.sides[name]}
-"""The classes that are learned by default, and their label columns."""
+CLASSES = {
+    name: home.name for name, home in DIMENSION_OF.items() if home.sides[name] and home.is_usual
+}
+"""The melody's classes that are learned by default, and their label columns."""
 
 COUNTER_EXAMPLES = ("competing", "opposite")
 
 
 def class_rows(
-    table: "pd.DataFrame", name: str, counter_examples: str = "competing"
+    table: "pd.DataFrame",
+    name: str,
+    counter_examples: str = "competing",
+    homes: Mapping[str, Dimension[Any]] = DIMENSION_OF,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Mark a class's examples and its counter-examples. Some rows are neither.
 
@@ -30,6 +37,8 @@ def class_rows(
         ``competing``: the notes with another label in the same column. ``opposite``: every note
         that moves the other way, however little. The two agree in a dimension with a
         neutral class, such as portato, since each of its measured notes has a label.
+    homes
+        The dimension of each class of the table's unit.
 
     Examples
     --------
@@ -42,13 +51,13 @@ def class_rows(
     >>> class_rows(table, "ritardando", "opposite")[1].tolist()
     [False, True, True]
     """
-    if name not in DIMENSION_OF:
-        raise MusicRulesError(f"{name!r} is not a class; choose from {', '.join(DIMENSION_OF)}")
+    if name not in homes:
+        raise MusicRulesError(f"{name!r} is not a class; choose from {', '.join(homes)}")
     if counter_examples not in COUNTER_EXAMPLES:
         raise MusicRulesError(
             f"counter-examples are competing or opposite, not {counter_examples!r}"
         )
-    dimension = DIMENSION_OF[name]
+    dimension = homes[name]
     measurement, sides = dimension.measurement, dimension.sides
     labels = _needed(table, dimension.name, name)
     positive = labels.isin([name]).to_numpy(bool)
@@ -62,23 +71,29 @@ def class_rows(
     return positive, ((values - dimension.neutral) * sides[name] < 0) & ~positive
 
 
-def class_definition(table: "pd.DataFrame", name: str, counter_examples: str = "competing") -> str:
+def class_definition(
+    table: "pd.DataFrame",
+    name: str,
+    counter_examples: str = "competing",
+    homes: Mapping[str, Dimension[Any]] = DIMENSION_OF,
+    unit: str = "note",
+) -> str:
     """Say which notes count for a class, against it and neither, by the table's own thresholds."""
-    if (dimension := DIMENSION_OF.get(name)) is None:
+    if (dimension := homes.get(name)) is None:
         return ""
     stated: dict[str, Any] = label_settings(table)
     own = next(each for each in dimension.classes if each.name == name)
     words = own.defined(ExpressionSettings(**stated))
-    if not stated:
+    if not stated and callable(own.definition):
         words += " (by the usual thresholds; the table does not state its own)"
     against = " or ".join(other for other in dimension.sides if other != name)
-    neither = "a note with no such label, or not measured"
+    neither = f"a {unit} with no such label, or not measured"
     if 0 in dimension.sides.values():
-        neither = "a note that was not measured"
+        neither = f"a {unit} that was not measured"
     elif counter_examples != "competing":
-        against = "a note that moves the other way, however little"
-        neither = "any other note"
-    return f"For: a note that is {words}. Against: {against}. Neither: {neither}."
+        against = f"a {unit} that moves the other way, however little"
+        neither = f"any other {unit}"
+    return f"For: a {unit} that is {words}. Against: {against}. Neither: {neither}."
 
 
 def _needed(table: "pd.DataFrame", column: str, name: str) -> "pd.Series":

@@ -5,21 +5,22 @@ from functools import cached_property
 import numpy as np
 
 from musicrules.expression.markings import Dynamics, read_dynamics, slurred_to_next
-from musicrules.model.score import Score
 from musicrules.theory.harmony import Harmony, analyse_harmony
 from musicrules.theory.keys import home_keys
 from musicrules.theory.line import Line, count_between
 from musicrules.theory.phrases import Phrases, find_phrases
-from musicrules.theory.sections import WrittenSections, written_sections
+from musicrules.theory.sections import WrittenSections, unplayed_sections, written_sections
 from musicrules.theory.timeline import span_at
 
 
 class Context(Line):
-    """A melody in its score. Only each note's ``global_tempo`` may know a performance."""
+    """A melody in its score. It knows no performance."""
 
-    def __init__(self, score: Score, rows: np.ndarray, global_tempo: np.ndarray) -> None:
-        super().__init__(score, rows)
-        self.global_tempo = global_tempo
+    @cached_property
+    def global_tempo(self) -> np.ndarray:
+        """As written. A performance's table has that of the sections as they were played."""
+        sections = unplayed_sections(self.score)
+        return sections.tempo[span_at(sections.start_tick, self.onset)]
 
     @cached_property
     def home_key(self) -> np.ndarray:

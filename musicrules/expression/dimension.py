@@ -7,15 +7,17 @@ reports, plots and rendering know of a dimension only what its :class:`Dimension
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from musicrules.expression.playing import Playing
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.score import Score
 from musicrules.tables.scales import Scale
 from musicrules.tables.schema import Column
+
+Facts = TypeVar("Facts")
+"""What a unit's dimensions measure: a `Playing` for notes, `PlayedSpans` for beats and the like."""
 
 
 class ExpressiveClass(NamedTuple):
@@ -80,8 +82,8 @@ class Shaping:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dimension:
-    """A measurement of each melody note, and the classes that follow from it.
+class Dimension(Generic[Facts]):
+    """A measurement of each note, beat, bar or phrase, and the classes that follow from it.
 
     Attributes
     ----------
@@ -94,7 +96,7 @@ class Dimension:
     classes
         A note takes the first that holds. Rules are learned by default for those with a side.
     measure
-        Gives each melody note's measurement, NaN where there is none to trust.
+        Gives each row's measurement, NaN where there is none to trust.
     classify
         From the measurements, marks the notes of each class, by its name.
     wording
@@ -105,6 +107,8 @@ class Dimension:
         For rules with amounts: whether they multiply, and the values at which it is cut.
     shaping
         How it is rendered, if at all.
+    is_usual
+        Whether its classes are learned when none are named.
     """
 
     name: str
@@ -114,13 +118,14 @@ class Dimension:
     unit: str
     neutral: float
     classes: tuple[ExpressiveClass, ...]
-    measure: Callable[[Playing], np.ndarray]
-    classify: Callable[[Playing, np.ndarray], dict[str, np.ndarray]]
+    measure: Callable[[Facts], np.ndarray]
+    classify: Callable[[Facts, np.ndarray], dict[str, np.ndarray]]
     wording: Callable[[float], str]
     curve: Curve | None = None
     ratio: bool = False
     cut: tuple[float | None, float | None] = (None, None)
     shaping: Shaping | None = None
+    is_usual: bool = True
 
     @property
     def scale(self) -> Scale:
@@ -141,6 +146,18 @@ class Dimension:
     @property
     def plotted(self) -> Curve:
         return self.curve or Curve(self.name, self.measurement, self.unit)
+
+
+def outside(
+    low: float, high: float, below: str, above: str, between: str | None = None
+) -> Callable[[object, np.ndarray], dict[str, np.ndarray]]:
+    """Classify by two fixed limits, with or without a class for what lies between them."""
+
+    def classify(_: object, measured: np.ndarray) -> dict[str, np.ndarray]:
+        marked = {below: measured < low, above: measured > high}
+        return marked | ({between: ~np.isnan(measured)} if between else {})
+
+    return classify
 
 
 def accumulate(steps: np.ndarray, limit: float) -> np.ndarray:

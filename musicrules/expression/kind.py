@@ -1,14 +1,21 @@
-"""The expression table as a kind of table."""
+"""Expression tables as kinds of table."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from musicrules.expression.classes import CLASSES, class_definition, class_rows
+from musicrules.expression.classes import class_definition, class_rows
+from musicrules.expression.dimension import Dimension
+from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.expression.registry import ANNOTATION_PREFIX, COLUMNS, PAPER_ATTRIBUTES, PARTITION
 from musicrules.expression.settings import label_settings
 from musicrules.expression.works import resampling_keys, timeline
 from musicrules.tables.schema import Column, TableKind
 
 _OUR_ABBREVIATIONS = ("metr_", "int_", "dir_", "abstract_")
+_EVERYDAY = ("duration_sec", "offset_sec", "tempo_bpm")  # any table about music may have these
 
 
 def _annotation(values: pd.Series) -> Column | None:
@@ -26,21 +33,38 @@ def _annotation(values: pd.Series) -> Column | None:
 
 def _is_hallmark(column: Column) -> bool:
     compound_measurement = column.role == "measurement" and "_" in column.name
+    compound_measurement &= column.name not in _EVERYDAY
     return compound_measurement or column.name.startswith(_OUR_ABBREVIATIONS)
 
 
-NOTES = TableKind(
-    name="notes",
-    unit="note",
-    columns=COLUMNS,
-    further_column=_annotation,
-    attribute_sets={"paper": [column.name for column in PAPER_ATTRIBUTES]},
-    hallmarks=["label_settings", *(column.name for column in COLUMNS if _is_hallmark(column))],
-    classes=CLASSES,
-    class_rows=class_rows,
-    class_definition=class_definition,
-    label_settings=label_settings,
-    resampling_units=resampling_keys,
-    timeline=timeline,
-    partition=PARTITION,
+def expression_kind(
+    name: str,
+    unit: str,
+    columns: tuple[Column, ...],
+    dimensions: Iterable[Dimension[Any]],
+    attribute_sets: dict[str, list[str]] | None = None,
+) -> TableKind:
+    homes = {each: dimension for dimension in dimensions for each in dimension.sides}
+    classes = {each: home.name for each, home in homes.items() if home.sides[each]}
+    return TableKind(
+        name=name,
+        unit=unit,
+        columns=columns,
+        further_column=_annotation,
+        attribute_sets=attribute_sets or {},
+        hallmarks=["label_settings", *(column.name for column in columns if _is_hallmark(column))],
+        classes=classes,
+        further_classes=[name for name in classes if not homes[name].is_usual],
+        class_rows=partial(class_rows, homes=homes),
+        class_definition=partial(class_definition, homes=homes, unit=unit),
+        label_settings=label_settings,
+        resampling_units=resampling_keys,
+        timeline=timeline,
+        partition=PARTITION,
+    )
+
+
+NOTES = expression_kind(
+    "notes", "note", COLUMNS, DIMENSIONS, {"paper": [column.name for column in PAPER_ATTRIBUTES]}
 )
+"""The melody's table."""

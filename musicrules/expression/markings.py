@@ -7,6 +7,7 @@ import numpy as np
 
 from musicrules.model.score import Mark
 from musicrules.theory.line import Line, count_between
+from musicrules.theory.timeline import span_at
 
 _LEVELS = {"ppp": 1, "pp": 2, "p": 3, "mp": 4, "mf": 5, "f": 6, "ff": 7, "fff": 8}
 _DYNAMIC = re.compile(r"(?P<stress>[sr]f+z?|f+z|f(?=p)|)(?P<level>m?(p+|f+)|)")
@@ -34,7 +35,8 @@ def slurred_to_next(line: Line) -> np.ndarray:
     """Tell for each note whether a slur of its voice joins it to the next melody note."""
     slurs = _of_kind(line, "slur")
     first = np.searchsorted(line.onset, slurs["onset_tick"])
-    last = np.searchsorted(line.onset, slurs["onset_tick"] + slurs["duration_tick"], "right") - 1
+    last_onset = line.onset[span_at(line.onset, slurs["onset_tick"] + slurs["duration_tick"])]
+    last = np.searchsorted(line.onset, last_onset)
     joined = np.zeros(len(line), bool)
     for part, staff, voice in set(slurs[["part", "staff", "voice"]].tolist()):
         own = (slurs["part"] == part) & (slurs["staff"] == staff) & (slurs["voice"] == voice)
@@ -80,6 +82,15 @@ def tempo_drift(line: Line) -> np.ndarray:
         resumed = np.append(resumes, len(line))[np.searchsorted(resumes, first, "right")]
         drift[_covered(first, np.minimum(stop, resumed), len(line))] = sign
     return drift
+
+
+def pedal_marks(line: Line) -> np.ndarray:
+    """Give 2 where a pedal mark starts, 1 under one, else 0; NaN in a score without any."""
+    marks = _of_kind(line, "pedal")
+    first, stop = _reach(line, marks, 1)
+    states = _covered(first, stop, len(line)).astype(float)
+    states[first[first < len(line)]] = 2
+    return states if len(marks) else states * np.nan
 
 
 def _of_kind(line: Line, *kinds: str) -> np.ndarray:

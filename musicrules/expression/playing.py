@@ -1,21 +1,22 @@
-"""What the pianist did with each melody note: the facts that dimensions measure."""
+"""What the pianist did with each note: the facts that dimensions measure."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.expression.interruptions import find_interruptions
+from musicrules.expression.pedals import DOWN, sound_offsets
 from musicrules.expression.settings import ExpressionSettings
-from musicrules.model.alignment import Alignment
-from musicrules.model.score import Mark
-from musicrules.theory.line import Line, following
+from musicrules.expression.strikes import Strikes
+from musicrules.model.score import Mark, Score
+from musicrules.theory.line import Line
 
-_TOGETHER_SEC = 0.03  # notes closer than this are heard as struck together
+TOGETHER_SEC = 0.03  # notes closer than this are heard as struck together
 DECIMALS = 6  # so that rounding error in the seconds never carries a note over a threshold
 
 
-class PlayedMelody(NamedTuple):
-    """How each melody note was played. The numbers are NaN for a note that was left out."""
+class PlayedNotes(NamedTuple):
+    """How each note was played. The numbers are NaN for a note that was left out."""
 
     onset_sec: np.ndarray
     offset_sec: np.ndarray
@@ -24,31 +25,31 @@ class PlayedMelody(NamedTuple):
     interrupted: np.ndarray  # whether the playing breaks off before the next note
 
 
-def played_melody(alignment: Alignment, line: Line) -> PlayedMelody:
-    """Look up the melody in the performance. Two voices in unison share their one strike."""
-    matches = alignment.matches
-    notes = alignment.score.notes
-    matches = matches[notes["duration_tick"][matches["score_row"]] > 0]
-    _, unison = np.unique(alignment.score.unison_key, return_inverse=True)
-    own, shared = np.full((2, len(notes)), -1)
-    own[matches["score_row"]] = shared[unison[matches["score_row"]]] = np.arange(len(matches))
-    link = np.where(own >= 0, own, shared[unison])[line.rows]
-    played = alignment.performance.notes[matches["performance_row"]]
-    columns = played["onset_sec"], played["offset_sec"], played["velocity"], matches["confidence"]
-    onset, offset, velocity, confidence = (np.append(column, np.nan)[link] for column in columns)
-    interrupted = find_interruptions(alignment, line, onset)
-    return PlayedMelody(onset, offset, velocity, confidence, interrupted)
+def played_notes(strikes: Strikes, rows: np.ndarray, interrupted: np.ndarray) -> PlayedNotes:
+    """Look up some rows of the score's notes in the performance."""
+    played = strikes.alignment.performance.notes
+    onset, offset, velocity = (
+        strikes.of_notes(played[name])[rows] for name in PlayedNotes._fields[:3]
+    )
+    return PlayedNotes(onset, offset, velocity, strikes.confidence[rows], interrupted)
+
+
+def played_melody(strikes: Strikes, line: Line) -> PlayedNotes:
+    onset_sec = strikes.of_notes(strikes.alignment.performance.notes["onset_sec"])[line.rows]
+    return played_notes(strikes, line.rows, find_interruptions(strikes.alignment, line, onset_sec))
 
 
 class Playing:
-    """A melody within its whole performance. Each array has one value for each melody note.
+    """The melody, or all voices, within a performance. Each array has one value for each note.
 
     Attributes
     ----------
-    alignment
+    alignment, strikes
         Every written and played note, and the pedals.
     line
-        The melody as written.
+        The notes as written.
+    melody
+        The playing of the melody, which is this one unless the line is all voices.
     section
         The number of the note's section.
     onset_sec, offset_sec, velocity
@@ -64,36 +65,50 @@ class Playing:
 
     def __init__(
         self,
-        alignment: Alignment,
+        strikes: Strikes,
         line: Line,
-        played: PlayedMelody,
+        played: PlayedNotes,
         section: np.ndarray,
         settings: ExpressionSettings,
+        melody: "Playing | None" = None,
     ) -> None:
-        self.alignment, self.line, self.section, self.settings = alignment, line, section, settings
+        self.strikes, self.line, self.section, self.settings = strikes, line, section, settings
+        self.alignment, self.interrupted = strikes.alignment, played.interrupted
+        self._melody = melody
         trusted = played.confidence >= settings.min_confidence
         self.onset_sec, self.offset_sec, self.velocity = np.where(trusted, played[:3], np.nan)
-        elapsed = following(self.onset_sec) - self.onset_sec
+        elapsed = line.after(self.onset_sec) - self.onset_sec
         unbroken = (
-            (elapsed >= _TOGETHER_SEC) & (following(section) == section) & ~played.interrupted
+            (elapsed >= TOGETHER_SEC) & (line.after(section) == section) & ~played.interrupted
         )
         self.period = np.where(unbroken, elapsed / line.span, np.nan)
         on_note, self.fermata_in_rest = _fermatas(line)
         self.steady_period = np.where(on_note | self.fermata_in_rest, np.nan, self.period)
 
+    @property
+    def melody(self) -> "Playing":
+        return self._melody or self
+
+    def sound_offset_sec(self, down: float = DOWN) -> np.ndarray:
+        """When each note is damped, if the sustain pedal holds it from this depth on."""
+        return self.strikes.of_notes(sound_offsets(self.alignment.performance, down))[
+            self.line.rows
+        ]
+
+
+def fermata_ends(score: Score) -> np.ndarray:
+    """The ticks, in order, at which a fermata ends, on a note of any voice or on a rest."""
+    held = score.notes[score.has(Mark.FERMATA)]
+    signs = score.markings[score.markings["kind"] == "fermata"]
+    ends = [part["onset_tick"] + part["duration_tick"] for part in (held, signs)]
+    return np.sort(np.concatenate(ends))
+
 
 def _fermatas(line: Line) -> tuple[np.ndarray, np.ndarray]:
-    """Mark the notes during which a fermata, in any voice, ends, and those with one in their rest.
+    """Mark the notes during which a fermata ends, and those with one in their rest.
 
     A fermata on a long note under a moving melody holds up the last melody note above it.
     """
-    score = line.score
-    held = score.notes[score.has(Mark.FERMATA)]
-    signs = score.markings[score.markings["kind"] == "fermata"]
-    ends = np.concatenate([part["onset_tick"] + part["duration_tick"] for part in (held, signs)])
-    ends = ends[ends > line.onset[0]]
-    note = np.searchsorted(line.onset, ends) - 1
-    on_note, in_rest = line.has(Mark.FERMATA), np.zeros(len(line), bool)
-    on_note[note] = True
-    in_rest[note[ends > (line.onset + line.duration)[note]]] = True
-    return on_note, in_rest
+    times = [line.onset, line.onset + line.duration, line.onset + line.span]
+    at_start, at_end, at_next = np.searchsorted(fermata_ends(line.score), times, "right")
+    return line.has(Mark.FERMATA) | (at_next > at_start), at_next > at_end

@@ -1,24 +1,46 @@
-"""The expression table: one row a melody note."""
+"""The expression table with one row a melody note, and the steps that other units share with it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from musicrules.expression.annotations import annotation_columns
-from musicrules.expression.context import Context
+from musicrules.expression.described import Described, attribute_columns, describe
+from musicrules.expression.dimension import Dimension, Facts
 from musicrules.expression.dimensions import DIMENSIONS
-from musicrules.expression.melody import melody_rows
-from musicrules.expression.playing import DECIMALS, Playing, played_melody
+from musicrules.expression.playing import DECIMALS, PlayedNotes, Playing, played_melody
 from musicrules.expression.registry import ATTRIBUTES, COLUMNS
 from musicrules.expression.settings import ExpressionSettings
+from musicrules.expression.strikes import Strikes
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
 from musicrules.model.unfolding import as_played
 from musicrules.tables.frames import TEXT
-from musicrules.theory.line import Line, first_of
+from musicrules.tables.schema import Column
+from musicrules.theory.line import Line
 from musicrules.theory.sections import Sections, override_tempo, played_sections, unplayed_sections
 from musicrules.theory.timeline import span_at
 
-_PLACES = {column.name: place for place, column in enumerate(COLUMNS)}
+
+class Performed:
+    """A performance's described score, its sections, and how its melody is played."""
+
+    def __init__(self, alignment: Alignment, settings: ExpressionSettings) -> None:
+        score, strikes = alignment.score, Strikes(alignment, settings.min_confidence)
+        self.described = describe(score, settings)
+        line = self.described.melody
+        self.played = played = played_melody(strikes, line)
+        sure = played.confidence >= settings.min_confidence
+        found = played_sections(score, line.onset[sure], played.onset_sec[sure])
+        self.sections = override_tempo(score, found, settings.tempo_overrides())
+        section = span_at(self.sections.start_tick, line.onset)
+        self.playing = Playing(strikes, line, played, section, settings)
+
+    def section_columns(self, ticks: np.ndarray) -> dict[str, Any]:
+        return _section_columns(self.sections, self.described.melody, ticks)
 
 
 def note_table(
@@ -30,25 +52,18 @@ def note_table(
     """Describe each melody note of a performance: attributes, measurements and labels.
 
     The columns are those of :data:`musicrules.expression.registry.COLUMNS` that need no file
-    name, and the index is the row of ``alignment.score.notes``. A note that was not played, or
-    whose match is doubtful, keeps its row without labels.
+    name, and the index is the row of ``alignment.score.notes``. A note that was not played,
+    whose match is doubtful or that is not clearly melody keeps its row without labels.
     """
     settings = settings or ExpressionSettings()
-    score = alignment.score
-    line = Line(score, melody_rows(score, settings))
-    played = played_melody(alignment, line)
-    sure = played.confidence >= settings.min_confidence
-    found = played_sections(score, line.onset[sure], played.onset_sec[sure])
-    columns = _describe(line, found, settings, annotations)
-    playing = Playing(alignment, line, played, columns["section"], settings)
-    columns |= {name: getattr(played, name) for name in ("onset_sec", "velocity", "confidence")}
-    columns["beat_period_sec"] = (playing.steady_period * line.beat_length).round(DECIMALS)
-    for dimension in DIMENSIONS:
-        columns[dimension.measurement] = measured = dimension.measure(playing).round(DECIMALS)
-        marked = dimension.classify(playing, measured)
-        columns[dimension.name] = first_of({name: marked[name] for name in dimension.sides})
-    columns["label_settings"] = np.full(len(line), settings.label_text(), object)
-    return _frame(columns, line.rows)
+    performed = Performed(alignment, settings)
+    line, playing = performed.described.melody, performed.playing
+    columns = performed.described.once(_written) | performed.section_columns(line.onset)
+    columns |= strike_columns(performed.played, playing)
+    columns |= dimension_columns(DIMENSIONS, playing, performed.described.is_clear)
+    if annotations is not None:
+        columns |= annotation_columns(line, annotations)
+    return ordered_frame(columns, COLUMNS, line.rows, settings)
 
 
 def score_table(
@@ -63,39 +78,79 @@ def score_table(
     """
     settings = settings or ExpressionSettings()
     score = as_played(score)
-    line = Line(score, melody_rows(score, settings))
-    return _frame(_describe(line, unplayed_sections(score), settings, annotations), line.rows)
-
-
-def _describe(
-    line: Line, sections: Sections, settings: ExpressionSettings, annotations: pd.DataFrame | None
-) -> dict[str, np.ndarray]:
-    score = line.score
-    sections = override_tempo(score, sections, settings.tempo_overrides())
-    section = span_at(sections.start_tick, line.onset)
-    context = Context(score, line.rows, sections.tempo[section])
-    columns = {
-        "score_id": line.notes["id"],
-        "pass": line.notes["pass"].astype(np.int64),
-        "pitch": line.notes["pitch"].astype(np.int64),
-        "onset_quarter": line.onset / score.ticks_per_quarter,
-        "bar": score.bars["number"][line.bar],
-        "section": np.unique(section, return_inverse=True)[1] + 1,
-    }
-    for column, compute in ATTRIBUTES.items():
-        values = compute(context)
-        # Three decimals keep thresholds readable, and the same after a trip through a spreadsheet.
-        columns[column.name] = values.astype(float).round(3) if column.kind == "numeric" else values
+    described = Described(score, settings)
+    line = described.melody
+    sections = override_tempo(score, unplayed_sections(score), settings.tempo_overrides())
+    columns = _written(described) | _section_columns(sections, line, line.onset)
     if annotations is not None:
         columns |= annotation_columns(line, annotations)
+    return ordered_frame(columns, COLUMNS, line.rows)
+
+
+def note_places(described: Described, line: Line) -> dict[str, Any]:
+    confidence = np.full(len(line.score.notes), np.nan)
+    confidence[described.melody.rows] = described.melody_confidence
+    return {
+        "score_id": pd.array(line.notes["id"], TEXT),
+        "pass": line.notes["pass"].astype(np.int64),
+        "pitch": line.notes["pitch"].astype(np.int64),
+        "onset_quarter": line.onset / line.score.ticks_per_quarter,
+        "bar": pd.array(line.score.bars["number"][line.bar], TEXT),
+        "melody_confidence": confidence[line.rows].round(3),
+    }
+
+
+def strike_columns(played: PlayedNotes, playing: Playing) -> dict[str, Any]:
+    period_sec = (playing.steady_period * playing.line.beat_length).round(DECIMALS)
+    columns = {name: getattr(played, name) for name in ("onset_sec", "velocity", "confidence")}
+    return columns | {"beat_period_sec": period_sec}
+
+
+def dimension_columns(
+    dimensions: Iterable[Dimension[Facts]], facts: Facts, wanted: np.ndarray | bool = True
+) -> dict[str, Any]:
+    """Measure and label the rows that are ``wanted``."""
+    columns: dict[str, Any] = {}
+    for dimension in dimensions:
+        measured = np.where(wanted, dimension.measure(facts).round(DECIMALS), np.nan)
+        columns[dimension.measurement] = measured
+        marked, names = dimension.classify(facts, measured), list(dimension.sides)
+        codes = np.select([marked[name] for name in names], range(len(names)), len(names))
+        columns[dimension.name] = _texts([*names, None], codes)
     return columns
 
 
-def _frame(columns: dict[str, np.ndarray], rows: np.ndarray) -> pd.DataFrame:
-    """Order the columns as the registry does, with any annotations after the attributes."""
-    names = sorted(columns, key=lambda name: _PLACES.get(name, _PLACES["velocity"] - 0.5))
+def ordered_frame(
+    columns: dict[str, Any],
+    order: Sequence[Column],
+    rows: np.ndarray,
+    labelled_by: ExpressionSettings | None = None,
+) -> pd.DataFrame:
+    """Order the columns as their kind does, with any annotations after the attributes."""
+    if labelled_by:
+        stated = _texts([labelled_by.label_text()], np.zeros(len(rows), int))
+        columns = columns | {"label_settings": stated}
+    places = {column.name: place for place, column in enumerate(order)}
+    last = max(places[column.name] for column in order if column.role == "attribute")
     typed = {
         name: pd.array(columns[name], TEXT) if columns[name].dtype == object else columns[name]
-        for name in names
+        for name in sorted(columns, key=lambda name: places.get(name, last + 0.5))
     }
     return pd.DataFrame(typed, index=rows)
+
+
+def _written(described: Described) -> dict[str, Any]:
+    melody = described.melody
+    return note_places(described, melody) | attribute_columns(ATTRIBUTES, melody)
+
+
+def _section_columns(sections: Sections, melody: Line, ticks: np.ndarray) -> dict[str, Any]:
+    """Only sections with a melody note are numbered, so that all units agree."""
+    section = span_at(sections.start_tick, ticks)
+    numbered = np.unique(span_at(sections.start_tick, melody.onset))
+    tempo = _texts(sections.tempo.tolist(), section)
+    return {"section": span_at(numbered, section) + 1, "global_tempo": tempo}
+
+
+def _texts(names: list[Any], codes: np.ndarray) -> Any:
+    return TEXT.__from_arrow__(pa.array(names, pa.large_string()).take(codes))

@@ -19,12 +19,14 @@ from musicrules.collection.discovery import find_sources
 from musicrules.collection.manifest import Manifest
 from musicrules.collection.pairing import pair_files
 from musicrules.collection.performances import named
+from musicrules.expression.units.registry import UNITS
 from musicrules.files.atomic import PathLike
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.kinds import with_metadata
 from musicrules.pipelines.performances import PerformanceSettings, expression_rows
 from musicrules.pipelines.works import WorkNames
 from musicrules.tables.io import READABLE_SUFFIXES
+from musicrules.tables.schema import TableKind
 
 
 def tabulate_performances(
@@ -44,7 +46,9 @@ def tabulate_performances(
     pieces = named(pieces)
     if annotations is not None:
         pieces = with_annotations(pieces, annotations)
-    finish = partial(_described, manifests, [piece.name for piece in pieces])
+    finish = partial(
+        _described, UNITS[settings.unit].kind, manifests, [piece.name for piece in pieces]
+    )
     recipe = Recipe("Performances", expression_rows, settings, finish)
     return tabulate(recipe, pieces, runner, destination)
 
@@ -55,7 +59,9 @@ def _is_manifest(item: Any) -> bool:
     return isinstance(item, pd.DataFrame)
 
 
-def _described(manifests: list[Manifest], names: list[str], tables: Tables) -> Iterator[pa.Table]:
+def _described(
+    kind: TableKind, manifests: list[Manifest], names: list[str], tables: Tables
+) -> Iterator[pa.Table]:
     """Name the works, and add the metadata of the manifests, whose rows are the first pieces."""
     metadata = join_tables([manifest.metadata() for manifest in manifests])
     fields = [name for name in metadata.column_names if name != "piece"]
@@ -63,4 +69,4 @@ def _described(manifests: list[Manifest], names: list[str], tables: Tables) -> I
     for table in map(WorkNames().settle, tables()):
         rows = pc.index_in(table["piece"], listed)
         columns = {name: metadata[name].take(rows) for name in fields}
-        yield with_metadata(table, columns, table.num_columns)
+        yield with_metadata(table, columns, table.num_columns, kind)

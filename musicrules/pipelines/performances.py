@@ -13,7 +13,7 @@ from musicrules.batch.result import BatchResult, Block
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.errors import MusicRulesError, failure
 from musicrules.expression.settings import ExpressionSettings
-from musicrules.expression.table import note_table
+from musicrules.expression.units.registry import UNITS
 from musicrules.model.score import Score
 from musicrules.pipelines.aligning import Aligned, align_files
 from musicrules.pipelines.works import proposed_work
@@ -26,6 +26,7 @@ from musicrules.tables.values import typed_table
 class PerformanceSettings:
     expression: ExpressionSettings
     realign: bool
+    unit: str = "melody"
 
 
 def expression_rows(
@@ -37,7 +38,7 @@ def expression_rows(
     def block(files: PerformanceFiles) -> Block:
         aligned = align_files(files, settings.realign, scores)
         result.remarks += filter(None, [aligned.remark])
-        table = _note_rows(files, aligned, settings.expression)
+        table = _note_rows(files, aligned, settings)
         result.records.append(_summary(files, aligned))
         return table
 
@@ -52,10 +53,13 @@ def _score_file(aligned: Aligned) -> str:
     return aligned.score.source_file + piece * aligned.alignment.score.name.endswith(piece)
 
 
-def _note_rows(files: PerformanceFiles, aligned: Aligned, settings: ExpressionSettings) -> pa.Table:
+def _note_rows(
+    files: PerformanceFiles, aligned: Aligned, settings: PerformanceSettings
+) -> pa.Table:
     overrides: dict[str, Any] = dict(files.overrides)
     alignment = aligned.alignment
-    table = note_table(alignment, replace(settings, **overrides), annotations=_annotations(files))
+    own = replace(settings.expression, **overrides)
+    table = UNITS[settings.unit].table(alignment, own, annotations=_annotations(files))
     stated = {
         "source_file": files.source_file,
         "score_file": _score_file(aligned),

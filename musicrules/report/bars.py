@@ -9,6 +9,7 @@ from musicrules.model.score import Score
 
 Bars = tuple[int | str, int | str] | int | None
 _MOST_BARS, _MOST_ONSETS = 4, 20
+_MOST_PHRASE_BARS = 25
 
 
 def bar_range(numbers: Iterable[object], bars: Bars) -> range:
@@ -51,6 +52,13 @@ def bars_around(score: Score, row: int) -> range:
             break
         first, stop = wider
     return range(first, stop)
+
+
+def bars_with_context(score: Score, bars: range) -> range:
+    """The bars of a phrase, up to a page of them; or a single bar with its neighbours."""
+    if len(bars) > 1:
+        return bars[:_MOST_PHRASE_BARS]
+    return range(max(bars.start - 1, 0), min(bars.stop + 1, len(score.bars)))
 
 
 def opening_bars(score: Score) -> range:

@@ -10,10 +10,10 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.expression.dimension import Dimension
-from musicrules.expression.dimensions import DIMENSION_OF
+from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.files.places import is_there
 from musicrules.folk.features.registry import FEATURES
-from musicrules.report.bars import bars_around, opening_bars
+from musicrules.report.bars import bars_around, bars_with_context, opening_bars
 from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
 from musicrules.report.originals import Originals, cell
 from musicrules.tables.frames import TEXT
@@ -24,19 +24,26 @@ _SPARE_TRIES = 6
 
 
 def note_excerpt(
-    originals: Originals, row: Any, dimensions: Iterable[Dimension], width: int
+    originals: Originals, row: Any, dimensions: Iterable[Dimension[Any]], width: int
 ) -> Excerpt:
-    """Engrave the bars around an expression table's row, with its note marked."""
-    aligned, note = originals.note(row)
-    bar, turn = aligned.score.notes[["bar", "pass"]][note].tolist()
+    """Engrave the bars around an expression table's row, with its notes marked."""
+    aligned, marked, bars = originals.passage(row)
+    bar, turn = bars.start, int(row["pass"])
     piece = cell(row, "piece") or PurePath(cell(row, "source_file")).stem
     numbers = aligned.score.bars["number"]
     place = f"bar {numbers[bar]}"
     if bar and numbers[bar].startswith("X"):  # MuseScore's name for a bar without a number
         place += f" (after bar {numbers[bar - 1]})"
+    if not cell(row, "end_quarter"):
+        bars = bars_around(aligned.score, marked[0])
+    else:
+        place += (
+            f", beat {row['beat']:g}" if "b" in cell(row, "score_id") and cell(row, "beat") else ""
+        )
+        bars = bars_with_context(aligned.score, bars)
     title = f"{piece}, {place}" + f" (pass {turn})" * (turn > 1)
     remark = " ".join(filter(None, (_what_was_done(row, dimension) for dimension in dimensions)))
-    return make_excerpt(aligned, bars_around(aligned.score, note), title, remark, [note], width)
+    return make_excerpt(aligned, bars, title, remark, marked, width)
 
 
 def tune_excerpt(originals: Originals, row: Any, label: str, width: int) -> Excerpt:
@@ -48,11 +55,11 @@ def tune_excerpt(originals: Originals, row: Any, label: str, width: int) -> Exce
     return make_excerpt(score, opening_bars(score), title, remark, width=width)
 
 
-def _what_was_done(row: Any, dimension: Dimension) -> str:
+def _what_was_done(row: Any, dimension: Dimension[Any]) -> str:
     if not cell(row, dimension.measurement):
         return ""
     label = cell(row, dimension.name).capitalize() or f"No clear change in {dimension.name}"
-    return f"{label}: {dimension.wording(row[dimension.measurement])}."
+    return f"{label.replace('_', ' ')}: {dimension.wording(row[dimension.measurement])}."
 
 
 class Examples:
@@ -104,8 +111,8 @@ class Examples:
         cells = self._frame.iloc[row]
         if self._labels is not None:
             return tune_excerpt(self._originals, cells, cell(self._labels, row), NARROW)
-        home = DIMENSION_OF.get(target.lower())
-        return note_excerpt(self._originals, cells, [home] if home else [], NARROW)
+        homes = [own for own in EVERY_DIMENSION if target.lower() in own.sides]
+        return note_excerpt(self._originals, cells, homes, NARROW)
 
     @cached_property
     def _outside_pool(self) -> np.ndarray:

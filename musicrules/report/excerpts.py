@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from musicrules.expression.pedals import sound_offsets
 from musicrules.model.alignment import Alignment
-from musicrules.model.performance import SUSTAIN, Performance
 from musicrules.model.score import Mark, Score
 from musicrules.rendering.player import plain_sound
 from musicrules.report.engraving.drawing import Drawing, draw
@@ -15,7 +15,6 @@ from musicrules.report.markup import template
 
 NARROW, WIDE = 1250, 2100
 """Line widths for half a page and for a whole one."""
-_PEDAL_DOWN = 64  # MIDI reads a pedal as down from half its range
 _LONGEST_RING_SEC = 1.5  # how long the pedal may hold notes after the last strike
 
 
@@ -91,20 +90,12 @@ def _as_performed(aligned: Alignment, inside: np.ndarray) -> tuple[np.ndarray, d
     onsets = played["onset_sec"][links["performance_row"]]
     start, end = onsets[own].min(), onsets[own].max()
     among = ~written & (onsets > start) & (onsets < end)
-    notes = played[np.sort(links["performance_row"][own | among])]
+    rows = np.sort(links["performance_row"][own | among])
+    notes = played[rows]
     struck, released = notes["onset_sec"], notes["offset_sec"]
     latest = np.maximum(released, end + _LONGEST_RING_SEC)
-    ends = np.minimum(_damped(aligned.performance, released), latest)
+    ends = np.minimum(sound_offsets(aligned.performance)[rows], latest)
     sound = np.column_stack([struck - start, ends - struck, notes["pitch"], notes["velocity"]])
     matches = aligned.matches[inside[aligned.matches["score_row"]]]
     times = played["onset_sec"][matches["performance_row"]] - start
     return sound, dict(zip(matches["score_row"].tolist(), times.tolist(), strict=True))
-
-
-def _damped(performance: Performance, releases: np.ndarray) -> np.ndarray:
-    """When each released note stops: at once, or when the sustain pedal next comes up."""
-    pedal = performance.pedals[performance.pedals["pedal"] == SUSTAIN]
-    down = pedal["depth"] >= _PEDAL_DOWN
-    held = np.append(False, down)[np.searchsorted(pedal["time_sec"], releases, "right")]
-    lifts = np.append(pedal["time_sec"][~down], np.inf)
-    return np.where(held, lifts[np.searchsorted(lifts, releases)], releases)

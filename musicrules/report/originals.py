@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,10 +25,20 @@ from musicrules.model.unfolding import as_played
 from musicrules.pipelines.aligning import Aligned, align_files
 from musicrules.tables.paths import PATH_COLUMNS
 from musicrules.theory.bars import tune_score
+from musicrules.theory.timeline import span_at
 
 WHERE_NOW = "name the folder that holds the music with --music (in Python, music=)"
 _TAKEN_TRACK = re.compile(r"took track (\d+)")
 _SAME_TIME_SEC = 0.002
+_NEAR_SEC = 2.0  # a beat's time lies between the strikes around it, even in a spread chord
+
+
+class Passage(NamedTuple):
+    """A row's performance, the rows of its score's notes to mark, and the bars that it lies in."""
+
+    alignment: Alignment
+    marked: list[int]
+    bars: range
 
 
 def cell(row: Any, name: object) -> str:
@@ -67,8 +77,8 @@ class Originals:
         self._aligned: dict[tuple[str, str, bool], Aligned] = {}
         self._scores: dict[str, Score] = {}
 
-    def note(self, row: Any) -> tuple[Alignment, int]:
-        """Give the performance of an expression table's row, and the row of its score's notes."""
+    def passage(self, row: Any) -> Passage:
+        """Find an expression table's row: a note or, with an ``end_quarter``, a stretch."""
         source, score = cell(row, "source_file"), cell(row, "score_file")
         if not cell(row, "score_id") or not cell(row, "pass"):
             raise ReadError(source, "the table lacks its notes' score_id and pass")
@@ -79,8 +89,8 @@ class Originals:
                 files = PerformanceFiles(_find(source), None if without_score else _find(score))
                 self._aligned[source, score, realign] = align_files(files, realign, self._scores)
             aligned = self._aligned[source, score, realign].alignment
-            if (found := _find_note(aligned, row)) is not None:
-                return aligned, found
+            if found := (_find_span if cell(row, "end_quarter") else _find_note)(aligned, row):
+                return found
         raise ReadError(source, "it has changed since the table was made")
 
     def tune(self, row: Any) -> Score:
@@ -108,7 +118,7 @@ def _find(path: str, file: str = "") -> Source:
     return find_again(path, file)
 
 
-def _find_note(aligned: Alignment, row: Any) -> int | None:
+def _find_note(aligned: Alignment, row: Any) -> Passage | None:
     """Find a note by id and pass, provided that its pitch and its strike are still the row's."""
     notes = aligned.score.notes
     same = (notes["id"] == cell(row, "score_id")) & (notes["pass"] == row["pass"])
@@ -121,4 +131,36 @@ def _find_note(aligned: Alignment, row: Any) -> int | None:
         struck = aligned.performance.notes["onset_sec"][matches["performance_row"]]
         if not (np.abs(struck - row["onset_sec"]) < _SAME_TIME_SEC).any():
             return None
-    return int(found[0])
+    bar = int(notes["bar"][found[0]])
+    return Passage(aligned, [int(found[0])], range(bar, bar + 1))
+
+
+def _find_span(aligned: Alignment, row: Any) -> Passage | None:
+    """Find a stretch by its score time, provided that its bar and its time are still the row's.
+
+    All its notes are marked or, in more than a bar, those at its two ends.
+    """
+    score, matches = aligned.score, aligned.matches
+    if not cell(row, "onset_quarter"):
+        raise ReadError(cell(row, "source_file"), "the table lacks onset_quarter")
+    quarters = np.array([row["onset_quarter"], row["end_quarter"]], float)
+    start, stop = (quarters * score.ticks_per_quarter).round(3)
+    first, last = span_at(score.bars["start_tick"], np.array([start, stop - 1e-3])).tolist()
+    if cell(row, "bar") not in ("", score.bars["number"][first]):
+        return None
+    ticks = score.notes["onset_tick"]
+    struck = aligned.performance.notes["onset_sec"][matches["performance_row"]]
+    if cell(row, "onset_sec"):
+        before = struck[ticks[matches["score_row"]] <= start]
+        after = struck[ticks[matches["score_row"]] >= start]
+        earliest, latest = before.max(initial=-np.inf), after.min(initial=np.inf)
+        if (
+            not min(earliest, latest) - _NEAR_SEC
+            <= row["onset_sec"]
+            <= max(earliest, latest) + _NEAR_SEC
+        ):
+            return None
+    inside = np.flatnonzero((ticks >= start) & (ticks < stop))
+    if last > first and len(inside):
+        inside = inside[np.isin(ticks[inside], ticks[inside[[0, -1]]])]
+    return Passage(aligned, inside.tolist(), range(first, max(first, last) + 1))

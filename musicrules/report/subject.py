@@ -17,7 +17,11 @@ from musicrules.learn.problem.targets import Targets
 from musicrules.tables.schema import Table
 
 _LONGEST_LIMIT = 12  # characters
-_TITLES = {"notes": "Rules of expression", "tunes": "What sets these tunes apart"}
+_TITLES = {
+    **dict.fromkeys(("notes", "all-notes"), "Rules of expression"),
+    **{f"{unit}s": f"Rules of expression, {unit} by {unit}" for unit in ("beat", "bar", "phrase")},
+    "tunes": "What sets these tunes apart",
+}
 
 
 class Subject:

@@ -24,10 +24,12 @@ def recognise(
 ) -> TableKind:
     """Give the kind that fits and knows most of the columns, the first among equals.
 
-    The ``cells``, where they are at hand, tell a label column from another of its name.
+    A name that is exactly a kind's own decides a tie. The ``cells``, where they are at hand,
+    tell a label column from another of its name.
     """
     fitting = {kind: _known_if_fitting([*map(str, names)], kind, cells) for kind in kinds}
-    best = max(fitting, key=fitting.__getitem__)
+    keys = {bare_key(name) for name in names}
+    best = max(fitting, key=lambda kind: (fitting[kind], len(keys & _vocabulary(kind)[0].keys())))
     return best if fitting[best] else OTHER
 
 

@@ -59,6 +59,8 @@ class TableKind:
         Names that a table of another origin is unlikely to have, so that one tells the kind.
     classes
         The kind's own classes, which are learned by default, and the label column of each.
+    further_classes
+        Those of them that are learned only when named, or when a table has no others.
     class_rows
         Given a table, a class of a label column and the choice of counter-examples, its sides.
     class_definition
@@ -87,6 +89,7 @@ class TableKind:
     attribute_sets: Mapping[str, Collection[str]] = field(default_factory=dict)
     hallmarks: Collection[str] = ()
     classes: Mapping[str, str] = field(default_factory=dict)
+    further_classes: Collection[str] = ()
     class_rows: Callable[["pd.DataFrame", str, str], Sides] | None = None
     class_definition: Callable[["pd.DataFrame", str, str], str] = lambda frame, name, counter: ""
     label_settings: Callable[["pd.DataFrame"], dict[str, float]] = lambda frame: {}

@@ -66,7 +66,8 @@ def typed_column(cells: pa.Array, kind: Kind | None, name: str, sheet: Sheet) ->
         values = [_plain_text(value) for value in values]
     if kind == "nominal" and name != "label":
         values = [_WHOLE_WITH_POINT.sub(r"\1", value.replace("−", "-")) for value in values]
-    if kind is None and set(map(str.lower, values)) <= {"true", "false"} and not cells.null_count:
+    is_flag = set(map(str.lower, values)) <= {"true", "false"} and not cells.null_count
+    if is_flag and kind in (None, "numeric"):
         return cells.cast(pa.bool_())
 
     def fault(value: str, cause: str) -> ReadError:

@@ -33,3 +33,16 @@ def place_in_group(is_last: np.ndarray, alone: str = "alone") -> np.ndarray:
     """Name each note's place in its group."""
     is_first = np.append(True, is_last[:-1])
     return named(2 * is_first + is_last, ("inside", "last", "first", alone))
+
+
+def group_means(group: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
+    """Average the known values of each of at least ``count`` groups, which are numbered from 0.
+
+    Examples
+    --------
+    >>> group_means(np.array([0, 0, 1, 1]), np.array([1, 2, 5, np.nan]), 3).tolist()
+    [1.5, 5.0, nan]
+    """
+    known = ~np.isnan(values)
+    sizes = np.bincount(group, known, count)
+    return np.bincount(group, np.where(known, values, 0), count) / np.where(sizes, sizes, np.nan)

@@ -7,16 +7,21 @@ import numpy as np
 
 from musicrules.model.score import Mark, Score, ScoreNotes
 from musicrules.theory.metre import beat_ticks, beats_per_bar, places
+from musicrules.theory.timeline import span_at
 
 
 class Line:
-    """The notes ``rows`` of a score as played, one after another. Times are in ticks."""
+    """The notes ``rows`` of a score as played, one after another. Times are in ticks.
 
-    def __init__(self, score: Score, rows: np.ndarray) -> None:
+    With ``onset``, they are taken as at those ticks, to describe moments at which no note starts.
+    """
+
+    def __init__(self, score: Score, rows: np.ndarray, onset: np.ndarray | None = None) -> None:
         self.score, self.rows = score, rows
         self.notes = score.notes[rows]
-        self.bar = self.notes["bar"]
-        self.onset = self.notes["onset_tick"].astype(float)
+        self.bar = self.notes["bar"] if onset is None else span_at(score.bars["start_tick"], onset)
+        self.onset = (self.notes["onset_tick"] if onset is None else onset).astype(float)
+        self.strand = np.zeros(len(rows), np.intp)  # numbers the voices, where there are several
         self.duration = self.notes["duration_tick"].astype(float)
         self.pitch = self.notes["pitch"].astype(float)
         self.bar_length = (beat_ticks(score) * beats_per_bar(score))[self.bar]
@@ -28,14 +33,21 @@ class Line:
     def has(self, marks: Mark) -> np.ndarray:
         return (self.notes["marks"] & int(marks)) != 0
 
+    def before(self, values: np.ndarray) -> np.ndarray:
+        """Give each note the value of the one before it in its voice."""
+        return previous(values)
+
+    def after(self, values: np.ndarray) -> np.ndarray:
+        return following(values)
+
     @cached_property
     def step_in(self) -> np.ndarray:
         """Semitones from the previous note, upwards positive."""
-        return self.pitch - previous(self.pitch)
+        return self.pitch - self.before(self.pitch)
 
     @cached_property
     def step_out(self) -> np.ndarray:
-        return following(self.step_in)
+        return self.after(self.pitch) - self.pitch
 
     @cached_property
     def span(self) -> np.ndarray:

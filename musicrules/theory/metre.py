@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from musicrules.errors import MAX_NOTES, MusicRulesError
 from musicrules.model.score import Bars, Score
 from musicrules.theory.timeline import span_at
 
@@ -88,6 +89,20 @@ def places(score: Score, ticks: np.ndarray) -> Places:
         DIVISION: (beat * divisions).round(6) % 1 == 0,
     }
     return Places(beat, np.select(list(levels.values()), list(levels), SUBDIVISION), length)
+
+
+def beat_starts(score: Score) -> np.ndarray:
+    """The tick of every beat, also of those on which no note starts."""
+    bars = score.bars
+    unit = 4.0 * score.ticks_per_quarter / np.where(bars["beats"] > 0, bars["beat_unit"].clip(1), 4)
+    first = np.ceil(bars["lead_tick"] / unit)
+    counts = (np.ceil((bars["lead_tick"] + bars["length_tick"]) / unit) - first).astype(np.int64)
+    if counts.sum() > MAX_NOTES:
+        raise MusicRulesError(f"{score.name}: too long: the limit is {MAX_NOTES:,} beats")
+    bar = np.repeat(np.arange(len(bars)), counts)
+    number = np.arange(len(bar)) + (first - np.cumsum(counts) + counts)[bar]
+    ticks = (bars["start_tick"] - bars["lead_tick"])[bar] + number * unit[bar]
+    return ticks[places(score, ticks).strength >= BEAT]
 
 
 def _additive_bars(bars: Bars) -> Iterator[tuple[np.ndarray, np.ndarray]]:

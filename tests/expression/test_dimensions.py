@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import musicrules
-from musicrules.expression.dimensions import DIMENSIONS
+from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.formats.match.writer import match_text
 from musicrules.model.performance import PEDAL, SUSTAIN
 
@@ -58,7 +58,7 @@ for counter in ("competing", "opposite"):
     counts = rules[0].counts
     found[counter] = [counts.tp, counts.fp, counts.positives, counts.negatives]
 musicrules.evaluate(rules, table).to_csv("evaluated.csv")
-musicrules.write_report(rules, table, "report.html")
+musicrules.write_report(rules, table, "report.html", all_rules=True)
 ax = musicrules.plots.labelled_curve(table, curve="damping")
 marked = {line.get_label(): len(line.get_xdata()) for line in ax.lines[1:]}
 found["plot"] = [ax.get_ylabel(), marked]
@@ -128,6 +128,6 @@ def test_it_need_not_be_rendered(found):
 
 
 def test_no_two_dimensions_share_a_column_or_a_class():
-    columns = [column.name for dimension in DIMENSIONS for column in dimension.columns]
-    names = columns + [name for dimension in DIMENSIONS for name in dimension.sides]
+    columns = [column.name for dimension in EVERY_DIMENSION for column in dimension.columns]
+    names = columns + [name for dimension in EVERY_DIMENSION for name in dimension.sides]
     assert len(set(names)) == len(names)

@@ -44,6 +44,9 @@ def expression(
         argument("PATH...", "Match files, scores with recordings, folders or a manifest."),
     ],
     output: Output = None,
+    unit: Annotated[
+        str, option("UNIT", "What a row is: melody (a melody note), note, beat, bar or phrase.")
+    ] = "melody",
     realign: Annotated[
         bool, typer.Option("--realign", help="Align even where there is a match file.")
     ] = False,
@@ -56,7 +59,7 @@ def expression(
     ] = None,
     **options: Unpack[_Options],
 ) -> None:
-    """Describe and label each melody note of a collection of performances."""
+    """Describe and label each melody note, or each note, beat, bar or phrase, of performances."""
     import pandas as pd
 
     from musicrules.api.expression import expression_table
@@ -65,7 +68,7 @@ def expression(
         check_output(summary, suffixes=TABLE_SUFFIXES, role="--summary")
     with reporting(output, inputs=[*paths, annotations]) as failures:
         table = expression_table(
-            paths, realign=realign, annotations=annotations, stream_to=output, **options
+            paths, unit=unit, realign=realign, annotations=annotations, stream_to=output, **options
         )
         failures += table.attrs["failures"]
         show_batch(table, output)

@@ -11,8 +11,8 @@ from musicrules.expression.context import Context
 from musicrules.model.score import Detail
 from musicrules.tables.schema import Column, Kind
 
-Computation = Callable[[Context], np.ndarray]
-"""Gives one value for each melody note."""
+Computation = Callable[[Any], np.ndarray]
+"""Gives one value for each row, from its unit's context: a `Context`, `Voices` or `Spans`."""
 
 FAMILIES: dict[str, dict[Column, Computation]] = defaultdict(dict)
 """Each module's attributes by its ``__name__``, in the order in which they stand there."""

@@ -34,12 +34,12 @@ def duration_beats(context: Context) -> np.ndarray:
 
 @numeric("the previous note's length relative to this one")
 def prev_duration_ratio(context: Context) -> np.ndarray:
-    return previous(context.duration) / context.duration
+    return context.before(context.duration) / context.duration
 
 
 @numeric("the next note's length relative to this one")
 def next_duration_ratio(context: Context) -> np.ndarray:
-    return following(context.duration) / context.duration
+    return context.after(context.duration) / context.duration
 
 
 @numeric("the rest before the note in beats")
@@ -143,7 +143,7 @@ def abstract_next_duration(context: Context) -> np.ndarray:
 @nominal("the length of the previous and the next note against this one", paired(LENGTHS))
 def abstract_duration_context(context: Context) -> np.ndarray:
     duration = context.duration
-    return pairs(previous(duration) - duration, following(duration) - duration, LENGTHS)
+    return pairs(context.before(duration) - duration, context.after(duration) - duration, LENGTHS)
 
 
 @nominal("the note's value", "plain dotted tied tuplet")

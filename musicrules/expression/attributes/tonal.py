@@ -8,7 +8,7 @@ from musicrules.expression.context import Context
 from musicrules.theory.harmony import CHORD_TONES, QUALITIES
 from musicrules.theory.line import first_of, following, named, previous
 
-_ROOTS = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
+ROOTS = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
 
 
 @nominal("the local key against the home key", "home parallel dominant subdominant relative other")
@@ -36,9 +36,9 @@ def local_degree(context: Context) -> np.ndarray:
     return named((context.pitch - context.chords.key) % 12, DEGREES)
 
 
-@nominal("the chord's root in the local key", _ROOTS)
+@nominal("the chord's root in the local key", ROOTS)
 def chord_root(context: Context) -> np.ndarray:
-    return named(context.chords.degree, _ROOTS)
+    return named(context.chords.degree, ROOTS)
 
 
 @nominal("the chord", QUALITIES)

@@ -72,7 +72,7 @@ def link_next(context: Context) -> np.ndarray:
 
 @nominal("the previous note's written link to this one", "rest detached slurred unmarked")
 def link_prev(context: Context) -> np.ndarray:
-    return previous(link_next(context))
+    return context.before(link_next(context))
 
 
 @numeric("the written dynamic (2 for pp, 3 for p, 5 for mf, 6 for f)")

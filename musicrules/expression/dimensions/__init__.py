@@ -1,12 +1,17 @@
-"""The expressive dimensions. Each module defines a ``DIMENSION``, and is named below."""
+"""The expressive dimensions.
+
+One of a note defines a ``DIMENSION`` in its module, which is named below. Those of ornaments, of
+beats and bars, and of phrases are listed in ``ornaments``, ``spans`` and ``phrases``.
+"""
 
 from importlib import import_module
 
 from musicrules.expression.dimension import Dimension
+from musicrules.expression.playing import Playing
 
-_MODULES = ("timing", "dynamics", "articulation")
+_MODULES = ("timing", "dynamics", "articulation", "sounding", "pedalling", "asynchrony", "balance")
 
-DIMENSIONS: tuple[Dimension, ...] = tuple(
+DIMENSIONS: tuple[Dimension[Playing], ...] = tuple(
     import_module(f"{__name__}.{name}").DIMENSION for name in _MODULES
 )
 """In the order of their columns."""

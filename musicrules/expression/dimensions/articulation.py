@@ -14,8 +14,13 @@ _SHARE_RANGE = (0.05, 2.0)  # a note must sound, and must not blur more than the
 
 
 def _measure(playing: Playing) -> np.ndarray:
+    return share_until(playing, playing.offset_sec)
+
+
+def share_until(playing: Playing, end_sec: np.ndarray) -> np.ndarray:
+    """Give the time from each strike to its end, as a share of the note's length."""
     line = playing.line
-    share = (playing.offset_sec - playing.onset_sec) / (line.duration * playing.period)
+    share = (end_sec - playing.onset_sec) / (line.duration * playing.period)
     # Only one strike of a trill is matched, and a pause in the rest says nothing of the tempo.
     return np.where(line.has(Mark.ORNAMENT) | playing.fermata_in_rest, np.nan, share)
 
@@ -28,9 +33,12 @@ def _classify(playing: Playing, share: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def of_its_length(share: float) -> str:
+    return ("" if share == 1 else f"{100 * share:.6g}% of ") + "its written length"
+
+
 def _held(side: str, share: float) -> str:
-    part = "" if share == 1 else f"{100 * share:.6g}% of "
-    return f"held for {side} than {part}its written length"
+    return f"held for {side} than {of_its_length(share)}"
 
 
 def _play(touch: Touch, share: np.ndarray) -> None:

@@ -14,23 +14,25 @@ from musicrules.expression.dimension import (
 )
 from musicrules.expression.playing import DECIMALS, Playing
 from musicrules.expression.settings import ExpressionSettings
-from musicrules.theory.line import previous
+from musicrules.theory.timeline import span_at
 
 _USUAL_STRETCH = 1.15  # plainly heard, and still in time
 _MAX_STRETCH = 2.0  # beyond half or twice the tempo, a listener hears other note values
-_MAX_RATIO = 8  # a change beyond this is a pause, a free passage or a wrong match, and no tempo
+MAX_RATIO = 8  # a change beyond this is a pause, a free passage or a wrong match, and no tempo
 
 
 def _measure(playing: Playing) -> np.ndarray:
-    ratio = playing.steady_period / previous(playing.steady_period)
-    return np.where(np.maximum(ratio, 1 / ratio) > _MAX_RATIO, np.nan, ratio)
+    ratio = playing.steady_period / playing.line.before(playing.steady_period)
+    return np.where(np.maximum(ratio, 1 / ratio) > MAX_RATIO, np.nan, ratio)
 
 
 def _classify(playing: Playing, ratio: np.ndarray) -> dict[str, np.ndarray]:
     limit = 1 + playing.settings.timing_threshold
     slower, faster = ratio > limit, ratio < round(1 / limit, DECIMALS)
     if playing.settings.running_tempo:
-        against_running = (playing.steady_period / _running_period(playing)).round(DECIMALS)
+        melody = playing.melody
+        running = _running_period(melody)[span_at(melody.line.onset, playing.line.onset)]
+        against_running = (playing.steady_period / running).round(DECIMALS)
         slower, faster = slower & (against_running > 1), faster & (against_running < 1)
     return {"ritardando": slower, "accelerando": faster}
 

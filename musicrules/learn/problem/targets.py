@@ -45,9 +45,10 @@ def choose_classes(
 
 
 def own_classes(table: Table, column: str | None = None) -> list[str]:
-    """List the kind's classes whose labels the table has: all of them, or those of one column."""
+    """List the kind's classes whose labels the table has: the usual ones, or one column's."""
     columns = table.kind.classes.items()
-    return [name for name, own in columns if own in table.frame and column in (None, own)]
+    names = [name for name, own in columns if own in table.frame and column in (None, own)]
+    return [name for name in names if name not in table.kind.further_classes] or names
 
 
 def _split_target(table: Table, target: Names) -> tuple[str | None, list[str]]:

@@ -1,12 +1,14 @@
 """Curves of what pianists do, from an expression table."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from musicrules.errors import MusicRulesError
 from musicrules.expression.dimension import Curve, Dimension
-from musicrules.expression.dimensions import DIMENSIONS
+from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.learn.core.dataset import require_columns
 from musicrules.learn.core.rules import RuleSet, findings_of
 from musicrules.rendering.plan import plan_expression
@@ -15,7 +17,6 @@ from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, mark_bars, plain, prepare
 
 _NOTE = ["score_id", "pass"]
-_CURVES = {dimension.plotted.name: dimension for dimension in DIMENSIONS}
 
 
 def labelled_curve(
@@ -26,18 +27,34 @@ def labelled_curve(
     bars: Bars = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Plot any dimension's curve, note by note, marking its classes. See `tempo` and `pianists`."""
-    kind = _dimension(curve)
+    """Plot any dimension's curve, row by row, marking its classes. See `tempo`.
+
+    Parameters
+    ----------
+    curve
+        A label column or its measurement, such as ``"pedal"`` or ``"tempo_arch"``; or ``"tempo"``
+        or ``"dynamics"``, in a table of any unit.
+    """
+    kind = _dimension(table, curve)
     notes = _within(_notes(table, piece, kind), bars)
     ax = _bar_axes(ax, notes, kind.plotted)
     x, values = notes["onset_quarter"].to_numpy(), _values(kind.plotted, notes)
-    ax.plot(x, values, color=canvas.GREY, lw=1)
+    # Chords and scattered ornaments make no line.
+    is_line = notes["onset_quarter"].is_unique
+    ax.plot(x, values, "-" if is_line else ".", color=canvas.GREY, lw=1, ms=2)
     size = float(np.clip(55 / np.sqrt(len(notes)), 2, 6))  # smaller where notes are crowded
     upwards = -1 if kind.plotted.is_period else 1
     for side, marker, colour in ((upwards, "^", canvas.RED), (-upwards, "v", canvas.BLUE)):
         names = [label.name for label in kind.classes if label.side == side]
         rows = notes[kind.name].isin(names).to_numpy()
-        ax.plot(x[rows], values[rows], marker, color=colour, ms=size, label=", ".join(names))
+        ax.plot(
+            x[rows],
+            values[rows],
+            marker,
+            color=colour,
+            ms=size,
+            label=", ".join(names).replace("_", " "),
+        )
     ax.set_title(plain(notes["piece"].iloc[0]), loc="left")
     add_legend(ax)
     return ax
@@ -91,8 +108,9 @@ def pianists(
     curve
         A dimension's curve, such as ``"tempo"``, ``"dynamics"`` or ``"articulation"``.
     """
-    kind = _dimension(curve)
-    require_columns(table.columns, ["piece", "pitch", *_NOTE])
+    kind = _dimension(table, curve)
+    same = [*_NOTE, "bar" if "end_quarter" in table else "pitch"]
+    require_columns(table.columns, ["piece", *same])
     names = list(table["piece"].unique()) if pieces is None else pieces
     performances = {name: _notes(table, name, kind) for name in names}
     if not performances:
@@ -101,7 +119,7 @@ def pianists(
     shown = _within(performances[longest], bars)
     curves = {}
     for name, notes in performances.items():
-        if notes.merge(performances[longest], on=[*_NOTE, "pitch"]).shape[0] < len(notes) / 2:
+        if notes.merge(performances[longest], on=same).shape[0] < len(notes) / 2:
             raise MusicRulesError(f"{name} and {longest} are not of one score; name the pieces")
         same_notes = shown[_NOTE].merge(notes.drop_duplicates(_NOTE), how="left")
         curves[name] = _values(kind.plotted, same_notes)
@@ -140,7 +158,7 @@ def against_rules(
     curve
         A dimension's curve, such as ``"tempo"``, ``"dynamics"`` or ``"articulation"``.
     """
-    kind = _dimension(curve)
+    kind = _dimension(table, curve)
     if not (shaping := kind.shaping):
         raise MusicRulesError(f"rules for {kind.name} are not rendered, so they give no curve")
     notes = _notes(table, piece, kind)
@@ -163,13 +181,17 @@ def against_rules(
     return ax
 
 
-def _dimension(name: str) -> Dimension:
-    if name not in _CURVES:
-        raise MusicRulesError(f"the curve is one of {', '.join(_CURVES)}, not {name!r}")
-    return _CURVES[name]
+def _dimension(table: pd.DataFrame, name: str) -> Dimension[Any]:
+    """Find a curve by its name or its dimension's columns; ``tempo`` differs from unit to unit."""
+    own = [each for each in EVERY_DIMENSION if each.name in table]
+    for each in (*own, *EVERY_DIMENSION):
+        if name in (each.plotted.name, each.name, each.measurement):
+            return each
+    names = dict.fromkeys(each.plotted.name for each in own or EVERY_DIMENSION)
+    raise MusicRulesError(f"the curve is one of {', '.join(names)}, not {name!r}")
 
 
-def _notes(table: pd.DataFrame, piece: str | None, dimension: Dimension) -> pd.DataFrame:
+def _notes(table: pd.DataFrame, piece: str | None, dimension: Dimension[Any]) -> pd.DataFrame:
     """One performance's rows in score order."""
     needed = ["piece", "bar", "onset_quarter", dimension.plotted.column, dimension.name]
     require_columns(table.columns, needed)
@@ -192,7 +214,7 @@ def _values(curve: Curve, notes: pd.DataFrame) -> np.ndarray:
 
 
 def _bar_axes(ax: Axes | None, notes: pd.DataFrame, curve: Curve) -> Axes:
-    """Each bar is marked at its first melody note."""
+    """Each bar is marked at its first row."""
     ax = prepare(ax, canvas.WIDE)
     firsts = notes[notes["bar"] != notes["bar"].shift()]
     mark_bars(ax, firsts["onset_quarter"].to_numpy(), firsts["bar"].to_numpy())

@@ -1,0 +1,38 @@
+"""Pedalling: how deep the sustain pedal is when a note is struck."""
+
+import numpy as np
+
+from musicrules.expression.dimension import Dimension, ExpressiveClass
+from musicrules.expression.pedals import DOWN, HALF_DOWN, Pedal
+from musicrules.expression.playing import Playing
+
+
+def _measure(playing: Playing) -> np.ndarray:
+    return Pedal(playing.alignment.performance).depth_at(playing.onset_sec)
+
+
+def _classify(playing: Playing, depth: np.ndarray) -> dict[str, np.ndarray]:
+    return {
+        "pedalled": depth >= DOWN,
+        "unpedalled": depth < HALF_DOWN,
+        "half_pedalled": ~np.isnan(depth),
+    }
+
+
+DIMENSION = Dimension(
+    name="pedalling",
+    meaning="the use of the sustain pedal",
+    measurement="pedal",
+    measurement_meaning="the sustain pedal's depth at the strike (0 to 127)",
+    unit="pedal depth, 0 to 127",
+    neutral=(HALF_DOWN + DOWN) / 2,
+    classes=(
+        ExpressiveClass("pedalled", 1, "struck with the sustain pedal at least half way down"),
+        ExpressiveClass("unpedalled", -1, "struck with the pedal less than a quarter down"),
+        ExpressiveClass("half_pedalled", 0, "struck with the pedal a quarter to half way down"),
+    ),
+    measure=_measure,
+    classify=_classify,
+    wording=lambda depth: f"the pedal is {depth / 127:.0%} down",
+    is_usual=False,
+)
