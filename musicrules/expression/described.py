@@ -20,7 +20,6 @@ from musicrules.theory.metre import beat_starts
 from musicrules.theory.timeline import span_at
 
 _KEPT_SCORES = 4  # performances of one work come together, though with different repeats
-_NOT_MUSIC = ("repairs", "written")
 
 Made = TypeVar("Made")
 
@@ -59,7 +58,7 @@ _recent_lock = Lock()
 
 def describe(score: Score, settings: ExpressionSettings) -> Described:
     """Describe a score, unless one with the same content was lately described."""
-    content = {name: value for name, value in vars(score).items() if name not in _NOT_MUSIC}
+    content = {name: value for name, value in vars(score).items() if name != "repairs"}
     key = hashlib.blake2b(pickle.dumps((content, settings))).digest()
     with _recent_lock:
         _recent[key] = described = _recent.pop(key, None) or Described(score, settings)

@@ -21,12 +21,28 @@ from musicrules.model.unfolding import as_played
 from musicrules.tables.frames import TEXT
 from musicrules.tables.schema import Column
 from musicrules.theory.line import Line
-from musicrules.theory.sections import Sections, override_tempo, played_sections, unplayed_sections
+from musicrules.theory.sections import override_tempo, played_sections, unplayed_sections
 from musicrules.theory.timeline import span_at
 
 
-class Performed:
-    """A performance's described score, its sections, and how its melody is played."""
+class Sectioned:
+    """A described score and its sections, as written."""
+
+    def __init__(self, score: Score, settings: ExpressionSettings) -> None:
+        self.described = describe(score, settings)
+        self.sections = override_tempo(score, unplayed_sections(score), settings.tempo_overrides())
+
+    def section_columns(self, ticks: np.ndarray) -> dict[str, Any]:
+        """Only sections with a melody note are numbered, so that all units agree."""
+        starts = self.sections.start_tick
+        section = span_at(starts, ticks)
+        numbered = np.unique(span_at(starts, self.described.melody.onset))
+        tempo = _texts(self.sections.tempo.tolist(), section)
+        return {"section": span_at(numbered, section) + 1, "global_tempo": tempo}
+
+
+class Performed(Sectioned):
+    """A described score, its sections as they were played, and how its melody was."""
 
     def __init__(self, alignment: Alignment, settings: ExpressionSettings) -> None:
         score, strikes = alignment.score, Strikes(alignment, settings.min_confidence)
@@ -38,9 +54,6 @@ class Performed:
         self.sections = override_tempo(score, found, settings.tempo_overrides())
         section = span_at(self.sections.start_tick, line.onset)
         self.playing = Playing(strikes, line, played, section, settings)
-
-    def section_columns(self, ticks: np.ndarray) -> dict[str, Any]:
-        return _section_columns(self.sections, self.described.melody, ticks)
 
 
 def note_table(
@@ -76,12 +89,9 @@ def score_table(
 
     The index is the row of the notes of the score as played.
     """
-    settings = settings or ExpressionSettings()
-    score = as_played(score)
-    described = Described(score, settings)
-    line = described.melody
-    sections = override_tempo(score, unplayed_sections(score), settings.tempo_overrides())
-    columns = _written(described) | _section_columns(sections, line, line.onset)
+    unplayed = Sectioned(as_played(score), settings or ExpressionSettings())
+    line = unplayed.described.melody
+    columns = unplayed.described.once(_written) | unplayed.section_columns(line.onset)
     if annotations is not None:
         columns |= annotation_columns(line, annotations)
     return ordered_frame(columns, COLUMNS, line.rows)
@@ -142,14 +152,6 @@ def ordered_frame(
 def _written(described: Described) -> dict[str, Any]:
     melody = described.melody
     return note_places(described, melody) | attribute_columns(ATTRIBUTES, melody)
-
-
-def _section_columns(sections: Sections, melody: Line, ticks: np.ndarray) -> dict[str, Any]:
-    """Only sections with a melody note are numbered, so that all units agree."""
-    section = span_at(sections.start_tick, ticks)
-    numbered = np.unique(span_at(sections.start_tick, melody.onset))
-    tempo = _texts(sections.tempo.tolist(), section)
-    return {"section": span_at(numbered, section) + 1, "global_tempo": tempo}
 
 
 def _texts(names: list[Any], codes: np.ndarray) -> Any:

@@ -17,6 +17,7 @@ from musicrules.expression.registry import MELODY_MEASUREMENTS, NOTE_PLACE, tabl
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.table import (
     Performed,
+    Sectioned,
     dimension_columns,
     note_places,
     ordered_frame,
@@ -26,6 +27,8 @@ from musicrules.expression.units.clock import Clock, overlaps
 from musicrules.expression.units.ornaments import PlayedOrnaments
 from musicrules.expression.units.voices import Voices
 from musicrules.model.alignment import Alignment
+from musicrules.model.score import Score
+from musicrules.model.unfolding import as_played
 from musicrules.tables.schema import Column
 from musicrules.theory.line import following
 
@@ -83,6 +86,14 @@ def all_notes_table(
     if annotations is not None:
         columns |= annotation_columns(voices, annotations)
     return ordered_frame(columns, ALL_NOTES.columns, voices.rows, melody.settings)
+
+
+def unplayed_notes_table(score: Score, settings: ExpressionSettings | None = None) -> pd.DataFrame:
+    """Describe each note of a score that nobody has played: its attributes alone."""
+    unplayed = Sectioned(as_played(score), settings or ExpressionSettings())
+    voices = unplayed.described.once(Voices)
+    columns = unplayed.described.once(_written) | unplayed.section_columns(voices.onset)
+    return ordered_frame(columns, ALL_NOTES.columns, voices.rows)
 
 
 def _written(described: Described) -> dict[str, Any]:

@@ -21,9 +21,11 @@ from musicrules.expression.kind import expression_kind
 from musicrules.expression.playing import DECIMALS
 from musicrules.expression.registry import table_columns
 from musicrules.expression.settings import ExpressionSettings
-from musicrules.expression.table import Performed, dimension_columns, ordered_frame
+from musicrules.expression.table import Performed, Sectioned, dimension_columns, ordered_frame
 from musicrules.expression.units.spans import PlayedSpans, Spans
 from musicrules.model.alignment import Alignment
+from musicrules.model.score import Score
+from musicrules.model.unfolding import as_played
 from musicrules.tables.schema import Column
 from musicrules.theory.line import Line, previous
 from musicrules.theory.metre import beat_starts, beats_per_bar
@@ -84,6 +86,13 @@ class SpanTable:
             starts = Line(spans.score, spans.moments.rows[spans.moment], spans.start)
             columns |= annotation_columns(starts, annotations)
         return ordered_frame(columns, self.kind.columns, np.arange(len(spans)), settings)
+
+    def unplayed(self, score: Score, settings: ExpressionSettings | None = None) -> pd.DataFrame:
+        """Give the attributes alone, of a score that nobody has played."""
+        unplayed = Sectioned(as_played(score), settings or ExpressionSettings())
+        spans, written = unplayed.described.once(self._written)
+        columns = written | unplayed.section_columns(spans.start)
+        return ordered_frame(columns, self.kind.columns, np.arange(len(spans)))
 
     def _written(self, described: Described) -> tuple[Spans, dict[str, Any]]:
         spans, score = Spans(described, self._starts(described)), described.score
