@@ -39,7 +39,7 @@ def split_rows(data, name):
 FEATURE_SET = """
 from musicrules.folk.features.definition import numeric
 
-FEATURES = (numeric("final", "the last pitch", lambda batch: batch.pitch[batch.notes.last]),)
+FEATURES = (numeric("last", "the last pitch", lambda batch: batch.pitch[batch.notes.last]),)
 """
 
 
@@ -78,11 +78,11 @@ def test_a_new_format_is_found_split_read_and_named_in_the_help(extended, tmp_pa
 def test_a_new_feature_is_in_the_table_and_is_learned_from(extended, tmp_path, put, midi):
     run = extended("folk/features/endings.py", FEATURE_SET, "_FEATURE_SETS = (", '"endings", ')
     for number in range(12):
-        for folder, final in ("low", 60), ("high", 67):
-            put(tmp_path / "tunes" / folder / f"{number}.mid", midi([62, 50 + number, 64, final]))
+        for folder, last in ("low", 60), ("high", 67):
+            put(tmp_path / "tunes" / folder / f"{number}.mid", midi([62, 50 + number, 64, last]))
     run("features", "tunes", "-o", "table.csv")
     table = pd.read_csv(tmp_path / "table.csv")
-    assert table.groupby("label")["final"].mean().to_dict() == {"high": 67, "low": 60}
+    assert table.groupby("label")["last"].mean().to_dict() == {"high": 67, "low": 60}
     others = [name for name in table if name[:2] in ("A_", "F_", "J_", "M_")]
     table.assign(**dict.fromkeys(others, 0)).to_csv(tmp_path / "table.csv", index=False)
     run("subgroups", "table.csv", "-o", "rules.json")

@@ -20,6 +20,7 @@ def find_subgenres(
     min_explained: float = SubgenreSettings.min_explained,
     max_conditions: int = SubgenreSettings.max_conditions,
     kind: str | None = None,
+    attributes: str = TableOptions.attributes,
     include: Names = (),
     ignore: Names = (),
     nominal: Names = (),
@@ -32,10 +33,10 @@ def find_subgenres(
         Classes, a column of classes, or ``COLUMN=CLASS``. By default every class in the column
         ``label``, ``class`` or ``target``; without such a column, the whole table is one class.
     by
-        Columns whose values never share a subgenre, or ``none``. By default ``J_meter``.
+        Columns whose values never share a subgenre, or ``none``. By default the metre.
     min_size, min_gap, min_explained, max_conditions
         As in `musicrules.SubgenreSettings`.
-    kind, include, ignore, nominal
+    kind, attributes, include, ignore, nominal
         As in `musicrules.TableOptions`.
 
     Returns
@@ -50,6 +51,11 @@ def find_subgenres(
         max_conditions=max_conditions,
     )
     options = TableOptions(
-        target=target, kind=kind, include=include, ignore=ignore, nominal=nominal
+        target=target,
+        kind=kind,
+        attributes=attributes,
+        include=include,
+        ignore=ignore,
+        nominal=nominal,
     )
     return run_subgenres(open_table(table, kind), options, settings, by)

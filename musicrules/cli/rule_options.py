@@ -37,7 +37,7 @@ _TABLE_OPTIONS = {
     "ignore": Annotated[_Columns, option("COLUMN", "Leave an attribute out.")],
     "nominal": Annotated[_Columns, option("COLUMN", "Read a column's numbers as names.")],
     "attributes": Annotated[
-        str, option("paper|all", "Which attributes of an expression table to use.")
+        str, option("paper|musical|all", "Which attributes to use; only tunes have musical ones.")
     ],
     "counter_examples": Annotated[
         str,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.folk.features.jesser import INTERVAL_SHARES
-from musicrules.folk.features.registry import FEATURES
+from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES
 from musicrules.tables.linking import first_alike, linked_groups
 from musicrules.tables.schema import Column, TableKind
 
@@ -49,12 +49,13 @@ TUNES = TableKind(
         Column("variant_group", "text", "identifier", "a code that copies and variants share"),
         Column("source_file", "text", "identifier", "where the file is"),
         *FEATURES,
+        *MUSICAL_FEATURES,
     ),
     further_column=_provenance,
-    attribute_sets={"paper": _PAPER_FEATURES},
+    attribute_sets={"paper": _PAPER_FEATURES, "musical": [c.name for c in MUSICAL_FEATURES]},
     hallmarks=_PAPER_FEATURES,
     resampling_units=_variants,
-    cluster_within=("J_meter",),
+    cluster_within=("J_meter", "metre"),
     # One stray short note halves the basic unit and moves these from one extreme to the other, so
     # they show gaps between tunes that are alike.
     unfit_for_clustering=("J_doublelength", "J_triplelength", "J_quadruplelength"),

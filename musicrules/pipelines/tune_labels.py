@@ -9,7 +9,7 @@ from musicrules.batch.tabulation import Tables
 from musicrules.collection.labels import Labels
 from musicrules.collection.source import Source
 from musicrules.folk.duplicates import Fingerprint, variant_groups
-from musicrules.folk.features.registry import FEATURES
+from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES
 from musicrules.kinds import with_metadata
 from musicrules.tables.frames import to_arrow
 
@@ -45,7 +45,8 @@ def _high_low(table: pa.Table) -> pa.Table:
     # HighLow is these two functions as an estimator, at the price of loading scikit-learn.
     from musicrules.learn.core.high_low import apply_thresholds, fit_thresholds
 
-    numeric = table.select([c.name for c in FEATURES if c.kind == "numeric"]).to_pandas()
+    features = (*FEATURES, *MUSICAL_FEATURES)
+    numeric = table.select([c.name for c in features if c.kind == "numeric"]).to_pandas()
     levels = to_arrow(apply_thresholds(numeric, fit_thresholds(numeric, ())))
     names = table.column_names
     return pa.table({name: (levels if name in numeric else table)[name] for name in names})

@@ -7,7 +7,7 @@ from musicrules.batch.result import BatchResult, Block
 from musicrules.collection.source import Source
 from musicrules.errors import ReadError
 from musicrules.folk.duplicates import fingerprint
-from musicrules.folk.features.registry import compute_features
+from musicrules.folk.features.registry import compute_features, compute_musical_features
 from musicrules.folk.melody import extract_melody
 from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
@@ -50,6 +50,7 @@ def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> BatchResult[
             "file": [source.file for source, _ in read],
             **{name: [t.metadata.get(key) or None for t in tunes] for name, key in fields.items()},
             **compute_features(tunes),
+            **compute_musical_features(tunes),
             "repairs": ["; ".join(tune.repairs) or None for tune in tunes],
             "variant_group": [fingerprint(tune).to_text() for tune in tunes],  # until all are read
             "source_file": [source.source_file or None for source, _ in read],

@@ -10,7 +10,9 @@ from musicrules.cli.output import emit, reporting
 from musicrules.learn.learners.subgenres.settings import SubgenreSettings
 
 
-@command(shared.options_of(SubgenreSettings), shared.table_options(*shared.COLUMN_OPTIONS))
+@command(
+    shared.options_of(SubgenreSettings), shared.table_options(*shared.COLUMN_OPTIONS, "attributes")
+)
 def subgenres(
     table: Annotated[Path, argument("TABLE", "A features table or another.")],
     output: Annotated[

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from musicrules.folk.features.batch import Batch
 from musicrules.tables.schema import Column
 
-Computation = Callable[[Batch], np.ndarray]
-"""Gives one value a tune, which must not depend on the other tunes of the batch."""
+Computation = Callable[[Any], np.ndarray]
+"""Gives one value a tune of a ``Batch`` or an ``Outline``, whatever its other tunes are."""
 
 shared = lru_cache(maxsize=1)
 """Marks a function or class of a batch that several features use, so that it runs once a batch."""

@@ -1,12 +1,14 @@
-"""The 150 global features of Taminau et al. (2009): their names, types, meanings and values."""
+"""The 150 global features of Taminau et al. (2009) and the musical ones: columns and values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import numpy as np
 
 from musicrules.folk.features.batch import Batch
 from musicrules.folk.features.definition import Feature
+from musicrules.folk.musical import phrase_features, pitch_features, rhythm_features
+from musicrules.folk.musical.outline import Outline
 from musicrules.model.tune import Tune
 from musicrules.tables.schema import Column
 
@@ -18,11 +20,14 @@ _DEFINED: list[Feature] = [
     feature for name in _FEATURE_SETS for feature in import_module(f".{name}", __package__).FEATURES
 ]
 FEATURES: tuple[Column, ...] = tuple(feature.column for feature in _DEFINED)
-"""Every feature, in the order of a table's columns."""
+"""The paper's features, in the order of a table's columns."""
+_MUSICAL = [*pitch_features.FEATURES, *rhythm_features.FEATURES, *phrase_features.FEATURES]
+MUSICAL_FEATURES: tuple[Column, ...] = tuple(feature.column for feature in _MUSICAL)
+"""The features that key, note values, tempo and writing out twice leave unchanged."""
 
 
 def compute_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
-    """Compute all features. Many tunes a call are far quicker than one, and give the same values.
+    """Compute the paper's features. Many tunes a call are far quicker, and give the same values.
 
     Parameters
     ----------
@@ -43,17 +48,26 @@ def compute_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
     >>> int(values["M_Range"][0]), values["F_h.contour"][0]
     (7, 'ascending')
     """
+    return _in_batches(_DEFINED, Batch, tunes)
+
+
+def compute_musical_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
+    """Compute ``MUSICAL_FEATURES``, in the manner of :func:`compute_features`."""
+    return _in_batches(_MUSICAL, Outline, tunes)
+
+
+def _in_batches(
+    features: list[Feature], batched: Callable[[Sequence[Tune]], object], tunes: Sequence[Tune]
+) -> dict[str, np.ndarray]:
     starts = range(0, len(tunes), _BATCH_TUNES)
-    parts = [_compute(Batch(tunes[start : start + _BATCH_TUNES])) for start in starts]
-    return {
-        column.name: np.concatenate([part[column.name] for part in parts] or [np.empty(0)])
-        for column in FEATURES
-    }
+    parts = [_compute(features, batched(tunes[start : start + _BATCH_TUNES])) for start in starts]
+    names = [feature.column.name for feature in features]
+    return {name: np.concatenate([part[name] for part in parts] or [np.empty(0)]) for name in names}
 
 
-def _compute(batch: Batch) -> dict[str, np.ndarray]:
+def _compute(features: list[Feature], batch: object) -> dict[str, np.ndarray]:
     with np.errstate(divide="ignore", invalid="ignore"):  # a zero divisor means "undefined"
-        values = {feature.column.name: feature.compute(batch) for feature in _DEFINED}
+        values = {feature.column.name: feature.compute(batch) for feature in features}
     for column in values.values():
         if column.dtype == float:
             column[np.isinf(column)] = np.nan

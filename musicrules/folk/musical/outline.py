@@ -125,3 +125,23 @@ class Outline:
     @cached_property
     def span_beat(self) -> np.ndarray:
         return self.span_tick / self.beat_tick[self.notes.owner]
+
+    @cached_property
+    def mean_tick(self) -> np.ndarray:
+        """Each tune's mean time from note to note."""
+        notes = self.notes
+        return (self.onset_tick[notes.last] - self.onset_tick[notes.first]) / (notes.count - 1)
+
+    @cached_property
+    def cell_tick(self) -> np.ndarray:
+        """Each tune's bar, halved or doubled until it holds three to six notes on average.
+
+        Phrases and strains are sought in these cells, so they stay the same if a tune's values are
+        doubled within its old time signature. In free metre the usual note stands for the bar.
+        """
+        bar = np.where(self.barring.is_free, self.usual_tick, self.barring.bar_tick)
+        return np.ldexp(bar.astype(float), 1 - np.frexp(bar / (3 * self.mean_tick))[1])
+
+    @cached_property
+    def rests_after(self) -> np.ndarray:
+        return self.duration_tick < self.span_tick
