@@ -1,0 +1,1 @@
+"""Rules with amounts, for a numeric target."""

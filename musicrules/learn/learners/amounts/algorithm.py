@@ -1,0 +1,102 @@
+"""Choose the terms of one measurement: propose, take the best, and then reconsider each."""
+import os
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from musicrules.learn.core.amounts import Term
+from musicrules.learn.core.conditions import simplify
+from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.core.task import at_least
+from musicrules.learn.learners.amounts.pool import Candidate, Pool, E_
+from musicrules.learn.learners.amounts.sample import Sample
+from musicrules.learn.learners.amounts.search import Proposal, Search
+from musicrules.learn.learners.amounts.settings import AmountSettings
+from musicrules.learn.learners.amounts.vocabulary import Vocabulary, centred
+
+_FURTHER_CONDITION = E_("LEN",0.8)  # the plainness of each condition after the first
+_MAJORITY = 0.9  # of a flat rule that covers most rows, so that it names the exception instead
+_SMALLEST_SHARE = E_("SMALL",0.003)
+_FEWEST_ROWS = 5
+_TERMS_A_SEARCH = 2
+
+
+def smallest_rule(rows: int) -> int:
+    """Give the fewest rows that a rule may cover, or leave out."""
+    return max(_FEWEST_ROWS, at_least(_SMALLEST_SHARE, rows))
+
+
+def find_terms(words: Vocabulary, sample: Sample, settings: AmountSettings) -> list[Term]:
+    """Choose the terms that explain a sample's outcome."""
+    if len(sample.rows) < 2 * _FEWEST_ROWS or not np.ptp(sample.outcome):
+        return []
+    choice = _Choice(words, sample, settings)
+    choice.fill()
+    for number in list(choice.chosen):
+        choice.propose([other for other in choice.chosen if other != number])
+        choice.reconsider()
+    choice.fill()
+    return [choice.pool.candidates[number].term for number in choice.chosen]
+
+
+class _Choice:
+    """The terms chosen so far, by their numbers in a pool that grows with each search."""
+
+    def __init__(self, words: Vocabulary, sample: Sample, settings: AmountSettings) -> None:
+        self.words, self.sample, self.settings = words, sample, settings
+        self.search = Search(words, sample.rows, smallest_rule(len(sample.rows)))
+        self.pool = Pool(sample.outcome, sample.blocks, sample.levels)
+        self.chosen: list[int] = []
+        self._seen: set[object] = set()
+
+    def fill(self) -> None:
+        """Add terms until there are enough, or a new search brings none that will do."""
+        while (before := len(self.chosen)) < self.settings.max_rules:
+            self.propose(self.chosen)
+            for _ in range(min(_TERMS_A_SEARCH, self.settings.max_rules - before)):
+                self.chosen += self._best_beside(self.chosen)
+            if len(self.chosen) == before:
+                return
+
+    def reconsider(self) -> None:
+        """Give each term's place to the best that there is beside the others, or to none."""
+        for _ in range(len(self.chosen)):
+            others = self.chosen[1:]
+            self.chosen = others + self._best_beside(others)
+
+    def _best_beside(self, chosen: list[int]) -> list[int]:
+        if not self.pool.candidates:
+            return []
+        worth = self.pool.worth(chosen).astype(np.float32)
+        # Of terms that are the same but for rounding, the first is taken.
+        return [int((worth >= worth.max() * (1 - 1e-4)).argmax())] if worth.max() > 0 else []
+
+    def propose(self, beside: list[int]) -> None:
+        proposals = self.search.propose(self.pool.residuals(beside), self.settings.max_conditions)
+        fresh = {each[1:]: each for each in proposals if each[1:] not in self._seen}
+        self._seen.update(fresh)
+        steps = np.zeros((len(fresh), self.search.size), np.float32)
+        if fresh:
+            self.pool.add([*map(self._candidate, fresh.values(), steps)], steps)
+
+    def _candidate(self, proposal: Proposal, steps: np.ndarray) -> Candidate:
+        """Spell out a proposal, and fill in its ``steps``, scaled to a common size."""
+        words, rows = self.words, self.search.rows_of(proposal.cuts)
+        term = Term(simplify(words.cuts[cut].condition for cut in proposal.cuts))
+        plainness = words.plainness[list(proposal.cuts)].prod()
+        if proposal.slope is None:
+            steps[rows] = 1
+            plainness *= _MAJORITY if 2 * len(rows) > len(steps) else 1
+        else:
+            slope = words.slopes[proposal.slope]
+            attribute = words.attributes[slope.column]
+            codes = attribute.codes[self.sample.rows[rows]]
+            known = codes < len(attribute.levels)
+            values = attribute.levels[codes[known]]
+            grading = centred(slope.grading, values)
+            own = grading.steps(values)
+            steps[rows[known]] = own / (np.abs(own).max() or 1)
+            term, plainness = term._replace(grading=grading), plainness * slope.plainness
+        by_chance = 8 + 1.2 * term.size * math.log(len(words.cuts))
+        return Candidate(term, plainness * _FURTHER_CONDITION ** (term.size - 1), by_chance)

@@ -1,0 +1,111 @@
+"""The terms that a search has proposed, and the choice among them by least squares.
+
+The rows are divided into blocks, such as works, and each block keeps its own sums of products. So
+a term's gain can be judged by how well the blocks agree on its amount, at no cost in rows.
+"""
+import os
+from typing import NamedTuple
+
+import numpy as np
+
+from musicrules.learn.core.amounts import Term
+E_=lambda n,d: float(os.environ.get(n,d))
+_DOUBT = E_("DOUBT",9)  # the squared standard errors that are taken off a gain
+_OVERLAP = E_("OVER",0.25)  # the power of a term's share that no chosen term has, by which its gain is cut
+_ALONE = E_("ALONE",0.5)  # the share of its amount that a rule must show when it is read alone
+_LEAST_SHARE = E_("LEAST",0.001)  # of the variance, below which a rule is not worth a sentence
+_NEW = 0.05  # the share of a term that the chosen ones must leave unexplained
+
+
+class Candidate(NamedTuple):
+    """A term, the factor on its gain, and the gain in residual variances that chance can reach."""
+
+    term: Term
+    plainness: float
+    by_chance: float
+
+
+class Pool:
+    """Candidates for the outcome of some rows.
+
+    Parameters
+    ----------
+    outcome
+    blocks
+        Each row's block, in rising order.
+    levels
+        Numbers the runs of rows that have an average of their own, such as one work's.
+    """
+
+    def __init__(self, outcome: np.ndarray, blocks: np.ndarray, levels: np.ndarray) -> None:
+        self.candidates: list[Candidate] = []
+        self._runs = np.flatnonzero(np.diff(levels, prepend=-1))
+        self._run_sizes = np.diff(self._runs, append=len(outcome))
+        firsts = np.flatnonzero(np.diff(blocks, prepend=-1)).tolist()
+        self._blocks = [slice(*ends) for ends in zip(firsts, [*firsts[1:], None], strict=True)]
+        self._plain_outcome = ((outcome - outcome.mean()) / outcome.std()).astype(np.float32)
+        self.outcome = self._centred(self._plain_outcome)
+        self._total = float(self.outcome @ self.outcome)
+        self._columns = np.empty((256, len(outcome)), np.float32)
+        self._products = np.zeros((len(firsts), 0, 0))
+        self._with_outcome = np.zeros((len(firsts), 0))
+        self._alone = np.zeros((2, 0))
+
+    def _centred(self, values: np.ndarray) -> np.ndarray:
+        means = np.add.reduceat(values, self._runs, axis=-1) / self._run_sizes.astype(np.float32)
+        return np.asarray(values - means.repeat(self._run_sizes, axis=-1))
+
+    def add(self, candidates: list[Candidate], steps: np.ndarray) -> None:
+        """Take in candidates, with the steps of each in every row."""
+        old, size = len(self.candidates), len(self.candidates) + len(candidates)
+        if size > len(self._columns):
+            room = np.empty((2 * size, self._columns.shape[1]), np.float32)
+            room[:old], self._columns = self._columns[:old], room
+        self.candidates += candidates
+        new = self._columns[old:size] = self._centred(steps)
+        self._products = np.pad(self._products, ((0, 0), (0, size - old), (0, size - old)))
+        for products, rows in zip(self._products, self._blocks, strict=True):
+            products[old:] = new[:, rows] @ self._columns[:size, rows].T
+            products[:old, old:] = products[old:, :old].T
+        with_outcome = np.array([new[:, rows] @ self.outcome[rows] for rows in self._blocks])
+        self._with_outcome = np.hstack([self._with_outcome, with_outcome])
+        overall = steps @ self._plain_outcome / (steps.var(axis=1) * steps.shape[1]).clip(1e-9)
+        within = with_outcome.sum(axis=0) / np.einsum("ij,ij->i", new, new).clip(1e-9)
+        self._alone = np.hstack([self._alone, [overall, within]])
+
+    def residuals(self, chosen: list[int]) -> np.ndarray:
+        """Give what the chosen terms leave unexplained in each row."""
+        products = self._products[:, chosen][:, :, chosen].sum(axis=0)
+        amounts = np.linalg.solve(products, self._with_outcome[:, chosen].sum(axis=0))
+        return np.asarray(self.outcome - amounts.astype(np.float32) @ self._columns[chosen], float)
+
+    def worth(self, chosen: list[int]) -> np.ndarray:
+        """Rate each candidate as the next term; 0 if it would not do."""
+        cross = self._products[:, chosen]
+        inner, squares = cross[:, :, chosen], self._products.diagonal(axis1=1, axis2=2)
+        inverse = np.linalg.inv(inner.sum(axis=0))
+        with_chosen = self._with_outcome[:, chosen].sum(axis=0)
+        amounts, shared = inverse @ with_chosen, inverse @ cross.sum(axis=0)
+        # By block, each candidate's own part: its square, and its product with the residuals.
+        own = squares + ((inner @ shared - 2 * cross) * shared).sum(axis=1)
+        left = self._with_outcome - amounts @ cross
+        left = left - left[:, chosen] @ shared
+        size = own.sum(axis=0).clip(1e-9)
+        amount, novelty = left.sum(axis=0) / size, size / squares.sum(axis=0).clip(1e-6)
+        gain = amount**2 * size
+        without_block = (left.sum(axis=0) - left) / (size - own).clip(1e-4 * size)
+        doubt = ((without_block - amount) ** 2).sum(axis=0) * (1 - 1 / len(own)) * size
+        noise = (self._total - amounts @ with_chosen - gain).clip(0) / len(self.outcome)
+        _, plainness, by_chance = zip(*self.candidates, strict=True)
+        usable = (
+            (novelty > _NEW)
+            & (gain > np.maximum(_LEAST_SHARE * self._total, noise * by_chance))
+            & _is_true_alone(amount, self._alone)
+            & _is_true_alone(amounts[:, None] - shared * amount, self._alone[:, chosen, None]).all(0)
+        )
+        sure = (gain - min(_DOUBT, len(own)) * doubt).clip(0)
+        return np.asarray(usable * sure * plainness * novelty**_OVERLAP)
+
+
+def _is_true_alone(amounts: np.ndarray, alone: np.ndarray) -> np.ndarray:
+    return np.asarray((alone * np.sign(amounts) >= _ALONE * np.abs(amounts)).all(axis=0))
