@@ -77,4 +77,6 @@ def learn_amounts(
     )
     opened = open_table(table, kind)
     check_grouping(opened.frame, group)
-    return run_amounts(pose_amounts(opened, options, group), settings, figures, jobs, all_rules=all_rules)
+    return run_amounts(
+        pose_amounts(opened, options, group), settings, figures, jobs, all_rules=all_rules
+    )

@@ -2,6 +2,7 @@ from .core.conditions import Condition as Condition
 from .core.counts import Counts as Counts
 from .core.rules import Rule as Rule
 from .core.rules import RuleSet as RuleSet
+from .learners.amounts.estimator import RuleRegressor as RuleRegressor
 from .learners.high_low import HighLow as HighLow
 from .learners.plcg.estimator import PLCG as PLCG
 from .learners.ripper.estimator import Ripper as Ripper

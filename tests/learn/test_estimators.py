@@ -6,10 +6,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn import PLCG, HighLow, Ripper, SequentialCovering
+from musicrules.learn import PLCG, HighLow, Ripper, RuleRegressor, SequentialCovering
 
 
-@parametrize_with_checks([SequentialCovering(), Ripper(), Ripper(ordered=False), PLCG(), HighLow()])
+@parametrize_with_checks(
+    [SequentialCovering(), Ripper(), Ripper(ordered=False), PLCG(), HighLow(), RuleRegressor()]
+)
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 

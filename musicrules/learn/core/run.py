@@ -4,7 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-FUNCTIONS = {"cn2sd": "find_subgroups", "exact": "find_subgroups", "subgenres": "find_subgenres"}
+FUNCTIONS = {
+    "amounts": "learn_amounts",
+    "cn2sd": "find_subgroups",
+    "exact": "find_subgroups",
+    "subgenres": "find_subgenres",
+}
 """The function that runs each learner, other than `learn_rules`."""
 # What a rule file states of each function's runs, in the file's order.
 _STORED = {
@@ -12,6 +17,7 @@ _STORED = {
     "split_by folds seed shuffles group rows",
     "find_subgroups": "target_column attributes include ignore nominal rows shuffles folds "
     "split_by group seed",
+    "learn_amounts": "attributes include ignore nominal split_by folds seed shuffles group rows",
     "find_subgenres": "include ignore nominal target_column",
 }
 _STORED_IF_ANY = ("labels", "kind")

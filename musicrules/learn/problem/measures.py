@@ -57,7 +57,7 @@ def pose_amounts(table: Table, options: TableOptions, group: str | None = None) 
     data = Dataset(frame[choice.names], choice.nominal)
     outcomes = {measure.name: outcome_of(frame, measure) for measure in measures}
     units = units_of(table, split_by, data, list(outcomes.values()))
-    taking_part = np.isfinite(list(outcomes.values())).any(axis=0)
+    taking_part = np.logical_or.reduce([np.isfinite(own) for own in outcomes.values()])
     folds = deal_rows(units, taking_part, options.folds, options.seed + 1)
     settings = {
         "attributes": options.attributes,
@@ -69,7 +69,9 @@ def pose_amounts(table: Table, options: TableOptions, group: str | None = None) 
         "seed": options.seed,
         "kind": None if options.kind is None else kind.name,
     }
-    return AmountProblem(frame, kind, measures, outcomes, choice, data, units, folds, group, settings)
+    return AmountProblem(
+        frame, kind, measures, outcomes, choice, data, units, folds, group, settings
+    )
 
 
 def measure_of(table: Table, name: str) -> Measure:
@@ -90,7 +92,9 @@ def outcome_of(frame: pd.DataFrame, measure: Measure) -> np.ndarray:
     return outcome
 
 
-def units_of(table: Table, split_by: str | None, data: Dataset, outcomes: list[np.ndarray]) -> Units:
+def units_of(
+    table: Table, split_by: str | None, data: Dataset, outcomes: list[np.ndarray]
+) -> Units:
     """Find the rows that belong together."""
     labels = [Attribute.encode("", pd.Series(outcome)) for outcome in outcomes]
     return find_units(table, split_by, list(data.attributes.values()), labels)

@@ -53,7 +53,9 @@ def run_amounts(
     run = Run(
         version=__version__,
         learner=NAME,
-        options=values_of(settings) | {"measure": list(fits)} | ({"all_rules": True} if all_rules else {}),
+        options=values_of(settings)
+        | {"measure": list(fits)}
+        | ({"all_rules": True} if all_rules else {}),
         shuffles=trust.shuffles if trust.trust else 0,
         group=problem.group,
         rows=len(problem.frame),
@@ -76,12 +78,18 @@ class _Learner:
 
     def learn(self, measure: Measure, test: np.ndarray | None = None) -> Fit:
         """Learn one measure's rules without the rows of ``test``."""
-        data, units, outcome = self.problem.data, self.problem.units, self.problem.outcomes[measure.name]
+        data, units, outcome = (
+            self.problem.data,
+            self.problem.units,
+            self.problem.outcomes[measure.name],
+        )
         outcome = outcome if test is None else np.where(test, np.nan, outcome)
         if np.isnan(outcome).all():
             return Fit(measure, [])
         sample = draw_sample(outcome, units, self._notes, self.seed)
-        return fit_rules(find_terms(self._words, sample, self.settings), measure, data, outcome, units)
+        return fit_rules(
+            find_terms(self._words, sample, self.settings), measure, data, outcome, units
+        )
 
     def stand_in(self, rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """Make the quick search that takes the learner's place on outcomes that chance dealt."""
@@ -93,13 +101,21 @@ class _Learner:
         if len(kept) == len(fit.rules):
             return fit
         problem, before = self.problem, fit.measure
-        measure, rules = fit_rules([*kept], before, problem.data, problem.outcomes[before.name], problem.units)
-        figures = {**(before.figures if rules else {}), **measure.figures, "left_out": len(fit.rules) - len(kept)}
+        measure, rules = fit_rules(
+            [*kept], before, problem.data, problem.outcomes[before.name], problem.units
+        )
+        figures = {
+            **(before.figures if rules else {}),
+            **measure.figures,
+            "left_out": len(fit.rules) - len(kept),
+        }
         rules = [replace(rule, figures={**kept[rule.term], **rule.figures}) for rule in rules]
         return Fit(replace(measure, figures=figures), rules)
 
 
-def _judged(learner: _Learner, fits: list[Fit], trust: TrustSettings, jobs: int | None) -> dict[str, Fit]:
+def _judged(
+    learner: _Learner, fits: list[Fit], trust: TrustSettings, jobs: int | None
+) -> dict[str, Fit]:
     problem, seed = learner.problem, learner.seed
     if not fits:
         return {}
@@ -108,19 +124,29 @@ def _judged(learner: _Learner, fits: list[Fit], trust: TrustSettings, jobs: int 
     chance = Chance(evidence, learner.stand_in, trust.shuffles, seed, jobs)
     numbers = np.unique(problem.folds).tolist()
     tests = {number: problem.folds == number for number in numbers if len(numbers) > 1}
-    calls = {(fit.measure.name, n): partial(learner.learn, fit.measure, tests[n]) for fit in fits for n in tests}
+    calls = {
+        (fit.measure.name, n): partial(learner.learn, fit.measure, tests[n])
+        for fit in fits
+        for n in tests
+    }
     repeats, groupings, judged = run_all(calls, jobs), _groupings(problem), {}
     for measure, rules in fits:
         outcome, order = problem.outcomes[measure.name], problem.units.order
         folds = [AmountFold(tests[n], repeats[measure.name, n].rules) for n in tests]
         trial = AmountTrial(problem.data, outcome, order[np.isfinite(outcome)[order]], folds)
         figures = zip(rules, trial.figures(rules, chance, trust.shuffles), strict=True)
-        rules = [replace(r, figures={**r.figures, **trial.across(r, groupings), **own}) for r, own in figures]
+        rules = [
+            replace(r, figures={**r.figures, **trial.across(r, groupings), **own})
+            for r, own in figures
+        ]
         held_out = np.zeros(len(outcome))
         for number, test in tests.items():
-            held_out[test] = summed_amounts(*repeats[measure.name, number], problem.data)[test]
+            fit = repeats[measure.name, number]
+            held_out[test] = summed_amounts(fit.measure, fit.rules, problem.data)[test]
         r = correlation(held_out[trial.rows], outcome[trial.rows])
-        judged[measure.name] = Fit(replace(measure, figures={**measure.figures, "held_out_r": r}), rules)
+        judged[measure.name] = Fit(
+            replace(measure, figures={**measure.figures, "held_out_r": r}), rules
+        )
     return judged
 
 

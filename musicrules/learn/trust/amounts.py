@@ -37,14 +37,22 @@ class AmountTrial(NamedTuple):
         for place, rule in enumerate(rules):
             raised, size = self._raised(rule), rule.term.size
             figures = {"p_value": min(chance.p_value(rule.target, rows, size) for rows in raised)}
-            alike = [fold._replace(rules=own[place]) for fold, own in zip(self.folds, counterparts, strict=True) if own[place]]
+            alike = [
+                fold._replace(rules=own[place])
+                for fold, own in zip(self.folds, counterparts, strict=True)
+                if own[place]
+            ]
             # As for classes, only those count that their training rows put beyond doubt.
             settled = [fold for fold in alike if self._is_clear(fold, chance)]
-            held_out = self._held_out(settled) if len(settled) >= STABLE * len(self.folds) else np.nan
+            held_out = (
+                self._held_out(settled) if len(settled) >= STABLE * len(self.folds) else np.nan
+            )
             if self.folds:
                 figures["stability"] = len(alike) / len(self.folds)
                 figures["held_out_share"] = held_out
-            ends = rule.scale.summand(np.array([rule.figures[f"amount_{end}"] for end in ("low", "high")]))
+            ends = rule.scale.summand(
+                np.array([rule.figures[f"amount_{end}"] for end in ("low", "high")])
+            )
             holds = held_out > 0 and ends.prod() > 0
             found.append(figures | {"verdict": verdict(figures, holds, 1 / (shuffles + 1))})
         return found
@@ -52,13 +60,16 @@ class AmountTrial(NamedTuple):
     def across(self, rule: Rule, groupings: Mapping[str, np.ndarray]) -> dict[str, int]:
         """Count the groups that can judge a rule, and those in which its rows lie its way."""
         covered, changes = rule.term.covers(self.data)[self.rows], self._changes(rule)[self.rows]
-        figures = {}
+        figures: dict[str, int] = {}
         for name, numbers in groupings.items():
             groups = numbers[self.rows]
             among = covered if rule.grading else None
             effects = effects_alone(changes, among, self.outcome[self.rows], groups)
             judged = np.isfinite(effects) & (np.bincount(groups, covered) >= ENOUGH_ROWS)
-            figures |= {name: int(judged.sum()), f"{name}_holding": int((effects[judged] > 0).sum())}
+            figures |= {
+                name: int(judged.sum()),
+                f"{name}_holding": int((effects[judged] > 0).sum()),
+            }
         return figures
 
     def _changes(self, rule: Rule) -> np.ndarray:
@@ -86,7 +97,7 @@ class AmountTrial(NamedTuple):
         return [[fold.rules[row.argmax()]] * bool(row.max() >= _SAME_RULE) for row in likeness]
 
     def _held_out(self, folds: Sequence[AmountFold]) -> float:
-        """Give the share of their amounts that rules show alone, on the rows that they did not see."""
+        """Give the share of their amounts that rules show alone, on rows new to them."""
         parts = []
         for test, (rule,) in folds:
             rows = self.rows[test[self.rows]]

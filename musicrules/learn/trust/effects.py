@@ -66,8 +66,10 @@ def fit_effects(
     amounts = inverse @ moments.sum(axis=0)
     others = np.linalg.pinv(products.sum(axis=0) - products, 1e-10, hermitian=True)
     without = (others @ (moments.sum(axis=0) - moments)[..., None])[..., 0]
-    # Each unit's share in what is known of an amount. A few large ones leave few degrees of freedom.
-    shares = np.einsum("ij,gjk,ki->gi", inverse, products, inverse) / inverse.diagonal().clip(1e-300)
+    # Each unit's share in what is known of an amount. A few large ones leave little freedom.
+    shares = np.einsum("ij,gjk,ki->gi", inverse, products, inverse) / inverse.diagonal().clip(
+        1e-300
+    )
     freedom = (1 / (shares**2).sum(axis=0).clip(1e-300) - 1).clip(1)
     error = np.sqrt(((without - amounts) ** 2).sum(axis=0) * (1 - 1 / len(products)))
     is_shown = [np.count_nonzero(np.bincount(groups[column != 0])) > 1 for column in steps]
@@ -91,4 +93,6 @@ def effects_alone(
     centred = within(steps, groups)
     spread = np.bincount(groups, centred**2, count)
     varies = spread > 1e-12 * np.bincount(groups, steps**2, count)
-    return np.asarray(np.bincount(groups, centred * outcome, count) / np.where(varies, spread, np.nan))
+    return np.asarray(
+        np.bincount(groups, centred * outcome, count) / np.where(varies, spread, np.nan)
+    )

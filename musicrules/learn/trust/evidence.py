@@ -72,6 +72,14 @@ def gather(outcome: np.ndarray, units: Units, seed: int) -> Evidence:
     return Evidence(rows, deviations, reverse_some, 2.0 ** min(count - 1, 64))
 
 
+def own_levels(outcome: np.ndarray, units: Units) -> np.ndarray | None:
+    """Number the performances, if each is to be compared with its own average, as `gather` does."""
+    if units.timeline is None:
+        return None
+    known, series = np.isfinite(outcome), units.timeline.series
+    return series if share_between(outcome[known], series[known]) < _CONSTANT else None
+
+
 def within(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Give each value less the mean of its group."""
     return values - (np.bincount(groups, values) / np.bincount(groups).clip(1))[groups]

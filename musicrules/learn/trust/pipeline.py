@@ -118,7 +118,8 @@ class _Trial(NamedTuple):
             figures |= held_out_figures(task, settled)
         tested = task.within(np.any([fold.test for fold in settled], axis=0))
         share = tested.positive.sum() / max(len(tested.rows), 1)
-        return figures | {"verdict": verdict(figures, share, 1 / (self.shuffles + 1))}
+        holds = figures.get("held_out_precision", 0) > share
+        return figures | {"verdict": verdict(figures, holds, 1 / (self.shuffles + 1))}
 
     def of_class(self, rules: list[Conjunction], kept: list[Conjunction]) -> dict[str, float]:
         """Give the figures of all the rules together, and as ``kept_*`` those without chance's."""

@@ -18,7 +18,7 @@ _SOURCE_WORDS = (
     *("transcriber", "edition", "corpus", "archive", "dataset"),
 )
 _NAMING_WORDS = ("name", "title", "id")
-_ENOUGH_ROWS = 5
+ENOUGH_ROWS = 5
 _ENOUGH_DEVIATIONS = 2
 _ENOUGH_LEFT = 0.25
 
@@ -39,7 +39,7 @@ def find_source(frame: pd.DataFrame, taken: Collection[str | None]) -> str | Non
     """Find a column that divides the rows among two or more sources, of some size on average."""
     named = [(word, name) for name in frame if (word := source_word(name)) and name not in taken]
     named.sort(key=lambda pair: _SOURCE_WORDS.index(pair[0]))
-    fitting = (n for _, n in named if 2 <= frame[n].nunique() <= frame[n].count() / _ENOUGH_ROWS)
+    fitting = (n for _, n in named if 2 <= frame[n].nunique() <= frame[n].count() / ENOUGH_ROWS)
     return next(fitting, None)
 
 
@@ -55,7 +55,7 @@ def group_figures(covered: np.ndarray, task: Task, groups: np.ndarray) -> dict[s
         true positives that come from one group.
     """
     tp, positives, fp, negatives = counts_by_group(covered, task, groups)
-    judged = (tp + fp >= _ENOUGH_ROWS) & (positives > 0) & (negatives > 0)
+    judged = (tp + fp >= ENOUGH_ROWS) & (positives > 0) & (negatives > 0)
     return {
         "groups": int(judged.sum()),
         "groups_holding": int((judged & (tp * negatives > fp * positives)).sum()),

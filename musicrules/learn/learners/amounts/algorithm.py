@@ -1,23 +1,21 @@
 """Choose the terms of one measurement: propose, take the best, and then reconsider each."""
-import os
+
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from musicrules.learn.core.amounts import Term
 from musicrules.learn.core.conditions import simplify
-from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.task import at_least
-from musicrules.learn.learners.amounts.pool import Candidate, Pool, E_
+from musicrules.learn.learners.amounts.pool import Candidate, Pool
 from musicrules.learn.learners.amounts.sample import Sample
 from musicrules.learn.learners.amounts.search import Proposal, Search
 from musicrules.learn.learners.amounts.settings import AmountSettings
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary, centred
 
-_FURTHER_CONDITION = E_("LEN",0.8)  # the plainness of each condition after the first
+_FURTHER_CONDITION = 0.8  # the plainness of each condition after the first
 _MAJORITY = 0.9  # of a flat rule that covers most rows, so that it names the exception instead
-_SMALLEST_SHARE = E_("SMALL",0.003)
+_SMALLEST_SHARE = 0.003
 _FEWEST_ROWS = 5
 _TERMS_A_SEARCH = 2
 

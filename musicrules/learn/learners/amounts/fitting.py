@@ -44,7 +44,12 @@ def fit_rules(
             "n": int(covered.sum()),
             "explained": _short(amount**2 * own.var() / values.var()),
         }
-        stated = {"amount": _short(natural(amount)), "grading": term.grading, "kind": measure.kind}
+        stated = {
+            "amount": _short(natural(amount)),
+            "grading": term.grading,
+            "kind": measure.kind,
+            "scale": measure.scale,
+        }
         rules.append(Rule(measure.name, term.conditions, None, figures, **stated))
     explained = effects.amounts @ steps
     baseline = _short(natural((values - explained).mean()))

@@ -3,17 +3,17 @@
 The rows are divided into blocks, such as works, and each block keeps its own sums of products. So
 a term's gain can be judged by how well the blocks agree on its amount, at no cost in rows.
 """
-import os
+
 from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.learn.core.amounts import Term
-E_=lambda n,d: float(os.environ.get(n,d))
-_DOUBT = E_("DOUBT",9)  # the squared standard errors that are taken off a gain
-_OVERLAP = E_("OVER",0.25)  # the power of a term's share that no chosen term has, by which its gain is cut
-_ALONE = E_("ALONE",0.5)  # the share of its amount that a rule must show when it is read alone
-_LEAST_SHARE = E_("LEAST",0.001)  # of the variance, below which a rule is not worth a sentence
+
+_DOUBT = 9  # the squared standard errors that are taken off a gain
+_OVERLAP = 0.25  # the power of a term's share that no chosen term has, by which its gain is cut
+_ALONE = 0.5  # the share of its amount that a rule must show when it is read alone
+_LEAST_SHARE = 0.001  # of the variance, below which a rule is not worth a sentence
 _NEW = 0.05  # the share of a term that the chosen ones must leave unexplained
 
 
@@ -101,7 +101,9 @@ class Pool:
             (novelty > _NEW)
             & (gain > np.maximum(_LEAST_SHARE * self._total, noise * by_chance))
             & _is_true_alone(amount, self._alone)
-            & _is_true_alone(amounts[:, None] - shared * amount, self._alone[:, chosen, None]).all(0)
+            & _is_true_alone(amounts[:, None] - shared * amount, self._alone[:, chosen, None]).all(
+                0
+            )
         )
         sure = (gain - min(_DOUBT, len(own)) * doubt).clip(0)
         return np.asarray(usable * sure * plainness * novelty**_OVERLAP)

@@ -1,6 +1,6 @@
 """The rows that a search for amounts looks at."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,13 +31,15 @@ def distinct_notes(data: Dataset, units: Units) -> np.ndarray:
     for attribute in data.attributes.values():
         contents = contents * np.uint64(0x9E3779B97F4A7C15) + attribute.codes
     order = np.lexsort((contents, units.timeline.places))
-    is_new = np.diff(contents[order]).astype(bool) | np.diff(units.timeline.places[order]).astype(bool)
+    is_new = np.diff(contents[order]).astype(bool) | np.diff(units.timeline.places[order]).astype(
+        bool
+    )
     numbers = np.empty(data.size, np.intp)
     numbers[order] = np.append(0, is_new.cumsum())
     return numbers
 
 
-def draw_sample(outcome: np.ndarray, units: Units, notes: np.ndarray, seed: int) -> Sample:
+def draw_sample(outcome: np.ndarray, units: Units, notes: np.ndarray, seed: Any) -> Sample:
     """Average the outcomes of each of the `distinct_notes`, and deal those into blocks.
 
     Rows whose outcome is NaN take no part.

@@ -109,7 +109,9 @@ class Search:
         for _ in range(longest):
             children = []
             for parent in beam:
-                gains = gains_of(_tally(self._cells, words.starts, self.rows_of(parent), weights), parent)
+                gains = gains_of(
+                    _tally(self._cells, words.starts, self.rows_of(parent), weights), parent
+                )
                 gains *= words.plainness * words.plainness[list(parent)].prod()
                 gains[list(parent)] = 0
                 for _ in range(_CHILDREN if parent else width + 1):
@@ -124,7 +126,9 @@ class Search:
             if beam and len(beam[0]) == 1:  # a cut's two sides gain alike, but not their parts
                 beam += [(other,) for (cut,) in beam[:2] for other in self._other_side(cut)]
         return found + [
-            Proposal(0, (other,)) for each in found if len(each.cuts) == 1
+            Proposal(0, (other,))
+            for each in found
+            if len(each.cuts) == 1
             for other in self._other_side(each.cuts[0])
         ]
 
@@ -141,7 +145,13 @@ class Search:
         own, steps = bins[self._step_bins], self._steps
         size, total, moment, product, square = (
             np.bincount(self._slope_of, weights)
-            for weights in (own.real, own.imag, own.real * steps, own.imag * steps, own.real * steps**2)
+            for weights in (
+                own.real,
+                own.imag,
+                own.real * steps,
+                own.imag * steps,
+                own.real * steps**2,
+            )
         )
         mean = moment / size.clip(1)
         spread = square - mean * moment

@@ -6,6 +6,7 @@ numbered in one sequence. A condition is a run of bins, less another run if it i
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +101,7 @@ def _numeric_bins(attribute: Attribute, counts: np.ndarray) -> np.ndarray:
     homes = np.arange(len(levels))
     if len(levels) > _MOST_BINS:
         marks = _quantiles(levels, counts, np.linspace(0, 1, _MOST_BINS // 2)[1:-1]).tolist()
-        edges = {_roundest(low, high) for low, high in zip(marks, marks[1:], strict=False)}
+        edges = {_roundest(low, high) for low, high in pairwise(marks)}
         sides = np.searchsorted(np.array(sorted(edges), levels.dtype), levels)
         homes = np.unique(sides, return_inverse=True)[1]
     return np.append(homes, homes.max(initial=-1) + 1)
@@ -120,7 +121,9 @@ def _thresholds(attribute: Attribute, homes: np.ndarray) -> Iterator[Cut]:
     name, levels, size = attribute.name, attribute.levels, int(homes[-1])
     for last in np.flatnonzero(np.diff(homes[:-1])).tolist():
         pair = levels[last : last + 2]
-        low, high = (short_limit(pair, op, float(str(n))) for op, n in zip(("<=", ">="), pair))
+        low, high = (
+            short_limit(pair, op, float(str(n))) for op, n in zip(("<=", ">="), pair, strict=True)
+        )
         below, above = Condition(name, "<=", _plain(low)), Condition(name, ">=", _plain(high))
         if _digits(high) < _digits(low):
             below = above._replace(op="<")
