@@ -16,6 +16,7 @@ from musicrules.report.examples import Examples
 from musicrules.report.originals import with_music
 from musicrules.report.page import report_html, source_notices
 from musicrules.report.subject import Subject
+from musicrules.tables.motifs import with_motifs
 
 
 def write_report(
@@ -66,7 +67,7 @@ def write_report(
         opened = open_table(table, kind or rule_set.settings.get("kind"))
         subject = Subject(
             rule_set,
-            opened,
+            opened._replace(frame=with_motifs(opened.frame, rule_set.attributes)),
             rule_targets(rule_set, opened, target, counter_examples),
             title,
             all_rules=all_rules,

@@ -5,6 +5,7 @@ import pandas as pd
 
 from musicrules.folk.features.jesser import INTERVAL_SHARES
 from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES
+from musicrules.folk.motifs.lines import LINE_COLUMNS, LINES
 from musicrules.tables.linking import first_alike, linked_groups
 from musicrules.tables.schema import Column, TableKind
 
@@ -48,11 +49,14 @@ TUNES = TableKind(
         Column("repairs", "text", "metadata", "what was done to the file's contents on reading"),
         Column("variant_group", "text", "identifier", "a code that copies and variants share"),
         Column("source_file", "text", "identifier", "where the file is"),
+        *LINE_COLUMNS,
         *FEATURES,
         *MUSICAL_FEATURES,
     ),
     further_column=_provenance,
     attribute_sets={"paper": _PAPER_FEATURES, "musical": [c.name for c in MUSICAL_FEATURES]},
+    lines=LINES,
+    column_groups={"motifs": [line.column for line in LINES]},
     hallmarks=_PAPER_FEATURES,
     resampling_units=_variants,
     cluster_within=("J_meter", "metre"),

@@ -9,6 +9,8 @@ from musicrules.errors import ReadError
 from musicrules.folk.duplicates import fingerprint
 from musicrules.folk.features.registry import compute_features, compute_musical_features
 from musicrules.folk.melody import extract_melody
+from musicrules.folk.motifs.spelling import line_columns
+from musicrules.folk.musical.outline import Outline
 from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 from musicrules.model.tune import Tune
@@ -54,6 +56,7 @@ def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> BatchResult[
             "repairs": ["; ".join(tune.repairs) or None for tune in tunes],
             "variant_group": [fingerprint(tune).to_text() for tune in tunes],  # until all are read
             "source_file": [source.source_file or None for source, _ in read],
+            **line_columns(Outline(tunes)),
         }
         result.rows.append(block)
     return result

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from musicrules.errors import MusicRulesError, some
+from musicrules.tables.motifs import ABSENT, PRESENT, Line, Motif
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from musicrules.tables.scales import Scale
 
 Kind = Literal["numeric", "nominal", "text"]
-Role = Literal["identifier", "metadata", "attribute", "measurement", "label"]
+Role = Literal["identifier", "metadata", "attribute", "measurement", "label", "line"]
 Sides = tuple["np.ndarray", "np.ndarray"]
 """The masks of a class's examples and of its counter-examples. Some rows are neither."""
 USUAL_TARGETS = ("label", "class", "target")
@@ -55,6 +56,11 @@ class TableKind:
         Describes a column whose name is not fixed, such as an annotation, or gives None.
     attribute_sets
         The names that ``--attributes`` offers beside ``all``, and the attributes in each.
+    lines
+        The ways in which its rows are spelt out, in columns of the role ``line``. Their motifs
+        become conditions with every set of attributes but ``paper``.
+    column_groups
+        The words by which ``--include`` and ``--ignore`` name several columns at once.
     hallmarks
         Names that a table of another origin is unlikely to have, so that one tells the kind.
     classes
@@ -87,6 +93,8 @@ class TableKind:
     columns: tuple[Column, ...] = ()
     further_column: Callable[["pd.Series"], Column | None] = lambda values: None
     attribute_sets: Mapping[str, Collection[str]] = field(default_factory=dict)
+    lines: tuple[Line, ...] = ()
+    column_groups: Mapping[str, Collection[str]] = field(default_factory=dict)
     hallmarks: Collection[str] = ()
     classes: Mapping[str, str] = field(default_factory=dict)
     further_classes: Collection[str] = ()
@@ -110,8 +118,16 @@ class TableKind:
     def describe(self, frame: "pd.DataFrame") -> dict[str, Column]:
         """Give the columns of a table that this kind knows, in the kind's order."""
         unlisted = (values for name, values in frame.items() if name not in self.by_name)
-        further = (self.further_column(values) for values in unlisted)
+        further = (self.motif_column(str(v.name)) or self.further_column(v) for v in unlisted)
         return {c.name: c for c in (*self.columns, *further) if c and c.name in frame}
+
+    def motif_column(self, name: str) -> Column | None:
+        """Describe the motif of this name, if it is one in a line of this kind."""
+        motif = Motif.named(name)
+        for line in self.lines:
+            if motif and motif.line == line.name:
+                return Column(name, "nominal", "attribute", line.meaning(motif), (ABSENT, PRESENT))
+        return None
 
 
 OTHER = TableKind(name="other", unit="row")

@@ -28,6 +28,7 @@ def features(
 ) -> None:
     """Compute 150 features for each tune of a collection."""
     from musicrules.api.features import feature_table
+    from musicrules.folk.motifs.lines import LINES
 
     with reporting(output, inputs=[*paths, shared["labels"]]) as failures:
         table = feature_table(
@@ -41,4 +42,4 @@ def features(
             **shared,
         )
         failures += table.attrs["failures"]
-        show_batch(table, output)
+        show_batch(table.drop(columns=[line.column for line in LINES], errors="ignore"), output)

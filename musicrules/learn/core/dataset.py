@@ -4,7 +4,7 @@ Each column becomes its sorted distinct values (levels) and one level number a r
 rows is a Boolean mask or a bitset.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -207,6 +207,13 @@ class Dataset:
             values = attribute.levels[used].tolist()
             found += [Condition(name, op, value) for value in values for op in ops]
         return found
+
+    def choosing_anew(self, rows: np.ndarray) -> Callable[[np.ndarray], "Dataset"]:
+        """Give the table as a learner would get it if a mask over ``rows`` marked the examples.
+
+        It is the same table, unless the labels had a say in its attributes.
+        """
+        return lambda positive: self
 
     @cached_property
     def bins(self) -> "Bins":

@@ -18,6 +18,7 @@ from musicrules.learn.core.dataset import Dataset, as_frame, require_columns
 from musicrules.learn.core.high_low import apply_thresholds
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.task import Task
+from musicrules.tables.motifs import with_motifs
 from musicrules.tables.scales import Scale
 
 CHANCE = "chance"
@@ -280,6 +281,7 @@ class RuleSet:
         frame = as_frame(table)
         if missing := {loosely(name): name for name in self.attributes if name not in frame}:
             frame = frame.rename(columns=lambda name: missing.get(loosely(name), name))
+        frame = with_motifs(frame, self.attributes)
         require_columns(frame.columns, self.attributes)
         return Dataset(apply_thresholds(frame[self.attributes], self.thresholds))
 

@@ -1,6 +1,7 @@
 """Which column of a table holds the class, and which columns a learner may test."""
 
 import warnings
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,7 +9,8 @@ import pandas as pd
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
 from musicrules.learn.core.dataset import as_numbers, holds_numbers, require_groups
 from musicrules.learn.problem.options import ROWS, Names, TableOptions
-from musicrules.tables.cells import column_key, match_column
+from musicrules.tables.cells import bare_key, column_key, match_column
+from musicrules.tables.motifs import Line, with_motifs
 from musicrules.tables.schema import USUAL_TARGETS, Table
 
 _MOSTLY = 0.9
@@ -17,11 +19,12 @@ _LARGEST_CODE, _MOST_CODES = 99, 30  # beyond these, whole numbers are amounts s
 
 
 class Choice(NamedTuple):
-    """The attributes of a table, those of them that are nominal, and what they mean."""
+    """The attributes of a table, those that are nominal, their meanings, and the lines to mine."""
 
     names: list[str]
     nominal: list[str]
     meanings: dict[str, str]
+    lines: list[Line]
 
 
 def find_column(frame: pd.DataFrame, name: str) -> str:
@@ -37,11 +40,43 @@ def find_column(frame: pd.DataFrame, name: str) -> str:
 
 def find_columns(frame: pd.DataFrame, given: Names) -> list[str]:
     """Find the columns that a user named, one by one or with commas between them."""
-    found = []
-    for name in [given] if isinstance(given, str) else given or ():
-        parts = [name] if name in frame else [part for part in name.split(",") if part.strip()]
-        found += [find_column(frame, part) for part in parts]
+    return list(dict.fromkeys(find_column(frame, name) for name in _one_by_one(frame, given)))
+
+
+def select_columns(table: Table, given: Names, *, to_add: bool = False) -> list[str]:
+    """Find columns by name, by a pattern such as ``J_*``, or by the name of a group of them.
+
+    With ``to_add``, a pattern passes over what the kind knows to be no attribute, such as a title.
+    """
+    frame, kind = table
+    groups = {bare_key(name): members for name, members in kind.column_groups.items()}
+    keys, found = {column_key(name) for name in frame}, []
+    for name in _one_by_one(frame, given):
+        key = column_key(name)
+        if key not in keys and bare_key(name) in groups and "*" not in name:
+            matching = [column for column in frame if column in groups[bare_key(name)]]
+        elif key not in keys and not set(name).isdisjoint("*?"):
+            known = kind.describe(frame).items() if to_add else ()
+            unfit = {n for n, column in known if column.role not in ("attribute", "line")}
+            matching = [c for c in frame if fnmatchcase(column_key(c), key) and c not in unfit]
+        else:
+            matching = [find_column(frame, name)]
+        if not matching and (to_add or bare_key(name) not in groups):
+            raise MusicRulesError(f"no {'attribute' if to_add else 'column'} matches {name!r}")
+        found += matching
     return list(dict.fromkeys(found))
+
+
+def with_included_motifs(table: Table, include: Names) -> Table:
+    """Give a column to each motif that the user has named as an attribute."""
+    names = _one_by_one(table.frame, include) if table.kind.lines else []
+    return table._replace(frame=with_motifs(table.frame, names))
+
+
+def _one_by_one(frame: pd.DataFrame, given: Names) -> list[str]:
+    names = [given] if isinstance(given, str) else given or ()
+    parts = ([name] if name in frame else filter(str.strip, name.split(",")) for name in names)
+    return [part for own in parts for part in own]
 
 
 def check_grouping(frame: pd.DataFrame, given: str | None) -> None:
@@ -71,22 +106,26 @@ def choose_attributes(table: Table, target_column: str | None, options: TableOpt
     """
     frame, kind = table
     check_grouping(frame, None if options.split_by == ROWS else options.split_by)
-    named = find_columns(frame, options.nominal)
+    named = select_columns(table, options.nominal)
     if target_column and target_column not in named and "=" not in str(options.target):
         _check_classes(target_column, frame[target_column])
     known = kind.describe(frame)
     usual = _usual_attributes(table, options.attributes)
-    added = find_columns(frame, options.include)
-    left_out = {target_column, *find_columns(frame, options.ignore)}
-    if target_column in added:
+    added = select_columns(table, options.include, to_add=True)
+    left_out = {target_column, *select_columns(table, options.ignore)}
+    if target_column and column_key(target_column) in map(
+        column_key, _one_by_one(frame, options.include)
+    ):
         raise MusicRulesError(f"{target_column} is the target, so cannot be an attribute too")
     names = [name for name in dict.fromkeys(usual + added) if name not in left_out]
+    lines = [line for line in kind.lines if line.column in names]
+    names = [name for name in names if name not in {line.column for line in lines}]
     unused = [name for name in frame if name not in {*known, *names, *left_out}]
     note = (
         f"columns not used: {some(unused, _SHOWN)}. In a table of {kind.name} only the known "
         "attributes count; add others with --include, or all with --kind other"
     )
-    if not names:
+    if not names and not lines:
         cause = "the table has no attributes to learn from"
         if len(_usual_attributes(table, "all")) > len(usual):
             cause += " without --attributes all"
@@ -99,7 +138,8 @@ def choose_attributes(table: Table, target_column: str | None, options: TableOpt
     for name in names:
         if name not in nominals and name not in known:
             _check_stray_text(name, frame[name])
-    return Choice(names, nominals, {name: known[name].meaning for name in names if name in known})
+    meanings = {name: known[name].meaning for name in names if name in known}
+    return Choice(names, nominals, meanings, lines)
 
 
 def _usual_attributes(table: Table, chosen: str) -> list[str]:
@@ -110,7 +150,8 @@ def _usual_attributes(table: Table, chosen: str) -> list[str]:
     if not kind.columns:
         return list(frame.columns)
     every = [name for name, column in kind.describe(frame).items() if column.role == "attribute"]
-    return [name for name in every if name in kind.attribute_sets.get(chosen, every)]
+    lines = [line.column for line in kind.lines if line.column in frame and chosen != "paper"]
+    return [name for name in every if name in kind.attribute_sets.get(chosen, every)] + lines
 
 
 def _check_classes(name: str, column: pd.Series) -> None:

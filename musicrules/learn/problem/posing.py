@@ -9,9 +9,17 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
 from musicrules.learn.core.dataset import Attribute, Dataset
+from musicrules.learn.core.motif_pool import MotifPool
 from musicrules.learn.core.task import Task, number_groups
 from musicrules.learn.learners.learner import Context
-from musicrules.learn.problem.attributes import Choice, choose_attributes, find_column, find_columns
+from musicrules.learn.problem.attributes import (
+    Choice,
+    choose_attributes,
+    find_column,
+    find_columns,
+    select_columns,
+    with_included_motifs,
+)
 from musicrules.learn.problem.options import RANDOM_PARTS, ROWS, TableOptions
 from musicrules.learn.problem.targets import choose_classes
 from musicrules.learn.problem.units import Units, find_units
@@ -22,7 +30,11 @@ from musicrules.tables.schema import Sides, Table, TableKind
 
 @dataclass(frozen=True)
 class Problem:
-    """One task for each class of a table. ``settings`` states the options as they were read."""
+    """One task for each class of a table. ``settings`` states the options as they were read.
+
+    With a ``pool``, the tasks have motifs that all the labels chose. So whatever is to be tested on
+    other rows must be learned through `learning_from`.
+    """
 
     frame: pd.DataFrame
     kind: TableKind
@@ -34,6 +46,23 @@ class Problem:
     settings: dict[str, Any]
     units: Units
     group: str | None
+    pool: MotifPool | None = None
+
+    def learning_from(self, training: np.ndarray) -> "Problem":
+        """Keep the labels of some rows only, and let those choose the motifs."""
+        tasks = {name: task.within(training) for name, task in self.tasks.items()}
+        if self.pool is None:
+            return replace(self, tasks=tasks)
+        data = self.pool.chosen_for(list(tasks.values()))
+        motifs = self.kind.describe(data.frame[list(data.motifs)]).values()
+        plain = self.pool.plain.attributes
+        choice = self.choice._replace(
+            names=list(data.attributes),
+            nominal=[*(name for name in self.choice.nominal if name in plain), *data.motifs],
+            meanings=self.choice.meanings | {motif.name: motif.meaning for motif in motifs},
+        )
+        tasks = {name: replace(task, data=data) for name, task in tasks.items()}
+        return replace(self, tasks=tasks, choice=choice)
 
     @property
     def data(self) -> Dataset:
@@ -59,20 +88,22 @@ def pose_problem(table: Table, options: TableOptions, group: str | None = None) 
     """
     require_whole("folds", options.folds, 2, 1000)
     require_whole("seed", options.seed, 0)
+    table = with_included_motifs(table, options.include)
     frame = table.frame
     column, sides = choose_classes(table, options.target, options.counter_examples)
     split_by = options.split_by
     if split_by not in (None, ROWS):
         split_by = find_column(frame, str(split_by))
-    ignore = find_columns(frame, options.ignore)
-    added = find_columns(frame, options.include)
+    ignore = select_columns(table, options.ignore)
+    added = [n for n in select_columns(table, options.include, to_add=True) if n != column]
     group = _group(frame, group, added, column)
     ignore += [str(n) for n in (split_by, group) if n in frame and n not in (*added, *ignore)]
     choice = choose_attributes(table, column, replace(options, ignore=ignore))
     data, sides = Dataset(frame[choice.names], choice.nominal), _learnable(sides)
     columns = [column] if column else dict.fromkeys(table.kind.classes.values())
     labels = [Attribute.encode(n, frame[n], nominal=True) for n in columns if n in frame]
-    units = find_units(table, split_by, list(data.attributes.values()), labels)
+    lines = [Attribute.encode(line.column, frame[line.column]) for line in choice.lines]
+    units = find_units(table, split_by, [*data.attributes.values(), *lines], labels)
     tasks = {name: Task(data, *masks, units.groups, units.order) for name, masks in sides.items()}
     taking_part = np.any(list(sides.values()), axis=(0, 1))
     partition, parts = _parts(table, options, units, taking_part)
@@ -82,7 +113,7 @@ def pose_problem(table: Table, options: TableOptions, group: str | None = None) 
         "counter_examples": options.counter_examples,
         "include": added,
         "ignore": list(dict.fromkeys(ignore)),
-        "nominal": find_columns(frame, options.nominal),
+        "nominal": select_columns(table, options.nominal),
         "partition": partition,
         "split_by": split_by,
         "folds": options.folds,
@@ -92,7 +123,13 @@ def pose_problem(table: Table, options: TableOptions, group: str | None = None) 
         settings["kind"] = table.kind.name
     folds = deal_rows(units, taking_part, options.folds, options.seed + 1)
     context = Context(options.seed, parts)
-    return Problem(frame, table.kind, column, choice, tasks, context, folds, settings, units, group)
+    posed = Problem(
+        frame, table.kind, column, choice, tasks, context, folds, settings, units, group
+    )
+    if not choice.lines:
+        return posed
+    pool = MotifPool(frame, choice.lines, data)
+    return replace(posed, pool=pool).learning_from(np.ones(len(frame), bool))
 
 
 def _group(

@@ -9,6 +9,7 @@ from musicrules.learn.core.conditions import HIGH, LOW, Condition, as_text, loos
 from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import RuleSet
 from musicrules.tables.cells import bare_key
+from musicrules.tables.motifs import Motif, with_motifs
 from musicrules.tables.schema import Table
 
 _LISTED = 12
@@ -21,13 +22,17 @@ def check_values(rules: RuleSet, table: Table) -> None:
     warning if the rule was typed, or if the table has it in another spelling.
     """
     frame, kind = table
+    known = kind.by_name | {n: own for n in rules.attributes if (own := kind.motif_column(n))}
     columns = {loosely(name): name for name in frame}
     typed = {test for rule in rules if not rule.counts for test in rule.conditions}
     for test in dict.fromkeys(test for rule in rules for test in rule.conditions):
         name = test.attribute if test.attribute in frame else columns.get(loosely(test.attribute))
+        if name is None and Motif.named(test.attribute) and test.attribute in known:
+            name = test.attribute
+            frame = with_motifs(frame, [name])
         if name is None or test.op not in ("=", "!="):
             continue
-        fixed = kind.by_name[name].values if name in kind.by_name else ()
+        fixed = known[name].values if name in known else ()
         if test.attribute in rules.thresholds:
             fixed = (HIGH, LOW)
         elif holds_numbers(frame[name]):

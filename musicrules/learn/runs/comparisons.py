@@ -51,9 +51,9 @@ def trace_curve(
     """Grow each class's tree once, and with ``trust`` once a fold, and select at each precision."""
     tests = problem.tests if trust else []
     calls = {
-        (name, number): partial(plcg.grow, rows, problem.context)
-        for name, task in problem.tasks.items()
-        for number, rows in enumerate([task, *(task.within(~test) for test in tests)])
+        (name, number): partial(plcg.grow, task, problem.context)
+        for number, part in enumerate([problem, *(problem.learning_from(~test) for test in tests)])
+        for name, task in part.tasks.items()
     }
     trees = run_all(calls, jobs)
     records = []

@@ -40,7 +40,11 @@ def run_learner(
 def repeating(problem: Problem, learner: Learner, classes: Iterable[str]) -> Repeat:
     """Learn some classes again on part of the rows, one job a class."""
 
-    def learn(name: str, training: np.ndarray) -> dict[str, list[Conjunction]]:
-        return {name: learner.learn(problem.tasks[name].within(training), problem.context)}
+    def learn(name: str, part: Problem) -> dict[str, list[Conjunction]]:
+        return {name: learner.learn(part.tasks[name], part.context)}
 
-    return lambda training: [partial(learn, name, training) for name in classes]
+    def jobs(training: np.ndarray) -> list[partial[dict[str, list[Conjunction]]]]:
+        part = problem.learning_from(training)
+        return [partial(learn, name, part) for name in classes]
+
+    return jobs

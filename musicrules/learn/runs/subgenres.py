@@ -16,7 +16,12 @@ from musicrules.learn.core.settings import values_of
 from musicrules.learn.learners.subgenres.clustering import cluster_rules
 from musicrules.learn.learners.subgenres.result import Subgenres
 from musicrules.learn.learners.subgenres.settings import SubgenreSettings
-from musicrules.learn.problem.attributes import USUAL_TARGETS, choose_attributes, find_columns
+from musicrules.learn.problem.attributes import (
+    USUAL_TARGETS,
+    choose_attributes,
+    find_columns,
+    select_columns,
+)
 from musicrules.learn.problem.options import Names, TableOptions
 from musicrules.learn.problem.targets import choose_classes
 from musicrules.progress import track
@@ -32,10 +37,11 @@ def run_subgenres(
     """Cluster the rows of each class, first dividing them ``by`` some columns."""
     frame, kind = table
     column, classes = _classes(table, options.target)
-    added, nominal = find_columns(frame, options.include), find_columns(frame, options.nominal)
+    added = select_columns(table, options.include, to_add=True)
+    nominal = select_columns(table, options.nominal)
     options = replace(options, include=added, nominal=nominal)
     unfit = [n for n in (SUBGENRE, *kind.unfit_for_clustering) if n in frame and n not in added]
-    left_out = list(dict.fromkeys([*find_columns(frame, options.ignore), *unfit]))
+    left_out = list(dict.fromkeys([*select_columns(table, options.ignore), *unfit]))
     first = [] if by in ("none", ["none"]) else find_columns(frame, by)
     used_anyway = [name for name in first if kind.columns and name not in {*kind.by_name, *added}]
     choice = choose_attributes(table, column, replace(options, ignore=[*left_out, *used_anyway]))

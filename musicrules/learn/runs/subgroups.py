@@ -10,16 +10,16 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.learn.core.bitsets import pack
-from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.high_low import with_limits
 from musicrules.learn.core.search_space import SearchSpace
 from musicrules.learn.core.settings import values_of
 from musicrules.learn.learners.subgroups.discovery import Discovery
 from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
-from musicrules.learn.problem.attributes import find_columns
+from musicrules.learn.learners.subgroups.space import with_values
 from musicrules.learn.problem.options import Names, TableOptions
-from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.problem.posing import Problem, pose_problem
 from musicrules.learn.problem.targets import choose_classes, column_sides
 from musicrules.learn.trust.beam_search import short_search
 from musicrules.learn.trust.chance import Search
@@ -38,34 +38,51 @@ def run_subgroups(
     """Find each class's subgroups, with their figures. Rows without a class are left out."""
     column = _target_column(table, options.target)
     labelled, codes, classes = _labelled_rows(table.frame, column)
-    if column in find_columns(table.frame, options.include):
-        raise MusicRulesError(f"{column} is the target, so it cannot be an attribute too")
     problem = pose_problem(table, options, trust.group)
+    if column in problem.choice.names:
+        raise MusicRulesError(f"{column} is the target, so it cannot be an attribute too")
     choice, targets = problem.choice, [classes.index(name) for name in problem.tasks]
     frame = problem.data.frame if labelled.all() else problem.data.frame[labelled]
     discovery = Discovery(frame, choice.nominal, codes, classes, targets, settings)
     run = record(problem, settings.name, values_of(settings), trust)
     run = replace(run, target_column=column, labels={}, rows=len(frame))
-    method = Method(
-        lambda training: [partial(discovery.repeat_within, training[labelled])],
-        _stand_in(discovery, problem.data),
-    )
+
+    def repeat(training: np.ndarray) -> list[partial[dict[str, list[Conjunction]]]]:
+        part = problem.learning_from(training)
+        anew = replace(discovery, frame=part.data.frame[labelled]) if part.pool else discovery
+        return [partial(anew.repeat_within, training[labelled])]
+
+    method = Method(repeat, _stand_in(discovery, problem))
     found = discovery.subgroups().explained(choice.meanings)
     if run.shuffles:  # the table of subgroups has the p-value before the other trust figures
         found.rules = [replace(r, figures={**r.figures, "p_value": np.nan}) for r in found]
     return judge(found, problem, run, method, jobs)
 
 
-def _stand_in(discovery: Discovery, data: Dataset) -> Search:
-    """Search the same conditions, to the same length."""
+def _stand_in(discovery: Discovery, problem: Problem) -> Search:
+    """Search the same conditions, to the same length. Motifs are chosen anew each time."""
+    plain, longest = (
+        problem.pool.plain if problem.pool else problem.data,
+        discovery.settings.condition_limit,
+    )
 
     @lru_cache(1)  # all classes have the same rows
     def search(rows: bytes) -> Callable[[np.ndarray], np.ndarray]:
-        conditions, chosen = discovery.space.conditions, np.frombuffer(rows, np.intp)
+        chosen = np.frombuffer(rows, np.intp)
+        conditions = [c for c in discovery.space.conditions if c.attribute in plain.attributes]
         tests = with_limits(tuple(conditions), discovery.thresholds)
-        bits = np.array([pack(data.mask([test])[chosen]) for test in tests])
-        space = SearchSpace(conditions, bits, len(chosen))
-        return short_search(space, discovery.settings.condition_limit)
+        masks = np.array([plain.mask([test])[chosen] for test in tests], bool)
+        space = SearchSpace(conditions, pack(masks.reshape(len(tests), len(chosen))), len(chosen))
+        if problem.pool is None:
+            return short_search(space, longest)
+        choose = problem.pool.chooser(chosen)
+
+        def strongest(deviations: np.ndarray) -> np.ndarray:
+            return short_search(with_values(space, choose(deviations > 0), chosen), longest)(
+                deviations
+            )
+
+        return strongest
 
     return lambda rows: search(rows.tobytes())
 

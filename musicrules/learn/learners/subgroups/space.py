@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from musicrules.learn.core.bitsets import pack
 from musicrules.learn.core.conditions import HIGH, LOW, Condition
 from musicrules.learn.core.dataset import Attribute, as_numbers
 from musicrules.learn.core.search_space import SearchSpace, distinct_conditions
@@ -26,6 +27,14 @@ def subgroup_space(frame: pd.DataFrame, thresholds: Mapping[str, float]) -> Sear
         if 0 < np.count_nonzero(mask) < len(mask)
     )
     return SearchSpace(*distinct_conditions(masks, len(frame)), len(frame))
+
+
+def with_values(space: SearchSpace, nominal: Sequence[Attribute], rows: np.ndarray) -> SearchSpace:
+    """Add the values of further attributes to a space over some of their rows."""
+    tests = [Condition(each.name, "=", level) for each in nominal for level in each.levels]
+    masks = [each.codes[rows] == code for each in nominal for code in range(len(each.levels))]
+    bits = pack(np.array(masks, bool).reshape(len(tests), space.size))
+    return SearchSpace([*space.conditions, *tests], np.vstack([space.bits, bits]), space.size)
 
 
 def _values(column: pd.Series, threshold: float | None) -> list[tuple[str, np.ndarray]]:

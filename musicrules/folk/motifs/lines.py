@@ -1,0 +1,86 @@
+"""The three lines in which a melody is spelt, and how their words are typed and spoken."""
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+
+from musicrules.errors import MusicRulesError
+from musicrules.tables.motifs import Line, Motif
+from musicrules.tables.schema import Column
+
+DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
+"""The semitones above the final, named after a major scale on it."""
+_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+_FINEST_BEAT = 48
+_INTERVALS = (
+    "a semitone", "a tone", "a minor third", "a major third", "a fourth", "a tritone", "a fifth",
+    "a minor sixth", "a major sixth", "a minor seventh", "a major seventh", "an octave",
+)  # fmt: skip
+_PLACES = {"opening": " at the opening", "cadence": " at a cadence", "closing": " at the end"}
+
+
+def interval_word(semitones: int) -> str:
+    return f"{semitones:+d}" if semitones else "0"
+
+
+def length_word(beats: float | Fraction) -> str:
+    return str(Fraction(beats).limit_denominator(_FINEST_BEAT))
+
+
+def _typed_degree(word: str) -> str:
+    found = re.fullmatch(r"([b#]?)([1-9]|1[0-5])", word)
+    if not found:
+        raise MusicRulesError(f"{word!r} is no degree; write degrees as 1, b3, 3, #4 or 5")
+    natural = _MAJOR_SCALE[(int(found[2]) - 1) % len(_MAJOR_SCALE)]
+    return DEGREES[(natural + {"b": -1, "#": 1, "": 0}[found[1]]) % len(DEGREES)]
+
+
+def _typed_interval(word: str) -> str:
+    if not re.fullmatch(r"[+-]?[0-9]{1,2}", word):
+        raise MusicRulesError(f"{word!r} is no interval; write semitones, as +2, 0 or -5")
+    return interval_word(int(word))
+
+
+def typed_length(word: str) -> Fraction:
+    if not re.fullmatch(r"[0-9]{0,3}\.?[0-9]{1,6}|[0-9]{1,3}/[1-9][0-9]?", word) or not Fraction(
+        word
+    ):
+        raise MusicRulesError(f"{word!r} is no length; write beats, as 1, 3/4 or 0.5")
+    return Fraction(word)
+
+
+def _at_its_place(describe: Callable[[tuple[str, ...]], str]) -> Callable[[Motif], str]:
+    return lambda motif: describe(motif.words) + _PLACES.get(motif.place, "")
+
+
+def _of_degrees(words: tuple[str, ...]) -> str:
+    signs = " ".join(words).replace("b", "\N{MUSIC FLAT SIGN}").replace("#", "\N{MUSIC SHARP SIGN}")
+    return f"the motif {signs} (degrees from the final)"
+
+
+def _of_intervals(words: tuple[str, ...]) -> str:
+    return f'the motif "{", ".join(_move(int(word)) for word in words)}"'
+
+
+def _move(semitones: int) -> str:
+    if not (size := abs(semitones)):
+        return "the same note"
+    name = _INTERVALS[size - 1] if size <= len(_INTERVALS) else f"{size} semitones"
+    return f"{'up' if semitones > 0 else 'down'} {name}"
+
+
+LINES = (
+    Line("degrees", range(2, 8), _typed_degree, _at_its_place(_of_degrees)),
+    Line("intervals", range(2, 7), _typed_interval, _at_its_place(_of_intervals)),
+    Line(
+        "rhythm",
+        range(2, 7),
+        lambda word: length_word(typed_length(word)),
+        _at_its_place(lambda words: f"the rhythm {' '.join(words)} (in beats)"),
+    ),
+)
+LINE_COLUMNS = (
+    Column("melody_degrees", "text", "line", "each note's degree from the final, for motifs"),
+    Column("melody_intervals", "text", "line", "the semitones from note to note, for motifs"),
+    Column("melody_rhythm", "text", "line", "the beats from note to note, for motifs"),
+)
