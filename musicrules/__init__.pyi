@@ -1,6 +1,7 @@
 from . import learn as learn
 from .api.align import AlignmentResult as AlignmentResult
 from .api.align import align as align
+from .api.align import align_collection as align_collection
 from .api.amounts import learn_amounts as learn_amounts
 from .api.check import check_corpus as check_corpus
 from .api.comparisons import cross_validate as cross_validate

@@ -14,7 +14,7 @@ from musicrules.tables.schema import TableKind
 
 KINDS = (*(unit.kind for unit in UNITS.values()), TUNES)
 
-_STATED_IN_FILES = ("title", "origin", "type", "performer", "work", "variant_group")
+_STATED_IN_FILES = ("title", "origin", "type", "performer", "composer", "work", "variant_group")
 
 
 def with_metadata(

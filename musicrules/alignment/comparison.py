@@ -59,18 +59,23 @@ def agreeing(alignment: Alignment, reference: Alignment) -> np.ndarray:
     return (wanted >= 0) & (place[wanted] == place[ours["score_row"]])
 
 
+def nearest_strikes(pitch: np.ndarray, onset_sec: np.ndarray, among: Performance) -> np.ndarray:
+    """Give the row of the performed note with each pitch and onset, or -1."""
+    if not len(among.notes):
+        return np.full(len(pitch), -1)
+    stride = 2 * max(among.notes["onset_sec"].max(), np.nanmax(onset_sec, initial=0)) + 1
+    keys = among.notes["pitch"] * stride + among.notes["onset_sec"]
+    wanted, order = pitch * stride + onset_sec, np.argsort(keys)
+    nearest = order[np.searchsorted((keys[order][1:] + keys[order][:-1]) / 2, wanted)]
+    return np.where(abs(keys[nearest] - wanted) <= _SAME_STRIKE_SEC, nearest, -1)
+
+
 def _same_notes(theirs: Performance, ours: Performance) -> np.ndarray:
     """Give each of their performed notes its row among ours, or -1."""
-    stride = 2 * max(ours.notes["onset_sec"].max(), theirs.notes["onset_sec"].max(initial=0)) + 1
-    keys, wanted = (
-        side.notes["pitch"] * stride + side.notes["onset_sec"] for side in (ours, theirs)
-    )
-    order = np.argsort(keys)
-    nearest = order[np.searchsorted((keys[order][1:] + keys[order][:-1]) / 2, wanted)]
-    same = abs(keys[nearest] - wanted) <= _SAME_STRIKE_SEC
-    if same.sum() < _SHARED_STRIKES * min(len(keys), len(wanted)):
+    rows = nearest_strikes(theirs.notes["pitch"], theirs.notes["onset_sec"], ours)
+    if np.count_nonzero(rows >= 0) < _SHARED_STRIKES * min(len(ours.notes), len(rows)):
         raise MismatchError(f"{theirs.name} is not an alignment of the recording {ours.name}")
-    return np.where(same, nearest, -1)
+    return rows
 
 
 def _same_score_notes(theirs: Alignment, ours: Alignment) -> np.ndarray:

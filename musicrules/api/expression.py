@@ -25,6 +25,8 @@ def expression_table(
     unit: str = "melody",
     realign: bool = False,
     annotations: PathLike | list[PathLike] | None = None,
+    bar_offset: int = 0,
+    transcribed: bool | None = None,
     settings: ExpressionSettings | None = None,
     timing_threshold: float | None = None,
     running_tempo: int | None = None,
@@ -48,13 +50,19 @@ def expression_table(
     paths
         Match files; scores with their recordings; folders or zip archives of them; or a manifest,
         as a file or a DataFrame. A list may also hold a music21 stream as the score, and mido or
-        pretty_midi objects as its recordings.
+        pretty_midi objects as its recordings. Alignment tables among them, or beside a recording,
+        are used in place of the aligner.
     unit : {"melody", "note", "beat", "bar", "phrase"}
         What a row is. ``"note"`` is every written note, in every voice.
     realign
-        Align scores and recordings even where there is a match file.
+        Align scores and recordings even where there is a match file or an alignment table.
     annotations
-        A table of analysis by note id, or a folder of tables named after the scores.
+        A table of analysis by note id or by bar and beat, or a folder of tables named after the
+        scores.
+    bar_offset
+        Is added to every bar's number.
+    transcribed
+        Whether the recordings were transcribed from audio. By default each is judged by its notes.
     settings
         An :class:`~musicrules.ExpressionSettings`. It explains the next ten parameters and has
         their defaults; any of them that is given takes the place of its setting.
@@ -78,5 +86,13 @@ def expression_table(
     chosen = PerformanceSettings(settings, realign, unit_name(unit))
     runner = Runner(jobs, scheduler, timeout)
     with one_run():
-        result = tabulate_performances(as_list(paths), annotations, chosen, runner, stream_to)
+        result = tabulate_performances(
+            as_list(paths),
+            annotations,
+            chosen,
+            runner,
+            stream_to,
+            bar_offset=bar_offset,
+            transcribed=transcribed,
+        )
     return publish(result, "expression_table", alignments=result.records)

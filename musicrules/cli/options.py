@@ -39,6 +39,7 @@ Output = Annotated[
 ]
 _JOBS_HELP = "Workers; all cores by default. It never changes a result."
 Jobs = Annotated[int | None, typer.Option("-j", "--jobs", min=1, metavar="N", help=_JOBS_HELP)]
+BarOffset = Annotated[int, option("N", "Add N to every bar number, to agree with your edition.")]
 Repeats = Annotated[bool, typer.Option(help="Play repeats and jumps.")]
 _TRACK_HELP = "The melody's track or part, by number from 1 or by name."
 Track = Annotated[str | None, option("N|NAME", _TRACK_HELP, callback=_number_or_name)]

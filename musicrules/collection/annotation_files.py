@@ -1,12 +1,15 @@
 """Find the table of annotations that goes with each score."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from musicrules.collection.discovery import Inputs, find_sources
 from musicrules.collection.pairing import stem_key, stem_prefixes
-from musicrules.collection.performances import PerformanceFiles
+from musicrules.collection.performances import SCORE_STEMS, PerformanceFiles
+from musicrules.collection.source import Source
 from musicrules.errors import MusicRulesError, ReadError, some, warn
 from musicrules.tables import TABLE_SUFFIXES
 
@@ -14,17 +17,18 @@ from musicrules.tables import TABLE_SUFFIXES
 def with_annotations(pieces: Sequence[PerformanceFiles], paths: Inputs) -> list[PerformanceFiles]:
     """Give each piece the table whose name starts with the stem of its score.
 
-    Without a score the match file's stem counts. One table for one score needs no such name.
+    Without a score the match file's stem counts, and for a score that is just called ``score`` its
+    folder. One table for one score needs no such name.
     """
     tables = find_sources(paths, TABLE_SUFFIXES)
     for table in tables:
         if table.problem or table.member:
             raise ReadError(table.file, table.problem or "unpack the annotations first")
-    stems = [stem_key((piece.score or piece.performance).source_file) for piece in pieces]
+    stems = [_score_name(piece.score or piece.performance) for piece in pieces]
     wanted, owned = set(stems), defaultdict(list)
     for table in tables:
-        owner = next((stem for stem in stem_prefixes(stem_key(table.file)) if stem in wanted), None)
-        owned[stems[0] if len(tables) == len(wanted) == 1 else owner].append(table)
+        owner = stems[0] if len(tables) == len(wanted) == 1 else _owner(table, wanted)
+        owned[owner].append(table)
     result = []
     for piece, stem in zip(pieces, stems, strict=True):
         found = owned.get(stem, [])
@@ -37,10 +41,45 @@ def with_annotations(pieces: Sequence[PerformanceFiles], paths: Inputs) -> list[
         result.append(replace(piece, annotations=piece.annotations or next(iter(found), None)))
     lacking = [piece.name for piece in result if not piece.annotations]
     if len(lacking) == len(pieces):
-        raise MusicRulesError(f"no table of annotations has a name that starts with {stems[0]!r}")
+        example = PurePath(stems[0]).name
+        raise MusicRulesError(f"no table of annotations has a name that starts with {example!r}")
     if lacking:
         warn(f"pieces without annotations: {some(lacking, 10)}")
     used = {piece.annotations.path for piece in result if piece.annotations}
     if unused := [table.file for table in tables if table.path not in used]:
         warn(f"tables of annotations that no piece was given: {some(unused, 10)}")
     return result
+
+
+def _score_name(score: Source) -> str:
+    """Give a score's stem or, if that says nothing, its folder's whole path."""
+    stem = stem_key(score.source_file)
+    return PurePath(score.source_file).parent.as_posix() if stem in SCORE_STEMS else stem
+
+
+def _owner(table: Source, names: set[str]) -> str | None:
+    stems = stem_prefixes(stem_key(table.file))
+    if owner := next((stem for stem in stems if stem in names), None):
+        return owner
+    own, above = _words(stems[0]), set(_words(str(PurePath(table.source_file).parent)))
+    fits = {}
+    for folder in (name for name in names if "/" in name):
+        parts = PurePath(folder).parts
+        endings = (_words("/".join(parts[start:])) for start in range(len(parts)))
+        # 1-1 is not of the folder 1.
+        named = [
+            e for e in endings if e == own[: len(e)] and not "".join(own[len(e) :][:1]).isdecimal()
+        ]
+        if any(named) or (stems[0] in SCORE_STEMS and table.folder == parts[-1]):
+            fits[folder] = max(map(len, named), default=0), len(above & set(_words(folder)))
+    best = sorted(folder for folder, fit in fits.items() if fit == max(fits.values()))
+    if len(best) > 1:
+        folders = some(["/".join(PurePath(folder).parts[-3:]) for folder in best])
+        cause = f"its name fits several scores ({folders}); start it with their folders' names"
+        raise ReadError(table.file, cause)
+    return next(iter(best), None)
+
+
+def _words(name: str) -> list[str]:
+    """Split a name so that ``01-1`` and ``1_1`` are alike."""
+    return [word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", name.casefold())]

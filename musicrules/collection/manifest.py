@@ -1,5 +1,6 @@
 """A manifest: a table with one row a performance, which names its files and describes it."""
 
+import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from musicrules.errors import ReadError
 from musicrules.files.places import shareable
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.tables import EMPTY_SIGNS
+from musicrules.tables.io import READABLE_SUFFIXES
 
 _HEADERS = {
     "score": ("score", "score_file", "score_path", "xml_score", "musicxml"),
@@ -24,11 +26,19 @@ _HEADERS = {
         *("performance", "performance_file", "performance_path", "midi_performance"),
         *("recording", "midi", "midi_file", "file", "path"),
     ),
-    "match": ("match", "match_file", "match_path", "alignment"),
+    "match": (
+        "match",
+        "match_file",
+        "match_path",
+    ),
+    "alignment": ("alignment", "alignment_file", "note_alignments", "note_alignment"),
     "annotations": ("annotations",),
     "piece": ("piece",),
+    "bar_offset": ("bar_offset",),
+    "transcribed": ("transcribed",),
 }
 _SETTINGS = ("melody_part", "melody_staff", "melody_voice", "global_tempo")
+_YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 
 
 class Manifest:
@@ -39,7 +49,7 @@ class Manifest:
         given_here = isinstance(table, pd.DataFrame)
         self._folder = Path() if given_here else Path(table).expanduser().parent
         self._columns = {role: self._table.first_of(names) for role, names in _HEADERS.items()}
-        if not self._columns["performance"] and not self._columns["match"]:
+        if not any(self._columns[role] for role in ("performance", "match", "alignment")):
             found = ", ".join(self._table.cells)
             cause = f"a manifest needs columns score and performance, or match; this has {found}"
             raise ReadError(self._table.name, cause)
@@ -60,6 +70,11 @@ class Manifest:
             self._source(row, role) for role in ("score", "performance", "match", "annotations")
         )
         place = f"{Path(self._table.name).name}, row {self._table.rows[row]}"
+        table = self._source(row, "alignment")
+        if table and table.suffix not in READABLE_SUFFIXES:
+            match, table = match or table, None
+        if table and table.problem and match and self._columns["alignment"] == "note_alignments":
+            table = None  # ASAP's list also names files that were never made or not fetched
         performance = (recording or match) if realign else (match or recording)
         performance = performance or Source(place, problem="it names no performance")
         if score is None and (match or performance).holds == "match":
@@ -69,7 +84,24 @@ class Manifest:
             (name, int(text) if text.isdecimal() else text) for name, text in stated.items() if text
         )
         name = self._cell(row, self._columns["piece"]) or ""
-        return PerformanceFiles(performance, score, name, annotations, overrides)
+        piece = PerformanceFiles(performance, score, name, annotations, overrides)
+        if not realign:
+            at_hand = recording if match and recording and not recording.problem else None
+            piece = replace(piece, recording=at_hand, alignment=table)
+        return replace(piece, bar_offset=self._offset(row), transcribed=self._transcribed(row))
+
+    def _offset(self, row: int) -> int | None:
+        cell = (self._cell(row, "bar_offset") or "").replace("\N{MINUS SIGN}", "-")
+        found = re.fullmatch(r"([-+]?\d{1,9})([.,]0+)?", cell)
+        if cell and not found:
+            raise self._table.error(row, f"bar_offset must be a whole number, not {cell!r}")
+        return int(found[1]) if found else None
+
+    def _transcribed(self, row: int) -> bool | None:
+        cell = whole_number(self._cell(row, "transcribed") or "").lower()
+        if cell and cell not in _YES + _NO:
+            raise self._table.error(row, f"transcribed must be yes, no or empty, not {cell!r}")
+        return cell in _YES if cell else None
 
     def _cell(self, row: int, column: str | None) -> str | None:
         cell = self._table.cells[column][row] if column in self._table.cells else None

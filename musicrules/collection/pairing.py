@@ -102,7 +102,9 @@ def pair_files(sources: Sequence[Source], *, realign: bool) -> list[PerformanceF
         covered = pieces.pop(recording.file, None) if recording else None
         score = score or (covered.score if covered else None)
         performance = covered.performance if realign and covered else match
-        pieces[match.file] = PerformanceFiles(performance, score)
+        pieces[match.file] = PerformanceFiles(
+            performance, score, recording=covered.performance if covered and not realign else None
+        )
     ordered = [pieces[source.file] for source in sources if source.file in pieces]
     # Beside a folder's only notation, a MIDI score is the same piece; beside several it may not be.
     spare = [score for score in roles["midi score"] if noted[_folder(score)] > 1]

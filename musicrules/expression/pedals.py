@@ -71,8 +71,13 @@ def sound_offsets(performance: Performance, down: float = DOWN) -> np.ndarray:
     pressed, lifted = Pedal(performance, SOSTENUTO).press_at(released)
     freed = np.where(pressed >= struck, np.maximum(released, lifted), released)
     damped = np.maximum(freed, Pedal(performance).press_at(freed, down)[1])
+    return np.maximum(released, np.minimum(damped, next_strikes(notes)))
+
+
+def next_strikes(notes: np.ndarray) -> np.ndarray:
+    """When each played note's key is struck again; infinite if never."""
     by_key = np.argsort(notes["pitch"], kind="stable")
     is_same_key = np.diff(notes["pitch"][by_key]) == 0
     again = np.full(len(notes), np.inf)
-    again[by_key[:-1][is_same_key]] = struck[by_key[1:][is_same_key]]
-    return np.maximum(released, np.minimum(damped, again))
+    again[by_key[:-1][is_same_key]] = notes["onset_sec"][by_key[1:][is_same_key]]
+    return again

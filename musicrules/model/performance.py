@@ -31,10 +31,14 @@ Pedals = Annotated[np.ndarray, PEDAL]
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """``notes`` by onset and then pitch; ``pedals`` by time."""
+    """``notes`` by onset and then pitch; ``pedals`` by time.
+
+    In one that is ``transcribed`` from audio, a note ends with its sound and not with its key.
+    """
 
     name: str
     notes: PerformedNotes
     pedals: Pedals = field(default_factory=lambda: np.empty(0, PEDAL))
     metadata: dict[str, str] = field(default_factory=dict)
     repairs: tuple[str, ...] = ()
+    transcribed: bool = False

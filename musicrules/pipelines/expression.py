@@ -1,12 +1,9 @@
 """From what a user names, files, folders or manifests, to one expression table."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,17 +12,14 @@ from musicrules.batch.runner import Runner
 from musicrules.batch.schemas import join_tables
 from musicrules.batch.tabulation import Recipe, Tables, checked_destination, tabulate
 from musicrules.collection.annotation_files import with_annotations
-from musicrules.collection.discovery import find_sources
+from musicrules.collection.gathering import gather_performances, with_defaults
 from musicrules.collection.manifest import Manifest
-from musicrules.collection.pairing import pair_files
-from musicrules.collection.performances import named
 from musicrules.expression.units.registry import UNITS
 from musicrules.files.atomic import PathLike
-from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.kinds import with_metadata
+from musicrules.model.renumbering import checked_offset
 from musicrules.pipelines.performances import PerformanceSettings, expression_rows
 from musicrules.pipelines.works import WorkNames
-from musicrules.tables.io import READABLE_SUFFIXES
 from musicrules.tables.schema import TableKind
 
 
@@ -35,15 +29,14 @@ def tabulate_performances(
     settings: PerformanceSettings,
     runner: Runner,
     stream_to: PathLike | None,
+    *,
+    bar_offset: int = 0,
+    transcribed: bool | None = None,
 ) -> BatchResult:
     """Find and pair the performances, and describe each with its manifest's metadata."""
     destination = checked_destination(stream_to, given)
-    manifests = [Manifest(item, realign=settings.realign) for item in given if _is_manifest(item)]
-    pieces = [piece for manifest in manifests for piece in manifest.pieces]
-    if len(manifests) < len(given) or not given:
-        files = [item for item in given if not _is_manifest(item)]
-        pieces += pair_files(find_sources(files, MUSIC_SUFFIXES), realign=settings.realign)
-    pieces = named(pieces)
+    pieces, manifests = gather_performances(given, realign=settings.realign)
+    pieces = with_defaults(pieces, checked_offset(bar_offset), transcribed)
     if annotations is not None:
         pieces = with_annotations(pieces, annotations)
     finish = partial(
@@ -51,12 +44,6 @@ def tabulate_performances(
     )
     recipe = Recipe("Performances", expression_rows, settings, finish)
     return tabulate(recipe, pieces, runner, destination)
-
-
-def _is_manifest(item: Any) -> bool:
-    if isinstance(item, str | os.PathLike):
-        return Path(item).suffix.lower() in READABLE_SUFFIXES and not Path(item).is_dir()
-    return isinstance(item, pd.DataFrame)
 
 
 def _described(

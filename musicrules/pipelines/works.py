@@ -11,15 +11,15 @@ from pathlib import PurePosixPath
 import numpy as np
 import pyarrow as pa
 
-from musicrules.collection.performances import PerformanceFiles
+from musicrules.collection.asap import asap_names
+from musicrules.collection.performances import SCORE_STEMS
 from musicrules.model.score import Mark
 from musicrules.pipelines.aligning import Aligned
 
-_ROLE_STEMS = ("score", "xml_score", "midi_score", "xml", "musicxml")
 _OPENING_NOTES = 64  # a match file holds the score as played, of which only the opening is certain
 
 
-def proposed_work(files: PerformanceFiles, aligned: Aligned) -> str:
+def proposed_work(aligned: Aligned) -> str:
     """Give the score's digest and, after a space, a name for it."""
     score = aligned.written or aligned.alignment.score
     notes = score.notes[~score.has(Mark.GRACE) & (score.notes["pass"] <= 1)]
@@ -28,18 +28,37 @@ def proposed_work(files: PerformanceFiles, aligned: Aligned) -> str:
     if aligned.written is None:
         outline = outline[:_OPENING_NOTES]
     digest = hashlib.blake2b(outline.tobytes(), digest_size=16).hexdigest()
-    return f"{digest} {_name(files, aligned)}"
+    return f"{digest} {_name(aligned)}"
 
 
-def _name(files: PerformanceFiles, aligned: Aligned) -> str:
-    if aligned.score is None:
+def stated_columns(aligned: Aligned) -> dict[str, str | None]:
+    """Give what is the same in all rows of a performance, besides its piece and its work."""
+    files, performance = aligned.files, aligned.alignment.performance
+    stated = aligned.alignment.score.metadata | performance.metadata
+    asap = asap_names(files.performance, files.score)
+    return {
+        "source_file": files.source_file,
+        "score_file": aligned.score_file,
+        "alignment_file": files.alignment.source_file if files.alignment else None,
+        "performer": performance.metadata.get("performer") or (asap.performer if asap else None),
+        "composer": (asap.composer if asap else None) or stated.get("composer"),
+        "transcribed": "yes" if performance.transcribed else "no",
+    }
+
+
+def _name(aligned: Aligned) -> str:
+    """A score names the work even if it could not be read."""
+    files, score = aligned.files, aligned.files.score
+    if score is None:
         return aligned.alignment.performance.metadata.get("title") or files.name
-    file, mark, movement = aligned.score.file.replace("\\", "/").partition("#")
+    file, mark, movement = score.file.replace("\\", "/").partition("#")
     path = PurePosixPath(file)
     name = path.stem
-    if name.lower() in _ROLE_STEMS:  # then its folders say what it is
+    if asap := asap_names(files.performance, score):
+        name = asap.work
+    elif name.lower() in SCORE_STEMS:  # then its folders say what it is
         is_below = not path.is_absolute() and ".." not in path.parts and len(path.parts) > 1
-        name = str(path.parent) if is_below else aligned.score.folder or name
+        name = str(path.parent) if is_below else score.folder or name
     return name + mark + movement
 
 

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,15 +15,18 @@ from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
 from musicrules.errors import MusicRulesWarning, ReadError
 from musicrules.files.atomic import PathLike
+from musicrules.files.gate import outside_run
 from musicrules.files.places import Namesakes, Places, is_there
 from musicrules.folk.melody import extract_melody
 from musicrules.formats.registry import MUSIC_SUFFIXES, content_of
 from musicrules.formats.sources import Music, read_score
 from musicrules.model.alignment import Alignment
+from musicrules.model.renumbering import bar_number, renumbered
 from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 from musicrules.model.unfolding import as_played
-from musicrules.pipelines.aligning import Aligned, align_files
+from musicrules.pipelines.aligning import align_files
+from musicrules.tables import TABLE_SUFFIXES
 from musicrules.tables.paths import PATH_COLUMNS
 from musicrules.theory.bars import tune_score
 from musicrules.theory.timeline import span_at
@@ -63,10 +67,15 @@ def _finder(music: PathLike | None) -> Callable[[str], str]:
         return Places(".").if_there
     with warnings.catch_warnings(action="ignore", category=MusicRulesWarning):
         sources = find_sources(music, MUSIC_SUFFIXES)
-    if not sources[0].path:
-        raise ReadError(str(music), sources[0].problem)
-    files = Namesakes(source.source_file for source in sources)
+        if not sources[0].path:
+            raise ReadError(str(music), sources[0].problem)
+        tables = [table for table in outside_run(_tables_in, music) if table.path]
+    files = Namesakes(source.source_file for source in (*sources, *tables))
     return lambda path: files.meant_by(path) or path
+
+
+def _tables_in(music: PathLike) -> list[Source]:
+    return find_sources(music, TABLE_SUFFIXES)
 
 
 class Originals:
@@ -74,7 +83,7 @@ class Originals:
 
     def __init__(self, track: int | str | None = None) -> None:
         self._track = track
-        self._aligned: dict[tuple[str, str, bool], Aligned] = {}
+        self._aligned: dict[tuple[str, str, str, bool], Alignment] = {}
         self._scores: dict[str, Score] = {}
 
     def passage(self, row: Any) -> Passage:
@@ -82,13 +91,20 @@ class Originals:
         source, score = cell(row, "source_file"), cell(row, "score_file")
         if not cell(row, "score_id") or not cell(row, "pass"):
             raise ReadError(source, "the table lacks its notes' score_id and pass")
+        table = cell(row, "alignment_file")
         without_score = content_of(Path(source).suffix.lower()) == "match" and not is_there(score)
         # A table may have been aligned anew although it names a match file.
         for realign in (False,) if without_score else (False, True):
-            if (source, score, realign) not in self._aligned:
+            if (key := (source, score, table, realign)) not in self._aligned:
                 files = PerformanceFiles(_find(source), None if without_score else _find(score))
-                self._aligned[source, score, realign] = align_files(files, realign, self._scores)
-            aligned = self._aligned[source, score, realign].alignment
+                stated = cell(row, "transcribed") == "yes"
+                files = replace(
+                    files, alignment=_find(table) if table else None, transcribed=stated
+                )
+                with warnings.catch_warnings(action="ignore", category=MusicRulesWarning):
+                    whole = align_files(files, realign, self._scores).alignment
+                self._aligned[key] = _numbered_as(row, whole)
+            aligned = self._aligned[key]
             if found := (_find_span if cell(row, "end_quarter") else _find_note)(aligned, row):
                 return found
         raise ReadError(source, "it has changed since the table was made")
@@ -116,6 +132,18 @@ def _find(path: str, file: str = "") -> Source:
             path or "the row", f"the file has moved; {WHERE_NOW}" if path else "it names no file"
         )
     return find_again(path, file)
+
+
+def _numbered_as(row: Any, aligned: Alignment) -> Alignment:
+    """Number the bars as a row does, whose table may have been made with an offset."""
+    score = aligned.score
+    if not cell(row, "onset_quarter"):
+        return aligned
+    tick = np.round([row["onset_quarter"] * score.ticks_per_quarter], 2)
+    own = bar_number(score.bars["number"][span_at(score.bars["start_tick"], tick)[0]])
+    if own is None or (stated := bar_number(cell(row, "bar"))) is None:
+        return aligned
+    return replace(aligned, score=renumbered(score, stated - own))
 
 
 def _find_note(aligned: Alignment, row: Any) -> Passage | None:

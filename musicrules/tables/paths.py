@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from musicrules.files.places import Places
 
-PATH_COLUMNS = ("source_file", "score_file")
+PATH_COLUMNS = ("source_file", "score_file", "alignment_file")
 
 
 def with_stored_paths(table: pa.Table, places: Places) -> pa.Table:

@@ -36,6 +36,10 @@ RUNS = [
     ("expression list.csv", "-o out.csv --summary out.csv", f"{PIECE} ann/etude.csv list.csv"),
     ("expression near/match", "-o out.csv", "near/match/etude.match near/scores/etude.krn"),
     (f"align {PIECE} --truth truth.match", "-o out.match -o out.csv", f"{PIECE} truth.match"),
+    (f"align {PIECE} --truth links.csv", "-o out.match -o out.csv", f"{PIECE} links.csv"),
+    ("align piano", "-o out/etude.alignment.csv -o out/.musicrules.json", PIECE),
+    ("align list.csv", "-o out/.musicrules.json", f"{PIECE} list.csv"),
+    ("expression saved", "-o out.csv --summary out.csv", f"{PIECE} saved/etude.alignment.csv"),
     ("rules notes.csv", "-o out.json -o out.csv", "notes.csv"),
     ("rules notes.csv --curve", "-o out.csv", "notes.csv"),
     ("rules notes.csv --cross-validate", "-o out.csv", "notes.csv"),
@@ -65,6 +69,8 @@ def original(tmp_path_factory, put, midi):
     pitches = [60, 62, 64, 65, 67, 69, 71, 69, 67, 65, 64, 62, 60, 64, 67, 60]
     aligned = musicrules.align(score, put(top / "piano/takes/etude.mid", midi(pitches)))
     aligned.save(top / "truth.match")
+    aligned.save(top / "links.csv")
+    musicrules.align_collection(top / "piano", top / "saved")
     aligned.save(top / "near/match/etude.match")
     put(top / "near/scores/etude.krn", "**kern\n4c\n4d\n4e\n*-\n")
     put(top / "ann/etude.csv", f"id,chord\n{aligned.table['score_id'][0]},I\n")

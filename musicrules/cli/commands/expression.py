@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict, Unpack
 import typer
 
 from musicrules.cli.app import command
-from musicrules.cli.options import Melody, Output, Running, argument, option
+from musicrules.cli.options import BarOffset, Melody, Output, Running, argument, option
 from musicrules.cli.output import emit, print_table, reporting, show_batch
 from musicrules.files.atomic import check_output
 from musicrules.tables import TABLE_SUFFIXES
@@ -41,18 +41,25 @@ class _Options(_Limits, Melody, Running):
 def expression(
     paths: Annotated[
         list[Path],
-        argument("PATH...", "Match files, scores with recordings, folders or a manifest."),
+        argument(
+            "PATH...", "Match files, scores with recordings, alignments, folders or a manifest."
+        ),
     ],
     output: Output = None,
     unit: Annotated[
         str, option("UNIT", "What a row is: melody (a melody note), note, beat, bar or phrase.")
     ] = "melody",
     realign: Annotated[
-        bool, typer.Option("--realign", help="Align even where there is a match file.")
+        bool, typer.Option("--realign", help="Align even where there is an alignment.")
     ] = False,
     annotations: Annotated[
         Path | None,
-        option("PATH", "An analysis by note id, or a folder of them named as the scores."),
+        option("PATH", "An analysis by note id or bar, or a folder of them named as the scores."),
+    ] = None,
+    bar_offset: BarOffset = 0,
+    transcribed: Annotated[
+        bool | None,
+        typer.Option(help="Whether the MIDI was transcribed from audio; by default it is judged."),
     ] = None,
     summary: Annotated[
         Path | None, option("FILE", "Write a table with each piece's alignment summary.")
@@ -68,7 +75,14 @@ def expression(
         check_output(summary, suffixes=TABLE_SUFFIXES, role="--summary")
     with reporting(output, inputs=[*paths, annotations]) as failures:
         table = expression_table(
-            paths, unit=unit, realign=realign, annotations=annotations, stream_to=output, **options
+            paths,
+            unit=unit,
+            realign=realign,
+            annotations=annotations,
+            bar_offset=bar_offset,
+            transcribed=transcribed,
+            stream_to=output,
+            **options,
         )
         failures += table.attrs["failures"]
         show_batch(table, output)

@@ -4,6 +4,7 @@ import numpy as np
 
 from musicrules.expression.dimension import Dimension, ExpressiveClass, Shaping, Touch
 from musicrules.expression.playing import Playing
+from musicrules.expression.transcription import key_releases
 from musicrules.model.score import Mark
 
 PLAIN_SHARE = 0.9  # midway between the paper's limits for staccato and legato
@@ -14,7 +15,7 @@ _SHARE_RANGE = (0.05, 2.0)  # a note must sound, and must not blur more than the
 
 
 def _measure(playing: Playing) -> np.ndarray:
-    return share_until(playing, playing.offset_sec)
+    return share_until(playing, key_releases(playing.alignment.performance, playing.offset_sec))
 
 
 def share_until(playing: Playing, end_sec: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from musicrules.expression.dimension import (
 )
 from musicrules.expression.playing import DECIMALS, Playing
 from musicrules.expression.settings import ExpressionSettings
+from musicrules.expression.transcription import LEAST_TIMING_SEC
 from musicrules.theory.timeline import span_at
 
 _USUAL_STRETCH = 1.15  # plainly heard, and still in time
@@ -34,6 +35,10 @@ def _classify(playing: Playing, ratio: np.ndarray) -> dict[str, np.ndarray]:
         running = _running_period(melody)[span_at(melody.line.onset, playing.line.onset)]
         against_running = (playing.steady_period / running).round(DECIMALS)
         slower, faster = slower & (against_running > 1), faster & (against_running < 1)
+    if playing.alignment.performance.transcribed:
+        played_sec = playing.steady_period * playing.line.span
+        is_clear = abs(played_sec - played_sec / ratio).round(DECIMALS) >= LEAST_TIMING_SEC
+        slower, faster = slower & is_clear, faster & is_clear
     return {"ritardando": slower, "accelerando": faster}
 
 

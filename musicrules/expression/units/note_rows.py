@@ -23,6 +23,7 @@ from musicrules.expression.table import (
     ordered_frame,
     strike_columns,
 )
+from musicrules.expression.transcription import key_releases
 from musicrules.expression.units.clock import Clock, overlaps
 from musicrules.expression.units.ornaments import PlayedOrnaments
 from musicrules.expression.units.voices import Voices
@@ -75,7 +76,7 @@ def all_notes_table(
     playing = Playing(melody.strikes, voices, played, columns["section"], melody.settings, melody)
     ornaments = PlayedOrnaments(voices, playing, Clock(melody, performed.sections.start_tick))
     columns |= strike_columns(played, playing) | {
-        "offset_sec": played.offset_sec,
+        "offset_sec": key_releases(alignment.performance, played.offset_sec),
         "sound_offset_sec": playing.sound_offset_sec(),
         "grace_lead_sec": ornaments.grace_sec.round(DECIMALS),
         "grace_rate": ornaments.grace_rate.round(DECIMALS),
