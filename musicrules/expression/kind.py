@@ -15,7 +15,10 @@ from musicrules.expression.settings import label_settings
 from musicrules.expression.works import resampling_keys, timeline
 from musicrules.tables.schema import Column, TableKind
 
-_OUR_ABBREVIATIONS = ("metr_", "int_", "dir_", "abstract_")
+_OUR_COINAGES = (
+    *("metr_", "int_", "dir_", "abstract_", "texture_role", "hand_stretch", "end_quarter"),
+    *("beat_role", "motion_change", "slurred_share", "next_cadence", "peak_place"),
+)
 _EVERYDAY = ("duration_sec", "offset_sec", "tempo_bpm")  # any table about music may have these
 
 
@@ -35,7 +38,7 @@ def _annotation(values: pd.Series) -> Column | None:
 def _is_hallmark(column: Column) -> bool:
     compound_measurement = column.role == "measurement" and "_" in column.name
     compound_measurement &= column.name not in _EVERYDAY
-    return compound_measurement or column.name.startswith(_OUR_ABBREVIATIONS)
+    return compound_measurement or column.name.startswith(_OUR_COINAGES)
 
 
 def expression_kind(

@@ -72,6 +72,12 @@ class Line:
         return np.unique(self.others["onset_tick"])
 
 
+def staff_numbers(score: Score) -> np.ndarray:
+    """Give each note its staff's number, counted from 0 at the top of the system."""
+    staff = score.notes["part"].astype(np.int64) << 16 | score.notes["staff"]
+    return np.unique(staff, return_inverse=True)[1]
+
+
 def previous(values: np.ndarray) -> np.ndarray:
     """Give each note the value of the one before; missing for the first."""
     shifted = _missing_like(values)

@@ -82,7 +82,7 @@ def onsets_per_beat(spans: Spans) -> np.ndarray:
     return (spans.count(onsets) / np.where(spans.beats > 0, spans.beats, np.nan)).round(1)
 
 
-@numeric("the number of notes struck at once in the {unit}, on average")
+@numeric("the usual number of notes struck at once in the {unit}")
 def chord_size(spans: Spans) -> np.ndarray:
     onsets, sizes = np.unique(spans.notes["onset_tick"], return_counts=True)
     return spans.mean(onsets, sizes).round(1)
@@ -272,11 +272,11 @@ def modulation(spans: Spans) -> np.ndarray:
     return named(key[spans.closing_note] != key[spans.opening_note], ("unchanged", "new"))
 
 
-@nominal("what follows the phrase's last note", "fermata rest next-phrase")
+@nominal("the break after the phrase", "fermata rest none")
 def phrase_ending(spans: Spans) -> np.ndarray:
     melody, last = spans.melody, spans.closing_note
     pauses = count_between(fermata_ends(spans.score), melody.onset[last] + 1, spans.stop + 1)
-    return first_of({"fermata": pauses > 0, "rest": melody.rest_after[last] > 0}, "next-phrase")
+    return first_of({"fermata": pauses > 0, "rest": melody.rest_after[last] > 0}, "none")
 
 
 def _if_told(spans: Spans, values: np.ndarray, detail: Detail = Detail.DIRECTIONS) -> np.ndarray:

@@ -13,7 +13,7 @@ from musicrules.model.score import Detail, Mark
 from musicrules.tables.schema import Column
 from musicrules.theory.groups import capped
 from musicrules.theory.harmony import CHORD_TONES
-from musicrules.theory.line import first_of, named, previous
+from musicrules.theory.line import first_of, named, previous, staff_numbers
 from musicrules.theory.timeline import span_at
 
 _ALONG_THE_VOICE = (
@@ -46,7 +46,7 @@ def texture_role(voices: Voices) -> np.ndarray:
 @nominal("the note's staff", "upper lower")
 def hand(voices: Voices) -> np.ndarray:
     """The first staff of the first part is the upper one. Missing in a score of one staff."""
-    staff = _staff(voices)
+    staff = staff_numbers(voices.score)
     return named(np.where(staff.any(), staff > 0, np.nan), ("upper", "lower"))
 
 
@@ -71,7 +71,9 @@ def chord_size(voices: Voices) -> np.ndarray:
 
 @numeric("the stretch of the chord in the note's staff in semitones")
 def hand_stretch(voices: Voices) -> np.ndarray:
-    highest, lowest = _outer_pitches(voices, _staff(voices) * len(voices.moments) + voices.moment)
+    highest, lowest = _outer_pitches(
+        voices, staff_numbers(voices.score) * len(voices.moments) + voices.moment
+    )
     return np.where(voices.is_grace, 0, highest - lowest)
 
 
@@ -128,11 +130,6 @@ def accent_mark(voices: Voices) -> np.ndarray:
 @nominal("the written pedal", "none new held")
 def pedal_mark(voices: Voices) -> np.ndarray:
     return named(pedal_marks(voices.moments)[voices.moment], ("none", "held", "new"))
-
-
-def _staff(voices: Voices) -> np.ndarray:
-    staff = voices.notes["part"].astype(int) << 16 | voices.notes["staff"]
-    return np.unique(staff, return_inverse=True)[1]
 
 
 def _outer_pitches(voices: Voices, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -138,7 +138,7 @@ PEDAL_RENEWAL = Dimension[PlayedSpans](
     ),
     measure=lambda played: played.pedal.count_presses(played.onset_sec, played.end_sec),
     classify=outside(0.5, 0.5, "no_new_pedal", "new_pedal"),
-    wording=lambda count: f"{count:.0f} pedal change{'s' * (count != 1)}",
+    wording=lambda count: f"{count:.0f} pedal change{'' if count == 1 else 's'}",
 )
 
 SPAN_DIMENSIONS = (

@@ -5,7 +5,8 @@ from bisect import bisect_left
 import numpy as np
 
 from musicrules.expression.playing import Playing, fermata_ends
-from musicrules.theory.line import count_between, following
+from musicrules.model.score import Mark, Score
+from musicrules.theory.line import count_between, following, staff_numbers
 from musicrules.theory.timeline import span_at
 
 _LOST_ONSETS = 8  # so many in a row without a strike, over more than a bar, were not played
@@ -16,12 +17,14 @@ class Clock:
     """A performance's time, as a function of the score's.
 
     Each written onset that was played is an anchor, at the median of its strikes, unless that is
-    out of order. Between anchors time runs evenly.
+    out of order. Between anchors time runs evenly. A trill, or a note after grace notes, is struck
+    off its beat, so it counts only where there is no plain note, and then bounds no tempo.
     """
 
     def __init__(self, playing: Playing, section_ticks: np.ndarray) -> None:
         line, score = playing.line, playing.alignment.score
-        self.ticks, self.seconds = _anchors(playing)
+        self.ticks, self.seconds, is_plain = _anchors(playing)
+        self._vague = self.ticks[~is_plain]
         self._written = np.unique(score.notes["onset_tick"][score.notes["duration_tick"] > 0])
         start, stop = self.ticks[:-1], self.ticks[1:]
         bar_length = line.bar_length[span_at(line.onset, start)]
@@ -60,6 +63,7 @@ class Clock:
             np.interp(t, self.ticks, self.seconds, np.nan, np.nan) for t in (start, stop)
         )
         is_steady = ~overlaps(start, stop, *self._unsteady) & (stop > start)
+        is_steady &= ~np.isin(start, self._vague) & ~np.isin(stop, self._vague)
         return np.where(is_steady, ended - begun, np.nan)
 
     def anchors_within(self, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
@@ -74,15 +78,26 @@ def overlaps(
     return np.searchsorted(other_start, stop) > np.searchsorted(other_stop, start, "right")
 
 
-def _anchors(playing: Playing) -> tuple[np.ndarray, np.ndarray]:
-    strikes = playing.strikes
-    ticks = playing.alignment.score.notes["onset_tick"][strikes.counted]
-    seconds = strikes.trusted("onset_sec")[strikes.counted]
+def _anchors(playing: Playing) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give their ticks and seconds, and whether they rest on plain notes."""
+    strikes, score = playing.strikes, playing.alignment.score
+    is_plain = strikes.counted & ~_ornamented(score)
+    has_plain = (np.bincount(strikes.moment, is_plain) > 0)[strikes.moment]
+    chosen = np.where(has_plain, is_plain, strikes.counted)
+    ticks = score.notes["onset_tick"][chosen]
+    seconds = strikes.trusted("onset_sec")[chosen]
     seconds = seconds[np.lexsort((seconds, ticks))]
     ticks, first, size = np.unique(ticks, return_index=True, return_counts=True)
     medians = (seconds[first + (size - 1) // 2] + seconds[first + size // 2]) / 2
     kept = _longest_rise(medians.tolist())
-    return ticks[kept].astype(float), medians[kept]
+    return ticks[kept].astype(float), medians[kept], has_plain[chosen][first][kept]
+
+
+def _ornamented(score: Score) -> np.ndarray:
+    """Mark trills and their like, and the notes that follow grace notes in their staff."""
+    notes, staff = score.notes, staff_numbers(score)
+    place = notes["onset_tick"] * (staff.max() + 1) + staff
+    return score.has(Mark.ORNAMENT) | np.isin(place, place[notes["duration_tick"] == 0])
 
 
 def _longest_rise(values: list[float]) -> list[int]:

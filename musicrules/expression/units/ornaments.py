@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from musicrules.expression.playing import Playing
+from musicrules.expression.playing import TOGETHER_SEC, Playing
 from musicrules.expression.units.clock import Clock
 from musicrules.expression.units.voices import Voices
 from musicrules.model.alignment import Link
 from musicrules.model.score import Mark
 from musicrules.theory.groups import group_means
+from musicrules.theory.line import staff_numbers
 
 _AUXILIARY = 2  # semitones from the written note
 _EARLY_SEC = 0.25  # an ornament may begin so long before its matched strike
@@ -40,7 +41,8 @@ class PlayedOrnaments:
         _, first, size = np.unique(voices.main_note[graces], return_index=True, return_counts=True)
         first = graces[first]
         self.grace_rate, self.strikes, self.trill_rate, begun = np.full((4, len(voices)), np.nan)
-        self.grace_rate[first] = np.where(size > 1, size / self.grace_sec[first], np.nan)
+        is_run = (size > 1) & (self.grace_sec[first] >= size * TOGETHER_SEC)  # else a chord
+        self.grace_rate[first] = np.where(is_run, size / self.grace_sec[first], np.nan)
         begun[first] = np.where(self.grace_sec[first] > 0, onset_sec[first], np.nan)
         for note, seconds in self._trills(clock).items():
             self.strikes[note], begun[note] = len(seconds), seconds[0]
@@ -77,7 +79,7 @@ class PlayedOrnaments:
         """The mean onset of the plain notes that other staves have at each note's moment."""
         voices, strikes = self._voices, self._playing.strikes
         is_plain = strikes.counted & ~voices.has(Mark.ORNAMENT)
-        staff = voices.notes["part"].astype(int) << 16 | voices.notes["staff"]
+        staff = staff_numbers(voices.score)
         found = np.full(len(voices), np.nan)
         for own in (staff == number for number in np.unique(staff)):
             others = np.where(is_plain & ~own, self._playing.onset_sec, np.nan)
