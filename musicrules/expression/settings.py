@@ -10,6 +10,8 @@ from musicrules.errors import MusicRulesError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from musicrules.expression.melody.corrections import Correction
+
 _LABEL_LIMITS = {
     "timing_threshold": (0, 1),
     "running_tempo": (0, 10_000),
@@ -43,6 +45,8 @@ class ExpressionSettings:
         Where the melody is, counted from 1. A part can also be given by name.
     global_tempo
         ``"slow"`` or ``"fast"`` for the whole piece, or from bar numbers on: ``"1=slow,33=fast"``.
+    corrected_melody
+        The rows of a piece's ``melody_corrections``; a run fills it in.
     """
 
     timing_threshold: float = 0.02
@@ -55,6 +59,7 @@ class ExpressionSettings:
     melody_staff: int | None = None
     melody_voice: int | None = None
     global_tempo: str | None = None
+    corrected_melody: "tuple[Correction, ...]" = ()
 
     def __post_init__(self) -> None:
         for name, (low, high) in _LABEL_LIMITS.items():

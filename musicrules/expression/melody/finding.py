@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from musicrules.expression.melody.corrections import corrected
 from musicrules.expression.melody.cues import Candidates
 from musicrules.expression.melody.passages import best_melody
 from musicrules.expression.melody.voices import Place, Voices, melody_notes
@@ -30,14 +31,17 @@ def find_melody(score: Score, settings: ExpressionSettings | None = None) -> Mel
     Raises
     ------
     MusicRulesError
-        If the score has no notes, or none where the settings say that the melody is.
+        If the score has no notes, or none where the settings or a correction put the melody.
     """
     settings = settings or ExpressionSettings()
     place = Place(settings.melody_part, settings.melody_staff, settings.melody_voice)
-    if score.route is None:
-        return _search(score, place)
     known = _by_id(score.written or score, place)
     confidence = np.array([known.get(name, np.nan) for name in score.notes["id"].tolist()])
+    if np.isnan(confidence).all():  # only bars without a melody are played
+        rows, sure = _search(score, place)
+        confidence[rows] = sure
+    if settings.corrected_melody:
+        confidence = corrected(score, confidence, settings.corrected_melody)
     rows = np.flatnonzero(~np.isnan(confidence))
     rows = rows[np.unique(score.notes["onset_tick"][rows], return_index=True)[1]]
     return Melody(rows, confidence[rows])

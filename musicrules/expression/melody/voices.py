@@ -36,9 +36,9 @@ class Place(NamedTuple):
     voice: int | None = None
 
 
-def melody_notes(score: Score, place: Place) -> np.ndarray:
+def melody_notes(score: Score, place: Place, among: np.ndarray | None = None) -> np.ndarray:
     """The rows of the notes that can be melody, sorted by onset and then downwards."""
-    rows = _candidates(score, place)
+    rows = _candidates(score, place, among)
     notes = score.notes[rows]
     return rows[np.lexsort((notes["voice"], -notes["pitch"], notes["onset_tick"]))]
 
@@ -56,7 +56,7 @@ class Voices:
 
     def __init__(self, score: Score, notes: np.ndarray) -> None:
         self.score, self.notes = score, notes
-        self.top_line = _top_line(notes)
+        self.top_line = highest_line(notes)
         self.staff = _staves(notes)
         self.upper = _upper_staff(notes, self.top_line)
         self.lead = _leading_voice(notes, self.upper, self.top_line)
@@ -69,13 +69,16 @@ class Voices:
         return _uncovered(self.notes, _follow(self.score, self.notes, self.lead, self.upper))
 
 
-def _candidates(score: Score, place: Place) -> np.ndarray:
+def _candidates(score: Score, place: Place, among: np.ndarray | None) -> np.ndarray:
     notes = score.notes
     sounding = notes["duration_tick"] > 0
+    if among is not None:
+        sounding &= np.isin(np.arange(len(notes)), among)
+    there = "" if among is None else " in these bars"
     printed = sounding & ~score.has(Mark.HIDDEN)
     chosen = printed if printed.any() else sounding
     if not chosen.any():
-        raise MusicRulesError(f"{score.name}: the score has no notes to take a melody from")
+        raise MusicRulesError(f"{score.name}: the score has no notes{there} to take a melody from")
     wanted = {
         "part": _part_number(score, place.part),
         "staff": place.staff,
@@ -86,7 +89,8 @@ def _candidates(score: Score, place: Place) -> np.ndarray:
             present = np.unique(notes[field][chosen & (notes[field] > 0)]).tolist()
             if number not in present:
                 choice = f"choose from {', '.join(map(str, present))}" if present else "it has none"
-                raise MusicRulesError(f"{score.name}: no {field} {number} for the melody; {choice}")
+                cause = f"no {field} {number}{there} for the melody; {choice}"
+                raise MusicRulesError(f"{score.name}: {cause}")
             chosen = chosen & (notes[field] == number)
     return np.flatnonzero(chosen)
 
@@ -133,7 +137,8 @@ def _uncovered(notes: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return rows[uncovered(onsets, onsets + notes["duration_tick"][rows], notes["pitch"][rows])]
 
 
-def _top_line(notes: np.ndarray) -> np.ndarray:
+def highest_line(notes: np.ndarray) -> np.ndarray:
+    """The highest note at each onset, unless a higher one is still held."""
     return _uncovered(notes, _highest(notes, np.ones(len(notes), bool)))
 
 
