@@ -7,6 +7,7 @@ recordings as uncertain evidence of it. The weights make that evidence most prob
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from scipy.optimize import minimize
 from musicrules.expression.melody.cues import Candidates, note_cues
 from musicrules.expression.melody.paths import Network, sum_paths
 from musicrules.expression.melody.voices import Place, Voices, melody_notes
-from musicrules.model.score import Score
+from musicrules.model.score import Mark, Score
 from musicrules.model.unfolding import as_played
 
 # Log odds for the melody from a note's velocity: a logistic regression on Batik's marks, rounded.
@@ -75,11 +76,15 @@ class Example:
 
 
 def fit(works: Sequence[Work], *, voices: bool) -> dict[str, float]:
-    scores = [as_played(work.written, repeats=False) for work in works]
-    examples = [
-        Example(score if voices else bare(score), evidence(work))
-        for score, work in zip(scores, works, strict=True)
-    ]
+    examples = []
+    for work in works:
+        score, odds = as_played(work.written, repeats=False), evidence(work)
+        examples.append(Example(score if voices else bare(score), odds))
+        # Most files have no note sizes, so what they show must also be learned without them.
+        if voices and score.has(Mark.SMALL).mean() > 0.5:
+            notes = score.notes.copy()
+            notes["marks"] &= ~int(Mark.SMALL)
+            examples.append(Example(replace(score, notes=notes), odds))
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         loss = np.sum([example.loss(weights) for example in examples], axis=0)

@@ -8,7 +8,6 @@ import numpy as np
 
 from musicrules.expression.melody.voices import Voices
 from musicrules.model.score import Mark
-from musicrules.theory.line import expand_ranges
 from musicrules.theory.metre import BEAT, HALF_BAR, places
 from musicrules.theory.timeline import span_at
 
@@ -18,7 +17,6 @@ _NEAR = 6  # notes on either side that show what a strand is doing: two groups o
 _AROUND = 24  # candidates on either side that show the texture: about two bars
 _PAGE = 100  # notes of one line on either side
 _FIGURE_LENGTHS = (2, 3, 4, 6, 8, 12)  # notes
-_MOST_COVERED = 256  # onsets under one held note that are looked at
 
 
 class Candidates:
@@ -69,12 +67,6 @@ class Candidates:
         rows = self.by_time[line[self.by_time]]
         return running_mean(values[rows], reach)[span_at(self.onset[rows], self.onset)]
 
-    def at_onset(self, values: np.ndarray) -> np.ndarray:
-        """The greatest value, 0 or more, of the candidates that start together with each."""
-        greatest = np.zeros(len(self.ticks))
-        np.maximum.at(greatest, self.moment, values)
-        return greatest[self.moment]
-
 
 def _layers(voices: Voices) -> np.ndarray:
     """Stand in for voices: the top line, the bass, and long and short notes between the two."""
@@ -103,7 +95,6 @@ def note_cues(found: Candidates) -> Cues:
     lasting = found.along(leading, even * (2 * found.length < found.beat_length), _PAGE)
     return cues | {
         "any note": np.ones(len(found)),
-        "figuration, at a peak": figure * cues["peak"],
         "figuration, on a beat": figure * cues["on a beat"],
         "beside figuration": veil * (1 - figure) * cues["top of its hand"],
         "beside perpetual motion": lasting * ~leading * (1 - even) * cues["top of its hand"],
@@ -114,19 +105,11 @@ def note_cues(found: Candidates) -> Cues:
 def _place_cues(found: Candidates) -> Cues:
     """Where the note lies among the others."""
     voices, pitch = found.voices, found.pitch
-    held, under = expand_ranges(
-        found.moment + 1,
-        np.minimum(np.searchsorted(found.ticks, found.end), found.moment + _MOST_COVERED),
-    )
-    held_pitch = np.zeros(len(found.ticks), np.int64)
-    np.maximum.at(held_pitch, under, pitch[held])
-    held_pitch = held_pitch[found.moment]
     hand = voices.staff * len(found.ticks) + found.moment_of_note
     return {
         "leading voice": found.among(voices.followed()),
         "upper staff": voices.upper[found.rows],
         "top of its hand": found.among(np.unique(hand, return_index=True)[1]),
-        "under a held note": held_pitch > pitch,
         "high": ((pitch - found.around(pitch)) / 24).clip(-1, 1),
     }
 
@@ -162,7 +145,7 @@ def _motion_cues(found: Candidates) -> Cues:
     joined = (found.strand == np.roll(found.strand, 1)) & (gap <= 2 * np.roll(length, 1))
     even = joined & (length == np.roll(length, 1))
     quick = 2 * length < found.beat_length
-    returns = (pitch == np.roll(pitch, 2)) | (pitch == np.roll(pitch, 4))
+    returns = np.any([pitch == np.roll(pitch, lag) for lag in (2, 3, 4)], axis=0)
     neighbours = np.max([np.roll(pitch, shift) for shift in (-2, -1, 1, 2)], axis=0)
     off_repeated = even & (step > 4) & (np.roll(pitch, 1) == np.roll(pitch, -1))
     repeats = [even & ((pitch - np.roll(pitch, lag)) % 12 == 0) for lag in _FIGURE_LENGTHS]
@@ -192,9 +175,9 @@ def link_cues(found: Candidates, cues: Cues, before: np.ndarray, after: np.ndarr
         "next in its voice": is_next,
         "next, in figuration": is_next * figure,
         "next, by over a sixth": is_next & (leap > 9),
-        "next, to a longer note": is_next & (found.length[after] > found.length[before]),
         "skips notes of its voice": skips,
         "skips, in figuration": skips * figure,
+        "skips from peak to peak": skips * figure * cues["peak"][before] * cues["peak"][after],
         "to the other staff": found.staff[before] != found.staff[after],
         "leap": leap.clip(max=24) / 24,
         "second": (leap > 0) & (leap <= 2),

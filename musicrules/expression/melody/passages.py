@@ -29,34 +29,54 @@ def best_melody(found: Candidates, weights: Mapping[str, float]) -> tuple[np.nda
     """Give the candidates that make the melody, in time order, and the confidence in each."""
     cues = note_cues(found)
     leading = cues["leading voice"]
+    line = found.by_time[leading[found.by_time]]
     network = Network(found, cues)
     of_notes, of_links = weighted(cues, weights), weighted(network.link_cues, weights)
-    hidden = _hidden(found, cues, network, network.gains(of_notes, of_links))
+
+    def chances(gains: np.ndarray) -> np.ndarray:
+        # A note that two voices share is one note to the ear.
+        return np.bincount(found.unison, network.chances(gains))[found.unison].clip(0, 1)
+
+    def passages(votes: np.ndarray) -> np.ndarray:
+        return stretches(votes, _BORDER)[span_at(found.onset[line], found.onset)]
+
+    gains = network.gains(of_notes, of_links)
+    first = network.best_path(gains)
+    votes = _votes(found, cues, line, first)
+    contested = hidden = passages(votes)
+    unaided = np.ones(len(found))
+    if contested.any():
+        unaided = chances(gains)
+        hidden = passages(votes - _PER_DOUBT * _doubts(found, line, first, unaided))
     if_hidden = _VARIED * (1 - cues["even notes"]) + _FIGURATION * cues["figuration"] * leading
     of_notes += np.where(hidden, if_hidden, np.where(leading, _LEADING, _NOT_LEADING))
     gains = network.gains(of_notes, of_links)
     path = network.best_path(gains)
-    if not len(path):
-        path = found.by_time[leading[found.by_time]]
-    # A note that two voices share is one note to the ear.
-    chances = np.bincount(found.unison, network.chances(gains))[found.unison[path]]
-    return path, running_mean(chances, _SMOOTHED).clip(0, 1).round(3)
+    path = path if len(path) else line
+    sure = chances(gains)
+    confidence = np.sqrt(np.where(contested, unaided, sure) * sure)
+    return path, running_mean(confidence[path], _SMOOTHED).clip(0, 1).round(3)
 
 
-def _hidden(found: Candidates, cues: Cues, network: Network, gains: np.ndarray) -> np.ndarray:
-    """Mark the candidates in passages whose melody is not the leading voice."""
-    line = found.by_time[cues["leading voice"][found.by_time]]
-    path = network.best_path(gains)
+def _votes(found: Candidates, cues: Cues, line: np.ndarray, path: np.ndarray) -> np.ndarray:
+    """How far each note of the leading voice speaks for a melody elsewhere."""
     kept = np.isin(found.unison[line], found.unison[path])
     votes = _LEFT_OUT - kept.mean() - kept
     pitches = found.voices.notes["pitch"]
     if _FORTEPIANO[0] <= pitches.min() and pitches.max() <= _FORTEPIANO[1]:
         votes -= 1 - cues["circling"][line] ** 2
-    if not len(path) or not stretches(votes, _BORDER).any():
-        return np.zeros(len(found), bool)
-    chances = np.interp(found.onset[line], found.onset[path], network.chances(gains)[path])
-    votes -= _PER_DOUBT * (_SURE_FROM - chances).clip(0)
-    return stretches(votes, _BORDER)[span_at(found.onset[line], found.onset)]
+    return votes
+
+
+def _doubts(found: Candidates, line: np.ndarray, path: np.ndarray, sure: np.ndarray) -> np.ndarray:
+    """How unsure the path is at each note of the leading voice; most where it is long silent."""
+    if not len(path):
+        return np.full(len(line), _SURE_FROM)
+    onsets = found.onset[line]
+    last = path[span_at(found.onset[path], onsets)]
+    silent_for = np.maximum(onsets - found.end[last], found.onset[last] - onsets)
+    chances = np.interp(onsets, found.onset[path], sure[path])
+    return (_SURE_FROM - chances * (silent_for <= found.bar_length[line])).clip(0)
 
 
 def stretches(votes: np.ndarray, cost: float) -> np.ndarray:
