@@ -16,7 +16,7 @@ from musicrules.theory.timeline import span_at
 # share of all leading notes that it keeps. One that it keeps counts 1 less.
 _LEFT_OUT = 1.3
 _BORDER = 6.0  # the cost of a passage's start or end: about a bar of notes left out
-_SURE_FROM, _PER_DOUBT = 0.6, 4.0  # a first path that is less probable counts against itself
+_SURE_FROM, _PER_DOUBT = 0.6, 3.0  # a first path that is less probable counts against itself
 # Within the fortepiano's five octaves passagework is the tune, unless it circles on a few pitches.
 _FORTEPIANO = (29, 89)
 # What the second search adds to a note's score.
