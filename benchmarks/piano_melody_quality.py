@@ -8,6 +8,7 @@ old. With --folds, each work of asap-more is also judged by weights that were fi
 """
 
 import argparse
+from collections.abc import Callable
 from unittest.mock import patch
 
 import numpy as np
@@ -23,6 +24,8 @@ from musicrules.model.score import Score
 HEARD_FOR_SEC = 2
 HARDEST = 8
 
+Method = Callable[[Score], np.ndarray]
+
 
 def leading_rows(score: Score) -> np.ndarray:
     rows = melody_notes(score, Place())
@@ -37,7 +40,7 @@ def figures(played: pd.DataFrame, rows: np.ndarray) -> dict[str, float]:
     return {"loud": (melody["over_median"] >= 0).mean(), "time": filled / whole}
 
 
-def measure(work: Work, methods: dict) -> pd.Series:
+def measure(work: Work, methods: dict[str, Method]) -> pd.Series:
     rows = []
     for alignment in work.alignments:
         played = strikes(alignment)
@@ -46,7 +49,7 @@ def measure(work: Work, methods: dict) -> pd.Series:
     return pd.DataFrame(rows).mean().rename((work.corpus, work.name))
 
 
-def marks_f(works: list[Work], find) -> float:
+def marks_f(works: list[Work], find: Method) -> float:
     hits = total = 0
     for work in works:
         score = work.alignments[0].score

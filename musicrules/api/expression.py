@@ -38,6 +38,7 @@ def expression_table(
     melody_staff: int | None = None,
     melody_voice: int | None = None,
     global_tempo: str | None = None,
+    melody_corrections: PathLike | list[PathLike] | pd.DataFrame | None = None,
     stream_to: PathLike | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -72,6 +73,9 @@ def expression_table(
         A less certain match gives no measurements.
     melody_part, melody_staff, melody_voice, global_tempo
         Where the melody is, such as ``melody_staff=1``, and whether the piece is slow or fast.
+    melody_corrections
+        A table of the notes, or the bars with their staff or voice, that are or are not melody; or
+        a folder of such tables, named after the scores.
     stream_to, jobs, scheduler, timeout
         As for :func:`musicrules.read_notes`.
 
@@ -94,5 +98,6 @@ def expression_table(
             stream_to,
             bar_offset=bar_offset,
             transcribed=transcribed,
+            melody_corrections=melody_corrections,
         )
     return publish(result, "expression_table", alignments=result.records)

@@ -5,6 +5,8 @@ from numbers import Real
 import numpy as np
 
 from musicrules.api.rules import load_rules
+from musicrules.collection.melody_files import read_corrections
+from musicrules.collection.user_tables import TableLike
 from musicrules.errors import MusicRulesError
 from musicrules.expression.kind import NOTES
 from musicrules.expression.settings import ExpressionSettings
@@ -33,6 +35,7 @@ def render(
     melody_staff: int | None = None,
     melody_voice: int | None = None,
     global_tempo: str | None = None,
+    melody_corrections: TableLike | None = None,
 ) -> Rendering:
     """Play a score with the timing, dynamics and articulation that the rules predict.
 
@@ -52,7 +55,7 @@ def render(
         Whether to follow written dynamics, accents, staccato dots and fermatas as well.
     all_rules
         Whether to play the rules with the verdict ``chance`` too. A warning counts those left out.
-    melody_part, melody_staff, melody_voice, global_tempo
+    melody_part, melody_staff, melody_voice, global_tempo, melody_corrections
         As for :func:`musicrules.expression_table`.
     """
     low, high = TEMPO_RANGE
@@ -61,12 +64,13 @@ def render(
             f"the tempo must be {low:g} to {high:g} quarters a minute, not {tempo}"
         )
     if output is not None:
-        check_output(output, suffixes=SOUND_SUFFIXES, inputs=[score, rules])
+        check_output(output, suffixes=SOUND_SUFFIXES, inputs=[score, rules, melody_corrections])
     settings = ExpressionSettings(
         melody_part=melody_part,
         melody_staff=melody_staff,
         melody_voice=melody_voice,
         global_tempo=global_tempo,
+        corrected_melody=() if melody_corrections is None else read_corrections(melody_corrections),
     )
     rule_set = load_rules(rules) if all_rules else findings_of(load_rules(rules))
     played = as_played(read_score(score), repeats=repeats)

@@ -90,6 +90,9 @@ class Melody(TypedDict):
     ]
     melody_staff: Annotated[int | None, option("N", "The staff that has the melody.", min=1)]
     melody_voice: Annotated[int | None, option("N", "The voice that has the melody.", min=1)]
+    melody_corrections: Annotated[
+        Path | None, option("PATH", "A table of notes or bars that are, or are not, the melody.")
+    ]
     global_tempo: Annotated[
         str | None, option("TEMPO", "slow, fast, or from bar numbers on: 1=slow,33=fast.")
     ]

@@ -1,10 +1,11 @@
-"""Find the table of annotations that goes with each score."""
+"""Find the table of annotations, or of corrections of the melody, that goes with each score."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Any, Literal
 
 from musicrules.collection.discovery import Inputs, find_sources
 from musicrules.collection.pairing import stem_key, stem_prefixes
@@ -13,17 +14,22 @@ from musicrules.collection.source import Source
 from musicrules.errors import MusicRulesError, ReadError, some, warn
 from musicrules.tables import TABLE_SUFFIXES
 
+Role = Literal["annotations", "melody_corrections"]
 
-def with_annotations(pieces: Sequence[PerformanceFiles], paths: Inputs) -> list[PerformanceFiles]:
-    """Give each piece the table whose name starts with the stem of its score.
+
+def with_tables(
+    pieces: Sequence[PerformanceFiles], paths: Inputs, role: Role
+) -> list[PerformanceFiles]:
+    """Give each piece, as its ``role``, the table whose name starts with the stem of its score.
 
     Without a score the match file's stem counts, and for a score that is just called ``score`` its
     folder. One table for one score needs no such name.
     """
+    what = role.replace("_", " ")
     tables = find_sources(paths, TABLE_SUFFIXES)
     for table in tables:
         if table.problem or table.member:
-            raise ReadError(table.file, table.problem or "unpack the annotations first")
+            raise ReadError(table.file, table.problem or f"unpack the {what} first")
     stems = [_score_name(piece.score or piece.performance) for piece in pieces]
     wanted, owned = set(stems), defaultdict(list)
     for table in tables:
@@ -35,19 +41,20 @@ def with_annotations(pieces: Sequence[PerformanceFiles], paths: Inputs) -> list[
         if len(found) > 1:
             folder = (piece.score or piece.performance).folder
             found = [table for table in found if table.folder == folder] or found
-        if len(found) > 1 and not piece.annotations:
+        if len(found) > 1 and not getattr(piece, role):
             names = some([table.file for table in found])
-            raise MusicRulesError(f"{piece.file} has several tables of annotations: {names}")
-        result.append(replace(piece, annotations=piece.annotations or next(iter(found), None)))
-    lacking = [piece.name for piece in result if not piece.annotations]
+            raise MusicRulesError(f"{piece.file} has several tables of {what}: {names}")
+        own: dict[str, Any] = {role: getattr(piece, role) or next(iter(found), None)}
+        result.append(replace(piece, **own))
+    lacking = [piece.name for piece in result if not getattr(piece, role)]
     if len(lacking) == len(pieces):
         example = PurePath(stems[0]).name
-        raise MusicRulesError(f"no table of annotations has a name that starts with {example!r}")
+        raise MusicRulesError(f"no table of {what} has a name that starts with {example!r}")
     if lacking:
-        warn(f"pieces without annotations: {some(lacking, 10)}")
-    used = {piece.annotations.path for piece in result if piece.annotations}
+        warn(f"pieces without {what}: {some(lacking, 10)}")
+    used = {getattr(piece, role).path for piece in result if getattr(piece, role)}
     if unused := [table.file for table in tables if table.path not in used]:
-        warn(f"tables of annotations that no piece was given: {some(unused, 10)}")
+        warn(f"tables of {what} that no piece was given: {some(unused, 10)}")
     return result
 
 

@@ -33,6 +33,7 @@ _HEADERS = {
     ),
     "alignment": ("alignment", "alignment_file", "note_alignments", "note_alignment"),
     "annotations": ("annotations",),
+    "melody_corrections": ("melody_corrections",),
     "piece": ("piece",),
     "bar_offset": ("bar_offset",),
     "transcribed": ("transcribed",),
@@ -85,6 +86,7 @@ class Manifest:
         )
         name = self._cell(row, self._columns["piece"]) or ""
         piece = PerformanceFiles(performance, score, name, annotations, overrides)
+        piece = replace(piece, melody_corrections=self._source(row, "melody_corrections"))
         if not realign:
             at_hand = recording if match and recording and not recording.problem else None
             piece = replace(piece, recording=at_hand, alignment=table)

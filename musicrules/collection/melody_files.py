@@ -130,9 +130,9 @@ def _refuse_namesakes(pieces: Sequence[PerformanceFiles], *, common: bool) -> No
     for piece in pieces:
         table, score = piece.melody_corrections, piece.score
         if score and (table or common):
-            other = first_of.setdefault(table and table.path, piece).score
+            other = first_of.setdefault(table.path if table else None, piece).score
             if other and other.size != score.size:
                 raise MusicRulesError(
-                    f"the same corrections of the melody would go to {other.file} and {score.file}; "
+                    f"one table of corrections would go to {other.file} and {score.file}; "
                     "name each score's table in a manifest"
                 )

@@ -42,12 +42,13 @@ class PerformanceFiles:
     score: Source | None = None
     name: str = ""
     annotations: Source | None = None
-    overrides: tuple[tuple[str, int | str], ...] = ()
+    overrides: tuple[tuple[str, object], ...] = ()
     problem: str = ""
     recording: Source | None = None
     alignment: Source | None = None
     bar_offset: int | None = None
     transcribed: bool | None = None
+    melody_corrections: Source | None = None
 
     @property
     def file(self) -> str:

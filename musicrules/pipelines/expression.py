@@ -11,9 +11,10 @@ from musicrules.batch.result import BatchResult
 from musicrules.batch.runner import Runner
 from musicrules.batch.schemas import join_tables
 from musicrules.batch.tabulation import Recipe, Tables, checked_destination, tabulate
-from musicrules.collection.annotation_files import with_annotations
+from musicrules.collection.annotation_files import with_tables
 from musicrules.collection.gathering import gather_performances, with_defaults
 from musicrules.collection.manifest import Manifest
+from musicrules.collection.melody_files import with_melody_corrections
 from musicrules.expression.units.registry import UNITS
 from musicrules.files.atomic import PathLike
 from musicrules.kinds import with_metadata
@@ -32,13 +33,15 @@ def tabulate_performances(
     *,
     bar_offset: int = 0,
     transcribed: bool | None = None,
+    melody_corrections: Any = None,
 ) -> BatchResult:
     """Find and pair the performances, and describe each with its manifest's metadata."""
     destination = checked_destination(stream_to, given)
     pieces, manifests = gather_performances(given, realign=settings.realign)
     pieces = with_defaults(pieces, checked_offset(bar_offset), transcribed)
     if annotations is not None:
-        pieces = with_annotations(pieces, annotations)
+        pieces = with_tables(pieces, annotations, "annotations")
+    pieces = with_melody_corrections(pieces, melody_corrections)
     finish = partial(
         _described, UNITS[settings.unit].kind, manifests, [piece.name for piece in pieces]
     )

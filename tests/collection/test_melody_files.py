@@ -1,5 +1,7 @@
 """Corrections of the melody, from the table that a user types to the rows that come out."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -27,8 +29,7 @@ def id_of(folder):
 
 
 def table(text, **options):
-    with open("fix.csv", "w") as file:  # noqa: PTH123
-        file.write(text)
+    Path("fix.csv").write_text(text)
     files = ["duet.abc", "duet.mid"]
     return musicrules.expression_table(files, melody_corrections="fix.csv", jobs=1, **options)
 
@@ -40,7 +41,7 @@ def rendered(**columns):
 
 def test_bars_move_to_another_part_in_every_pass(folder):
     notes = table("bars,part\n2,2\n")
-    assert notes["pitch"].tolist() == (FIRST + [55, 43]) * 2 + LAST
+    assert notes["pitch"].tolist() == [*FIRST, 55, 43] * 2 + LAST
     assert set(notes["melody_confidence"][notes["bar"] == "2"]) == {1}
 
 
@@ -54,7 +55,7 @@ def test_a_note_replaces_the_one_at_its_onset_and_outranks_a_passage(id_of):
 
 
 def test_render_follows_the_corrections(folder):
-    assert rendered(bars=["1, 3"], part=[2]) == ([48, 52] + SECOND) * 2 + [48]
+    assert rendered(bars=["1, 3"], part=[2]) == [48, 52, *SECOND] * 2 + [48]
 
 
 def test_a_manifest_gives_each_piece_its_own_and_a_bad_one_fails_alone(folder):
@@ -71,7 +72,7 @@ def test_a_manifest_gives_each_piece_its_own_and_a_bad_one_fails_alone(folder):
 
 
 def test_the_table_is_an_input_that_no_output_replaces(folder):
-    with pytest.raises(MusicRulesError, match="fix.csv"):
+    with pytest.raises(MusicRulesError, match=r"fix\.csv"):
         table("bars,part\n2,2\n", stream_to="fix.csv")
     assert (folder / "fix.csv").read_text() == "bars,part\n2,2\n"
 

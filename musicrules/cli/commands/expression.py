@@ -73,7 +73,7 @@ def expression(
 
     if summary:
         check_output(summary, suffixes=TABLE_SUFFIXES, role="--summary")
-    with reporting(output, inputs=[*paths, annotations]) as failures:
+    with reporting(output, inputs=[*paths, annotations, options["melody_corrections"]]) as failures:
         table = expression_table(
             paths,
             unit=unit,

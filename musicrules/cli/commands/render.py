@@ -39,7 +39,8 @@ def render(
     from musicrules.rendering.result import SOUND_SUFFIXES
 
     if output:
-        check_output(output, suffixes=(*SOUND_SUFFIXES, *TABLE_SUFFIXES), inputs=[score, rules])
+        inputs = [score, rules, melody["melody_corrections"]]
+        check_output(output, suffixes=(*SOUND_SUFFIXES, *TABLE_SUFFIXES), inputs=inputs)
     rendering = api.render(
         score, rules, tempo=tempo, repeats=repeats, marks=marks, all_rules=all_rules, **melody
     )

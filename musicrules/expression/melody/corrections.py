@@ -107,7 +107,9 @@ class _Lookup:
         return rows[self.score.notes["pass"][rows] == turn] if turn else rows
 
 
-def _named(correction: Correction, played: _Lookup, whole: _Lookup) -> tuple[np.ndarray, np.ndarray]:
+def _named(
+    correction: Correction, played: _Lookup, whole: _Lookup
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows whose melody a correction replaces, and those that it names."""
     find = _Lookup.note if correction.id else _Lookup.passage
     try:

@@ -67,6 +67,10 @@ def _search(score: Score, place: Place) -> Melody:
     # A melody that the user or the file has named is taken as it stands.
     if place.voice is not None or set(np.unique(voices.notes["voice"])) == {0, 1}:
         return Melody(rows[voices.lead], np.ones(len(voices.lead)))
+    # The cues are those of piano music: a singer keeps the melody, whatever the piano plays.
+    if np.ptp(voices.notes["part"]) and voices.staff.max() > 1:
+        line = voices.followed()
+        return Melody(rows[line], np.ones(len(line)))
     found = Candidates(voices)
     if not found.strand.any():
         return Melody(rows[found.rows], np.ones(len(found)))

@@ -23,7 +23,7 @@ def pitches(score):
 
 
 def tune(octave):
-    return [12 * (octave + 1) + dict(C=0, D=2, E=4, F=5, G=7, A=9)[name] for name in TUNE]
+    return [12 * (octave + 1) + "C D EF G A".index(name) for name in TUNE]
 
 
 def written(octave):
@@ -64,6 +64,12 @@ def test_a_held_soprano_keeps_the_melody_from_a_busier_alto(compose):
 def test_a_quick_tune_is_not_thinned_out(compose):
     scale = "C5:1/4 D5 E5 F5 G5 A5 B5 C6 D6 C6 B5 A5 G5 F5 E5 D5 "
     assert len(pitches(compose(scale * 4, "C3+E3:1 r C3+G3 r " * 4))) == 64
+
+
+def test_a_singer_keeps_the_melody_over_the_piano(compose):
+    score = compose("G4:1/4 C5 E5 C5 " * 16, written(3), "C2:4 " * 4, places=THREE_VOICES)
+    score.notes["part"][score.notes["voice"] != 1] = 2
+    assert pitches(score) == [67, 72, 76, 72] * 16
 
 
 def test_a_single_line_is_all_melody(compose):
