@@ -1,10 +1,13 @@
 """Measure the subgroups' p-values, their figures on unseen tunes, and the subgenres.
 
-Usage: MUSICRULES_DATA=FOLDER python benchmarks/subgroup_quality.py [chance] [unseen] [subgenres]
+Usage: MUSICRULES_DATA=FOLDER python benchmarks/subgroup_quality.py [PART...]
+
+The parts are chance, unseen, thresholds and subgenres.
 """
 
 import os
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +82,17 @@ def unseen(table: pd.DataFrame) -> None:
         print(here.round(3).to_string(index=False), end="\n\n")
 
 
+def thresholds(table: pd.DataFrame) -> None:
+    """Give coverage less false positives, as a mean over the regions."""
+    other = tunes("europa-extra")
+    for most, learned in product((1, 3, None), (False, True)):
+        found = musicrules.find_subgroups(table, max_rules=most, learn_thresholds=learned)
+        folds, there = pd.DataFrame(found.summary).T, musicrules.evaluate(found, other)
+        held_out = (folds["held_out_coverage"] - folds["held_out_fp_rate"]).mean()
+        unseen = (there["coverage"] - there["fp_rate"]).mean()
+        print(f"{most=}, {learned=}: {len(found)} rules, {held_out=:.3f}, {unseen=:.3f}")
+
+
 def subgenres(table: pd.DataFrame) -> None:
     """Cluster each region of europa, and apply its rules to the tunes of europa-extra too."""
     collections = {"europa": table, "europa-extra": tunes("europa-extra")}
@@ -103,7 +117,7 @@ def types(table: pd.DataFrame) -> pd.Series:
 
 
 if __name__ == "__main__":
-    parts = {"chance": chance, "unseen": unseen, "subgenres": subgenres}
+    parts = {"chance": chance, "unseen": unseen, "thresholds": thresholds, "subgenres": subgenres}
     europa = tunes("europa")
     for part in sys.argv[1:] or parts:
         parts[part](europa)

@@ -152,9 +152,10 @@ def api_page() -> Iterator[str]:
 
 
 def _columns(heading: str, columns: Iterable[Column]) -> Iterator[str]:
-    rows = [(f"`{column.name}`", column.kind, column.meaning) for column in columns]
+    rows = [(f"`{c.name}`", c.kind, c.meaning, ", ".join(c.depends_on)) for c in columns]
+    header = ("Column", "Type", "Meaning", *["Depends on"] * any(row[-1] for row in rows))
     yield f"## {heading} ({len(rows)})"
-    yield _table(("Column", "Type", "Meaning"), rows)
+    yield _table(header, (row[: len(header)] for row in rows))
 
 
 def glossary_page() -> Iterator[str]:

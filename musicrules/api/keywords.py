@@ -45,6 +45,7 @@ class SubgroupKeywords(_TableKeywords, total=False):
     """The fields of `SubgroupSettings`, and those of `TableOptions` that apply to subgroups."""
 
     exact: bool
+    learn_thresholds: bool
     max_conditions: int | None
     max_rules: int | None
     beam_width: int

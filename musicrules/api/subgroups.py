@@ -49,6 +49,8 @@ def find_subgroups(
         A column such as ``source``: count the groups in which each rule holds.
     jobs
         Threads for the folds; all cores by default. It never changes a result.
+    learn_thresholds
+        Let the search choose thresholds, as in ``M_Range > 19``, instead of H and L.
     exact, max_conditions, max_rules, beam_width, covering, gamma, significance, max_overlap
         As in `musicrules.SubgroupSettings`.
 

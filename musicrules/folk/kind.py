@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from musicrules.folk.features.dependence import DEPENDENT
 from musicrules.folk.features.jesser import INTERVAL_SHARES
 from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES
 from musicrules.folk.motifs.lines import LINE_COLUMNS, LINES
@@ -56,7 +57,7 @@ TUNES = TableKind(
     further_column=_provenance,
     attribute_sets={"paper": _PAPER_FEATURES, "musical": [c.name for c in MUSICAL_FEATURES]},
     lines=LINES,
-    column_groups={"motifs": [line.column for line in LINES]},
+    column_groups={"motifs": [line.column for line in LINES], **DEPENDENT},
     hallmarks=_PAPER_FEATURES,
     resampling_units=_variants,
     cluster_within=("J_meter", "metre"),

@@ -63,7 +63,7 @@ class Subject:
         shown = rules if all_rules else rules.findings()
         self.remarks = rules.remarks(shown)
         self.definitions = class_definitions(rules, table, targets.column, counter_examples)
-        known = {name: column.meaning for name, column in kind.describe(frame).items()}
+        known = {name: column.subject for name, column in kind.describe(frame).items()}
         limits = {name: _readable(frame.get(name), at) for name, at in rules.thresholds.items()}
         self.rules = replace(shown, meanings=known | dict(rules.meanings), thresholds=limits)
         self.tasks = counting_tasks(frame, targets)

@@ -30,7 +30,7 @@ class Column:
     Learners see only the role ``attribute``. ``meaning`` is a lower-case noun phrase that can
     open a sentence such as "<meaning> is at most 1". Nominal values are always text, and
     ``values`` lists them if no others can occur. Amounts are learned unasked for a measurement
-    that has a ``scale``.
+    that has a ``scale``. ``depends_on`` names what a transcriber chose and its value follows.
     """
 
     name: str
@@ -39,6 +39,18 @@ class Column:
     meaning: str
     values: tuple[str, ...] = ()
     scale: "Scale | None" = field(default=None, kw_only=True)
+    depends_on: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    def caveat(self) -> str:
+        """Say what it depends on, if anything, as in "the transcription's key and tempo"."""
+        *others, last = self.depends_on or [""]
+        return last and f"the transcription's {', '.join(others)}{' and ' * bool(others)}{last}"
+
+    @property
+    def subject(self) -> str:
+        """The meaning with its caveat, as it stands before a verb."""
+        return f"{self.meaning}, which depends on {self.caveat}," if self.caveat else self.meaning
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,12 +1,14 @@
 """The 150 global features of Taminau et al. (2009) and the musical ones: columns and values."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
 
 from musicrules.folk.features.batch import Batch
 from musicrules.folk.features.definition import Feature
+from musicrules.folk.features.dependence import DEPENDS_ON
 from musicrules.folk.musical import phrase_features, pitch_features, rhythm_features
 from musicrules.folk.musical.outline import Outline
 from musicrules.model.tune import Tune
@@ -19,7 +21,9 @@ _BATCH_TUNES = 128  # more would only leave the processor's cache
 _DEFINED: list[Feature] = [
     feature for name in _FEATURE_SETS for feature in import_module(f".{name}", __package__).FEATURES
 ]
-FEATURES: tuple[Column, ...] = tuple(feature.column for feature in _DEFINED)
+FEATURES: tuple[Column, ...] = tuple(
+    replace(column, depends_on=DEPENDS_ON.get(column.name, ())) for column, _ in _DEFINED
+)
 """The paper's features, in the order of a table's columns."""
 _MUSICAL = [*pitch_features.FEATURES, *rhythm_features.FEATURES, *phrase_features.FEATURES]
 MUSICAL_FEATURES: tuple[Column, ...] = tuple(feature.column for feature in _MUSICAL)

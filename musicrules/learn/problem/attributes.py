@@ -138,7 +138,7 @@ def choose_attributes(table: Table, target_column: str | None, options: TableOpt
     for name in names:
         if name not in nominals and name not in known:
             _check_stray_text(name, frame[name])
-    meanings = {name: known[name].meaning for name in names if name in known}
+    meanings = {name: known[name].subject for name in names if name in known}
     return Choice(names, nominals, meanings, lines)
 
 

@@ -46,10 +46,13 @@ class Discovery:
 
     @cached_property
     def thresholds(self) -> dict[str, float]:
-        return fit_thresholds(self.frame, self.nominal)
+        """The limits of H and L; none if the rules state their own."""
+        return {} if self.settings.learn_thresholds else fit_thresholds(self.frame, self.nominal)
 
     @cached_property
     def space(self) -> SearchSpace:
+        if self.settings.learn_thresholds:
+            return subgroup_space(self.frame, {}, cut=fit_thresholds(self.frame, self.nominal))
         return subgroup_space(self.frame, self.thresholds)
 
     @cached_property

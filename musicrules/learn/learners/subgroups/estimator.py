@@ -24,7 +24,7 @@ class CN2SD(RuleClassifier):
 
     Parameters
     ----------
-    beam_width, max_conditions, max_rules, covering, gamma, significance
+    beam_width, max_conditions, max_rules, covering, gamma, significance, learn_thresholds
         As in :class:`~musicrules.SubgroupSettings`.
     target : optional
         The one class to describe; by default, each in turn.
@@ -51,6 +51,7 @@ class CN2SD(RuleClassifier):
     covering: str = SubgroupSettings.covering
     gamma: float = SubgroupSettings.gamma
     significance: float | None = None
+    learn_thresholds: bool = False
 
     def _learn(self, tasks: dict[str, Task], codes: np.ndarray) -> RuleSet:
         classes, frame = self._class_names(), next(iter(tasks.values())).data.frame

@@ -20,6 +20,8 @@ class SubgroupSettings:
     ----------
     exact : bool
         Find each class's provably best rules instead of running CN2-SD.
+    learn_thresholds : bool
+        Let the search choose each number's threshold, instead of H and L at the mean.
     max_conditions : int, optional
         The longest rule: 2 by default, and 3 for the exact search, which allows no more.
     max_rules : int, optional
@@ -38,6 +40,7 @@ class SubgroupSettings:
     """
 
     exact: bool = setting(False, "", "find the provably best rules instead of CN2-SD's")
+    learn_thresholds: bool = setting(False, "", "choose each threshold, instead of H and L")
     max_conditions: int | None = setting(
         None, "N", "the most conditions in a rule: 2, or 3 with --exact", (1, 20)
     )

@@ -1,6 +1,6 @@
 """The conditions that a subgroup search may use, and the score of their conjunctions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,22 @@ from musicrules.learn.core.search_space import SearchSpace, distinct_conditions
 
 MAX_VALUES = 256
 """Of a column with more distinct values, such as a title, only this many commonest are tried."""
+_CUTS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95)  # a small class may fill a tail
+_LEEWAY = 0.01  # the share of rows that may change sides for the sake of a round number
 
 
-def subgroup_space(frame: pd.DataFrame, thresholds: Mapping[str, float]) -> SearchSpace:
+def subgroup_space(
+    frame: pd.DataFrame, thresholds: Mapping[str, float], cut: Collection[str] = ()
+) -> SearchSpace:
     """List a table's conditions: H and L if a column has a threshold, and else its values.
 
-    Those that cover every row or none are left out.
+    A column named in ``cut`` is compared with several limits. Conditions that cover every row or
+    none are left out.
     """
     masks = (
-        (Condition(name, "=", value), mask)
+        (condition, mask)
         for name, column in frame.items()
-        for value, mask in _values(column, thresholds.get(name))
+        for condition, mask in (_cuts(column) if name in cut else _values(column, thresholds))
         if 0 < np.count_nonzero(mask) < len(mask)
     )
     return SearchSpace(*distinct_conditions(masks, len(frame)), len(frame))
@@ -37,15 +42,31 @@ def with_values(space: SearchSpace, nominal: Sequence[Attribute], rows: np.ndarr
     return SearchSpace([*space.conditions, *tests], np.vstack([space.bits, bits]), space.size)
 
 
-def _values(column: pd.Series, threshold: float | None) -> list[tuple[str, np.ndarray]]:
-    if threshold is not None:
+def _cuts(column: pd.Series) -> Iterator[tuple[Condition, np.ndarray]]:
+    """Cut a column at round numbers near some of its quantiles."""
+    numbers = as_numbers(column)
+    ordered = np.sort(numbers[np.isfinite(numbers)])
+    for value in np.unique(np.quantile(ordered, _CUTS, method="lower")):
+        rounded = np.array([float(f"{value:.{digits}g}") for digits in range(2, 18)])
+        below = ordered.searchsorted([*rounded.astype(ordered.dtype), value], "right")
+        limit = float(rounded[np.argmax(np.abs(below[:-1] - below[-1]) <= _LEEWAY * len(ordered))])
+        yield Condition(column.name, ">", limit), numbers > limit
+        yield Condition(column.name, "<=", limit), numbers <= limit
+
+
+def _values(
+    column: pd.Series, thresholds: Mapping[str, float]
+) -> list[tuple[Condition, np.ndarray]]:
+    name = column.name
+    if (threshold := thresholds.get(name)) is not None:
         numbers = as_numbers(column)
-        return [(HIGH, numbers > threshold), (LOW, numbers <= threshold)]
-    attribute = Attribute.encode(column.name, column, nominal=True)
+        sides = {HIGH: numbers > threshold, LOW: numbers <= threshold}
+        return [(Condition(name, "=", side), mask) for side, mask in sides.items()]
+    attribute = Attribute.encode(name, column, nominal=True)
     tried: Sequence[int] = range(len(attribute.levels))
     if len(tried) > MAX_VALUES:
         tried = sorted(np.argsort(-attribute.level_counts(), kind="stable")[:MAX_VALUES].tolist())
-    return [(attribute.levels[code], attribute.codes == code) for code in tried]
+    return [(Condition(name, "=", attribute.levels[at]), attribute.codes == at) for at in tried]
 
 
 def gain(positives: Any, negatives: Any, *totals: float) -> np.ndarray:
