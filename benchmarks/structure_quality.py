@@ -60,6 +60,10 @@ def read_labels(path: Path, score: Score) -> pd.DataFrame:
         for name, turn, tick in score.notes[["id", "pass", "onset_tick"]].tolist()
     }
     labels = labels.assign(tick=labels["id"].map(ticks)).dropna(subset="tick").sort_values("tick")
+    return with_keys_and_roots(labels)
+
+
+def with_keys_and_roots(labels: pd.DataFrame) -> pd.DataFrame:
     held = ["globalkey", "localkey", "chord", "numeral"]
     labels[held] = labels[held].ffill().bfill()
     labels["key"] = list(map(annotated_key, labels["globalkey"], labels["localkey"]))
@@ -101,14 +105,18 @@ def measure(batik: Path, piece: str, marks: pd.Series) -> Counter:
     line = Line(score, melody_rows(score))
     melody = {f"{name}-{turn}" for name, turn in line.notes[["id", "pass"]].tolist()}
     labels = read_labels(batik / "score_parts_annotated" / f"{piece}_spart_annotated.csv", score)
-    harmony = analyse_harmony(score)
+    found = tally("melody", len(melody & set(marks)), len(melody), len(marks))
+    return found + structure_counts(line, labels)
+
+
+def structure_counts(line: Line, labels: pd.DataFrame) -> Counter:
+    harmony = analyse_harmony(line.score)
     cadence, is_last = find_phrases(line, harmony)
     authentic = labels["tick"][labels["cadence"].isin(["PAC", "IAC"])]
     half = labels["tick"][labels["cadence"] == "HC"]
     ends = labels["tick"][labels["phraseend"].isin(["}", "}{"])]
     return (
-        tally("melody", len(melody & set(marks)), len(melody), len(marks))
-        + harmony_counts(harmony, labels, line)
+        harmony_counts(harmony, labels, line)
         + event_counts("authentic cadence", line, cadence > HALF, authentic, line.beat_length)
         + event_counts("half cadence", line, cadence == HALF, half, line.beat_length)
         + event_counts("phrase end", line, is_last, ends, line.bar_length)
@@ -116,7 +124,7 @@ def measure(batik: Path, piece: str, marks: pd.Series) -> Counter:
 
 
 def scores(counts: Counter) -> pd.DataFrame:
-    table = pd.Series(counts).unstack()
+    table = pd.Series(counts).unstack(fill_value=0)
     precision, recall = table["hits"] / table["found"], table["hits"] / table["annotated"]
     f_score = 2 * precision * recall / (precision + recall)
     return pd.DataFrame({"precision": precision, "recall": recall, "F": f_score})
