@@ -72,13 +72,15 @@ def transcription_signs(alignment: Alignment) -> Signs:
 def key_releases(performance: Performance, offset_sec: np.ndarray) -> np.ndarray:
     """Keep those ends of notes that are surely the key's, and not the pedal's; NaN for the rest.
 
-    In a transcription that states no pedal, none is.
+    In a transcription that states no pedal, none is. Nor is an end at the key's next strike.
     """
     if not performance.transcribed:
         return offset_sec
     pedal = Pedal(performance)
     is_dry = pedal.press_at(offset_sec)[1] < offset_sec - 2 * _WITH_PEDAL_SEC
-    return np.where(is_dry & pedal.recorded, offset_sec, np.nan)
+    ends = performance.notes["offset_sec"]
+    unreleased = ends[next_strikes(performance.notes) - ends < _KEY_RETURN_SEC]
+    return np.where(is_dry & pedal.recorded & ~np.isin(offset_sec, unreleased), offset_sec, np.nan)
 
 
 def _is_by_hand(alignment: Alignment) -> bool:

@@ -55,8 +55,8 @@ def _name(aligned: Aligned) -> str:
     path = PurePosixPath(file)
     name = path.stem
     if asap := asap_names(files.performance, score):
-        name = asap.work
-    elif name.lower() in SCORE_STEMS:  # then its folders say what it is
+        return asap.work
+    if name.lower() in SCORE_STEMS:  # then its folders say what it is
         is_below = not path.is_absolute() and ".." not in path.parts and len(path.parts) > 1
         name = str(path.parent) if is_below else score.folder or name
     return name + mark + movement

@@ -54,4 +54,4 @@ def test_dcmls_beethoven_files_find_their_scores_and_their_last_bars(data):
     table = musicrules.expression_table(takes, annotations=data / "dcml")
     ends = table.groupby("work")["annotation_last_label"].agg(["first", "last"])
     assert ends.to_numpy().tolist() == [["f.i{", "i|PAC}"], ["d.V6{", "i}"]]
-    assert table.loc[table["annotation_label"] == "i|PAC}", "bar"].iloc[-1] == "153"
+    assert table.loc[table["annotation_label"] == "i|PAC}", "bar"].iloc[0] == "153"

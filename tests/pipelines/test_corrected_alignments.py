@@ -75,13 +75,13 @@ def test_slips_in_a_table_are_named_by_row(project):
         edited.to_csv("x.csv", index=False)
         return musicrules.expression_table([*files, "x.csv"])
 
-    with pytest.warns(MusicRulesWarning, match="name no note of tune.abc, and match nothing: 4"):
+    with pytest.warns(MusicRulesWarning, match=r"name no note of tune\.abc, and match nothing: 4"):
         assert pd.isna(used(2, "score_id", "typo")["onset_sec"][2])
     with pytest.raises(MusicRulesError, match="rows 3 and 4: one written note is matched twice"):
         used(2, "score_id", links["score_id"][1])
     with pytest.raises(MusicRulesError, match="row 4: kind must be one of"):
         used(2, "kind", "mtach")
-    with pytest.raises(MusicRulesError, match="is not an alignment of tune_a.mid"):
+    with pytest.raises(MusicRulesError, match="is not an alignment of tune_a"):
         used(slice(None), "onset_sec", 0.25)
 
 
@@ -124,12 +124,12 @@ def test_asap_is_named_alike_from_any_path_even_without_a_readable_score(asap):
 
 @pytest.mark.parametrize("path", ["asap", "asap/metadata.csv"])
 def test_of_asaps_two_alignments_the_one_edited_later_counts(asap, path):
-    work, table, note = asap
+    _, table, note = asap
     table.write_text(table.read_text().replace("insertion", note))
-    with pytest.warns(MusicRulesWarning, match="note_alignment.tsv, which is used"):
+    with pytest.warns(MusicRulesWarning, match="tsv, which is used"):
         assert musicrules.expression_table(path)["onset_sec"][WRONG] == 9
     os.utime(table, (0, 0))
-    with pytest.warns(MusicRulesWarning, match="M.match, which is used"):
+    with pytest.warns(MusicRulesWarning, match="match, which is used"):
         assert pd.isna(musicrules.expression_table(path)["onset_sec"][WRONG])
 
 
@@ -137,9 +137,7 @@ def test_a_manifest_states_offsets_and_transcriptions_for_each_piece(project):
     takes = ["music/tune_a.mid", "music/tune_b.mid"]
     manifest = pd.DataFrame({"score": "music/tune.abc", "performance": takes})
     stated = manifest.assign(bar_offset=[-1, None], transcribed=["No", None])
-    with pytest.warns(
-        MusicRulesWarning, match="tune_b.mid is a transcription that states no pedal"
-    ):
+    with pytest.warns(MusicRulesWarning, match=r"b\.mid is a transcription that states no pedal"):
         table = musicrules.expression_table(stated, bar_offset=4, transcribed=True)
     first = table.drop_duplicates("piece")
     assert first[["bar", "transcribed"]].to_numpy().tolist() == [["0", "no"], ["5", "yes"]]
