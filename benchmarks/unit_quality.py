@@ -7,8 +7,9 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import mido
 import numpy as np
@@ -16,12 +17,12 @@ import pandas as pd
 from measuring import print_table
 
 import musicrules
-from musicrules.expression.pedals import Pedal
 from musicrules.expression.units.note_rows import all_notes_table
 from musicrules.expression.units.span_rows import BEATS
 from musicrules.formats.match.join import join_score
 from musicrules.formats.sources import read_music, read_performance, read_score
 from musicrules.model.alignment import Alignment
+from musicrules.model.performance import SUSTAIN
 from musicrules.model.score import Score
 
 DATA = Path(os.environ["MUSICRULES_DATA"])
@@ -36,7 +37,7 @@ def by_mido(path: Path) -> tuple[np.ndarray, np.ndarray]:
         now += message.time
         if message.type == "note_on" and message.velocity:
             strikes.append(now)
-        elif message.is_cc(64):
+        elif message.is_cc(SUSTAIN):
             pedal.append((now, message.value))
     return np.array(strikes), np.array(pedal)
 
@@ -94,39 +95,42 @@ def vienna_rows() -> Iterator[list[str]]:
         yield [str(work), f"{lead_ms:.1f}", f"{balance:.1f}"]
 
 
+def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    started = time.process_time()
+    return function(*arguments, **options), time.process_time() - started
+
+
 def partitura_rows() -> Iterator[list[str]]:
-    """Its ``delta`` is a chord's spread. It ramps the pedal between messages, where we hold it."""
     import partitura
     from partitura.musicanalysis import make_performance_features
 
-    for path in sorted((DATA / "vienna4x22/match").glob("*_p01.match")):
-        started = time.process_time()
-        performance, alignment, score = partitura.load_match(path, create_score=True)
+    paths = sorted((DATA / "vienna4x22/match").glob("*_p01.match"))
+    for path in (*paths, DATA / "batik/match/kv280_1.match"):
+        loaded, their_reading = timed(partitura.load_match, path, create_score=True)
+        performance, alignment, score = loaded
         part = performance[0]  # its ramp would mix in the soft pedal
-        part.controls = [control for control in part.controls if control["number"] == 64]
+        part.controls = [control for control in part.controls if control["number"] == SUSTAIN]
         wanted = ["asynchrony_feature", "pedal_feature"]
-        features = make_performance_features(score, performance, alignment, wanted)
-        their_sec, started = time.process_time() - started, time.process_time()
-        aligned = read_music(path)
-        notes = all_notes_table(aligned)
-        our_sec = time.process_time() - started
-        theirs = pd.DataFrame(features[0] if isinstance(features, tuple) else features)
-        theirs["score_id"] = theirs["id"].str.removesuffix("-1")
-        both = notes[notes["pass"] == 1].merge(theirs[["score_id", *theirs.filter(like=".")]])
-        chords = both.groupby("onset_quarter")["asynchrony_sec"]
-        size, is_plain = (
-            chords.transform("size"),
-            chords.transform("count") == chords.transform("size"),
-        )
-        spread = (chords.transform("max") - chords.transform("min")) * (size - 1) / size
-        same_spread = ((spread - both["asynchrony_feature.delta"]).abs() < SAME_SEC)[is_plain]
-        pedal, moves = Pedal(aligned.performance), aligned.performance.pedals
-        ramp = moves[moves["pedal"] == 64]
-        ramped = np.interp(both["onset_sec"], ramp["time_sec"], ramp["depth"])
-        rests = ramped == pedal.depth_at(both["onset_sec"].to_numpy())
-        gap = (both["pedal"] - both["pedal_feature.onset_value"]).abs()
-        agreeing = (f"{share.mean():.2%}" for share in (same_spread, gap[rests] < 0.5))
-        yield [path.stem, *agreeing, f"{gap.median():.1f}", f"{their_sec / our_sec:.0f}"]
+        features, theirs = timed(make_performance_features, score, performance, alignment, wanted)
+        aligned, our_reading = timed(read_music, path)
+        notes, ours = timed(all_notes_table, aligned)
+        speeds = theirs / ours, (theirs + their_reading) / (ours + our_reading)
+        shown = agreement(aligned, notes, pd.DataFrame(features))
+        yield [path.stem, *(f"{share:.2%}" for share in shown), *(f"{s:.0f}" for s in speeds)]
+
+
+def agreement(aligned: Alignment, notes: pd.DataFrame, theirs: pd.DataFrame) -> list[float]:
+    """Its ``delta`` is a chord's spread. It ramps the pedal between messages, where we hold it."""
+    theirs = theirs.filter(like=".").assign(score_id=theirs["id"].str.removesuffix("-1"))
+    both = notes[notes["pass"] == 1].merge(theirs)
+    chords = both.groupby("onset_quarter")["asynchrony_sec"]
+    size = chords.transform("size")
+    spread = (chords.transform("max") - chords.transform("min")) * (size - 1) / size
+    same_spread = (spread - both["asynchrony_feature.delta"]).abs() < SAME_SEC
+    moves = aligned.performance.pedals[aligned.performance.pedals["pedal"] == SUSTAIN]
+    rests = np.interp(both["onset_sec"], moves["time_sec"], moves["depth"]) == both["pedal"]
+    same_depth = (both["pedal"] - both["pedal_feature.onset_value"]).abs() < 0.5
+    return [same_spread[chords.transform("count") == size].mean(), same_depth[rests].mean()]
 
 
 if __name__ == "__main__":
@@ -140,5 +144,5 @@ if __name__ == "__main__":
     if "vienna" in chosen:
         print_table("The melody, medians", ["Work", "Lead in ms", "Balance"], vienna_rows())
     if "partitura" in chosen:
-        header = ["Performance", "Same spread", "Same resting pedal", "Median gap", "Times as fast"]
+        header = ["Performance", "Same spread", "Same resting pedal", "Speed-up", "With reading"]
         print_table("Against partitura", header, partitura_rows())

@@ -3,6 +3,7 @@
 import os
 import warnings
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from musicrules.errors import MismatchError, MusicRulesError, ReadError, failure
 from musicrules.expression.pedals import Pedal
 from musicrules.expression.transcription import sounds_transcribed
 from musicrules.formats.match.join import join_score
-from musicrules.formats.sources import read_performance, read_score
+from musicrules.formats.sources import Blob, read_music, read_performance, read_score
 from musicrules.model.alignment import Alignment
 from musicrules.model.renumbering import renumbered
 from musicrules.model.score import Score
@@ -145,7 +146,16 @@ def _written(source: Source, scores: dict[str, Score]) -> Score:
     key = f"{source.source_file} {source.file}"
     if key not in scores:
         try:
-            scores[key] = read_score(source.read())
+            is_file = source.music is None and source.tune is None
+            scores[key] = (
+                _parsed(source.name, source.read_bytes()) if is_file else read_score(source.read())
+            )
         except MusicRulesError as error:
             raise MusicRulesError(f"its score {failure(source.file, error)}") from None
     return scores[key]
+
+
+@lru_cache(maxsize=2)
+def _parsed(name: str, data: bytes) -> Score:
+    """A worker gets a score's performances in many chunks, one after another."""
+    return read_score(read_music(Blob(name, data)))
