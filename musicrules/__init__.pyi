@@ -15,6 +15,7 @@ from .api.excerpts import excerpt as excerpt
 from .api.expression import expression_table as expression_table
 from .api.features import feature_table as feature_table
 from .api.figures import plots as plots
+from .api.motifs import find_motif as find_motif
 from .api.notes import read_notes as read_notes
 from .api.render import render as render
 from .api.report import write_report as write_report

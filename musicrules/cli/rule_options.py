@@ -33,8 +33,13 @@ AllRules = Annotated[
 _Columns = list[str] | None
 _TABLE_OPTIONS = {
     "kind": KindName,
-    "include": Annotated[_Columns, option("COLUMN", "Add an attribute.")],
-    "ignore": Annotated[_Columns, option("COLUMN", "Leave an attribute out.")],
+    "include": Annotated[
+        _Columns, option("COLUMN", "Add attributes: a name, a pattern (J_*), or motifs.")
+    ],
+    "ignore": Annotated[
+        _Columns,
+        option("COLUMN", "Leave attributes out: a name, a pattern, motifs, key-dependent etc."),
+    ],
     "nominal": Annotated[_Columns, option("COLUMN", "Read a column's numbers as names.")],
     "attributes": Annotated[
         str, option("paper|musical|all", "Which attributes to use; only tunes have musical ones.")

@@ -63,21 +63,10 @@ class Motif(NamedTuple):
 
     @property
     def pattern(self) -> str:
-        """A regular expression for it, which Python and Arrow read alike."""
+        """A regular expression that finds it in a line."""
         before = "^" if self.place == "opening" else "(?:^| )"
         after = {"cadence": "(?:,|$)", "closing": ",?$"}.get(self.place, "(?:[ ,]|$)")
         return before + ",? ".join(map(re.escape, self.words)) + after
-
-    def starts(self, line: str) -> list[int]:
-        """Number the words of a line, from 0, at which the motif starts.
-
-        Examples
-        --------
-        >>> Motif("degrees", ("1", "2", "1")).starts("1 2 1, 2 1 b1 2 1")
-        [0, 2]
-        """
-        found = re.finditer(f"(?={self.pattern})", line)
-        return [line.count(" ", 0, match.start() + 1) for match in found]
 
 
 class Line(NamedTuple):

@@ -27,6 +27,7 @@ RUNS = [
     ("notes tunes", "-o out.csv", TUNES),
     ("features tunes --labels labels.csv", "-o out.csv", f"{TUNES} labels.csv"),
     ("check tunes --labels labels.csv", "-o out.csv", f"{TUNES} labels.csv"),
+    ("motif tunes --intervals 2", "-o out.csv", TUNES),
     ("convert tunes", "-o out/North/a.mid -o out/converted.csv -o out/.musicrules.json", TUNES),
     (
         "expression piano --annotations ann",

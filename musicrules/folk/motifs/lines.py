@@ -7,10 +7,10 @@ from fractions import Fraction
 from musicrules.errors import MusicRulesError
 from musicrules.tables.motifs import Line, Motif
 from musicrules.tables.schema import Column
+from musicrules.theory.spelling import natural_pitch
 
 DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
 """The semitones above the final, named after a major scale on it."""
-_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
 _FINEST_BEAT = 48
 _INTERVALS = (
     "a semitone", "a tone", "a minor third", "a major third", "a fourth", "a tritone", "a fifth",
@@ -31,7 +31,7 @@ def _typed_degree(word: str) -> str:
     found = re.fullmatch(r"([b#]?)([1-9]|1[0-5])", word)
     if not found:
         raise MusicRulesError(f"{word!r} is no degree; write degrees as 1, b3, 3, #4 or 5")
-    natural = _MAJOR_SCALE[(int(found[2]) - 1) % len(_MAJOR_SCALE)]
+    natural = natural_pitch(int(found[2]) - 1)
     return DEGREES[(natural + {"b": -1, "#": 1, "": 0}[found[1]]) % len(DEGREES)]
 
 
@@ -45,7 +45,7 @@ def typed_length(word: str) -> Fraction:
     if not re.fullmatch(r"[0-9]{0,3}\.?[0-9]{1,6}|[0-9]{1,3}/[1-9][0-9]?", word) or not Fraction(
         word
     ):
-        raise MusicRulesError(f"{word!r} is no length; write beats, as 1, 3/4 or 0.5")
+        raise MusicRulesError(f"{word!r} is no length; write lengths as 1, 3/4 or 0.5")
     return Fraction(word)
 
 
