@@ -74,7 +74,7 @@ class Manifest:
         table = self._source(row, "alignment")
         if table and table.suffix not in READABLE_SUFFIXES:
             match, table = match or table, None
-        if table and table.problem and match and self._columns["alignment"] == "note_alignments":
+        if table and table.problem and self._columns["alignment"] == "note_alignments":
             table = None  # ASAP's list also names files that were never made or not fetched
         performance = (recording or match) if realign else (match or recording)
         performance = performance or Source(place, problem="it names no performance")

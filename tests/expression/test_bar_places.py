@@ -54,4 +54,5 @@ def test_dcmls_beethoven_files_find_their_scores_and_their_last_bars(data):
     table = musicrules.expression_table(takes, annotations=data / "dcml")
     ends = table.groupby("work")["annotation_last_label"].agg(["first", "last"])
     assert ends.to_numpy().tolist() == [["f.i{", "i|PAC}"], ["d.V6{", "i}"]]
-    assert table.loc[table["annotation_label"] == "i|PAC}", "bar"].iloc[0] == "153"
+    # DCML's bar 152 is ASAP's 153, which counts the upbeat.
+    assert table.loc[table["bar"] == "153", "annotation_label"].iloc[0] == "i|PAC}"
