@@ -9,6 +9,7 @@ books and every other tune family, and the figures are for the rest.
 import argparse
 import os
 import re
+from contextlib import suppress
 from itertools import compress
 from pathlib import Path
 
@@ -27,12 +28,14 @@ from musicrules.folk.features.registry import compute_musical_features
 from musicrules.folk.melody import extract_melody
 from musicrules.folk.musical import phrases, tonic
 from musicrules.folk.musical.outline import Outline
+from musicrules.formats.abc.book import split_book
 from musicrules.model.score import MODES
 from musicrules.model.tune import Tune
 
 FOLK = Path(os.environ["MUSICRULES_DATA"], "folk")
 BOOKS = ("oneills1850", "ryansMammoth", "airdsAirs", "miscFolk")
 NAMES_A_MODE = re.compile(r"K:\s*[A-G][#b]?\s*(m|dor|phr|lyd|loc|aeo|ion)", re.IGNORECASE)
+LAST_NOTE_OF_LINE = re.compile(rb"(?m)^(?![A-Za-z]:|%)(.*?)([_^=]*[A-Ga-g][^A-Ga-g\n]*)$")
 # The degrees by which each mode differs from major.
 ALTERED = {mode: {*(10, 3, 8, 1, 6)[:fifths]} for mode, fifths in MODES.items()} | {"lydian": {6}}
 
@@ -96,6 +99,17 @@ def found_phrases(title: str, tunes: list[Tune]) -> None:
     )
 
 
+def essen_songs() -> list[Tune]:
+    """Give every tenth song of the Essen collection, whose ABC has one phrase to a line."""
+    songs = []
+    for book in sorted((CORPUS / "essenFolksong").glob("*.abc")):
+        text = LAST_NOTE_OF_LINE.sub(rb"\1!shortphrase!\2", book.read_bytes())
+        for written in split_book(text, book.name)[::10]:
+            with suppress(MusicRulesError):
+                songs.append(extract_melody(written.read()))
+    return songs
+
+
 def encoded(tunes: list[Tune]) -> pd.DataFrame:
     return pd.get_dummies(pd.DataFrame(compute_musical_features(tunes)))
 
@@ -124,8 +138,12 @@ def choice_weights(cues: np.ndarray, chosen: np.ndarray, possible: np.ndarray) -
     return minimize(loss, np.zeros(cues.shape[2]), jac=True, method="L-BFGS-B").x.round(1) + 0.0
 
 
-def fit_tonic(tunes: list[Tune]) -> dict[str, tuple[float, ...]]:
-    """Leave out the tunes that end a minor third below a bare major key: that is a signature."""
+def fit_tonic(tunes: list[Tune], named: np.ndarray) -> dict[str, tuple[float, ...]]:
+    """A bare letter in ``K:`` is often just a signature, so a named mode counts four times.
+
+    Tunes that end a minor third below a major key's tonic are left out, for the same reason.
+    """
+    tunes = tunes + 3 * [*compress(tunes, named)]
     outline = Outline(tunes)
     evidence, stated = tonic.tonic_evidence(outline), stated_tonics(outline)
     is_major = np.array([tune.keys["mode"][0] == "major" for tune in tunes])
@@ -157,12 +175,17 @@ def main() -> None:
     (tunes, named), (songs, families) = keyed_tunes(), collection("families")
     is_held_out = np.unique(families, return_inverse=True)[1] % 2 == 1
     if fit:
-        print(fit_tonic(tunes[::2]), fit_phrases([*compress(songs, ~is_held_out)]), sep="\n")
+        print(
+            fit_tonic(tunes[::2], named[::2]),
+            fit_phrases([*compress(songs, ~is_held_out)]),
+            sep="\n",
+        )
         return
     keys("tunes that name a mode", [*compress(tunes[1::2], named[1::2])])
     keys("all tunes with a key", tunes[1::2])
     found_phrases("other families", [*compress(songs, is_held_out)])
     found_phrases("all families", songs)
+    found_phrases("Essen songs", essen_songs())
     forests()
 
 

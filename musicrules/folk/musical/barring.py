@@ -15,7 +15,6 @@ from musicrules.model.tune import Tune
 from musicrules.theory.metre import COMMON_TIME, bar_ticks, is_compound
 
 _MOST_GROUPED_UNITS = 15  # a longer bar is a rhythmic cycle, whose groups the notes do not tell
-_USUAL_GROUPING_LEAD = 1.2  # how much better another grouping of 9 or 15 must fit than threes
 
 
 class Barring:
@@ -34,7 +33,9 @@ class Barring:
         whether it is in the main metre.
     """
 
-    def __init__(self, tunes: Sequence[Tune], notes: Spans, onset_tick: np.ndarray) -> None:
+    def __init__(
+        self, tunes: Sequence[Tune], notes: Spans, onset_tick: np.ndarray, span_tick: np.ndarray
+    ) -> None:
         kinds: dict[tuple, int] = {}
         rows = []
         for tune, first in zip(tunes, notes.first.tolist(), strict=True):
@@ -57,21 +58,23 @@ class Barring:
         metres = [listed[kind] for kind in main.tolist()]
         self.bar_tick = np.array([length for _, _, length in metres])
         self.groups = [
-            _stated_groups(units, grouping) or self._heard_groups(notes, tune, units)
+            _stated_groups(units, grouping)
+            or self._heard_groups(
+                slice(notes.first[tune], notes.last[tune] + 1), span_tick, tune, units
+            )
             for tune, (units, grouping, _) in enumerate(metres)
         ]
         self.beats = np.array([len(groups) for groups in self.groups])
         self.is_free = self.beats == 0
 
-    def _heard_groups(self, notes: Spans, tune: int, units: int) -> tuple[int, ...]:
+    def _heard_groups(self, own: slice, span: np.ndarray, tune: int, units: int) -> tuple[int, ...]:
         """Group a bar of 5, 7, 9 or so in the twos and threes that notes most often start on."""
         if not units:
             return ()
-        own = slice(notes.first[tune], notes.last[tune] + 1)
         unit, rest = np.divmod(self.place_tick[own] * units, self.bar_tick[tune])
-        held = np.diff(unit, append=units) % units  # a long note marks a beat more than a short one
+        is_long = span[own] * units > self.bar_tick[tune]  # and then counts twice
         counted = self.in_main[own] & (rest == 0)
-        heard = np.bincount(unit[counted], 1 + (held[counted] > 1), units)
+        heard = np.bincount(unit[counted], 1 + is_long[counted], units)
         groupings, starts = _groupings(units)
         return groupings[int(np.argmax((starts @ heard).round(6)))]
 
@@ -93,7 +96,10 @@ def _stated_groups(units: int, grouping: str) -> tuple[int, ...]:
 
 @cache
 def _groupings(units: int) -> tuple[list[tuple[int, ...]], np.ndarray]:
-    """List the ways to fill a bar with twos and threes, and weigh the units that start a beat."""
+    """List the ways to fill a bar with twos and threes, and weigh the units that start a beat.
+
+    Those with fewer beats come first, so that nine even notes are in three threes.
+    """
     ways = [
         groups
         for beats in range(2, units // 2 + 1)
@@ -102,6 +108,5 @@ def _groupings(units: int) -> tuple[list[tuple[int, ...]], np.ndarray]:
     ]
     starts = np.zeros((len(ways), units))
     for row, groups in zip(starts, ways, strict=True):
-        lead = _USUAL_GROUPING_LEAD if min(groups) == 3 else 1
-        row[np.cumsum(groups[:-1])] = lead / (len(groups) - 1)
+        row[np.cumsum(groups[:-1])] = 1 / (len(groups) - 1)
     return ways, starts

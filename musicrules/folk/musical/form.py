@@ -27,6 +27,9 @@ def forms(outline: Outline, phrases: Phrases) -> np.ndarray:
     lines = np.split(heard, np.cumsum(notes.sum(held)).astype(np.int64)[:-1])
     phrase_starts = np.split(start[phrases.first], phrases.spans.first[1:])
     for line, starts in zip(lines, phrase_starts, strict=True):
+        if len(line) > 2 * MOST_PARTS * _MOST_CELLS * _SAMPLES:
+            named.append(LONG_FORM)
+            continue
         edges = _strains(line) if len(starts) > _MOST_PHRASES else []
         if not edges:
             together = 1 << ((len(starts) - 1) // _MOST_PHRASES).bit_length()

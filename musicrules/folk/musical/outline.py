@@ -107,7 +107,7 @@ class Outline:
 
     @cached_property
     def barring(self) -> Barring:
-        return Barring(self.tunes, self.notes, self.onset_tick)
+        return Barring(self.tunes, self.notes, self.onset_tick, self.span_tick)
 
     @cached_property
     def beat_tick(self) -> np.ndarray:
@@ -140,7 +140,11 @@ class Outline:
         doubled within its old time signature. In free metre the usual note stands for the bar.
         """
         bar = np.where(self.barring.is_free, self.usual_tick, self.barring.bar_tick)
-        return np.ldexp(bar.astype(float), 1 - np.frexp(bar / (3 * self.mean_tick))[1])
+        return self.holding(bar, 3)
+
+    def holding(self, ticks: np.ndarray, least: int) -> np.ndarray:
+        """Halve or double each tune's length until it holds ``least`` notes to twice as many."""
+        return np.ldexp(ticks.astype(float), 1 - np.frexp(ticks / (least * self.mean_tick))[1])
 
     @cached_property
     def rests_after(self) -> np.ndarray:

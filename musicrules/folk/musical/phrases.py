@@ -26,6 +26,7 @@ WEIGHTS = {
 SIZES = np.arange(3, 33)
 """The numbers of notes that a found phrase can have."""
 _USUAL_SIZE = 9
+_OFF_THE_SQUARE = -24.0  # not fitted: enough to outweigh the liking for short phrases
 _LEAST_NOTES = 3  # fewer notes outside the stated phrases belong to the phrase before them
 
 
@@ -68,6 +69,7 @@ def _found_starts(outline: Outline, tunes: np.ndarray) -> np.ndarray:
     endings, found = Endings(outline), [np.empty(0, np.int64)]
     first, before = outline.notes.first[tunes], np.zeros(len(tunes))
     note_odds = sum(WEIGHTS[name] * cue for name, cue in endings.note_cues.items())
+    note_odds = note_odds + _OFF_THE_SQUARE * _off_the_square(outline)
     while len(first):
         last, length, cues = endings.after(first, before)
         odds = np.take(note_odds, last) + sum(WEIGHTS[name] * cue for name, cue in cues.items())
@@ -76,6 +78,21 @@ def _found_starts(outline: Outline, tunes: np.ndarray) -> np.ndarray:
         first, before = last[chosen][goes_on] + 1, length[chosen][goes_on]
         found.append(first)
     return np.concatenate(found)
+
+
+def _off_the_square(outline: Outline) -> np.ndarray:
+    """Say how far each note ends from the end of a regular phrase, as a share of one.
+
+    A tune is square if it is an even number of regular phrases, and eight or more, as dance tunes
+    are. Running notes seldom show where those end. In any other tune the share is 0.
+    """
+    notes = outline.notes
+    regular = outline.holding(outline.cell_tick, _USUAL_SIZE)[notes.owner]
+    start = outline.onset_tick[notes.first][notes.owner]
+    end = (outline.onset_tick + outline.span_tick - start) / regular
+    pairs = np.rint(end[notes.last] / 2)
+    is_square = (pairs >= 4) & (np.abs(end[notes.last] - 2 * pairs) <= 1 / 4)
+    return np.abs(end - np.rint(end)) * (is_square[notes.owner] & (notes.following > 0))
 
 
 class Endings:

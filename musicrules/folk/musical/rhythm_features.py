@@ -18,7 +18,7 @@ _METRES = {
     (3, 3, 3): "compound triple",
     (3, 3, 3, 3): "compound quadruple",
 }
-_UPBEATS = ("none", "one note", "two notes", "three notes or more")
+_UPBEATS = ("none", "one note", "two notes", "three notes or more", "most of a bar")
 _ENDINGS = ("on the downbeat", "after the downbeat")
 _CHANGES = ("constant", "changing")
 
@@ -33,7 +33,8 @@ def _upbeat(outline: Outline) -> np.ndarray:
     notes, barring = outline.notes, outline.barring
     in_first_bar = notes.sum(barring.bar == barring.bar[notes.first][notes.owner])
     count = in_first_bar.astype(np.int64) * (barring.place_tick[notes.first] > 0)
-    return pick(_UPBEATS, count.clip(0, 3), ~barring.is_free)
+    is_long = (count > 0) & (3 * barring.place_tick[notes.first] < barring.bar_tick)
+    return pick(_UPBEATS, np.where(is_long, 4, count.clip(0, 3)), ~barring.is_free)
 
 
 def _ending(outline: Outline) -> np.ndarray:
@@ -106,7 +107,7 @@ def _ratio_share(first: int, second: int, outline: Outline) -> np.ndarray:
 
 
 def _snaps(outline: Outline) -> np.ndarray:
-    """A snap starts at a multiple of its length in the bar, unlike a dotted pair's short note."""
+    """A snap's short note is the strong one, unlike that between two dotted notes."""
     span, following, counts = _pairs(outline)
     barring, notes = outline.barring, outline.notes
     strong = (barring.place_tick - _beats(outline)[0]) % (4 * span) == 0

@@ -6,10 +6,11 @@ from musicrules.folk.musical.outline import Outline
 
 WEIGHTS: dict[str, tuple[float, ...]] = {
     # By semitones above the tonic.
-    "heard": (5.3, -2.8, 0.1, -0.2, 2.1, 1.3, -4.2, 2.2, -0.9, -2.3, -2.2, 1.6),
-    "final": (2.1, -0.5, 0.6, 0.3, 0.5, 0.0, -0.5, 0.4, -1.1, -1.9, 0.4, -0.2),
-    "close": (2.1, -1.1, -0.1, -0.2, -0.1, 0.6, -0.7, 1.2, -0.7, -0.8, 0.3, -0.5),
-    "opening": (2.7, 0.0, -1.2, 1.4, 2.7, -1.7, -1.3, 2.4, -1.7, -1.4, -0.6, -1.2),
+    "heard": (5.9, -3.4, -0.1, -0.6, 1.4, 0.7, -3.6, 2.5, -0.9, -2.2, -1.1, 1.3),
+    "final": (2.1, -0.6, 0.5, 0.8, 0.4, 0.1, -0.7, 0.2, -1.6, -1.4, 0.6, -0.4),
+    "close": (2.6, -2.1, -0.1, -0.3, -0.6, 1.2, -0.4, 1.1, -0.4, -0.7, 0.5, -0.9),
+    "opening": (2.4, 0.2, -1.0, 1.8, 2.7, -1.4, -1.3, 2.5, -2.2, -1.2, -1.0, -1.5),
+    "lowest": (0.6, -0.3, 0.1, -0.3, -1.0, 0.4, -0.6, 0.8, 0.2, -0.6, 1.2, -0.3),
 }
 """Log odds for a tonic. ``benchmarks/musical_quality.py --fit`` fits them anew."""
 
@@ -38,6 +39,7 @@ def tonic_evidence(outline: Outline) -> dict[str, np.ndarray]:
         "final": degree_shares(outline, notes.following == 0),
         "close": degree_shares(outline, notes.following < _EDGE_NOTES),
         "opening": degree_shares(outline, notes.position < _EDGE_NOTES),
+        "lowest": degree_shares(outline, outline.height == notes.min(outline.height)[notes.owner]),
     }
 
 
@@ -56,13 +58,15 @@ def tonics(outline: Outline) -> np.ndarray:
 def modes(shares: np.ndarray) -> np.ndarray:
     """Name the mode, given the shares of the degrees above the tonic.
 
-    The commoner form of each degree decides. One that is lacking is taken as in major or minor,
-    and without a third the mode is None.
+    The commoner form of each degree decides. A sixth or seventh that is lacking is taken as in
+    major or minor. Without a third the seventh stands in for it, and without both the mode is None.
     """
     _, flat_2, second, flat_3, third, fourth, tritone, fifth, flat_6, sixth, flat_7, seventh = (
         shares.T
     )
-    major, minor = third > flat_3, (flat_3 >= third) & (flat_3 > 0)
+    has_third = third + flat_3 > 0
+    high, low = np.where(has_third, (third, flat_3), (seventh, flat_7))
+    major, minor = high > low, (low >= high) & (low > 0)
     signs = {
         "hijaz": major & (flat_2 > second),
         "mixolydian": major & (flat_7 > seventh),

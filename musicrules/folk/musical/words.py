@@ -41,13 +41,13 @@ def places(step: np.ndarray, known: np.ndarray | bool = True) -> np.ndarray:
 
 def shapes(start: np.ndarray, middle: np.ndarray, end: np.ndarray) -> np.ndarray:
     """Index ``SHAPES`` by the line through three pitches. Less than a semitone is no change."""
-    signs = [
-        middle - np.maximum(start, end) >= 1,
-        np.minimum(start, end) - middle >= 1,
-        start - end >= 1,
-        end - start >= 1,
+    changes = [
+        middle - np.maximum(start, end),
+        np.minimum(start, end) - middle,
+        start - end,
+        end - start,
     ]
-    return np.select(signs, range(4), 4)
+    return np.select([change.round(9) >= 1 for change in changes], range(4), 4)
 
 
 def rhythm(lengths: Sequence[int], *, late: bool = False) -> str:
