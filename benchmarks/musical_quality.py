@@ -36,8 +36,6 @@ FOLK = Path(os.environ["MUSICRULES_DATA"], "folk")
 BOOKS = ("oneills1850", "ryansMammoth", "airdsAirs", "miscFolk")
 NAMES_A_MODE = re.compile(r"K:\s*[A-G][#b]?\s*(m|dor|phr|lyd|loc|aeo|ion)", re.IGNORECASE)
 LAST_NOTE_OF_LINE = re.compile(rb"(?m)^(?![A-Za-z]:|%)(.*?)([_^=]*[A-Ga-g][^A-Ga-g\n]*)$")
-# The degrees by which each mode differs from major.
-ALTERED = {mode: {*(10, 3, 8, 1, 6)[:fifths]} for mode, fifths in MODES.items()} | {"lydian": {6}}
 
 
 def collection(name: str) -> tuple[list[Tune], np.ndarray]:
@@ -71,20 +69,12 @@ def keys(title: str, tunes: list[Tune]) -> None:
     outline = Outline(tunes)
     stated, mode = stated_tonics(outline), compute_musical_features(tunes)["mode"]
     same_tonic = tonic.tonics(outline) == stated
-    same_mode = mode == np.array([tune.keys["mode"][0] for tune in tunes])
-    heard = np.take_along_axis(tonic.degree_shares(outline), tonic.ABOVE_TONIC[stated], 1) > 0
-    untold = [
-        found in ALTERED
-        and not any(
-            used[[degree, degree + (-1 if degree == 6 and "lydian" in (found, own) else 1)]].any()
-            for degree in ALTERED[found] ^ ALTERED[own]
-        )
-        for found, own, used in zip(mode, (t.keys["mode"][0] for t in tunes), heard, strict=True)
-    ]
+    stated_mode = np.array([tune.keys["mode"][0] for tune in tunes])
+    shares = np.take_along_axis(tonic.degree_shares(outline), tonic.ABOVE_TONIC[stated], 1)
     print(
         f"{title}, {len(tunes)}: last note {np.mean(stated == 0):.1%}, "
-        f"tonic {same_tonic.mean():.1%}, tonic and mode {np.mean(same_tonic & same_mode):.1%}, "
-        f"or a mode that differs only in unused degrees {np.mean(same_tonic & untold):.1%}"
+        f"tonic {same_tonic.mean():.1%}, tonic and mode {np.mean(same_tonic & (mode == stated_mode)):.1%}, "
+        f"mode from the stated tonic {np.mean(tonic.modes(shares) == stated_mode):.1%}"
     )
 
 

@@ -20,7 +20,7 @@ from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.expression.registry import COLUMNS, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.units.registry import EVERY_DIMENSION, UNITS
-from musicrules.folk.features.registry import FEATURES
+from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES
 from musicrules.folk.kind import TUNES
 from musicrules.studies import bundled
 from musicrules.tables.schema import Column
@@ -179,6 +179,7 @@ def glossary_page() -> Iterator[str]:
     ]
     yield _table(("Class", "Column", "Meaning, with the default settings"), classes)
     yield from _columns("Tune features", FEATURES)
+    yield from _columns("Musical features of a tune, with `--attributes musical`", MUSICAL_FEATURES)
     others = (c for c in TUNES.columns if c.role != "attribute")
     yield from _columns("Other columns of a tune", others)
 

@@ -25,9 +25,10 @@ def with_metadata(
     A column such as ``title`` or ``performer`` takes the place of what the files state. One named
     like any other column of ours gets the prefix ``meta_``.
     """
-    reserved = {bare_key(name) for own in (NOTES, TUNES, kind) for name in own.by_name} - set(
-        _STATED_IN_FILES
-    )
+    # Words such as "form" and "mode" are only taken where the table has those features.
+    free = {*_STATED_IN_FILES, *(set(TUNES.attribute_sets["musical"]) - set(table.column_names))}
+    ours = {*NOTES.by_name, *kind.by_name} - set(_STATED_IN_FILES) | set(TUNES.by_name) - free
+    reserved = set(map(bare_key, ours))
     for name, values in reversed(list(metadata.items())):
         if name in _STATED_IN_FILES and name in table.column_names:
             merged = pc.coalesce(values.cast(pa.string()), table[name])

@@ -74,7 +74,7 @@ def modes(shares: np.ndarray) -> np.ndarray:
         "major": major,
         "locrian": minor & (flat_2 > second) & (tritone > fifth),
         "phrygian": minor & (flat_2 > second),
-        "dorian": minor & (sixth > flat_6) & (flat_7 >= seventh),
+        "dorian": minor & (sixth > 4 * (flat_6 + seventh)),  # melodic minor has all three
         "minor": minor,
     }
     return np.array([*signs, None], object)[np.select([*signs.values()], range(len(signs)), -1)]

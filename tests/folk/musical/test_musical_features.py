@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import musicrules
@@ -10,6 +11,7 @@ from musicrules.folk.melody import extract_melody
 from musicrules.folk.musical.outline import Outline, one_period
 from musicrules.folk.musical.phrases import Phrases
 from musicrules.formats.abc.book import read_abc
+from musicrules.kinds import with_metadata
 
 # Two phrases of eight notes and eighteen eighths each, on fourteen syllables.
 SONG = """D2|G3A B2|d2c2B2|!shortphrase!A4 D2|G3A B2|c2A2F2|!shortphrase!G4|]
@@ -218,3 +220,9 @@ def test_attributes_choose_the_features(tmp_path):
     levels = musicrules.feature_table(tmp_path, discretize=True)
     assert set(levels["share_minor_third"]) == {"H", "L"}
     assert levels["mode"].equals(table["mode"])
+
+
+def test_a_users_column_keeps_its_name_unless_the_table_has_that_feature():
+    own = {"Form": pa.array(["rondo"])}
+    assert with_metadata(pa.table({"onset": [0]}), own, 0).column_names[0] == "Form"
+    assert with_metadata(pa.table({"form": ["AB"]}), own, 0).column_names[0] == "meta_Form"
