@@ -20,25 +20,25 @@ UNUSED = (
     *("minor_second", "minor_third", "tritone", "minor_sixth", "major_sixth", "minor_seventh"),
     *("neutral_second", "neutral_third", "neutral_sixth", "neutral_seventh", "microtones"),
 )
-SONG_VALUES = {f"share_{name}": 0 for name in UNUSED} | dict(
-    final="tonic", mode="major", scale="hexatonic",
-    share_final=10 / 36, share_major_second=8 / 36, share_major_third=6 / 36,
-    share_fourth=4 / 36, share_fifth=6 / 36, share_major_seventh=2 / 36,
-    second_cents=200, third_cents=400, fourth_cents=500, fifth_cents=700,
-    sixth_cents=None, seventh_cents=1100,
-    ambitus=12, lowest_note=-5, highest_note=7, tessitura=52 / 36,
-    opening_note="fourth below", opening_tessitura=40 / 18, opening_centre="second above",
-    dominant="second above", final_approach="second below",
-    direction="valley",  # the thirds lie 2, 2/3 and 5/3 semitones above the final
-    repeated_notes=0, steps=9 / 15, thirds=3 / 15, leaps=3 / 15,
-    metre="triple", metre_change="constant", upbeat="one note", ending="on the downbeat",
-    beat_rhythm="one note", bar_rhythm="long-short-medium", notes_per_beat=15 / 16,
-    even_notes=6 / 14, dotted_rhythms=2 / 14, snaps=0, triplets=0, syncopation=0,
-    phrase_notes=8, phrase_bars=3, phrase_contour="arch", first_contour="arch",
-    last_contour="arch", first_cadence="second above", middle_cadence="second above",
-    penultimate_cadence="second above", cadences_on_final=0, form="AB",
-    notes_per_syllable=16 / 14,
-)  # fmt: skip
+SONG_VALUES = {f"share_{name}": 0 for name in UNUSED} | {
+    "final": "tonic", "mode": "major", "scale": "hexatonic",
+    "share_final": 10 / 36, "share_major_second": 8 / 36, "share_major_third": 6 / 36,
+    "share_fourth": 4 / 36, "share_fifth": 6 / 36, "share_major_seventh": 2 / 36,
+    "second_cents": 200, "third_cents": 400, "fourth_cents": 500, "fifth_cents": 700,
+    "sixth_cents": None, "seventh_cents": 1100,
+    "ambitus": 12, "lowest_note": -5, "highest_note": 7, "tessitura": 52 / 36,
+    "opening_note": "fourth below", "opening_tessitura": 40 / 18, "opening_centre": "second above",
+    "dominant": "second above", "final_approach": "second below",
+    "direction": "valley",  # the thirds lie 2, 2/3 and 5/3 semitones above the final
+    "repeated_notes": 0, "steps": 9 / 15, "thirds": 3 / 15, "leaps": 3 / 15,
+    "metre": "triple", "metre_change": "constant", "upbeat": "one note", "ending": "on the downbeat",
+    "beat_rhythm": "one note", "bar_rhythm": "long-short-medium", "notes_per_beat": 15 / 16,
+    "even_notes": 6 / 14, "dotted_rhythms": 2 / 14, "snaps": 0, "triplets": 0, "syncopation": 0,
+    "phrase_notes": 8, "phrase_bars": 3, "phrase_contour": "arch", "first_contour": "arch",
+    "last_contour": "arch", "first_cadence": "second above", "middle_cadence": "second above",
+    "penultimate_cadence": "second above", "cadences_on_final": 0, "form": "AB",
+    "notes_per_syllable": 16 / 14,
+}  # fmt: skip
 STRAINS = (
     "GABc d2Bd|e2ce d2Bd|c2Ac B2GB|ABAG FDEF|GABc d2Bd|e2ce d2Bd|cBAG FDEF|G2B2 G2D2",
     "g2fg edef|g2fg e2de|f2ef d2ef|gfed cBA2|g2fg edef|gagf e2ge|dBec BAGF|A2F2 G4",
