@@ -73,7 +73,8 @@ def keys(title: str, tunes: list[Tune]) -> None:
     shares = np.take_along_axis(tonic.degree_shares(outline), tonic.ABOVE_TONIC[stated], 1)
     print(
         f"{title}, {len(tunes)}: last note {np.mean(stated == 0):.1%}, "
-        f"tonic {same_tonic.mean():.1%}, tonic and mode {np.mean(same_tonic & (mode == stated_mode)):.1%}, "
+        f"tonic {same_tonic.mean():.1%}, "
+        f"tonic and mode {np.mean(same_tonic & (mode == stated_mode)):.1%}, "
         f"mode from the stated tonic {np.mean(tonic.modes(shares) == stated_mode):.1%}"
     )
 

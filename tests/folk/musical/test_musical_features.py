@@ -31,7 +31,8 @@ SONG_VALUES = {f"share_{name}": 0 for name in UNUSED} | {
     "dominant": "second above", "final_approach": "second below",
     "direction": "valley",  # the thirds lie 2, 2/3 and 5/3 semitones above the final
     "repeated_notes": 0, "steps": 9 / 15, "thirds": 3 / 15, "leaps": 3 / 15,
-    "metre": "triple", "metre_change": "constant", "upbeat": "one note", "ending": "on the downbeat",
+    "metre": "triple", "metre_change": "constant", "upbeat": "one note",
+    "ending": "on the downbeat",
     "beat_rhythm": "one note", "bar_rhythm": "long-short-medium", "notes_per_beat": 15 / 16,
     "even_notes": 6 / 14, "dotted_rhythms": 2 / 14, "snaps": 0, "triplets": 0, "syncopation": 0,
     "phrase_notes": 8, "phrase_bars": 3, "phrase_contour": "arch", "first_contour": "arch",
