@@ -46,7 +46,8 @@ def best_melody(found: Candidates, weights: Mapping[str, float]) -> tuple[np.nda
     contested = hidden = passages(votes)
     unaided = np.ones(len(found))
     if contested.any():
-        unaided = chances(gains)
+        # A left hand that repeats itself bar after bar is no melody, even for want of a better.
+        unaided = chances(gains) * (1 - cues["ostinato"] ** 2 * ~cues["upper staff"])
         hidden = passages(votes - _PER_DOUBT * _doubts(found, line, first, unaided))
     if_hidden = _VARIED * (1 - cues["even notes"]) + _FIGURATION * cues["figuration"] * leading
     of_notes += np.where(hidden, if_hidden, np.where(leading, _LEADING, _NOT_LEADING))
