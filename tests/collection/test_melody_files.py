@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import musicrules
-from musicrules.collection.melody_files import read_corrections
+from musicrules.collection.gathering import gather_performances
+from musicrules.collection.melody_files import read_corrections, with_melody_corrections
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.learn.core.rules import RuleSet
 
@@ -117,3 +118,12 @@ def test_notes_that_cannot_be_added_are_refused(id_of):
 def test_a_row_that_cannot_be_understood_is_refused(columns, message):
     with pytest.raises(MusicRulesError, match=message):
         read_corrections(pd.DataFrame(columns))
+
+
+def test_changed_corrections_change_the_stamp_by_which_a_run_resumes(folder):
+    pieces, _ = gather_performances(["duet.abc", "duet.mid"], realign=False)
+    stamps = set()
+    for bars in 1, 2:
+        (folder / "fix.csv").write_text(f"bars,part\n{bars},2\n")
+        stamps.add(with_melody_corrections(pieces, "fix.csv")[0].stamp)
+    assert len(stamps) == 2

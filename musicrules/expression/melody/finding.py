@@ -12,7 +12,7 @@ from musicrules.expression.melody.voices import Place, Voices, melody_notes
 from musicrules.expression.melody.weights import WITH_VOICES, WITHOUT_VOICES
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.score import Score
-from musicrules.model.unfolding import as_played
+from musicrules.model.unfolding import as_played, unfold
 
 CLEAR_FROM = 0.5
 """A melody note of lower confidence has no labels."""
@@ -55,10 +55,18 @@ def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.
 def _by_id(written: Score, place: Place) -> dict[str, float]:
     """The confidence in each melody note, judged where it first comes."""
     score = as_played(written, repeats=False)
+    if written.route is not None:  # a match file lists its repeats, which would count double
+        bars = np.unique(score.notes["bar"][_first_rows(score)])
+        repeated = np.setdiff1d(score.notes["bar"], bars)
+        score = unfold(score, np.delete(np.arange(len(score.bars)), repeated).tolist())
     rows, confidence = _search(score, place)
-    ids = score.notes["id"]
-    first = np.isin(rows, np.unique(ids.astype(str), return_index=True)[1])
-    return dict(zip(ids[rows[first]].tolist(), confidence[first].tolist(), strict=True))
+    first = np.isin(rows, _first_rows(score))
+    ids = score.notes["id"][rows[first]]
+    return dict(zip(ids.tolist(), confidence[first].tolist(), strict=True))
+
+
+def _first_rows(score: Score) -> np.ndarray:
+    return np.unique(score.notes["id"].astype(str), return_index=True)[1]
 
 
 def _search(score: Score, place: Place) -> Melody:
