@@ -84,7 +84,7 @@ def align_files(files: PerformanceFiles, realign: bool, scores: dict[str, Score]
     if transcribed and not Pedal(performance).recorded:
         warn(f"{files.file} is a transcription that states no pedal, so it gives no articulation")
     elif transcribed and stated is None:
-        warn(f"{files.file} is taken for a transcription from audio (see --no-transcribed)")
+        warn(f"{files.file} is taken for a transcription (see expression --no-transcribed)")
     return replace(aligned, alignment=Alignment(score, performance, alignment.links))
 
 

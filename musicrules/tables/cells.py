@@ -22,7 +22,10 @@ MAX_COLUMNS = 16_384
 _SPARSEST = 20  # a grid may have this many places for each cell that the file gives
 _SMALL_GRID = 5 * 10**6  # and this many besides, which take a fraction of a second
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d")
-_FAMILIAR_NAMES = {"file", "filename", "label", "class", "region", "score", "performance", "match"}
+_FAMILIAR_NAMES = {
+    *("file", "filename", "label", "class", "region", "score", "performance", "match"),
+    *("score_id", "xml_id"),
+}
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 
 

@@ -85,6 +85,14 @@ def test_slips_in_a_table_are_named_by_row(project):
         used(slice(None), "onset_sec", 0.25)
 
 
+def test_a_row_that_was_cleared_undoes_its_match(project):
+    files = "music/tune.abc", "music/tune_a.mid"
+    lines = musicrules.align(*files).table.to_csv(index=False).splitlines()
+    (project / "x.csv").write_text("\n".join([*lines[:2], "," * 9, *lines[3:]]))
+    onsets = musicrules.expression_table([*files, "x.csv"])["onset_sec"]
+    assert onsets[:3].fillna(-1).tolist() == [0, -1, 1]
+
+
 def test_a_piece_name_cannot_lead_out_of_the_folder(project):
     takes = ["music/tune_a.mid", "music/tune_b.mid"]
     manifest = pd.DataFrame({"score": "music/tune.abc", "performance": takes})
