@@ -1,6 +1,7 @@
 """The kinds of table that musicrules writes, whose columns' names are reserved."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +16,21 @@ from musicrules.tables.schema import TableKind
 KINDS = (*(unit.kind for unit in UNITS.values()), TUNES)
 
 _STATED_IN_FILES = ("title", "origin", "type", "performer", "composer", "work", "variant_group")
+
+
+def without_namesakes(kind: TableKind, header: Sequence[object]) -> TableKind:
+    """Leave a user their own ``ambitus`` or ``mode`` in a features table of release 0.1.0.
+
+    Such a table has all of the paper's features, the user's columns before them, and no musical
+    feature after them.
+    """
+    keys = [bare_key(str(name)) for name in header]
+    paper, musical = (set(map(bare_key, TUNES.attribute_sets[s])) for s in ("paper", "musical"))
+    if kind is not TUNES or not paper <= set(keys) or musical.isdisjoint(keys):
+        return kind
+    if not musical.isdisjoint(keys[min(map(keys.index, paper)) :]) or musical <= set(keys):
+        return kind
+    return replace(kind, columns=tuple(c for c in kind.columns if bare_key(c.name) not in musical))
 
 
 def with_metadata(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike
-from musicrules.kinds import KINDS
+from musicrules.kinds import KINDS, without_namesakes
 from musicrules.tables.cells import column_key
 from musicrules.tables.frames import to_arrow, to_frame, typed_frame
 from musicrules.tables.io import load_table, save_table
@@ -48,13 +48,14 @@ def open_table(table: PathLike | pd.DataFrame, kind: str | None = None) -> Table
 
 def _read(table: PathLike | pd.DataFrame, kind: TableKind | None) -> Table:
     def types(header: Sequence[str]) -> dict[str, Kind]:
-        return _NAMES | _types(kind or recognise(header, KINDS))
+        return _NAMES | _types(without_namesakes(kind or recognise(header, KINDS), header))
 
     if isinstance(table, str | os.PathLike):
         table = to_frame(load_table(table, types))
     if not isinstance(table, pd.DataFrame):
         raise MusicRulesError(f"a table is a path or a DataFrame, not a {type(table).__name__}")
-    kind = kind or recognise(table.columns.tolist(), KINDS, table)
+    header = table.columns.tolist()
+    kind = without_namesakes(kind or recognise(header, KINDS, table), header)
     return Table(typed_frame(table, _types(kind)), kind)
 
 

@@ -69,7 +69,7 @@ def report_html(subject: Subject, examples: Examples | None, count: int) -> str:
         subject=subject,
         classes=classes,
         totals={name: _total(subject, name, own) for name, own in classes.items()},
-        table_2=[_table_2_row(subject, own) for own in ruled] if subject.kind is TUNES else [],
+        table_2=[_table_2_row(subject, own) for own in ruled if subject.kind.name == TUNES.name],
         overview=_overview(subject, entries),
         distributions=_distributions(subject, entries),
         anchors={name: f"attribute-{at}" for at, name in enumerate(subject.rules.attributes, 1)},

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 import musicrules
-from musicrules.folk.features.registry import MUSICAL_FEATURES, compute_musical_features
+from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES, compute_musical_features
 from musicrules.folk.melody import extract_melody
 from musicrules.folk.musical.outline import Outline, one_period
 from musicrules.folk.musical.phrases import Phrases
@@ -227,3 +227,10 @@ def test_a_users_column_keeps_its_name_unless_the_table_has_that_feature():
     own = {"Form": pa.array(["rondo"])}
     assert with_metadata(pa.table({"onset": [0]}), own, 0).column_names[0] == "Form"
     assert with_metadata(pa.table({"form": ["AB"]}), own, 0).column_names[0] == "meta_Form"
+
+
+def test_a_released_table_keeps_a_users_ambitus(tmp_path):
+    own = {"file": ["a.mid"], "label": ["x"], "Ambitus": ["octave"], "mode": [2]}
+    pd.DataFrame(own | {column.name: [0] for column in FEATURES}).to_csv(tmp_path / "t.csv")
+    table = musicrules.read_table(tmp_path / "t.csv")
+    assert table[list(own)].to_dict("list") == own
