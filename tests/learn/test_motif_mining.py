@@ -146,3 +146,11 @@ def test_a_mistyped_motif_is_refused(name, value, message):
     rules = RuleSet([Rule("north", (Condition(name, "=", value),))])
     with pytest.raises(MusicRulesError, match=message):
         musicrules.evaluate(rules, collection(20), kind="tunes")
+
+
+@pytest.mark.parametrize("learn", [musicrules.find_subgroups, musicrules.learn_rules])
+@pytest.mark.parametrize("line", [None, "1", "3 2 1"])
+@pytest.mark.parametrize("ignore", [(), "M_*"])
+def test_lines_without_a_telling_motif_give_no_rule_on_one(learn, line, ignore):
+    found = learn(collection(30).assign(melody_degrees=line), ignore=ignore, shuffles=19, **ALL)
+    assert set(found.attributes) <= {"M_Range"}

@@ -9,7 +9,13 @@ import pandas as pd
 from musicrules.errors import MusicRulesError, require_whole
 from musicrules.learn.core.amounts import Measure
 from musicrules.learn.core.dataset import Attribute, Dataset, as_numbers, holds_numbers
-from musicrules.learn.problem.attributes import Choice, choose_attributes, find_column, find_columns
+from musicrules.learn.problem.attributes import (
+    Choice,
+    choose_attributes,
+    find_column,
+    find_columns,
+    select_columns,
+)
 from musicrules.learn.problem.options import ROWS, Names, TableOptions
 from musicrules.learn.problem.units import Units, find_units
 from musicrules.learn.trust.resampling import deal_rows
@@ -48,7 +54,8 @@ def pose_amounts(table: Table, options: TableOptions, group: str | None = None) 
     names, split_by = [measure.name for measure in measures], options.split_by
     if split_by not in (None, ROWS):
         split_by = find_column(frame, str(split_by))
-    added, ignore = find_columns(frame, options.include), find_columns(frame, options.ignore)
+    added = select_columns(table, options.include, to_add=True)
+    ignore = select_columns(table, options.ignore)
     if both := [name for name in names if name in added]:
         raise MusicRulesError(f"{both[0]} is measured, so it cannot be an attribute too")
     group = None if group is None else find_column(frame, group)
@@ -63,7 +70,7 @@ def pose_amounts(table: Table, options: TableOptions, group: str | None = None) 
         "attributes": options.attributes,
         "include": added,
         "ignore": list(dict.fromkeys(ignore)),
-        "nominal": find_columns(frame, options.nominal),
+        "nominal": select_columns(table, options.nominal),
         "split_by": split_by,
         "folds": options.folds,
         "seed": options.seed,

@@ -28,7 +28,8 @@ class TableOptions:
         For an expression table, the notes of a ``competing`` class, or all that move the
         ``opposite`` way.
     include, ignore, nominal
-        Columns to add to the attributes, to leave out, and to read as names, not amounts.
+        Columns to add to the attributes, to leave out, and to read as names, not amounts. Each
+        also takes patterns such as ``J_*``, and groups such as ``key-dependent`` or ``motifs``.
     partition
         PLCG's parts: a number of random ones, or columns. By default tempo and time signature
         for an expression table, else four random parts.
