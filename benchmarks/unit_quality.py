@@ -114,7 +114,8 @@ def partitura_rows() -> Iterator[list[str]]:
         features, theirs = timed(make_performance_features, score, performance, alignment, wanted)
         aligned, our_reading = timed(read_music, path)
         notes, ours = timed(all_notes_table, aligned)
-        speeds = theirs / ours, (theirs + their_reading) / (ours + our_reading)
+        _, again = timed(all_notes_table, read_music(path))  # as for the score's next pianist
+        speeds = theirs / ours, theirs / again, (theirs + their_reading) / (ours + our_reading)
         shown = agreement(aligned, notes, pd.DataFrame(features))
         yield [path.stem, *(f"{share:.2%}" for share in shown), *(f"{s:.0f}" for s in speeds)]
 
@@ -144,5 +145,12 @@ if __name__ == "__main__":
     if "vienna" in chosen:
         print_table("The melody, medians", ["Work", "Lead in ms", "Balance"], vienna_rows())
     if "partitura" in chosen:
-        header = ["Performance", "Same spread", "Same resting pedal", "Speed-up", "With reading"]
+        header = [
+            "Performance",
+            "Same spread",
+            "Same resting pedal",
+            "Speed-up",
+            "Score known",
+            "With reading",
+        ]
         print_table("Against partitura", header, partitura_rows())

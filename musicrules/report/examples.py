@@ -58,7 +58,8 @@ def tune_excerpt(originals: Originals, row: Any, label: str, width: int) -> Exce
 def _what_was_done(row: Any, dimension: Dimension[Any]) -> str:
     if not cell(row, dimension.measurement):
         return ""
-    label = cell(row, dimension.name).capitalize() or f"No clear change in {dimension.name}"
+    subject = dimension.name.removesuffix("_trend")
+    label = cell(row, dimension.name).capitalize() or f"No clear change in {subject}"
     return f"{label.replace('_', ' ')}: {dimension.wording(row[dimension.measurement])}."
 
 

@@ -33,6 +33,6 @@ DIMENSION = Dimension(
     ),
     measure=_measure,
     classify=_classify,
-    wording=lambda depth: f"the pedal is {depth / 127:.0%} down",
+    wording=lambda depth: f"the pedal is {depth / 127:.0%} down" if depth else "the pedal is up",
     is_usual=False,
 )

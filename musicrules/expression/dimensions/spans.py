@@ -15,6 +15,8 @@ BY_LOUDNESS_STEP = f"by over {LOUDNESS_STEP} in MIDI velocity"
 
 
 def tempo_words(ratio: float, other: str) -> str:
+    if round(ratio, 2) == 1:
+        return f"as fast as {other}"
     return f"{abs(ratio - 1):.0%} {'faster' if ratio > 1 else 'slower'} than {other}"
 
 

@@ -48,6 +48,7 @@ class PlayedOrnaments:
             self.strikes[note], begun[note] = len(seconds), seconds[0]
             if len(seconds) >= _TRILL_STRIKES and seconds[-1] > seconds[0]:
                 self.trill_rate[note] = (len(seconds) - 1) / (seconds[-1] - seconds[0])
+        begun[voices.main_note[graces]] = np.nan  # a trill after grace notes began with them
         lead = self._other_staff_sec() - begun
         self.lead_sec = np.where(np.abs(lead) > _LONGEST_LEAD_SEC, np.nan, lead)
 

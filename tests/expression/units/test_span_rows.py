@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy import nan
 
@@ -75,6 +76,19 @@ def test_a_phrase_has_its_arches_and_its_ritardando(compose, play):
     table = PHRASES(play(compose("E5:1 " * 8 + "E5:4"), onsets, velocities=velocities))
     same(table.loc[0, ["tempo_arch", "loudness_arch", "closing_ritardando"]], [5 / 2, 25, 2.25])
     assert table.loc[0, "closing_tempo"] == "slowed_close"
+
+
+def test_a_beat_takes_the_annotations_at_its_start(compose, play):
+    labels = pd.DataFrame({"id": ["n0", "n2"], "chord": ["I", "V"]})
+    table = BEATS(play(compose("C5:1 E5:2 D5:1")), annotations=labels)
+    assert table["annotation_chord"].tolist() == ["I", "none", "none", "V"]
+    assert table["annotation_last_chord"].tolist() == ["I", "I", "I", "V"]
+
+
+def test_a_beat_under_an_annotated_note_does_not_repeat_its_label(compose, play):
+    labels = pd.DataFrame({"id": ["n0"], "chord": ["I"]})
+    table = BEATS(play(compose("C5:4")), annotations=labels)
+    assert table["annotation_chord"].tolist() == ["I", "none", "none", "none"]
 
 
 def test_a_motif_has_no_arch(compose, play):
