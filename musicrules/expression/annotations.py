@@ -16,7 +16,7 @@ from musicrules.errors import MusicRulesError, some, warn
 from musicrules.expression.bar_places import BAR_COLUMNS, PLACE_COLUMNS, Located, locate_rows
 from musicrules.expression.registry import ANNOTATION_PREFIX
 from musicrules.tables import EMPTY_SIGNS
-from musicrules.theory.line import Line, following
+from musicrules.theory.line import Line
 
 _ID_COLUMNS = ("score_id", "id", "note_id", "xml_id")
 _ROW_NUMBERS = re.compile(r"column_1|unnamed(_.*)?|_1|index|")
@@ -111,7 +111,7 @@ def _columns_by_place(line: Line, table: pd.DataFrame) -> dict[str, np.ndarray]:
         if given.any():
             rows = np.flatnonzero(given[:-1] | (merged["chord"].notna() if is_part else False))
             last = np.append(rows, -1)[np.searchsorted(ticks[rows], line.onset, "right") - 1]
-            columns |= _three_columns(str(column), values, last, ticks[last] == line.onset)
+            columns |= _three_columns(line, str(column), values, last, ticks[last] == line.onset)
     return columns
 
 
@@ -223,22 +223,23 @@ def _spread(line: Line, name: str, cells: pd.Series, source: np.ndarray) -> dict
     labelled = np.flatnonzero(given[source])
     if not len(labelled):
         return {}
-    own = np.where(given[source[line.rows]], source[line.rows], -1)
+    starts_here = line.notes["onset_tick"] == line.onset  # a beat may fall within its note
+    own = np.where(given[source[line.rows]] & starts_here, source[line.rows], -1)
     if np.mean(own >= 0) >= _NEARLY_ALL:
         return {f"{ANNOTATION_PREFIX}{name}": values[own]}
     ticks = line.score.notes["onset_tick"][labelled]
     latest = np.searchsorted(ticks, line.onset, "right") - 1
     last = np.where(own >= 0, own, np.append(source[labelled], -1)[latest])
-    return _three_columns(name, values, last, ticks[latest] == line.onset)
+    return _three_columns(line, name, values, last, ticks[latest] == line.onset)
 
 
 def _three_columns(
-    name: str, values: np.ndarray, last: np.ndarray, is_here: np.ndarray
+    line: Line, name: str, values: np.ndarray, last: np.ndarray, is_here: np.ndarray
 ) -> dict[str, np.ndarray]:
     here = values[np.where(is_here, last, -1)]
     return {
         f"{ANNOTATION_PREFIX}{name}": here,
-        f"{ANNOTATION_PREFIX}next_{name}": following(here),
+        f"{ANNOTATION_PREFIX}next_{name}": line.after(here),
         f"{ANNOTATION_PREFIX}last_{name}": values[last],
     }
 
