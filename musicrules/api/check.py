@@ -1,5 +1,7 @@
 """What is wrong with a collection of tunes, before it is mined."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
@@ -9,7 +11,7 @@ from musicrules.collection.discovery import Inputs, find_sources
 from musicrules.collection.labels import Labels
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike
-from musicrules.folk.duplicates import NEAR_SIMILARITY
+from musicrules.folk.similarity import VARIANT_SIMILARITY
 from musicrules.pipelines.checking import check_tunes
 
 
@@ -20,7 +22,9 @@ def check_corpus(
     label_column: str | None = None,
     label_field: str | None = None,
     label_level: int | None = None,
-    similarity: float = NEAR_SIMILARITY,
+    label_among: str | Sequence[str] | None = None,
+    min_class_size: int | None = None,
+    similarity: float = VARIANT_SIMILARITY,
     track: int | str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -31,9 +35,11 @@ def check_corpus(
     Parameters
     ----------
     similarity
-        The share of the shorter tune's runs of six intervals that makes a near duplicate.
-    paths, labels, label_column, label_field, label_level, track, jobs, scheduler, timeout
+        The least similarity of a near duplicate, as :func:`musicrules.similar` measures it.
+    paths, labels, label_column, label_field, label_level, label_among, min_class_size
         As for :func:`musicrules.feature_table`.
+    track, jobs, scheduler, timeout
+        Likewise.
 
     Returns
     -------
@@ -45,6 +51,8 @@ def check_corpus(
     if not 0 < similarity <= 1:
         raise MusicRulesError("the similarity is a share above 0 and at most 1")
     sources = find_sources(paths)
-    labeller = Labels(labels, label_field, label_column, label_level, sources=sources)
+    labeller = Labels(
+        sources, labels, label_field, label_column, label_level, label_among, min_class_size
+    )
     result = check_tunes(sources, labeller, track, similarity, Runner(jobs, scheduler, timeout))
     return publish(result, "check_corpus", tunes=len(result.inputs) - len(result.failures))

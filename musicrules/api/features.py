@@ -1,5 +1,6 @@
 """One row a tune, with its label and its 150 features."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
@@ -12,6 +13,7 @@ from musicrules.collection.discovery import Inputs, as_list, find_sources
 from musicrules.collection.labels import Labels
 from musicrules.files.atomic import PathLike
 from musicrules.files.gate import one_run
+from musicrules.folk.own_features import Functions, OwnFeatures
 from musicrules.pipelines.tune_labels import finish_features
 from musicrules.pipelines.tunes import TuneSettings, tune_rows
 
@@ -23,6 +25,9 @@ def feature_table(
     label_column: str | None = None,
     label_field: str | None = None,
     label_level: int | None = None,
+    label_among: str | Sequence[str] | None = None,
+    min_class_size: int | None = None,
+    features: Functions | None = None,
     discretize: bool = False,
     quantize: bool = True,
     repeats: bool = True,
@@ -45,7 +50,16 @@ def feature_table(
     label_field
         Take the label from this field of a tune's header, such as ``origin`` or ``type``.
     label_level
-        Take the label from the folder at this depth below ``paths``, counted from 1.
+        Take the label from the folder at this depth below ``paths``, counted from 1. With
+        ``labels`` or ``label_field``, take this level of a label such as "Europa, Balkan, Serbien".
+    label_among
+        The classes wanted, where a field names several. A tune gets the first of these that it
+        names, or else ``other``.
+    min_class_size
+        The tunes of smaller classes lose their label, and keep their rows.
+    features
+        Your own: functions of a :class:`musicrules.FolkTune`, in a list or by name in a dict. Each
+        gives a number, text, True, False or None, which goes into the column ``my_<name>``.
     discretize
         Give numeric features as ``H`` (above the collection's mean) or ``L``.
     quantize
@@ -67,11 +81,14 @@ def feature_table(
     """
     given = as_list(paths)
     runner = Runner(jobs, scheduler, timeout)
+    own = OwnFeatures.pack(features) if features else None
     with one_run():
         destination = checked_destination(stream_to, [*given, labels])
         sources = find_sources(given)
-        labeller = Labels(labels, label_field, label_column, label_level, sources=sources)
-        settings = TuneSettings(track, quantize, repeats, file_tempo, labeller.field)
+        labeller = Labels(
+            sources, labels, label_field, label_column, label_level, label_among, min_class_size
+        )
+        settings = TuneSettings(track, quantize, repeats, file_tempo, labeller.field, own)
         finish = partial(finish_features, labeller, sources, discretize)
         result = tabulate(
             Recipe("Features", tune_rows, settings, finish), sources, runner, destination

@@ -78,7 +78,14 @@ class Labelling(Running):
         option("FIELD", "Take labels from the tunes' headers: origin (O), type (R) and so on."),
     ]
     label_level: Annotated[
-        int | None, option("N", "Take labels from the folders N levels below PATH.", min=1)
+        int | None,
+        option("N", "Take the folder N levels below PATH, or a field's Nth part.", min=1),
+    ]
+    label_among: Annotated[
+        str | None, option("A,B,...", "Label a tune by the first of these that its field names.")
+    ]
+    min_class_size: Annotated[
+        int | None, option("N", "Leave the tunes of smaller classes without a label.", min=1)
     ]
 
 

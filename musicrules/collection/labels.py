@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
 from musicrules.collection.source import Source
 from musicrules.collection.user_tables import TableLike, UserTable, whole_number
-from musicrules.errors import MusicRulesError, some, warn
+from musicrules.errors import MusicRulesError, require_whole, some, warn
 from musicrules.files.places import shared_start
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.tables.cells import bare_key, column_key
@@ -17,6 +17,9 @@ from musicrules.tables.cells import bare_key, column_key
 FILE_HEADERS = ("file", "filename", "file_name", "path", "file_path", "midi", "midi_file")
 LABEL_HEADERS = ("label", "class", "region", "category", "country", "origin", "genre", "type")
 _TUNE_NUMBER_HEADERS = ("x", "x:", "tune_number")
+_BETWEEN_LEVELS = re.compile(r"[,;>|]")
+_BETWEEN_GENRES = re.compile(r"[,;/|]")
+_NONE_OF_THEM = "other"
 _FIELD_NAMES = {"rhythm": "type", "key": "k", "meter": "m", "metre": "m"}
 
 
@@ -25,6 +28,8 @@ class Labels:
 
     Parameters
     ----------
+    sources
+        All the tunes, so that a row that would fit several of them is given to none by mistake.
     labels
         A table, as a path or a DataFrame, with a column that names each file.
     label_column
@@ -33,9 +38,12 @@ class Labels:
     label_field
         A field of the tunes' headers: ``origin`` (ABC's ``O``), ``type`` (``R``) and so on.
     label_level
-        The folder at this depth below the path given, from 1, rather than the tune's own.
-    sources
-        All the tunes, so that a row that would fit several of them is given to none by mistake.
+        The folder at this depth below the path given, from 1, rather than the tune's own. Of a
+        field or a cell, the part at this place in its list.
+    label_among
+        The classes to look for in a label that lists several, in the order of preference.
+    min_class_size
+        The fewest tunes that keep their label.
 
     Attributes
     ----------
@@ -47,25 +55,33 @@ class Labels:
 
     def __init__(
         self,
+        sources: Sequence[Source],
         labels: TableLike | None = None,
         label_field: str | None = None,
         label_column: str | None = None,
         label_level: int | None = None,
-        *,
-        sources: Sequence[Source],
+        label_among: str | Sequence[str] | None = None,
+        min_class_size: int | None = None,
     ) -> None:
-        if sum(given is not None for given in (labels, label_field, label_level)) > 1:
-            raise MusicRulesError("take labels from one place: a table, a field or a folder level")
+        if labels is not None and label_field is not None:
+            raise MusicRulesError("take labels from one place: a table or a field")
+        if min_class_size is not None:
+            require_whole("the least class size", min_class_size, 1)
         if label_column is not None and labels is None:
             raise MusicRulesError("a label column needs a table of labels (--labels)")
         if label_level is not None and label_level < 1:
-            raise MusicRulesError("the label level counts folders from 1")
+            raise MusicRulesError("the label level counts from 1")
         field = label_field and label_field.strip("!: ").lower()
         self.field = field and _FIELD_NAMES.get(field, field)
         self.table: UserTable | None = None
         self.unlabelled: list[str] = []
         self.unused_rows: list[str] = []
         self._level = label_level
+        among = _BETWEEN_GENRES.split(label_among) if isinstance(label_among, str) else label_among
+        self._among = {_genre_key(name): name.strip() for name in among or () if name.strip()}
+        self._least_size = min_class_size or 1
+        self._small: list[str] = []
+        self._unseen: list[str] = []
         self._rows: dict[str, int] = {}
         self._spellings: dict[str, str] = {}
         self._respelt: dict[str, None] = {}
@@ -73,8 +89,22 @@ class Labels:
         if labels is not None:
             self._use_table(labels, label_column, sources)
 
-    def label(self, source: Source, stated: str | None = None) -> str | None:
-        """Give a tune's label; ``stated`` is what its header has under :attr:`field`."""
+    def assign(self, tunes: Iterable[tuple[Source, str | None]]) -> list[str | None]:
+        """Label all the tunes, each given with what its header has under :attr:`field`."""
+        labels = [self._label(source, stated) for source, stated in tunes]
+        if self._among:
+            labels = [label and self._preferred(label) for label in labels]
+        sizes = Counter(filter(None, labels))
+        self._unseen = [name for name in self._among.values() if name not in sizes]
+        small = {label: size for label, size in sizes.most_common() if size < self._least_size}
+        self._small = [f"{label} ({size})" for label, size in small.items()]
+        return [None if label in small else label for label in labels]
+
+    def _preferred(self, label: str) -> str:
+        named = set(map(_genre_key, _BETWEEN_GENRES.split(label)))
+        return next((name for key, name in self._among.items() if key in named), _NONE_OF_THEM)
+
+    def _label(self, source: Source, stated: str | None) -> str | None:
         if self.table:
             position = self._rows.get(source.file)
             stated = None if position is None else self.table.cells[self._label_column][position]
@@ -82,6 +112,9 @@ class Labels:
             folders = source.file.split("/")[:-1][: self._level] if self._level else []
             folder = re.sub(r"(?i)\.zip$", "", folders[-1]) if folders else source.folder
             return unicodedata.normalize("NFC", folder) or None
+        if stated and self._level:
+            levels = [part.strip() for part in _BETWEEN_LEVELS.split(stated)]
+            stated = levels[self._level - 1] if self._level <= len(levels) else None
         if not stated:
             self.unlabelled.append(source.file)
             return None
@@ -100,8 +133,11 @@ class Labels:
     def report(self) -> None:
         """Warn of the tunes that got no label and of the rows that name no file."""
         where = f"in {self.table.name}" if self.table else f"in their field {self.field!r}"
+        level = f"at level {self._level} " if self._level else ""
         for names, account in (
-            (self.unlabelled, f"tunes with no label {where}"),
+            (self.unlabelled, f"tunes with no label {level}{where}"),
+            (self._small, f"classes of under {self._least_size} tunes, now without a label"),
+            (self._unseen, "classes asked for that no tune gets"),
             (self.unused_rows, f"rows {where} that match no file"),
             (list(self._second_rows), f"rows {where} left out, as their files have earlier ones"),
             (list(self._respelt), "labels read in their usual spelling"),
@@ -220,6 +256,11 @@ def _missing_header(names_files: list[bool]) -> list[str]:
 def _label_key(label: str) -> str:
     """Jig and jig are one class, but the keys C and c are two."""
     return column_key(label).rstrip(".") if len(label) > 2 else label
+
+
+def _genre_key(genre: str) -> str:
+    """Archives write "Liebes - Lied" beside "Liebeslied", and "Ballade ?" where in doubt."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", genre).casefold()))
 
 
 def _parts(path: str) -> list[str]:

@@ -7,6 +7,7 @@ from musicrules.folk.features.dependence import DEPENDENT
 from musicrules.folk.features.jesser import INTERVAL_SHARES
 from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES
 from musicrules.folk.motifs.lines import LINE_COLUMNS, LINES
+from musicrules.folk.own_features import OWN_PREFIX
 from musicrules.tables.linking import first_alike, linked_groups
 from musicrules.tables.schema import Column, TableKind
 
@@ -14,12 +15,17 @@ _PAPER_FEATURES = [column.name for column in FEATURES]
 _PROVENANCE = {"source", "origin", "collector", "transcriber", "terms", "licence", "license", "url"}
 
 
-def _provenance(values: pd.Series) -> Column | None:
-    """Take text on where a tune came from for metadata, like its stated origin."""
-    words = str(values.name).split("_")
+def _further(values: pd.Series) -> Column | None:
+    """Know a user's own feature, and take text on where a tune came from for metadata."""
+    name, words = str(values.name), str(values.name).split("_")
+    if name.startswith(OWN_PREFIX):
+        meaning = f"the tune's {' '.join(words[1:])}"
+        return Column(
+            name, "numeric" if values.dtype.kind in "iuf" else "nominal", "attribute", meaning
+        )
     if _PROVENANCE.isdisjoint(words) or (values.dtype.kind in "iufb" and values.notna().any()):
         return None
-    return Column(str(values.name), "text", "metadata", f"the tune's {' '.join(words)}")
+    return Column(name, "text", "metadata", f"the tune's {' '.join(words)}")
 
 
 def _variants(tunes: pd.DataFrame) -> pd.Series | None:
@@ -54,10 +60,11 @@ TUNES = TableKind(
         *FEATURES,
         *MUSICAL_FEATURES,
     ),
-    further_column=_provenance,
+    further_column=_further,
     attribute_sets={"paper": _PAPER_FEATURES, "musical": [c.name for c in MUSICAL_FEATURES]},
     lines=LINES,
     column_groups={"motifs": [line.column for line in LINES], **DEPENDENT},
+    own_prefixes=(OWN_PREFIX,),
     hallmarks=_PAPER_FEATURES,
     resampling_units=_variants,
     cluster_within=("J_meter", "metre"),

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from musicrules.batch.result import BatchResult
 from musicrules.batch.runner import Runner
 from musicrules.collection.source import Source
 from musicrules.files.places import shareable
-from musicrules.folk.duplicates import Fingerprint, find_duplicates, fingerprint
+from musicrules.folk.similarity.fingerprint import Fingerprint, fingerprint
+from musicrules.folk.similarity.variants import find_duplicates
 from musicrules.pipelines.tunes import TuneSettings, read_tune
 
 if TYPE_CHECKING:
@@ -25,11 +27,12 @@ _COLUMNS = {
 }
 
 
-class _Read(NamedTuple):
+class Summary(NamedTuple):
     """A worker gives the ``label`` that the header states; the labeller then decides."""
 
     file: str
     label: str | None
+    title: str | None
     has_metre: bool
     has_key: bool
     fingerprint: Fingerprint
@@ -46,10 +49,8 @@ def check_tunes(
 
     from musicrules.tables.frames import TEXT
 
-    settings = TuneSettings(track, label_field=labeller.field)
-    result = runner.each(partial(_inspect, settings), sources, "Checking")
-    named = {source.file: source for source in sources}
-    tunes = [t._replace(label=labeller.label(named[t.file], t.label)) for t in result.rows]
+    result = summarise_tunes(sources, labeller, track, runner)
+    tunes = result.rows
     sizes = Counter(tune.label for tune in tunes if tune.label).most_common()
     rows = [
         *({"finding": "class_size", "label": label, "tunes": size} for label, size in sizes),
@@ -65,18 +66,34 @@ def check_tunes(
     return result.with_rows(pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes))
 
 
-def _inspect(settings: TuneSettings, source: Source) -> _Read:
+def summarise_tunes(
+    sources: Sequence[Source],
+    labeller: "Labels",
+    track: int | str | None,
+    runner: Runner,
+    guests: Sequence[Source] = (),
+) -> BatchResult[list[Summary]]:
+    """Read and label the tunes. The ``guests`` come last, and belong to no class."""
+    settings = TuneSettings(track, label_field=labeller.field)
+    result = runner.each(partial(_inspect, settings), [*sources, *guests], "Reading")
+    named = {source.file: source for source in sources}
+    labels = labeller.assign((named[t.file], t.label) for t in result.rows if t.file in named)
+    return result.with_rows([t._replace(label=own) for t, own in zip_longest(result.rows, labels)])
+
+
+def _inspect(settings: TuneSettings, source: Source) -> Summary:
     tune = read_tune(source, settings)
     label = tune.metadata.get(settings.label_field or "")
     has_metre = bool(tune.metres["beats"].any())
-    return _Read(source.file, label, has_metre, len(tune.keys) > 0, fingerprint(tune))
+    title = tune.metadata.get("title") or None
+    return Summary(source.file, label, title, has_metre, len(tune.keys) > 0, fingerprint(tune))
 
 
-def _duplicates(tunes: list[_Read], similarity: float) -> Iterator[dict[str, Any]]:
+def _duplicates(tunes: list[Summary], similarity: float) -> Iterator[dict[str, Any]]:
     found = find_duplicates([tune.fingerprint for tune in tunes], similarity)
     for duplicate in sorted(found, key=lambda duplicate: not duplicate.exact):
         tune, other = tunes[duplicate.position], tunes[duplicate.original]
-        shift = tune.fingerprint.first_pitch - other.fingerprint.first_pitch
+        shift = int(tune.fingerprint.notes["pitch"][0]) - int(other.fingerprint.notes["pitch"][0])
         remarks = [f"transposed by {shift:+} semitones"] * bool(duplicate.exact and shift)
         remarks += ["the labels differ"] * (tune.label != other.label)
         yield {
@@ -90,7 +107,7 @@ def _duplicates(tunes: list[_Read], similarity: float) -> Iterator[dict[str, Any
         }
 
 
-def _gaps(tunes: list[_Read]) -> Iterator[dict[str, Any]]:
+def _gaps(tunes: list[Summary]) -> Iterator[dict[str, Any]]:
     for finding, lacking in (
         ("no_label", [tune for tune in tunes if not tune.label]),
         ("no_metre", [tune for tune in tunes if not tune.has_metre]),

@@ -2,31 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
 from musicrules.batch.result import BatchResult, Block
+from musicrules.batch.runner import Runner
 from musicrules.collection.source import Source
 from musicrules.errors import ReadError
-from musicrules.folk.duplicates import fingerprint
 from musicrules.folk.features.registry import compute_features, compute_musical_features
+from musicrules.folk.folk_tune import FolkTune
 from musicrules.folk.melody import extract_melody
 from musicrules.folk.motifs.spelling import line_columns
 from musicrules.folk.musical.outline import Outline
+from musicrules.folk.own_features import OwnFeatures, Value
+from musicrules.folk.similarity.fingerprint import fingerprint
 from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
 from musicrules.model.tune import Tune
+
+if TYPE_CHECKING:
+    from musicrules.collection.labels import Labels
 
 HEADER_COLUMNS = ("title", "origin", "type")
 
 
 @dataclass(frozen=True)
 class TuneSettings:
-    """The options of :func:`extract_melody`, and the header field that holds the label."""
+    """The options of :func:`extract_melody`, the label's field, and the user's own features."""
 
     track: int | str | None = None
     quantize: bool = True
     repeats: bool = True
     file_tempo: bool = False
     label_field: str | None = None
+    own: OwnFeatures | None = None
 
 
 def read_tune(source: Source, settings: TuneSettings) -> Tune:
@@ -42,20 +51,41 @@ def read_tune(source: Source, settings: TuneSettings) -> Tune:
     )
 
 
+def _read(settings: TuneSettings, source: Source) -> tuple[Source, Tune, list[Value]]:
+    tune = read_tune(source, settings)
+    values = settings.own.values(FolkTune(source.file, None, tune)) if settings.own else []
+    return source, tune, values
+
+
+def _named(settings: TuneSettings, source: Source) -> tuple[str, Tune]:
+    return source.file, read_tune(source, settings)
+
+
+def folk_tunes(
+    sources: Sequence[Source], labeller: "Labels", settings: TuneSettings, runner: Runner
+) -> BatchResult[list[FolkTune]]:
+    result = runner.each(partial(_named, settings), sources, "Reading")
+    named, field = {source.file: source for source in sources}, settings.label_field or ""
+    labels = labeller.assign((named[file], tune.metadata.get(field)) for file, tune in result.rows)
+    pairs = zip(result.rows, labels, strict=True)
+    return result.with_rows([FolkTune(file, label, tune) for (file, tune), label in pairs])
+
+
 def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> BatchResult[list[Block]]:
     result = BatchResult[list[Block]]([])
-    read = result.attempt(lambda source: (source, read_tune(source, settings)), sources)
+    read = result.attempt(partial(_read, settings), sources)
     if read:
-        tunes = [tune for _, tune in read]
+        found, tunes, own_values = zip(*read, strict=True)
         fields = {"label": settings.label_field or "", **{name: name for name in HEADER_COLUMNS}}
         block = {
-            "file": [source.file for source, _ in read],
+            "file": [source.file for source in found],
             **{name: [t.metadata.get(key) or None for t in tunes] for name, key in fields.items()},
             **compute_features(tunes),
             **compute_musical_features(tunes),
+            **(settings.own.columns(own_values) if settings.own else {}),
             "repairs": ["; ".join(tune.repairs) or None for tune in tunes],
             "variant_group": [fingerprint(tune).to_text() for tune in tunes],  # until all are read
-            "source_file": [source.source_file or None for source, _ in read],
+            "source_file": [source.source_file or None for source in found],
             **line_columns(Outline(tunes)),
         }
         result.rows.append(block)

@@ -73,6 +73,8 @@ class TableKind:
         become conditions with every set of attributes but ``paper``.
     column_groups
         The words by which ``--include`` and ``--ignore`` name several columns at once.
+    own_prefixes
+        How the names of the user's own attributes start. These count in every set.
     hallmarks
         Names that a table of another origin is unlikely to have, so that one tells the kind.
     classes
@@ -107,6 +109,7 @@ class TableKind:
     attribute_sets: Mapping[str, Collection[str]] = field(default_factory=dict)
     lines: tuple[Line, ...] = ()
     column_groups: Mapping[str, Collection[str]] = field(default_factory=dict)
+    own_prefixes: tuple[str, ...] = ()
     hallmarks: Collection[str] = ()
     classes: Mapping[str, str] = field(default_factory=dict)
     further_classes: Collection[str] = ()

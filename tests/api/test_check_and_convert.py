@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import musicrules
-from musicrules.folk.duplicates import find_duplicates, fingerprint
 from musicrules.folk.features.registry import FEATURES
+from musicrules.folk.similarity.fingerprint import fingerprint
+from musicrules.folk.similarity.variants import find_duplicates
 from musicrules.model.tune import TUNE_NOTE, Tune
 
 JIG = "D|GAB cBA|Bdg fed|ecA BGE|FAd D2F|GBd ceg|fdB cAF|GEC B,DF|G3 G2|]"

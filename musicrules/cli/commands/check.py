@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from musicrules.cli.app import command
 from musicrules.cli.options import Labelling, Output, Track, TunePaths, option
 from musicrules.cli.output import emit, print_table, reporting
+from musicrules.folk.similarity import VARIANT_SIMILARITY
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,8 +28,8 @@ def check(
     paths: TunePaths,
     output: Output = None,
     similarity: Annotated[
-        float, option("SHARE", "How much of a tune a near duplicate shares.")
-    ] = 0.5,
+        float, option("SHARE", "The least similarity of a near duplicate.")
+    ] = VARIANT_SIMILARITY,
     track: Track = None,
     **shared: Unpack[Labelling],
 ) -> None:

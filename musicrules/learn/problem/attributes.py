@@ -151,7 +151,8 @@ def _usual_attributes(table: Table, chosen: str) -> list[str]:
         return list(frame.columns)
     every = [name for name, column in kind.describe(frame).items() if column.role == "attribute"]
     lines = [line.column for line in kind.lines if line.column in frame and chosen != "paper"]
-    return [name for name in every if name in kind.attribute_sets.get(chosen, every)] + lines
+    wanted = kind.attribute_sets.get(chosen, every)
+    return [name for name in every if name in wanted or name.startswith(kind.own_prefixes)] + lines
 
 
 def _check_classes(name: str, column: pd.Series) -> None:
