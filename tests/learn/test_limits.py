@@ -31,7 +31,7 @@ def columns(draw):
 def typed_again(rule):
     """The limit as the notation has it, which the sentence must have too."""
     _, op, number = rule.body.split()
-    assert f" {number}, then" in rule.sentence
+    assert f" {number} are classed" in rule.sentence
     return op, float(number)
 
 
@@ -52,7 +52,7 @@ def test_a_limit_between_high_and_low_typed_again_covers_the_same_rows(table):
     mean = np.clip(table["x"].astype(float).mean(), table["x"].min(), table["x"].max())
     high = (table["x"] > float(mean)).to_numpy()
     for rule in CN2SD().fit(table, high).rules_:
-        number = float(re.search(r"\((?:above|at most) (\S+)\)", rule.sentence)[1])
+        number = float(re.search(r"(?:above|at most) (\S+)", rule.sentence)[1])
         assert (table["x"] > number).tolist() == high.tolist()
         assert rule.covers(table).tolist() == (high == (rule.target == "True")).tolist()
 

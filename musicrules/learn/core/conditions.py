@@ -3,42 +3,15 @@
 A missing value satisfies no condition, ``!=`` included.
 """
 
-import operator
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import permutations
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
+
+from musicrules.wording.allowed import COMPARISONS, as_text
 
 Test = TypeVar("Test")
 HIGH, LOW = "H", "L"
-COMPARISONS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-_VERBS = {
-    "=": "is",
-    "!=": "is not",
-    "<": "is below",
-    "<=": "is at most",
-    ">": "is above",
-    ">=": "is at least",
-}
-
-
-def as_text(value: Any) -> str:
-    """Spell a nominal value or a class, so that a trip through a spreadsheet leaves it alone.
-
-    Examples
-    --------
-    >>> as_text(3.0), as_text(3), as_text("3/4")
-    ('3', '3', '3/4')
-    """
-    text = str(value)
-    return text if isinstance(value, str) else text.removesuffix(".0")
 
 
 def loosely(text: str) -> str:
@@ -55,16 +28,6 @@ class Condition(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.attribute} {self.op} {as_text(self.value)}"
-
-    def phrase(self, meanings: Mapping[str, str], thresholds: Mapping[str, float]) -> str:
-        """Say the condition in English, given what the attributes mean and their H/L limits."""
-        value = as_text(self.value)
-        if self.value in (HIGH, LOW) and self.attribute in thresholds:
-            side = "high (above" if self.value == HIGH else "low (at most"
-            value = f"{side} {as_text(thresholds[self.attribute])})"
-        elif self.value in (HIGH, LOW) and self.attribute in meanings:
-            value = "high" if self.value == HIGH else "low"
-        return f"{meanings.get(self.attribute, self.attribute)} {_VERBS[self.op]} {value}"
 
     def implies(self, other: "Condition") -> bool:
         """Tell whether every value that passes this test passes the other."""

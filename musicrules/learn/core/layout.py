@@ -53,7 +53,7 @@ class Listing:
         for title, definition, items in self.sections:
             lines += [title, *filter(None, [definition]), ""]
             for item in items:
-                lines += [f"  {item.notation}", *(f"    {line}" for line in _details(item)), ""]
+                lines += [f"  {item.sentence}", *(f"    {line}" for line in _details(item)), ""]
         if self.default is not None:
             lines.append(f"otherwise: {self.default}")
         return "\n".join(_CONTROLS.sub(" ", line) for line in lines + self._ending()).strip()
@@ -110,7 +110,8 @@ def tally(figures: Mapping[str, Any]) -> str:
 
 
 def as_paragraph(item: Item) -> str:
-    lines = [f"<code>{escape(item.notation)}</code>", *map(escape, _details(item))]
+    notation, *figures = map(escape, _details(item))
+    lines = [escape(item.sentence), f"<code>{notation}</code>", *figures]
     return f"<p>{'<br>'.join(lines)}</p>"
 
 
@@ -128,13 +129,13 @@ def _joined(*parts: str) -> str:
 
 
 def _details(item: Item) -> list[str]:
-    return [*filter(None, (item.sentence, item.counts, _joined(*_judgement(item))))]
+    return [*filter(None, (item.notation, item.counts, _joined(*_judgement(item))))]
 
 
 def _cells(item: Item) -> list[str]:
     shares = ((item.figures["coverage"], ".1%"), (item.figures["precision"], ".3f"))
     return [
-        f"<code>{escape(item.notation)}</code><br>{escape(item.sentence)}",
+        f"{escape(item.sentence)}<br><code>{escape(item.notation)}</code>",
         *("" if math.isnan(share) else format(share, style) for share, style in shares),
         "<br>".join(map(escape, filter(None, [item.counts.partition("; ")[2], *_judgement(item)]))),
     ]

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesWarning
-from musicrules.learn.core import layout, listing, rule_file
+from musicrules.learn.core import layout, listing, rule_file, sentences
 from musicrules.learn.core.amounts import Grading, Measure, Term
 from musicrules.learn.core.conditions import Conjunction, loosely
 from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.dataset import Dataset, as_frame, require_columns
 from musicrules.learn.core.high_low import apply_thresholds
 from musicrules.learn.core.run import Run
+from musicrules.learn.core.sentences import Topic
 from musicrules.learn.core.task import Task
 from musicrules.tables.motifs import with_motifs
 from musicrules.tables.scales import Scale
@@ -50,6 +51,8 @@ class Rule:
         The kind of table whose rows it speaks of, such as ``notes``; None for any.
     scale : Scale
         Its measure's, which the rule set hands to it.
+    topic
+        What its set knows of the table, by which the sentence finds its words.
 
     Examples
     --------
@@ -57,8 +60,8 @@ class Rule:
     >>> rule = Rule("ritardando", (Condition("metr_strength", "<=", 1),))
     >>> print(rule)
     metr_strength <= 1 => ritardando
-    >>> RuleSet([rule], meanings={"metr_strength": "the metrical strength"})[0].sentence
-    'If the metrical strength is at most 1, then ritardando.'
+    >>> rule.sentence
+    'A note is lengthened off the beat.'
     """
 
     target: str
@@ -71,6 +74,7 @@ class Rule:
     grading: Grading | None = field(default=None, kw_only=True)
     kind: str | None = field(default=None, kw_only=True)
     scale: Scale = field(default_factory=Scale, kw_only=True, compare=False, repr=False)
+    topic: Topic = field(default=Topic(), kw_only=True, compare=False, repr=False)
 
     @classmethod
     def counted(cls, target: str, task: Task, conditions: Conjunction) -> "Rule":
@@ -109,12 +113,18 @@ class Rule:
 
     @property
     def sentence(self) -> str:
-        """The rule in English."""
-        phrases = [test.phrase(self.meanings, self.thresholds) for test in self.conditions]
-        if not phrases:
-            return f"Always {self.head}."
-        listed = ", ".join(phrases[:-1]) + " and " if len(phrases) > 1 else ""
-        return f"If {listed}{phrases[-1]}, then {self.head}."
+        """The rule in English: its `claim` and its `extent`."""
+        return f"{self.claim} {self.extent}".rstrip()
+
+    @property
+    def claim(self) -> str:
+        """What the rule says, without its amount."""
+        return sentences.claim(self)
+
+    @property
+    def extent(self) -> str:
+        """The amount, its interval and where it holds, in words; empty for a class rule."""
+        return sentences.extent(self)
 
     @property
     def coverage(self) -> float:
@@ -155,7 +165,7 @@ class RuleSet:
     ----------
     rules : sequence of Rule
     meanings : mapping
-        A noun phrase for each attribute, for the English sentences.
+        A noun phrase for each attribute, for reports and for sentences on columns of your own.
     thresholds : mapping
         The H/L limit of each discretised attribute. Rules apply them to a table of numbers.
     ordered : bool
@@ -189,6 +199,7 @@ class RuleSet:
         self.measures = tuple(self.measures)
         scales = {(measure.name, measure.kind): measure.scale for measure in self.measures}
         shared: dict[str, Any] = {"meanings": self.meanings, "thresholds": self.thresholds}
+        shared["topic"] = Topic.of(self.settings, [*self.attributes, *(r.target for r in self)])
         self.rules = tuple(
             replace(rule, scale=scales.get((rule.target, rule.kind), rule.scale), **shared)
             for rule in self.rules

@@ -20,8 +20,8 @@ _STORED = {
     "learn_amounts": "attributes include ignore nominal split_by folds seed shuffles group rows",
     "find_subgenres": "include ignore nominal target_column",
 }
-_STORED_IF_ANY = ("labels", "kind")
-_NO_ARGUMENTS = ("version", "target_column", "rows", "labels")
+_STORED_IF_ANY = ("labels", "kind", "table_kind")
+_NO_ARGUMENTS = ("version", "target_column", "rows", "labels", "table_kind")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +46,8 @@ class Run:
         The size of the table.
     labels : mapping
         The thresholds with which the table's rows were labelled.
+    table_kind : str or None
+        The kind that the table was taken for, whose words the sentences use.
     """
 
     version: str
@@ -66,6 +68,7 @@ class Run:
     group: str | None = None
     rows: int | None = None
     labels: Mapping[str, float] = field(default_factory=dict)
+    table_kind: str | None = None
 
     @classmethod
     def read(cls, stored: Mapping[str, Any]) -> "Run | None":

@@ -60,6 +60,7 @@ def run_amounts(
         group=problem.group,
         rows=len(problem.frame),
         labels=problem.kind.label_settings(problem.frame),
+        table_kind=problem.kind.name,
         **problem.settings,
     )
     rules = [rule for fit in fits.values() for rule in fit.rules]

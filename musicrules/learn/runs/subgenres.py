@@ -71,6 +71,7 @@ def run_subgenres(
         nominal=nominal,
         target_column=_free_name(frame),
         kind=options.kind and kind.name,
+        table_kind=kind.name,
     )
     members = _members(frame[chosen], RuleSet(rules), _free_name(frame), after=column)
     result = Subgenres(rules, settings=run.stored(), members=members)

@@ -54,6 +54,7 @@ def record(problem: Problem, learner: str, options: dict[str, object], trust: Tr
         group=problem.group,
         rows=len(problem.frame),
         labels=problem.kind.label_settings(problem.frame),
+        table_kind=problem.kind.name,
         **problem.settings,
     )
 

@@ -28,7 +28,7 @@ class Subgenres(RuleSet):
             return super().__repr__()
         lines = [
             f"{rule.target}: {own.tp:,} rows, {rule.figures['share_of_class']:.0%} of the "
-            f"class\n  {rule.body}\n  {rule.sentence}\n"
+            f"class\n  {rule.sentence}\n  {rule.body}\n"
             for rule, own in zip(self, counts, strict=True)
         ]
         left = counts[0].negatives - sum(own.tp for own in counts[1:])  # no row is in two

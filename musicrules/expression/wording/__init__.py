@@ -1,0 +1,1 @@
+"""How the attributes, classes and measurements of expression tables are spoken."""

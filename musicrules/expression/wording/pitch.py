@@ -1,0 +1,268 @@
+"""The words for a note's motion, its height and its harmony."""
+
+from collections.abc import Callable
+
+from musicrules.expression.attributes.paper import DEGREES, DIRECTIONS
+from musicrules.theory.names import interval
+from musicrules.wording.allowed import Allowed, Span, UnsayableError
+from musicrules.wording.attributes import (
+    INF,
+    Amount,
+    Signed,
+    Slope,
+    Tests,
+    Together,
+    Wording,
+    Words,
+    counted,
+    each,
+)
+from musicrules.wording.phrases import listed, negated
+
+_WIDEST = 127  # in semitones, as far as MIDI reaches
+_MOVES = range(-_WIDEST, _WIDEST + 1)
+_SIZE = Amount("{}", interval, step=1, least=1, most=_WIDEST)
+_KINDS_OF_MOVE = {"unison": 0, "step": 2, "skip": 5, "leap": _WIDEST}
+_PLAIN_SIZES = {
+    (1, 1): "a semitone{way}",
+    (2, 2): "a whole tone{way}",
+    (1, 2): "a step{way}",
+    (3, 4): "a third{way}",
+    (3, 5): "a third or fourth{way}",
+    (1, 4): "a step or third{way}",
+    (3, _WIDEST): "a leap{way} of a third or more",
+    (5, _WIDEST): "a leap{way} of a fourth or more",
+    (7, _WIDEST): "a leap{way} of a fifth or more",
+    (12, _WIDEST): "a leap{way} of an octave or more",
+}
+
+
+def _direction(move: int) -> str:
+    return DIRECTIONS[(move > 0) - (move < 0) + 1]
+
+
+def _kind_of(move: int) -> str:
+    return next(kind for kind, widest in _KINDS_OF_MOVE.items() if abs(move) <= widest)
+
+
+def _runs(sizes: list[int]) -> list[tuple[int, int]]:
+    starts = [size for size in sizes if size - 1 not in sizes]
+    return list(zip(starts, [size for size in sizes if size + 1 not in sizes], strict=True))
+
+
+def _move(low: int, high: int, way: str) -> str:
+    """Name the moves of some sizes; ``way`` is " up", " down" or empty for both."""
+    if (low, high) in _PLAIN_SIZES:
+        return _PLAIN_SIZES[low, high].format(way=way)
+    noun = {" up": "a rise", " down": "a fall", "": "a move"}[way]
+    if (low, high) == (1, _WIDEST):
+        return noun if way else "a change of pitch"
+    span = Span(low - 1, high, low_open=True) if high == _WIDEST and low > 2 else Span(low, high)
+    (size,) = _SIZE.say_span(span)
+    return f"a leap{way} of {size}" if low > 2 else f"{noun} of {size}"
+
+
+def _moves(moves: list[int]) -> list[str]:
+    up, down = [m for m in moves if m > 0], sorted(-m for m in moves if m < 0)
+    ways = {"": up} if up == down else {" up": up, " down": down}
+    said = [_move(*run, way) for way, sizes in ways.items() for run in _runs(sizes)]
+    return ["a repeated note"] * (0 in moves) + said
+
+
+def _say_moves(moves: list[int], side: str, repeated: str) -> list[str]:
+    """Say a set of signed intervals by what it holds or, if that is shorter, by what it lacks."""
+    others = sorted(set(_MOVES) - set(moves))
+    if not moves:
+        raise UnsayableError
+    if not others:
+        return []
+    if [0] in (moves, others):
+        return [repeated if others != [0] else negated(repeated, plural=False)]
+    had, lacked = (f"{side} {listed(_moves(own), 'or')}" for own in (moves, others))
+    return [had if len(had.split()) <= len(lacked.split()) + 2 else negated(lacked, plural=False)]
+
+
+def _left(tests: Tests, size: str, direction: str, kind: str, signed: str) -> list[int]:
+    views: dict[str, Callable[[int], object]] = {
+        size: abs,
+        direction: _direction,
+        kind: _kind_of,
+        signed: int,
+    }
+    own = [(tests[name], view) for name, view in views.items() if name in tests]
+    return [move for move in _MOVES if all(allowed.admits(view(move)) for allowed, view in own)]
+
+
+_IN = ("int_prev", "dir_prev", "abstract_int_prev", "pitch_change")
+_OUT = ("int_next", "dir_next", "abstract_int_next", "next_pitch_change")
+_TURNS = {
+    "up-down": "that turns the line downwards",
+    "down-up": "that turns the line upwards",
+    "up-up": "in a rising line",
+    "down-down": "in a falling line",
+    "same-same": "that is struck both just before and just after",
+    "same-up": "that repeats the one before and then rises",
+    "same-down": "that repeats the one before and then falls",
+    "up-same": "that is reached from below and then repeated",
+    "down-same": "that is reached from above and then repeated",
+}
+_CONTOUR = Words({**_TURNS, ("up-down", "down-up"): "that turns the line round"})
+
+
+def _motion(tests: Tests) -> list[str]:
+    into, out = _left(tests, *_IN), _left(tests, *_OUT)
+    turns, shape = tests.get("contour", Allowed()).among(_TURNS), []
+    ways_in, ways_out = ({*map(_direction, moves)} for moves in (into, out))
+    pairs = [(a, b) for a in ways_in for b in ways_out if f"{a}-{b}" in turns]
+    firsts, seconds = ({pair[at] for pair in pairs} for at in (0, 1))
+    if len(pairs) == len(firsts) * len(seconds):
+        into = [move for move in into if _direction(move) in firsts]
+        out = [move for move in out if _direction(move) in seconds]
+    else:
+        shape = _CONTOUR.say_values(turns, plural=False)
+    if len(pairs) == 1 and {len(into), len(out)} == {_WIDEST}:
+        return [_TURNS["-".join(pairs[0])]]
+    before = _say_moves(into, "after", "that repeats the one before")
+    return shape + before + _say_moves(out, "before", "that is repeated")
+
+
+def _earlier_motion(tests: Tests) -> list[str]:
+    moves = tests["prev_pitch_change"].among(_MOVES)
+    said = _say_moves(moves, "when the previous note was reached by", "after a repetition")
+    return [own.replace("reached by a repeated note", "a repetition or reached by") for own in said]
+
+
+def height(template: str, level: str, more: str) -> Signed:
+    """Word semitones above or below something, which ``template`` puts after them."""
+
+    def way(side: str) -> Amount:
+        special = {(1, INF): template.format(side)}
+        said = template.format(f"{{}} {side}")
+        return Amount(said, interval, step=1, least=1, special=special, more=more, per="a semitone")
+
+    return Signed.of(way, "above", "below", template.format(level))
+
+
+def _line(template: str, any_length: str, verbs: tuple[str, str], none: str, more: str) -> Signed:
+    up, down = (
+        counted(
+            template.format(verb),
+            **{"least": 1, "most": 8, "capped": True, "more": more, "per": "a note"},
+            special={(1, 8): any_length.format(verb), (1, INF): any_length.format(verb)},
+        )
+        for verb in verbs
+    )
+    return Signed(up, down, none)
+
+
+def _degrees(key: str) -> Words:
+    names = ["tonic", "raised tonic", "second degree", "minor third", "major third", "fourth"]
+    names += ["raised fourth", "fifth", "minor sixth", "major sixth", "minor seventh"]
+    said = dict(zip(DEGREES, [*names, "leading note"], strict=True))
+    return Words(each(f"on the {{}} of the {key} key", said))
+
+
+def chord_roots() -> Words:
+    names = {"I": "tonic", "bII": "flattened supertonic", "II": "supertonic"}
+    names |= {"bIII": "minor mediant", "III": "major mediant", "IV": "subdominant"}
+    names |= {"#IV": "raised subdominant", "V": "dominant", "bVI": "minor submediant"}
+    names |= {"VI": "major submediant", "bVII": "flattened seventh", "VII": "leading note"}
+    return Words(each("over a chord on the {}", names))
+
+
+_MOTION = Together(
+    _motion,
+    {
+        "int_prev": Slope("the wider the interval before it", "a semitone"),
+        "int_next": Slope("the wider the interval after it", "a semitone"),
+        "pitch_change": Slope("the higher it lies against the previous note", "a semitone"),
+        "next_pitch_change": Slope("the higher the next note lies against it", "a semitone"),
+    },
+)
+_QUALITIES = ("major", "minor", "diminished", "dominant-seventh", "diminished-seventh")
+
+MOTION: dict[str, Wording] = {
+    **dict.fromkeys(("contour", *_IN, *_OUT), _MOTION),
+    "prev_pitch_change": Together(
+        _earlier_motion,
+        {"prev_pitch_change": Slope("the more the line rose just before it", "a semitone")},
+    ),
+    "register": height("that is {} the melody's median", "at", "the higher it lies"),
+    "local_height": height(
+        "that is {} the notes around it", "level with", "the higher it lies among its neighbours"
+    ),
+    "recent_height": height(
+        "that is {} the last four notes", "level with", "the higher it lies over the last four"
+    ),
+    "melodic_peak": Words(
+        {
+            "peak": "at a melodic peak",
+            "trough": "at a melodic low point",
+            "between": "that is neither a melodic peak nor a low point",
+        }
+    ),
+    "rise_count": _line(
+        *("after {{}} {}(s) in a row", "after a {}", ("rise", "fall")),
+        *("that repeats the one before", "the longer the line has been rising to it"),
+    ),
+    "rise_ahead": _line(
+        *("before {{}} {}(s) in a row", "directly before a {}", ("rise", "fall")),
+        *("before a rest or a repeated note", "the longer the line goes on rising after it"),
+    ),
+    "octave": Amount(
+        "that is in {}",
+        lambda octave: f"the octave from C{octave:.0f}",
+        step=1,
+        special={
+            (4, INF): "at or above middle C",
+            (-INF, 3): "below middle C",
+            (4, 4): "in the octave from middle C",
+        },
+        comparing=Amount("").comparing._replace(
+            at_most="{} or lower",
+            below="an octave under {}",
+            at_least="{} or higher",
+            above="an octave over {}",
+        ),
+        more="the higher it lies",
+        per="an octave",
+    ),
+}
+
+HARMONY: dict[str, Wording] = {
+    "mode": Words(each("in a piece in a {} key", "major minor")),
+    "local_mode": Words(each("in a {}-key passage", "major minor")),
+    "local_key": Words(
+        each("in the {} key", "home parallel dominant subdominant relative")
+        | {"other": "in a more distant key"}
+    ),
+    "scale_degree": _degrees("home"),
+    "local_degree": _degrees("local"),
+    "scale_membership": Words(each("{} *", "chromatic diatonic")),
+    "chord_root": chord_roots(),
+    "chord_quality": Words(each("over a {} chord", {q: q.replace("-", " ") for q in _QUALITIES})),
+    "harmony_change": Words(
+        {"new": "at a change of harmony", "unchanged": "when the harmony has not just changed"}
+    ),
+    "next_harmony_change": Words(
+        {"new": "before a change of harmony", "unchanged": "when no change of harmony follows"}
+    ),
+    "harmonic_role": Words(
+        {
+            "appoggiatura": "an appoggiatura",
+            "non-chord": "a non-chord note other than an appoggiatura",
+            "resolution": "the resolution of an appoggiatura",
+            "chord-note": "a chord note that resolves no appoggiatura",
+            ("appoggiatura", "non-chord"): "that is foreign to the chord",
+            ("resolution", "chord-note"): "that belongs to the chord",
+        }
+    ),
+    "chord_member": Words(
+        each("the {} of a chord", "root third fifth seventh")
+        | {
+            "foreign": "that is foreign to the chord",
+            ("root", "third", "fifth", "seventh"): "that belongs to the chord",
+        }
+    ),
+    "dissonance": Words(each("that is {} with the bass", "consonant dissonant")),
+}

@@ -1,0 +1,396 @@
+"""The words for what the composer wrote around a note: marks, texture and form."""
+
+from collections.abc import Mapping
+
+from musicrules.theory.names import interval
+from musicrules.wording import numbers
+from musicrules.wording.attributes import (
+    INF,
+    Amount,
+    Comparing,
+    Signed,
+    Wording,
+    Words,
+    counted,
+    each,
+)
+
+_LEVELS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
+_LEVEL_WORDS = {"pp": "pianissimo", "p": "piano", "mp": "mezzo piano", "mf": "mezzo forte"}
+_LEVEL_WORDS |= {"f": "forte", "ff": "fortissimo"}
+ORNAMENTS = {"trill": "a trill or turn", "grace-note": "a grace note", "arpeggio": "an arpeggio"}
+_MARKS = {"staccato": "a staccato mark", "tenuto": "a tenuto mark", "fermata": "a fermata"}
+CADENCES = {"half": "a half", "imperfect": "an imperfect", "perfect": "a perfect"}
+UP_TO_EIGHT = {"most": 8, "capped": True}
+
+
+def one_or_none(template: str, things: Mapping[str, str], any_one: str, none: str = "") -> Words:
+    """Word an attribute whose value is ``none`` or one of some things."""
+    lacking = none or template.format(any_one).replace("with", "without", 1)
+    return Words(
+        each(template, things) | {"none": lacking, tuple(things): template.format(any_one)}
+    )
+
+
+def cadences(place: str, none: str) -> Words:
+    kinds = {value: f"{kind} cadence" for value, kind in CADENCES.items()}
+    return one_or_none(f"{place} {{}}", kinds, "a cadence", none)
+
+
+def progress(whole: str) -> Amount:
+    """Word a place in tenths. The limits are given as such, since the tenths are rounded."""
+    return Amount(
+        f"that is {{}} of the way through its {whole}",
+        numbers.percent,
+        step=0.1,
+        least=0,
+        most=1,
+        special={
+            (0, 0): f"at the very start of a {whole}",
+            (1, 1): f"at the very end of a {whole}",
+            (0.1, 1): f"past the very start of a {whole}",
+            (0, 0.9): f"short of the very end of a {whole}",
+            (0, 0.4): f"in the first half of a {whole}",
+            (0.6, 1): f"in the second half of a {whole}",
+        },
+        more=f"the later it comes in its {whole}",
+        per=f"over the whole {whole}",
+    )
+
+
+def _level(level: float) -> str:
+    mark = _LEVELS[int(level) - 1]
+    return _LEVEL_WORDS.get(mark, mark)
+
+
+def dynamic_level(template: str) -> Amount:
+    limits = Comparing("{} or softer", "softer than {}", "{} or louder", "louder than {}")
+    more = "the louder its marking"
+    return Amount(
+        template,
+        _level,
+        step=1,
+        least=1,
+        most=len(_LEVELS),
+        comparing=limits,
+        more=more,
+        per="a level",
+    )
+
+
+def _slur(template: str) -> Words:
+    places: dict[str | tuple[str, ...], str] = {
+        "first": "starts a slur",
+        "inside": "is inside a slur",
+        "last": "ends a slur",
+        "outside": "is not under a slur",
+        ("first", "inside", "last"): "is under a slur",
+        ("first", "inside"): "is slurred to the next",
+        ("last", "outside"): "is not slurred to the next",
+        ("inside", "last"): "is slurred from the one before",
+        ("first", "outside"): "is not slurred from the one before",
+    }
+    return Words({key: template.format(said) for key, said in places.items()})
+
+
+def _accompaniment(template: str) -> Words:
+    kinds = {"moving": "moves on", "together": "strikes just once", "held": "is only held"}
+    return Words(each(template, kinds | {"silent": "is silent"}))
+
+
+def _company(template: str, alone: str, some: str, more: str) -> Amount:
+    return counted(template, special={(0, 0): alone, (1, INF): some}, more=more, per="a note")
+
+
+def _thickness(side: str) -> Amount:
+    return counted(
+        f"when its chord is {side} than the last by {{}} note(s)",
+        least=1,
+        special={(1, INF): f"when its chord is {side} than the last"},
+        more="the fuller its chord against the last",
+        per="a note",
+    )
+
+
+def _points(scale: str, more: str) -> Amount:
+    """Word a count of cues, which has no unit that a musician knows."""
+    limits = Comparing("{} or less", "under {}", "{} or more", "over {}")
+    return Amount(scale, _signed, step=1, comparing=limits, more=more, per="a point")
+
+
+def _signed(points: float) -> str:
+    return f"{points:.0f}".replace("-", "\N{MINUS SIGN}")
+
+
+MARKS: dict[str, Wording] = {
+    "slur_position": _slur("that {}"),
+    "prev_slur_position": _slur("when the previous note {}"),
+    "next_slur_position": _slur("when the next note {}"),
+    "slur_length": counted(
+        "under a slur of {} note(s)",
+        **UP_TO_EIGHT,
+        special={
+            (0, 0): "that is not under a slur",
+            (0, 1): "that is not under a slur",
+            (1, 8): "under a slur",
+            (2, 8): "under a slur",
+            (1, 2): "under a two-note slur",
+        },
+        from_least="that is unslurred or under a slur of {} notes",
+        more="the longer its slur",
+        per="a note",
+    ),
+    "slur_remaining": counted(
+        "with {} more note(s) to come under its slur",
+        **UP_TO_EIGHT,
+        special={(0, 0): "that is not slurred to the next", (1, 8): "that is slurred to the next"},
+        from_least="that is slurred on to {} more note(s)",
+        more="the further it is from the end of its slur",
+        per="a note",
+    ),
+    "articulation_mark": one_or_none("with {}", _MARKS, "a staccato, tenuto or fermata"),
+    "next_articulation_mark": one_or_none(
+        "before a note with {}", _MARKS, "a staccato, tenuto or fermata"
+    ),
+    "link_next": Words(
+        {
+            "rest": "before a rest",
+            "detached": "that leads to the next by a staccato or a repetition",
+            "slurred": "that is slurred to another pitch",
+            "unmarked": "that moves on without slur, staccato or rest",
+            ("detached", "slurred", "unmarked"): "when no rest follows",
+            ("rest", "detached"): "that is staccato, repeated or followed by a rest",
+        }
+    ),
+    "link_prev": Words(
+        {
+            "rest": "after a rest",
+            "detached": "that is reached by a staccato or a repetition",
+            "slurred": "that is slurred from another pitch",
+            "unmarked": "that is reached without slur, staccato, repetition or rest",
+            ("detached", "slurred", "unmarked"): "when no rest precedes it",
+            ("rest", "detached"): "after a staccato, a repetition or a rest",
+        }
+    ),
+    "dynamic_level": dynamic_level("in a passage marked {}"),
+    "dynamic_change": Words(
+        each("that is marked {} than the one before", "softer louder")
+        | {
+            "equal": "that is marked as loud as the one before",
+            ("softer", "louder"): "at a change of dynamic marking",
+        }
+    ),
+    "next_dynamic_change": Words(
+        each("before a {} marking", "softer louder")
+        | {"equal": "when the next note is marked equally loud"}
+    ),
+    "stress_mark": Words(
+        {"present": "with a sforzando or accent", "absent": "without a sforzando or accent"}
+    ),
+    "accent_mark": Words({"present": "with an accent", "absent": "without an accent"}),
+    "hairpin": Words(
+        each("in a written {}", "diminuendo crescendo")
+        | {"none": "outside any written crescendo or diminuendo"}
+    ),
+    "tempo_mark": Words(
+        each("in a written {}", {"slower": "ritardando", "faster": "accelerando"})
+        | {"none": "outside any written ritardando or accelerando"}
+    ),
+    "pedal_mark": Words(
+        {
+            "new": "at a pedal mark",
+            "held": "under a written pedal that is held on",
+            "none": "outside any written pedal",
+            ("new", "held"): "under a written pedal",
+        }
+    ),
+    "ornament": one_or_none("with {}", ORNAMENTS, "an ornament"),
+    "prev_ornament": one_or_none("after a note with {}", ORNAMENTS, "an ornament"),
+    "next_ornament": one_or_none("before a note with {}", ORNAMENTS, "an ornament"),
+    "grace_position": Words(
+        {
+            "after-grace-notes": "with grace notes",
+            "beside-a-graced-note": "next to a note with grace notes",
+            "none": "away from any grace notes",
+            ("after-grace-notes", "beside-a-graced-note"): "at or next to a note with grace notes",
+            ("beside-a-graced-note", "none"): "without grace notes",
+        }
+    ),
+    "grace_notes": _company(
+        "with {} grace note(s)",
+        "without grace notes",
+        "with grace notes",
+        "the more grace notes it has",
+    ),
+    "grace_group": counted(
+        "that is in or follows a group of {} grace note(s)",
+        **UP_TO_EIGHT,
+        special={
+            (0, 0): "that neither is nor follows a grace note",
+            (1, 8): "that is or follows a grace note",
+        },
+        from_least="that goes with {} grace note(s)",
+        more="the larger its group of grace notes",
+        per="a note",
+    ),
+    "note_kind": Words(
+        {"grace": "a grace note", "after-grace": "after a grace note", "plain": "unornamented *"}
+        | each("with a {}", "trill turn mordent tremolo")
+        | {
+            "arpeggio": "with an arpeggio",
+            (
+                "grace",
+                "after-grace",
+                "trill",
+                "turn",
+                "mordent",
+                "tremolo",
+                "arpeggio",
+            ): "that is or has an ornament",
+        }
+    ),
+}
+
+TEXTURE: dict[str, Wording] = {
+    "texture_role": Words(
+        each("{} *", "melody bass inner")
+        | {"above": "that lies above the melody", ("bass", "inner", "above"): "accompanying *"}
+    ),
+    "hand": Words(each("on the {} staff", "upper lower")),
+    "chord_position": Words(
+        each("the {} note of a chord", "top bottom")
+        | {
+            "middle": "an inner note of a chord",
+            "alone": "that is struck alone",
+            ("top", "middle", "bottom"): "that is part of a chord",
+        }
+    ),
+    "chord_size": counted(
+        "when {} key(s) go down together",
+        **UP_TO_EIGHT,
+        least=1,
+        special={(1, 1): "that is struck alone", (2, 8): "that is part of a chord"},
+        more="the fuller its chord",
+        per="a note",
+    ),
+    "hand_stretch": Amount(
+        "when its hand spans {}",
+        interval,
+        step=1,
+        least=0,
+        special={(0, 0): "that is alone in its hand", (1, INF): "that is not alone in its hand"},
+        more="the wider its hand stretches",
+        per="a semitone",
+    ),
+    "notes_struck": _company(
+        *("that is struck with {} other(s)", "that is struck alone"),
+        *("that is struck with others", "the more notes are struck with it"),
+    ),
+    "next_notes_struck": _company(
+        *("before a note struck with {} other(s)", "before a note struck alone"),
+        *("before a note struck with others", "the fuller the chord after it"),
+    ),
+    "thickening": Signed.of(
+        _thickness, "fuller", "thinner", "when its chord is as full as the last"
+    ),
+    "doubling": _company(
+        *("with {} other note(s) in the same hand", "that is alone in its hand"),
+        *("that is not alone in its hand", "the more notes its hand strikes"),
+    ),
+    "next_doubling": _company(
+        *("before a note with {} other(s) in the same hand", "before a single note in that hand"),
+        *("before a chord in the same hand", "the more notes the hand strikes after it"),
+    ),
+    "accompaniment": _accompaniment("when the accompaniment {} under it"),
+    "next_accompaniment": _accompaniment("when the accompaniment {} under the next note"),
+    "accompaniment_onsets": _company(
+        "that is held over {} further accompanying note(s)",
+        *(
+            "when the accompaniment does not move on under it",
+            "when the accompaniment moves on under it",
+        ),
+        "the more the accompaniment moves under it",
+    ),
+    "accompaniment_rate": Amount(
+        "over an accompaniment of {} note(s) a beat",
+        step=0.5,
+        least=0,
+        special={
+            (0, 0): "when the accompaniment stands still",
+            (0.5, INF): "when the accompaniment is in motion",
+        },
+        more="the busier its accompaniment",
+        per="for each note a beat",
+    ),
+}
+
+FORM: dict[str, Wording] = {
+    "repetition": Words({"first": "on its first playing", "repeat": "in a repeat"}),
+    "cadence": cadences("at", "away from a cadence"),
+    "beats_to_cadence": counted(
+        "that is {} beat(s) from the next cadence",
+        **UP_TO_EIGHT,
+        special={(0, 0): "at a cadence", (1, 8): "away from a cadence"},
+        more="the further it is from the next cadence",
+        per="a beat",
+    ),
+    "phrase_position": Words(
+        each("the {} note of a phrase", "first last")
+        | {
+            "inside": "inside a phrase",
+            "alone": "that is a phrase by itself",
+            ("first", "alone"): "that starts a phrase",
+            ("last", "alone"): "that ends a phrase",
+            ("inside", "last"): "that does not start a phrase",
+            ("first", "inside"): "that does not end a phrase",
+            ("first", "last", "alone"): "that starts or ends a phrase",
+        }
+    ),
+    "phrase_progress": progress("phrase"),
+    "section_progress": progress("section"),
+    "notes_since_rest": counted(
+        "with {} note(s) since the last rest",
+        **UP_TO_EIGHT,
+        special={(0, 0): "after a rest", (1, 8): "when no rest precedes it"}
+        | {
+            (0, n - 1): f"among the first {numbers.count(n)} notes after a rest"
+            for n in range(2, 9)
+        },
+        more="the further it is from the last rest",
+        per="a note",
+    ),
+    "notes_to_rest": counted(
+        "with {} more note(s) before the next rest",
+        **UP_TO_EIGHT,
+        special={(0, 0): "before a rest", (1, 8): "when no rest follows"}
+        | {
+            (0, n - 1): f"among the last {numbers.count(n)} notes before a rest"
+            for n in range(2, 9)
+        },
+        more="the further it is from the next rest",
+        per="a note",
+    ),
+}
+
+CUES: dict[str, Wording] = {
+    "emphasis": _points(
+        "whose cues for stress (higher, longer, stronger beat) add up to {}",
+        "the more the score stresses it (higher, longer, stronger beat)",
+    ),
+    "prominence": _points(
+        "whose cues for prominence (stressed, high, marked loud) add up to {}",
+        "the more prominent it is (stressed, high, marked loud)",
+    ),
+    "arrival": _points(
+        "when the next note's cues for weight (stronger beat, longer, leap) add up to {}",
+        "the weightier the note after it (stronger beat, longer, leap)",
+    ),
+    "arrival_change": _points(
+        "when the next note's lead in cues for weight (stronger beat, longer, leap) is {}",
+        "the more the next note outweighs it (stronger beat, longer, leap)",
+    ),
+    "separation": _points(
+        "whose cues for a break (staccato, repetition, rest, no slur) add up to {}",
+        "the more the score parts it from the next (staccato, repetition, rest)",
+    ),
+}

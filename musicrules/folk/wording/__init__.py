@@ -1,0 +1,1 @@
+"""How the features and motifs of tunes are spoken."""

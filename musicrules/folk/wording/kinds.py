@@ -1,0 +1,58 @@
+"""The kinds of number that many features of tunes are."""
+
+from collections.abc import Callable
+
+from musicrules.theory.names import interval
+from musicrules.wording import numbers
+from musicrules.wording.attributes import MEASURED, Amount, Tests, Together, Words, share
+
+
+def portion(things: str) -> Amount:
+    """Word the share of some notes or intervals among all."""
+    more = f"the more {things} they have"
+    return share(
+        f"with {{}} {things}",
+        f"with no {things}",
+        f"with some {things}",
+        more=more,
+        per="from none to all",
+    )
+
+
+def size(template: str, *, whole: bool = False) -> Amount:
+    """Word an interval in semitones, by name if it is ``whole``."""
+    step = 1 if whole else None
+    return Amount(template, interval, step=step, least=0, comparing=MEASURED, per="a semitone")
+
+
+def seconds(template: str) -> Amount:
+    return Amount(template, unit("second"), least=0, comparing=MEASURED, per="a second")
+
+
+def unit(name: str) -> Callable[[float], str]:
+    return lambda value: f"{numbers.number(value)} {numbers.counted(name, value)}"
+
+
+def index(low: str, high: str, name: str, say: Callable[[float], str] = numbers.number) -> Together:
+    """Word a statistic that has no unit by what its low and high values mean."""
+
+    def speak(tests: Tests) -> list[str]:
+        (allowed,) = tests.values()
+        signs = {op[0] for op, _ in allowed}
+        template = f"whose {name} is {{}}"
+        if signs in ({"<"}, {">"}):
+            template = f"{high if signs == {'>'} else low} ({name} {{}})"
+        return Amount(template, say, comparing=MEASURED).say(tests, plural=True)
+
+    return Together(speak)
+
+
+def flag(yes: str, no: str) -> Together:
+    """Word a feature that is 0 or 1, whether it is tested as a number or as a word."""
+    words = Words({"0": no, "1": yes})
+
+    def speak(tests: Tests) -> list[str]:
+        (allowed,) = tests.values()
+        return words.say_values([*map(str, allowed.among((0, 1)))], plural=True)
+
+    return Together(speak)

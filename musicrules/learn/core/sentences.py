@@ -1,0 +1,146 @@
+"""A rule in words: what it claims, and for a rule with an amount, how much and where."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from musicrules import wording
+from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction
+from musicrules.learn.core.high_low import with_limits
+from musicrules.tables.schema import USUAL_TARGETS
+from musicrules.wording import grammar, numbers
+from musicrules.wording.vocabulary import Change, Vocabulary, in_words
+
+if TYPE_CHECKING:
+    from musicrules.learn.core.rules import Rule
+
+_AS_A_RULE = 2 / 3  # of the covered rows; from here on, a habit is stated without "mostly"
+
+
+class Topic(NamedTuple):
+    """What a rule set knows of the table that it speaks of. A rule set hands it to its rules.
+
+    ``kind`` is the name of the table's kind if that is on record, and else the ``names`` of the
+    set's attributes, classes and measures tell it.
+    """
+
+    kind: str | None = None
+    names: tuple[str, ...] = ()
+    target_column: str | None = None
+    group: str | None = None
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], names: list[str]) -> "Topic":
+        """Read it from a rule file's ``settings``, which anybody may have typed."""
+        texts = {key: value for key, value in settings.items() if isinstance(value, str)}
+        kind = texts.get("table_kind") or texts.get("kind")
+        return cls(kind, tuple(names), texts.get("target_column"), texts.get("group"))
+
+
+def claim(rule: "Rule") -> str:
+    """Say what the rule states, without its amount."""
+    words, tests = _vocabulary(rule), rule.conditions
+    is_subgenre = "share_of_class" in rule.figures
+    scope = [test for test in tests if is_subgenre and rule.meanings.get(test[0]) == "the class"]
+    phrases = [f"of the class {test.value}" for test in scope]
+    phrases += _phrases(tuple(test for test in tests if test not in scope), rule, words)
+    if rule.amount is None:
+        predicate = f"form the subgenre {rule.target}" if is_subgenre else _of_class(rule, words)
+        said = grammar.statement(words.noun, phrases, predicate, plural=words.plural or is_subgenre)
+    else:
+        said = _of_amount(rule, words, phrases)
+    return " ".join(filter(None, [said, words.caveat(rule.term.attributes)]))
+
+
+def extent(rule: "Rule") -> str:
+    """Say a rule's amount, its interval and where it holds; nothing for a class rule."""
+    if rule.amount is None:
+        return ""
+    words, figures = _vocabulary(rule), rule.figures
+    change = words.change(rule.target)
+    limits = [figures.get(name, math.nan) for name in ("amount_low", "amount_high")]
+    size, *ends = (_size(rule, change, amount) for amount in (rule.amount, *limits))
+    unit = "{}%" if rule.scale.ratio else change.unit
+    said = f"by about {unit.format(numbers.plain(size))}"
+    if rule.grading:
+        per = words.slope(rule.grading.per, rule.meanings).per
+        said += f" {'for each doubling' if rule.grading.doubling else per}"
+    if all(map(math.isfinite, ends)):
+        decimals = len(numbers.plain(size).partition(".")[2])
+        said += " ({} to {})".format(*(numbers.fixed(end, decimals) for end in sorted(ends)))
+    nouns = {"works": "work", "groups": in_words(rule.topic.group or "group")}
+    holding = dict.fromkeys(
+        f"{held:.0f} of {figures[key]:.0f} {numbers.counted(noun, figures[key])}"
+        for key, noun in nouns.items()
+        if figures.get(key, 0) > 0 and (held := figures.get(f"{key}_holding", -1)) >= 0
+    )
+    return grammar.sentence(said + f", in {' and '.join(holding)}" * bool(holding))
+
+
+def _vocabulary(rule: "Rule") -> Vocabulary:
+    names = rule.topic.names or (*rule.term.attributes, rule.target)
+    return wording.find_vocabulary(rule.kind or rule.topic.kind, names, rule.meanings)
+
+
+def _phrases(tests: Conjunction, rule: "Rule", words: Vocabulary) -> list[str]:
+    """H and L are said by their limits, or as high and low where those are not known."""
+    said: list[Condition] = []
+    for test in tests:
+        if test.value not in (HIGH, LOW) or test.op not in ("=", "!="):
+            said.append(test)
+            continue
+        side = Condition(
+            test.attribute, "=", HIGH if (test.value == HIGH) == (test.op == "=") else LOW
+        )
+        if test.attribute in rule.thresholds:
+            said += with_limits((side,), rule.thresholds)
+        elif test.attribute in words.meanings or test.attribute in rule.meanings:
+            said.append(side._replace(value="high" if side.value == HIGH else "low"))
+        else:
+            said.append(test)
+    return words.phrases(said, rule.meanings)
+
+
+def _of_class(rule: "Rule", words: Vocabulary) -> str:
+    """Say the class as firmly as the counts allow."""
+    column, is_own = rule.topic.target_column, rule.target in words.classes
+    be, have, their = ("are", "have", "their") if words.plural else ("is", "has", "its")
+    if is_own:
+        plain = words.classes[rule.target]
+    elif column and column.casefold() not in USUAL_TARGETS:
+        plain = f"{have} {rule.target} as {their} {in_words(column)}"
+    else:
+        plain = f"{be} classed as {rule.target}"
+    if not (counts := rule.counts) or not counts.tp + counts.fp:
+        return plain
+    neither = rule.figures.get("neither", 0)
+    covered = counts.tp + counts.fp + (neither if math.isfinite(neither) else 0)
+    if counts.tp >= covered * (_AS_A_RULE if is_own else 1):
+        return plain
+    if 2 * counts.tp > covered:
+        return grammar.with_adverb(plain, "mostly")
+    if counts.tp * counts.negatives <= counts.fp * counts.positives:
+        return grammar.with_adverb(plain, "sometimes" if counts.tp else "never")
+    if covered > counts.tp + counts.fp:  # the rows outside the rule were not counted in this way
+        return grammar.with_adverb(plain, "often" if 3 * counts.tp >= covered else "sometimes")
+    return grammar.with_adverb(plain, "more often than others")
+
+
+def _of_amount(rule: "Rule", words: Vocabulary, phrases: list[str]) -> str:
+    change, is_raised = words.change(rule.target), _is_raised(rule)
+    if rule.grading is None:
+        predicate = change.more if is_raised else change.less
+        return grammar.statement(words.noun, phrases, predicate, plural=words.plural)
+    cause = words.slope(rule.grading.per, rule.meanings).more
+    effect = change.the_more if is_raised else change.the_less
+    return grammar.proportion(words.noun, phrases, cause, effect, plural=words.plural)
+
+
+def _is_raised(rule: "Rule") -> bool:
+    return (rule.amount or 0) >= rule.scale.ratio
+
+
+def _size(rule: "Rule", change: Change, amount: float) -> float:
+    """Give an amount in the unit that is spoken, counted the way that the sentence points."""
+    size = 100 * (amount - 1) if rule.scale.ratio else change.factor * amount
+    return size if _is_raised(rule) else -size

@@ -1,0 +1,149 @@
+"""Put phrases around a subject and what is said of it.
+
+A list of places joined by "and" would read as separate cases ("on the beat and before a rest"), so
+phrases are spread over the sentence: before the subject, on it, after the verb, and under "if".
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from musicrules.wording.numbers import with_article
+from musicrules.wording.phrases import as_clause, as_relative, form_of, listed
+
+_REDUCIBLE = re.compile(r"^that is (?!an? (?!\w+ (?:above|below))|the |.* or )(?=\S+ \S+ )")
+"""Where "that is" can go unsaid, as in "a note [that is] longer than a beat"."""
+
+
+def statement(noun: str, phrases: Sequence[str], predicate: str, *, plural: bool) -> str:
+    """Say that the rows which the phrases describe do something.
+
+    Examples
+    --------
+    >>> statement("note", ["in 3/4 time", "dotted *", "before a rest"], "is held", plural=False)
+    'In 3/4 time, a dotted note is held before a rest.'
+    >>> statement("tune", ["with a coda", "that end low"], "are rare", plural=True)
+    'Tunes that end low and have a coda are rare.'
+    """
+    if plural:
+        return sentence(f"{_plural_subject(noun, phrases)} {predicate}")
+    scenes = [own for own in phrases if own.startswith("in ")] if len(phrases) > 1 else []
+    subject, others = _subject(noun, [own for own in phrases if own not in scenes])
+    opening = "".join(f"{scene}, " for scene in scenes)
+    return sentence(f"{opening}{subject} {predicate}{_circumstances(others)}")
+
+
+def proportion(noun: str, phrases: Sequence[str], cause: str, effect: str, *, plural: bool) -> str:
+    """Say "the higher, the louder" of the rows that the phrases describe."""
+    one = with_article(noun)
+    if plural:
+        scope = f"among {_plural_subject(noun, phrases)}, " * bool(phrases)
+        return sentence(f"{scope}{cause}, {effect}")
+    if all(form_of(own) in ("place", "clause") for own in phrases) and len(phrases) < 2:
+        words = f"{cause}, {effect}".split(" ")
+        if first := next((word for word in words if word in ("it", "it,", "its")), None):
+            words[words.index(first)] = one + first[2:].replace("s", "'s")
+        return sentence("".join(f"{own}, " for own in phrases) + " ".join(words))
+    scenes = [own for own in phrases if own.startswith("in ")]
+    subject, others = _subject(noun, [own for own in phrases if own not in scenes])
+    opening = "".join(f"{scene}, " for scene in scenes)
+    return sentence(f"{opening}for {subject}{_circumstances(others)}: {cause}, {effect}")
+
+
+def with_adverb(predicate: str, adverb: str) -> str:
+    """Put in an adverb, of which a comparison goes to the end.
+
+    Examples
+    --------
+    >>> with_adverb("is held", "mostly"), with_adverb("rings on", "more often than others")
+    ('is mostly held', 'rings on more often than others')
+    """
+    verb, _, rest = predicate.partition(" ")
+    if " than " in adverb:
+        return f"{predicate} {adverb}"
+    return f"{verb} {adverb} {rest}" if verb in ("is", "are") else f"{adverb} {predicate}"
+
+
+def sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}."
+
+
+def _by_form(phrases: Sequence[str]) -> dict[str, list[str]]:
+    forms = defaultdict(list)
+    for phrase in phrases:
+        forms[str(form_of(phrase))].append(phrase)
+    return forms
+
+
+def _subject(noun: str, phrases: list[str]) -> tuple[str, list[str]]:
+    """Give the subject, and the phrases that it has no room for."""
+    forms = _by_form(phrases)
+    if forms["noun"]:
+        return forms["noun"][0], [own for own in phrases if own != forms["noun"][0]]
+    adjectives = [own for own in forms["adjective"] if " or " not in own][:2]
+    wordy = [own for own in forms["adjective"] if own not in adjectives]
+    having = [own for own in forms["place"] if own.startswith(("with ", "without "))][:1]
+    attached = (forms["relative"] + having + wordy)[:2]
+    after = [as_relative(own, plural=False) for own in attached]
+    if not attached and len(forms["place"]) + len(forms["clause"]) > 1:
+        having = attached = forms["place"][:1]
+    if len(attached) < 2:
+        after = having if attached == having else [_REDUCIBLE.sub("", own) for own in after]
+    words = [", ".join(own.removesuffix(" *") for own in adjectives), noun, _relatives(after)]
+    subject = with_article(" ".join(filter(None, words)))
+    return subject, [own for own in phrases if own not in adjectives + attached]
+
+
+def _relatives(clauses: Sequence[str]) -> str:
+    """Join relative clauses, with one "that" for all."""
+    verbs = [own.removeprefix("that ") for own in clauses if own.startswith("that ")]
+    others = [own for own in clauses if not own.startswith("that ")]
+    # After a negation, a second verb could be taken to be negated too.
+    verbs.sort(key=lambda own: " not " in own)
+    if len(verbs) == 2 and all(own.startswith("is ") and " or " not in own for own in verbs):
+        verbs[1] = verbs[1].removeprefix("is ")
+    return listed([f"that {listed(verbs)}"] * bool(verbs) + others)
+
+
+def _circumstances(phrases: list[str]) -> str:
+    places = [own for own in phrases if form_of(own) == "place"]
+    first = {own.split()[0]: own for own in reversed(places)}
+    places = [own for own in places if own in first.values()][:2]
+    exceptions = [own.removeprefix("unless ") for own in phrases if own.startswith("unless ")]
+    others = [own for own in phrases if own not in places and not own.startswith("unless ")]
+    clauses = [as_clause(own, plural=False) for own in others]
+    for at in range(len(clauses) - 1, 0, -1):
+        if clauses[at].startswith("it ") and clauses[at - 1].startswith("it "):
+            clauses[at] = clauses[at].removeprefix("it ")
+    word = "when" if all(form_of(own) == "clause" for own in others) else "if"
+    said = f" {', '.join(places)}" * bool(places)
+    said += f"{',' * bool(places)} {word} {listed(clauses)}" * bool(clauses)
+    return said + f", unless {listed(exceptions, 'or')}" * bool(exceptions)
+
+
+def _plural_subject(noun: str, phrases: Sequence[str]) -> str:
+    forms = _by_form(phrases)
+    having = [own for own in forms["place"] if own.startswith(("with ", "without "))]
+    places = [own for own in forms["place"] if own not in having]
+    relatives = forms["relative"] + forms["noun"] + places[2:]
+    if any(not own.startswith("whose ") for own in relatives):
+        had = [own for own in having if own.startswith("with ")]
+        relatives += [own for own in having if own not in had]
+        relatives += [_with_one_preposition(had)] * bool(had)
+        having = []
+    after = [_with_one_preposition(having)] * bool(having)
+    after += [_relatives([as_relative(own, plural=True) for own in relatives])] * bool(relatives)
+    if clauses := [own.removeprefix("when ") for own in forms["clause"] if own.startswith("when")]:
+        after.append(f"in which {listed(clauses)}")
+    adjectives = ", ".join(own.removesuffix(" *") for own in forms["adjective"])
+    words = [adjectives, f"{noun}s", listed(places[:2]), listed(after)]
+    exceptions = [own.removeprefix("unless ") for own in forms["clause"] if own.startswith("unl")]
+    aside = f" (unless {listed(exceptions, 'or')})" * bool(exceptions)
+    return " ".join(filter(None, words)) + aside
+
+
+def _with_one_preposition(phrases: list[str]) -> str:
+    had = [own.removeprefix("with ") for own in phrases if own.startswith("with ")]
+    lacked = [own.removeprefix("without ") for own in phrases if own.startswith("without ")]
+    said = [f"with {listed(had)}"] * bool(had) + [f"without {listed(lacked, 'or')}"] * bool(lacked)
+    return " but ".join(said)

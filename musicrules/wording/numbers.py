@@ -1,0 +1,129 @@
+"""Numbers as they are spoken. A number that had to be rounded says so with "about"."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+_WORDS = "no one two three four five six seven eight nine ten eleven twelve"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_PARTS = {3: "third", 4: "quarter", 5: "fifth", 6: "sixth", 8: "eighth", 10: "tenth"}
+_PARTS |= {12: "twelfth", 16: "sixteenth"}
+_DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32)
+_ROUNDING = 0.03  # a limit of 0.34 or 0.67 stands for a third or two, since limits are decimals
+_NEAR = 0.08
+
+
+def plain(value: float, digits: int = 2) -> str:
+    """Round to some significant digits, but no further than to a whole number.
+
+    Examples
+    --------
+    >>> plain(0.1374), plain(12.4), plain(1234.5), plain(0.00004)
+    ('0.14', '12', '1,234', '0.00004')
+    """
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{value:,.0f}"
+    return f"{Decimal(f'{value + 0.0:.{digits}g}'):f}"
+
+
+def fixed(value: float, decimals: int) -> str:
+    """Write a number to some decimals, without a needless zero at its end."""
+    said = f"{round(value, decimals) + 0.0:,.{decimals}f}"
+    return said.rstrip("0").rstrip(".") if decimals else said
+
+
+def counted(noun: str, size: float) -> str:
+    """Put a noun into the plural, unless there is one of it."""
+    return noun if size == 1 or noun.endswith("s") else re.sub(r"(?<=[^aeou])y$", "ie", noun) + "s"
+
+
+def number(value: float, digits: int = 2) -> str:
+    """Say a measured number.
+
+    Examples
+    --------
+    >>> number(2.5), number(17.38)
+    ('2.5', 'about 17')
+    """
+    said = plain(value, digits)
+    return said if abs(float(said.replace(",", "")) - value) < 1e-9 else f"about {said}"
+
+
+def percent(share: float) -> str:
+    return number(100 * share) + "%"
+
+
+def count(value: float) -> str:
+    """Say a small whole number in a word."""
+    return _WORDS.split()[int(value)] if value in range(13) else number(value)
+
+
+def ordinal(value: float) -> str:
+    if (whole := int(value)) in range(1, 13):
+        return _ORDINALS.split()[whole - 1]
+    endings = {} if whole % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{whole}{endings.get(whole % 10, 'th')}"
+
+
+def simple_fraction(value: float) -> tuple[Fraction | None, str]:
+    """Give the plain fraction that a decimal stands for, and "about " if it is only near it."""
+    for tolerance, hedge in ((1e-6, ""), (_ROUNDING, ""), (_NEAR, "about ")):
+        for parts in (3, 6, 12, 24) if tolerance == _ROUNDING else _DENOMINATORS:
+            near = Fraction(round(value * parts), parts)
+            is_endless = near.denominator % 3 == 0 or tolerance != _ROUNDING
+            if is_endless and abs(near - value) <= tolerance * min(abs(value), 1 + bool(hedge)):
+                return near, hedge
+    return None, "about "
+
+
+def fraction(value: float, unit: str) -> str:
+    """Say so much of a unit.
+
+    Examples
+    --------
+    >>> [fraction(beats, "beat") for beats in (0.34, 0.5, 1, 1.5, 3)]
+    ['a third of a beat', 'half a beat', 'one beat', 'one and a half beats', 'three beats']
+    """
+    near, hedge = simple_fraction(value)
+    if near is None or near < 0:
+        return f"{number(value)} {unit}s"
+    if 0 < near < 1:
+        return f"{hedge}{part(near)}{' of' * (near.denominator > 2)} a {unit}"
+    return f"{hedge}{mixed(near)} {unit}{'s' * (near != 1)}"
+
+
+def times(value: float) -> str:
+    """Say a ratio, to go before "as long".
+
+    Examples
+    --------
+    >>> [times(ratio) for ratio in (0.25, 0.5, 1.5, 2, 3)]
+    ['a quarter', 'half', 'one and a half times', 'twice', 'three times']
+    """
+    near, hedge = simple_fraction(value)
+    if near is None or near <= 0:
+        return f"{number(value)} times"
+    if near in (1, 2):
+        return hedge + ("just" if near == 1 else "twice")
+    return hedge + (part(near) if near < 1 else f"{mixed(near)} times")
+
+
+def part(share: Fraction) -> str:
+    """Say a fraction below one."""
+    if share.denominator == 2:
+        return "half"
+    if not (name := _PARTS.get(share.denominator)):
+        return str(share)
+    return with_article(name) if share.numerator == 1 else f"{count(share.numerator)} {name}s"
+
+
+def mixed(value: Fraction) -> str:
+    whole, rest = divmod(value, 1)
+    if not rest:
+        return count(whole)
+    return f"{count(whole)} and {'a half' if rest.denominator == 2 else part(rest)}"
+
+
+def with_article(noun: str) -> str:
+    is_vowel = noun.startswith((*"aeiou8", "11", "18")) and not noun.startswith(("uni", "one"))
+    return f"{'an' if is_vowel else 'a'} {noun}"
