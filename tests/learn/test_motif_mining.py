@@ -154,3 +154,8 @@ def test_a_mistyped_motif_is_refused(name, value, message):
 def test_lines_without_a_telling_motif_give_no_rule_on_one(learn, line, ignore):
     found = learn(collection(30).assign(melody_degrees=line), ignore=ignore, shuffles=19, **ALL)
     assert set(found.attributes) <= {"M_Range"}
+
+
+def test_subgenres_say_that_they_take_no_motifs():
+    with pytest.raises(MusicRulesError, match="cannot use them"):
+        musicrules.find_subgenres(collection(), include="motifs")

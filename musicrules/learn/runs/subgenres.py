@@ -45,6 +45,8 @@ def run_subgenres(
     first = [] if by in ("none", ["none"]) else find_columns(frame, by)
     used_anyway = [name for name in first if kind.columns and name not in {*kind.by_name, *added}]
     choice = choose_attributes(table, column, replace(options, ignore=[*left_out, *used_anyway]))
+    if any(line.column in added for line in choice.lines):
+        raise MusicRulesError("motifs are chosen by the classes, so subgenres cannot use them")
     if by is None:
         first = [name for name in kind.cluster_within if name in choice.names]
     attributes = frame[list(dict.fromkeys([*choice.names, *first]))]
