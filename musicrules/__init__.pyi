@@ -17,6 +17,7 @@ from .api.features import feature_table as feature_table
 from .api.figures import plots as plots
 from .api.motifs import find_motif as find_motif
 from .api.notes import read_notes as read_notes
+from .api.predict import predict as predict
 from .api.render import render as render
 from .api.report import write_report as write_report
 from .api.rules import learn_rules as learn_rules

@@ -13,6 +13,7 @@ from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike, check_output, write_text
 from musicrules.files.text import decode
 from musicrules.formats.sources import read_bytes
+from musicrules.kinds import KINDS
 from musicrules.learn.core.rules import RuleSet, rules_from_json
 from musicrules.learn.core.run import FUNCTIONS
 from musicrules.learn.learners.learner import Learner
@@ -22,6 +23,7 @@ from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.learn.problem.attributes import check_grouping
 from musicrules.learn.problem.options import Names
 from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.problem.predicting import with_measures
 from musicrules.learn.problem.scoring import accounted
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.tables import TABLE_SUFFIXES
@@ -97,12 +99,12 @@ def learn_rules(
 def load_rules(rules: PathLike | RuleSet) -> RuleSet:
     """Read a JSON rule file, as the kind of set that was saved. A RuleSet is given back."""
     if isinstance(rules, RuleSet):
-        return rules
+        return with_measures(rules, KINDS)
     if not isinstance(rules, str | os.PathLike):
         raise MusicRulesError(f"rules are a path or a RuleSet, not a {type(rules).__name__}")
     found = rules_from_json(decode(read_bytes(Path(rules).expanduser())), str(rules))
     function = FUNCTIONS.get(str(found.settings.get("learner")), "")
-    return _RESULTS.get(function, RuleSet)(**vars(found))
+    return with_measures(_RESULTS.get(function, RuleSet)(**vars(found)), KINDS)
 
 
 def save_rules(rules: RuleSet, path: PathLike) -> None:

@@ -47,6 +47,8 @@ RUNS = [
     ("subgroups tunes.csv", "-o out.json -o out.csv", "tunes.csv"),
     ("subgenres tunes.csv", "-o out.json -o out.csv", "tunes.csv"),
     ("evaluate rules.json notes.csv", "-o out.csv", "rules.json notes.csv"),
+    ("predict rules.json notes.csv", "-o out.csv", "rules.json notes.csv"),
+    ("predict rules.json piano", "-o out.csv", f"rules.json {PIECE}"),
     ("report rules.json notes.csv --music piano", "-o out.html", f"rules.json notes.csv {PIECE}"),
     (
         "render piano/takes/etude.mid --rules rules.json",

@@ -10,11 +10,16 @@ from typing import Any, NamedTuple
 
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.learn.core.amounts import Grading, Measure
-from musicrules.learn.core.conditions import COMPARISONS, Condition, Conjunction, as_text
+from musicrules.learn.core.conditions import (
+    COMPARISONS,
+    OP_SPELLINGS,
+    Condition,
+    Conjunction,
+    as_text,
+)
 from musicrules.tables.scales import Scale
 
 FORMAT = 2
-_OP_SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
 _COUNTS = ("tp", "positives", "fp", "negatives")
 _SET_FIELDS = (
     "ordered",
@@ -139,7 +144,7 @@ def _mapping(entry: Any, key: str, kind: Any, default: Any = ...) -> dict[str, A
 
 def _read_condition(entry: Any) -> Condition:
     attribute, op = _field(entry, "attribute", str), _field(entry, "op", str).strip()
-    op = _OP_SPELLINGS.get(op, op)
+    op = OP_SPELLINGS.get(op, op)
     if op not in COMPARISONS:
         raise MusicRulesError(f'"op" is {op!r}, but must be one of {", ".join(COMPARISONS)}')
     value = _field(entry, "value", (str, *_NUMBER))

@@ -130,7 +130,12 @@ def count_table(lines: list[Line], by: pd.DataFrame) -> pd.DataFrame:
     ]
     names = ["class", "rule", *_cells(Counts(0, 0, 0, 0), 0)]
     figures = pd.DataFrame(records, columns=None if records else names)
-    keys = by.iloc[firsts.repeat(len(lines))].reset_index(drop=True)
+    return with_keys(by.iloc[firsts.repeat(len(lines))], figures)
+
+
+def with_keys(keys: pd.DataFrame, figures: pd.DataFrame) -> pd.DataFrame:
+    """Put the groups' names before their figures, under other names where they clash."""
+    keys = keys.reset_index(drop=True)
     keys = keys.rename(columns=lambda name: f"by_{name}" if name in figures else name)
     return pd.concat([keys, figures], axis=1)
 

@@ -9,13 +9,13 @@ from threadpoolctl import threadpool_limits
 
 from musicrules import __version__
 from musicrules.learn.core.amounts import Measure
-from musicrules.learn.core.prediction import summed_amounts
+from musicrules.learn.core.prediction import correlation, summed_amounts
 from musicrules.learn.core.rules import CHANCE, RuleSet
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.settings import check_limits, values_of
 from musicrules.learn.core.task import number_groups
 from musicrules.learn.learners.amounts.algorithm import find_terms, smallest_rule
-from musicrules.learn.learners.amounts.fitting import Fit, correlation, fit_rules
+from musicrules.learn.learners.amounts.fitting import Fit, fit_rules
 from musicrules.learn.learners.amounts.sample import distinct_notes, draw_sample
 from musicrules.learn.learners.amounts.search import Search
 from musicrules.learn.learners.amounts.settings import NAME, AmountSettings

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.problem.units import Units
 from musicrules.learn.trust.evidence import within
 from musicrules.learn.trust.verdicts import LEVEL
 
@@ -27,9 +26,8 @@ class Effects(NamedTuple):
     p_values: np.ndarray
 
 
-def jackknife_units(units: Units, rows: np.ndarray) -> np.ndarray:
-    """Number from 0 the units of these rows, which stand in the units' order."""
-    groups = np.arange(len(rows)) if units.groups is None else units.groups[rows]
+def jackknife_units(groups: np.ndarray) -> np.ndarray:
+    """Number some rows' groups from 0, pooling them if they are very many."""
     groups = np.unique(groups, return_inverse=True)[1]
     count = groups.max(initial=0) + 1
     if count <= _MOST_UNITS:
@@ -72,7 +70,9 @@ def fit_effects(
     )
     freedom = (1 / (shares**2).sum(axis=0).clip(1e-300) - 1).clip(1)
     error = np.sqrt(((without - amounts) ** 2).sum(axis=0) * (1 - 1 / len(products)))
-    is_shown = [np.count_nonzero(np.bincount(groups[column != 0])) > 1 for column in steps]
+    rest = products.sum(axis=0) - products
+    spread = rest.diagonal(axis1=1, axis2=2) - rest[:, -1] ** 2 / rest[:, -1, -1:].clip(1)
+    is_shown = spread.min(axis=0)[:-1] > 1e-9 * len(outcome)
     amounts, error, freedom = amounts[:-1], np.where(is_shown, error[:-1], np.nan), freedom[:-1]
     reach = stdtrit(freedom, 1 - LEVEL / 2) * error
     p_values = 2 * stdtr(freedom, -np.abs(amounts) / error.clip(1e-300))

@@ -7,6 +7,7 @@ import numpy as np
 
 from musicrules.learn.core.amounts import Measure, Term
 from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.core.prediction import correlation
 from musicrules.learn.core.rules import Rule
 from musicrules.learn.problem.units import Units
 from musicrules.learn.trust.effects import effects_alone, fit_effects, jackknife_units
@@ -29,7 +30,7 @@ def fit_rules(
     rows = units.order[np.isfinite(outcome)[units.order]]
     values, levels, natural = outcome[rows], own_levels(outcome, units), measure.scale.natural
     steps = np.array([term.steps(data)[rows] for term in terms]).reshape(len(terms), len(rows))
-    groups = jackknife_units(units, rows)
+    groups = jackknife_units(np.arange(len(rows)) if units.groups is None else units.groups[rows])
     effects = fit_effects(steps, values, groups, None if levels is None else levels[rows])
     rules = []
     for term, own, amount, low, high, _ in zip(terms, steps, *effects, strict=True):
@@ -56,12 +57,6 @@ def fit_rules(
     figures = {"n": len(rows)} | ({"r": correlation(explained, values)} if rules else {})
     rules.sort(key=lambda rule: -rule.figures["explained"])
     return Fit(replace(measure, baseline=baseline, figures=figures), rules)
-
-
-def correlation(predicted: np.ndarray, values: np.ndarray) -> float:
-    """Give Pearson's r; NaN if either is constant."""
-    varies = len(values) > 1 and np.ptp(predicted) > 0 and np.ptp(values) > 0
-    return _short(np.corrcoef(predicted, values)[0, 1]) if varies else np.nan
 
 
 def _short(number: float) -> float:
