@@ -12,6 +12,7 @@ from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.result import publish
 from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import as_list
+from musicrules.collection.gathering import is_table
 from musicrules.errors import MusicRulesError
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.units.registry import UNITS, unit_name
@@ -22,7 +23,6 @@ from musicrules.kinds import KINDS
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.settings import taken_by
 from musicrules.learn.problem.predicting import with_predictions
-from musicrules.pipelines.expression import is_table
 from musicrules.pipelines.performances import PerformanceSettings
 from musicrules.pipelines.prediction import is_manifest, piano_rows, unit_of
 from musicrules.tables.schema import Table

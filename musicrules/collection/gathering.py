@@ -39,7 +39,7 @@ def gather_performances(given: list[Any], *, realign: bool, saved: bool = True) 
     manifests, files = [], []
     tables: list[FoundTable] = []
     for item in given:
-        if not _is_table(item):
+        if not is_table(item):
             files.append(item)
         elif not isinstance(item, pd.DataFrame) and (table := alignment_table(item)):
             tables.append(table)
@@ -87,7 +87,7 @@ def _is_folder(item: Any) -> bool:
     return isinstance(item, str | os.PathLike) and os.path.isdir(Path(item).expanduser())  # noqa: PTH112
 
 
-def _is_table(item: Any) -> bool:
+def is_table(item: Any) -> bool:
     if isinstance(item, str | os.PathLike):
         return Path(item).suffix.lower() in READABLE_SUFFIXES and not _is_folder(item)
     return isinstance(item, pd.DataFrame)

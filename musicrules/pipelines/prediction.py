@@ -8,16 +8,19 @@ from musicrules.batch.result import BatchResult
 from musicrules.batch.runner import Runner
 from musicrules.batch.tabulation import Recipe, tabulate
 from musicrules.collection.discovery import find_sources
+from musicrules.collection.gathering import is_table
 from musicrules.errors import MusicRulesError, some
 from musicrules.expression.units.registry import UNITS
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.kinds import KINDS
 from musicrules.learn.core.rules import RuleSet
-from musicrules.pipelines.expression import is_table, tabulate_performances
+from musicrules.pipelines.expression import tabulate_performances
 from musicrules.pipelines.performances import PerformanceSettings
 from musicrules.pipelines.scores import is_played, score_rows
 from musicrules.tables.cells import column_key
 from musicrules.tables.schema import Table, TableKind
+
+_MANIFEST_WORDS = ("performance", "recording", "match", "midi")
 
 
 def unit_of(rules: RuleSet, wanted: str | None) -> str | None:
@@ -51,7 +54,7 @@ def is_manifest(table: Table, rules: RuleSet) -> bool:
     frame, kind = table
     if kind.columns or any(name in frame for name in rules.attributes):
         return False
-    return not {"performance", "match", "recording"}.isdisjoint(map(column_key, frame.columns))
+    return any(word in column_key(name) for name in frame for word in _MANIFEST_WORDS)
 
 
 def piano_rows(

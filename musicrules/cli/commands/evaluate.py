@@ -77,7 +77,7 @@ def _legend(found: "pd.DataFrame") -> list[str]:
     words = {
         "tp": "tp, fp, neither: the covered rows that count for, against and neither.",
         "r": "r: the correlation between the predictions and the n measurements.",
-        "effect": "effect: the mean of the n covered rows less that of the others, with its 95% interval.",
+        "effect": "effect: the mean of the n covered rows less the others', with a 95% interval.",
         "per": "Where a rule has a per, its effect is that of one step, among the covered rows.",
     }
     legend = [line for column, line in words.items() if column in found]

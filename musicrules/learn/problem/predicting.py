@@ -99,7 +99,8 @@ def with_predictions(
 
 def _class_columns(rules: RuleSet, kinds: Sequence[TableKind]) -> dict[str, list[str]]:
     """Sort the classes by the column in which they compete."""
-    stated, columns = rules.settings.get("target_column"), {}
+    stated = rules.settings.get("target_column")
+    columns: dict[str, list[str]] = {}
     for name in rules.classes:
         homes = (kind.classes.get(column_key(name)) for kind in kinds)
         column = stated or next(filter(None, homes), USUAL_TARGETS[0])
