@@ -46,7 +46,7 @@ def evaluate(
         A column of numbers. Gives each rule's effect on it, in place of counts.
     target
         The column of classes; by default the one that the rules were learned from.
-    kind : {"notes", "tunes", "other"}, optional
+    kind : {"notes", "all-notes", "beats", "bars", "phrases", "tunes", "other"}, optional
         By default the kind named when the rules were learned, or else the table's columns tell.
     counter_examples : {"competing", "opposite"}, optional
         For an expression table; by default as the rules were learned.

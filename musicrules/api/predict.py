@@ -39,6 +39,7 @@ def predict(
     melody_part: int | str | None = None,
     melody_staff: int | None = None,
     melody_voice: int | None = None,
+    melody_corrections: PathLike | None = None,
     global_tempo: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -58,7 +59,9 @@ def predict(
         Whether the rules with the verdict ``chance`` decide too.
     track
         As for `feature_table`.
-    melody_part, melody_staff, melody_voice, global_tempo, jobs, scheduler, timeout
+    melody_part, melody_staff, melody_voice, melody_corrections, global_tempo
+        As for `render`.
+    jobs, scheduler, timeout
         As for `expression_table`.
 
     Returns
@@ -90,7 +93,9 @@ def predict(
             table = open_table(frame)
         else:
             settings = PerformanceSettings(melody, False, chosen)
-            frame = publish(piano_rows(given, settings, Runner(**running)), "predict")
+            frame = publish(
+                piano_rows(given, settings, Runner(**running), melody_corrections), "predict"
+            )
             table = Table(frame, UNITS[chosen].kind)
     predicted = with_predictions(rules, table, KINDS, all_rules=all_rules)
     predicted.attrs = frame.attrs

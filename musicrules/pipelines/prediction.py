@@ -1,5 +1,6 @@
 """From what a user names, tables or music, to the kind of rows that a rule set speaks of."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -9,8 +10,10 @@ from musicrules.batch.runner import Runner
 from musicrules.batch.tabulation import Recipe, tabulate
 from musicrules.collection.discovery import find_sources
 from musicrules.collection.gathering import is_table
+from musicrules.collection.melody_files import read_corrections
 from musicrules.errors import MusicRulesError, some
 from musicrules.expression.units.registry import UNITS
+from musicrules.files.atomic import PathLike
 from musicrules.formats.registry import MUSIC_SUFFIXES
 from musicrules.kinds import KINDS
 from musicrules.learn.core.rules import RuleSet
@@ -58,11 +61,20 @@ def is_manifest(table: Table, rules: RuleSet) -> bool:
 
 
 def piano_rows(
-    given: list[Any], settings: PerformanceSettings, runner: Runner
+    given: list[Any], settings: PerformanceSettings, runner: Runner, corrections: PathLike | None
 ) -> BatchResult[pd.DataFrame]:
     """Give the rows of the performances among some files or, if there are none, of the scores."""
     if not any(map(is_table, given)):
         sources = find_sources(given, MUSIC_SUFFIXES)
         if not any(map(is_played, sources)):
+            if corrections is not None:
+                if len(sources) > 1:
+                    raise MusicRulesError("melody corrections need one score, or recordings")
+                melody = replace(
+                    settings.expression, corrected_melody=read_corrections(corrections)
+                )
+                settings = replace(settings, expression=melody)
             return tabulate(Recipe("Scores", score_rows, settings), sources, runner, None)
-    return tabulate_performances(given, None, settings, runner, None)
+    return tabulate_performances(
+        given, None, settings, runner, None, melody_corrections=corrections
+    )

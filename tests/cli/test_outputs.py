@@ -48,12 +48,18 @@ RUNS = [
     ("subgenres tunes.csv", "-o out.json -o out.csv", "tunes.csv"),
     ("evaluate rules.json notes.csv", "-o out.csv", "rules.json notes.csv"),
     ("predict rules.json notes.csv", "-o out.csv", "rules.json notes.csv"),
-    ("predict rules.json piano", "-o out.csv", f"rules.json {PIECE}"),
+    ("predict rules.json piano --melody-corrections fix.csv", "-o out.csv", f"rules.json {PIECE}"),
     ("report rules.json notes.csv --music piano", "-o out.html", f"rules.json notes.csv {PIECE}"),
     (
         "render piano/takes/etude.mid --rules rules.json",
         "-o out.mid -o out.csv",
         "piano/takes/etude.mid rules.json",
+    ),
+    ("expression piano --melody-corrections fix.csv", "-o out.csv --summary out.csv", "fix.csv"),
+    (
+        "render piano/scores/etude.abc --rules rules.json --melody-corrections fix.csv",
+        "-o out.mid -o out.csv",
+        "fix.csv",
     ),
     ("reproduce folk tunes.csv", "-o out/README.md -o out/.musicrules.json", "tunes.csv"),
     ("reproduce widmer near/match", "-o out/README.md", "near/match/etude.match"),
@@ -77,6 +83,7 @@ def original(tmp_path_factory, put, midi):
     aligned.save(top / "near/match/etude.match")
     put(top / "near/scores/etude.krn", "**kern\n4c\n4d\n4e\n*-\n")
     put(top / "ann/etude.csv", f"id,chord\n{aligned.table['score_id'][0]},I\n")
+    put(top / "fix.csv", "bars,melody\n4,no\n")
     put(top / "list.csv", f"score,performance,annotations\n{PIECE.replace(' ', ',')},ann/etude.csv")
     musicrules.write_table(musicrules.expression_table(top / "piano"), top / "notes.csv")
     musicrules.feature_table(top / "tunes", stream_to=top / "tunes.csv")

@@ -45,7 +45,7 @@ def predict(
     from musicrules.api.predict import predict as apply_rules
     from musicrules.learn.problem.predicting import FIRED, PREFIX
 
-    with reporting(output, inputs=[rules, *paths]) as failures:
+    with reporting(output, inputs=[rules, *paths, shared["melody_corrections"]]) as failures:
         table = apply_rules(
             rules, paths, unit=unit, kind=kind, all_rules=all_rules, track=track, **shared
         )
