@@ -32,7 +32,7 @@ def write_piece(stem: Path, bars: int, seed: int = 0) -> None:
         bass = (random.integers(16, 23) + np.tile([0, 4, 2, 4], 2)).tolist()
         notes += [(16 * bar + 2 * k, 2, low) for k, low in enumerate(bass)]
         left = "".join(_note(low, 2, 2) for low in bass)
-        head = "<attributes><divisions>4</divisions><time><beats>4</beats><beat-type>4</beat-type></time></attributes>"
+        head = "<attributes><divisions>4</divisions><time><beats>4</beats><beat-type>4</beat-type></time></attributes>"  # noqa: E501
         body = f"{head * (bar == 0)}{right}<backup><duration>16</duration></backup>{left}"
         measures.append(f'<measure number="{bar + 1}">{body}</measure>')
     parts = '<part-list><score-part id="P"><part-name>Piano</part-name></score-part></part-list>'

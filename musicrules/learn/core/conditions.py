@@ -12,6 +12,7 @@ from musicrules.wording.allowed import COMPARISONS, as_text
 
 Test = TypeVar("Test")
 HIGH, LOW = "H", "L"
+OP_SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
 
 
 def loosely(text: str) -> str:
