@@ -19,7 +19,7 @@ def _further(values: pd.Series) -> Column | None:
     """Know a user's own feature, and take text on where a tune came from for metadata."""
     name, words = str(values.name), str(values.name).split("_")
     if name.startswith(OWN_PREFIX):
-        meaning = f"the tune's {' '.join(words[1:])}"
+        meaning = f"the value for {' '.join(words[1:])}"
         return Column(
             name, "numeric" if values.dtype.kind in "iuf" else "nominal", "attribute", meaning
         )

@@ -28,6 +28,9 @@ RUNS = [
     ("features tunes --labels labels.csv", "-o out.csv", f"{TUNES} labels.csv"),
     ("check tunes --labels labels.csv", "-o out.csv", f"{TUNES} labels.csv"),
     ("motif tunes --intervals 2", "-o out.csv", TUNES),
+    ("similar tunes --labels labels.csv", "-o out.csv", f"{TUNES} labels.csv"),
+    ("similar tunes --to piano/scores/etude.abc", "-o out.csv", f"{TUNES} piano/scores/etude.abc"),
+    ("similar tunes --families", "-o out.csv", TUNES),
     ("convert tunes", "-o out/North/a.mid -o out/converted.csv -o out/.musicrules.json", TUNES),
     (
         "expression piano --annotations ann",
