@@ -16,27 +16,41 @@ from musicrules.api.render import render
 from musicrules.api.tables import write_table
 from musicrules.collection.downloads import CORPORA_FOLDER
 from musicrules.errors import MusicRulesError
+from musicrules.expression.dimensions import DIMENSION_OF
+from musicrules.expression.kind import NOTES
 from musicrules.files.atomic import PathLike, write_bytes, write_text
 from musicrules.formats.abc.book import BookTune, split_book
 from musicrules.formats.midi.writer import performance_bytes
 from musicrules.formats.sources import read_bytes
+from musicrules.learn.core.amounts import Measure
 from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.rendering.player import perform
 from musicrules.rendering.result import Rendering
 from musicrules.studies.widmer.published import TL2
 
-PLANTED_RULES = RuleSet(
-    [
-        TL2,
-        Rule(
-            "crescendo",
-            (Condition("abstract_int_prev", "=", "leap"), Condition("dir_prev", "=", "up")),
-        ),
-        Rule("staccato", (Condition("dir_next", "=", "same"),)),
-    ]
+_LEAP_UP = (Condition("abstract_int_prev", "=", "leap"), Condition("dir_prev", "=", "up"))
+_REPEATED = (Condition("dir_next", "=", "same"),)
+_HABITS = (
+    ("ritardando", TL2.conditions, 1.15),
+    ("crescendo", _LEAP_UP, 8.0),
+    ("staccato", _REPEATED, -0.4),
 )
-"""What the simulated pianists do."""
+
+PLANTED_AMOUNTS = RuleSet(
+    [
+        Rule(DIMENSION_OF[name].measurement, conditions, amount=amount, kind=NOTES.name)
+        for name, conditions, amount in _HABITS
+    ],
+    measures=[
+        Measure(own.measurement, NOTES.name, own.neutral, own.scale)
+        for own in (DIMENSION_OF[name] for name, _, _ in _HABITS)
+    ],
+)
+"""What the simulated pianists do, and by how much."""
+
+PLANTED_RULES = RuleSet([Rule(name, conditions) for name, conditions, _ in _HABITS])
+"""The same habits as class rules."""
 
 _TEMPO_RANGE = (80, 112)
 _TIMING_NOISE = 0.04
