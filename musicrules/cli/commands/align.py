@@ -9,6 +9,7 @@ from musicrules.cli.options import BarOffset, Running, argument, option, output_
 from musicrules.cli.output import print_table, reporting
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import check_output
+from musicrules.formats.registry import format_names
 from musicrules.tables import TABLE_SUFFIXES
 
 _PRINTED_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doubtful_bars"]
@@ -18,7 +19,11 @@ _PRINTED_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doub
 def align(
     paths: Annotated[
         list[Path],
-        argument("PATH...", "A score and then its recording; or folders, archives or a manifest."),
+        argument(
+            "PATH...",
+            f"A score ({format_names('notation', 'sequence')}) and then its recording "
+            f"({format_names('sequence', 'recording')}); or folders, archives or a manifest.",
+        ),
     ],
     output: Annotated[
         Path | None,
