@@ -11,6 +11,7 @@ INTERVALS = (
 """By semitones."""
 _SIZES = {0: "a unison", 1: "a semitone", 2: "a tone", 13: "a minor ninth", 14: "a major ninth"}
 _SIZES |= {15: "a minor tenth", 16: "a major tenth", 17: "an eleventh", 19: "a twelfth"}
+_ROUNDED_FROM = 4.5  # semitones; below this, the nearest name is over a tenth off
 _VALUES = ("64th", "32nd", "sixteenth", "eighth", "quarter", "half", "whole", "double whole")
 _NOTE_VALUES = {
     Fraction(2) ** power * factor: f"{kind}{name} note"
@@ -22,13 +23,15 @@ SIGNS = str.maketrans("b#", "\N{MUSIC FLAT SIGN}\N{MUSIC SHARP SIGN}")
 
 
 def interval(semitones: float) -> str:
-    """Name the size of an interval. One between two names is given in semitones.
+    """Name the size of an interval. A small one between two names is given in semitones.
 
     Examples
     --------
     >>> interval(2), interval(7), interval(20), interval(2.46)
     ('a tone', 'a fifth', 'an octave and a minor sixth', 'about 2.5 semitones')
     """
+    if semitones % 1 and semitones > _ROUNDED_FROM:
+        return f"about {interval(round(semitones))}"
     if semitones % 1 or semitones < 0:
         return f"{numbers.number(semitones)} semitones"
     octaves, rest = divmod(int(semitones), 12)

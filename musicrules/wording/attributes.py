@@ -33,7 +33,7 @@ class Wording(Protocol):
 
 
 class Comparing(NamedTuple):
-    """How an amount is compared with a limit."""
+    """How an amount is compared with a limit. With a step, the open ones may be left empty."""
 
     at_most: str = "at most {}"
     below: str = "less than {}"
@@ -43,6 +43,7 @@ class Comparing(NamedTuple):
 
 AT_MOST = Comparing()
 MEASURED = Comparing("up to {}", "under {}", "at least {}", "over {}")
+OR_MORE = Comparing("{} or fewer", "", "{} or more", "")
 FEWER = Comparing(below="fewer than {}")
 HEIGHT = Comparing("{} or lower", "below {}", "{} or higher", "above {}")
 
@@ -127,6 +128,8 @@ class Amount:
         Says one number.
     step
         If all values are multiples of it, limits are moved onto them.
+    fractional
+        Values are plain fractions, for which decimal limits stand.
     least, most
         The ends of the scale. With ``capped``, ``most`` stands for greater values too.
     special
@@ -155,6 +158,7 @@ class Amount:
     name: Callable[[float], str] = numbers.number
     _: KW_ONLY
     step: float | None = None
+    fractional: bool = False
     least: float = -INF
     most: float = INF
     capped: bool = False
@@ -177,7 +181,7 @@ class Amount:
 
     def say_span(self, span: Span) -> list[str]:
         """Give one phrase, or none for the whole scale."""
-        span = self._within_scale(span)
+        span = self._within_scale(_around_fractions(span) if self.fractional else span)
         closed = on_steps(span, self.step)
         if closed.is_empty:
             raise UnsayableError
@@ -216,8 +220,10 @@ class Amount:
         kept = span if on_steps(Span(*span[:2]), self.step)[:2] == span[:2] else closed
         if has_low:
             kept = closed if self.step and kept.low == self.least else kept
+            kept = kept if self.comparing.above else closed
             word = self.comparing.above if kept.low_open else self.comparing.at_least
             return word.format(self.name(kept.low))
+        kept = kept if self.comparing.below else closed
         word = self.comparing.below if kept.high_open else self.comparing.at_most
         return word.format(self.name(kept.high))
 
@@ -328,6 +334,19 @@ def on_steps(span: Span, step: float | None) -> Span:
         return round((math.floor(steps) + 1 if is_open else math.ceil(steps)) * step, 9)
 
     return Span(inwards(span.low, span.low_open), 0.0 - inwards(-span.high, span.high_open))
+
+
+def _around_fractions(span: Span) -> Span:
+    """Open or close each end as suits the fraction that is said for it: 1/3 is above 0.33."""
+
+    def is_open(limit: float, given: bool) -> bool:
+        near = numbers.simple_fraction(limit)[0] if math.isfinite(limit) else None
+        return given if near is None or math.isclose(near, limit, rel_tol=1e-6) else near < limit
+
+    if span.low == span.high:
+        return span
+    low, high = is_open(span.low, span.low_open), is_open(-span.high, span.high_open)
+    return span._replace(low_open=low, high_open=high)
 
 
 def _without_ends(span: Span, gaps: list[float], step: float | None) -> tuple[Span, list[float]]:

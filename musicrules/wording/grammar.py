@@ -39,7 +39,7 @@ def proportion(noun: str, phrases: Sequence[str], cause: str, effect: str, *, pl
     if plural:
         scope = f"among {_plural_subject(noun, phrases)}, " * bool(phrases)
         return sentence(f"{scope}{cause}, {effect}")
-    if all(form_of(own) in ("place", "clause") for own in phrases) and len(phrases) < 2:
+    if len(phrases) < 2 and all(form_of(own) == "place" and not _is_had(own) for own in phrases):
         words = f"{cause}, {effect}".split(" ")
         if first := next((word for word in words if word in ("it", "it,", "its")), None):
             words[words.index(first)] = one + first[2:].replace("s", "'s")
@@ -82,16 +82,22 @@ def _subject(noun: str, phrases: list[str]) -> tuple[str, list[str]]:
         return forms["noun"][0], [own for own in phrases if own != forms["noun"][0]]
     adjectives = [own for own in forms["adjective"] if " or " not in own][:2]
     wordy = [own for own in forms["adjective"] if own not in adjectives]
-    having = [own for own in forms["place"] if own.startswith(("with ", "without "))][:1]
-    attached = (forms["relative"] + having + wordy)[:2]
+    having = [own for own in forms["place"] if _is_had(own)]
+    attached = (forms["relative"] + wordy)[:2]
     after = [as_relative(own, plural=False) for own in attached]
-    if not attached and len(forms["place"]) + len(forms["clause"]) > 1:
-        having = attached = forms["place"][:1]
-    if len(attached) < 2:
-        after = having if attached == having else [_REDUCIBLE.sub("", own) for own in after]
+    if having and not any(own.startswith("that ") for own in after):
+        attached, after = having, [_with_one_preposition(having)]
+    elif len(after) == 1:
+        after = [_REDUCIBLE.sub("", after[0])]
+    elif not after and len(forms["place"]) + len(forms["clause"]) > 1:
+        attached = after = forms["place"][:1]
     words = [", ".join(own.removesuffix(" *") for own in adjectives), noun, _relatives(after)]
     subject = with_article(" ".join(filter(None, words)))
     return subject, [own for own in phrases if own not in adjectives + attached]
+
+
+def _is_had(phrase: str) -> bool:
+    return phrase.startswith(("with ", "without "))
 
 
 def _relatives(clauses: Sequence[str]) -> str:
@@ -106,12 +112,14 @@ def _relatives(clauses: Sequence[str]) -> str:
 
 
 def _circumstances(phrases: list[str]) -> str:
-    places = [own for own in phrases if form_of(own) == "place"]
+    places = [own for own in phrases if form_of(own) == "place" and not _is_had(own)]
     first = {own.split()[0]: own for own in reversed(places)}
     places = [own for own in places if own in first.values()][:2]
     exceptions = [own.removeprefix("unless ") for own in phrases if own.startswith("unless ")]
     others = [own for own in phrases if own not in places and not own.startswith("unless ")]
-    clauses = [as_clause(own, plural=False) for own in others]
+    had = [own for own in others if own.startswith("with ")]
+    merged = [_with_one_preposition(had)] * bool(had) + [own for own in others if own not in had]
+    clauses = [as_clause(own, plural=False) for own in merged]
     for at in range(len(clauses) - 1, 0, -1):
         if clauses[at].startswith("it ") and clauses[at - 1].startswith("it "):
             clauses[at] = clauses[at].removeprefix("it ")
@@ -123,7 +131,7 @@ def _circumstances(phrases: list[str]) -> str:
 
 def _plural_subject(noun: str, phrases: Sequence[str]) -> str:
     forms = _by_form(phrases)
-    having = [own for own in forms["place"] if own.startswith(("with ", "without "))]
+    having = [own for own in forms["place"] if _is_had(own)]
     places = [own for own in forms["place"] if own not in having]
     relatives = forms["relative"] + forms["noun"] + places[2:]
     if any(not own.startswith("whose ") for own in relatives):
@@ -136,7 +144,8 @@ def _plural_subject(noun: str, phrases: Sequence[str]) -> str:
     if clauses := [own.removeprefix("when ") for own in forms["clause"] if own.startswith("when")]:
         after.append(f"in which {listed(clauses)}")
     adjectives = ", ".join(own.removesuffix(" *") for own in forms["adjective"])
-    words = [adjectives, f"{noun}s", listed(places[:2]), listed(after)]
+    joiner = " " if len({own.split()[0] for own in places}) > 1 else " and "
+    words = [adjectives, f"{noun}s", joiner.join(places[:2]), listed(after)]
     exceptions = [own.removeprefix("unless ") for own in forms["clause"] if own.startswith("unl")]
     aside = f" (unless {listed(exceptions, 'or')})" * bool(exceptions)
     return " ".join(filter(None, words)) + aside

@@ -7,10 +7,10 @@ from fractions import Fraction
 _WORDS = "no one two three four five six seven eight nine ten eleven twelve"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _PARTS = {3: "third", 4: "quarter", 5: "fifth", 6: "sixth", 8: "eighth", 10: "tenth"}
-_PARTS |= {12: "twelfth", 16: "sixteenth"}
+_PARTS |= {12: "twelfth", 16: "sixteenth", 24: "twenty-fourth", 32: "thirty-second"}
 _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32)
 _ROUNDING = 0.03  # a limit of 0.34 or 0.67 stands for a third or two, since limits are decimals
-_NEAR = 0.08
+_NEAR = 0.1
 
 
 def plain(value: float, digits: int = 2) -> str:
@@ -26,9 +26,14 @@ def plain(value: float, digits: int = 2) -> str:
     return f"{Decimal(f'{value + 0.0:.{digits}g}'):f}"
 
 
+def decimals(value: float) -> int:
+    """Count the decimals that give two significant digits."""
+    return max(1 - Decimal(f"{value:.1e}").adjusted(), 0) if value else 0
+
+
 def fixed(value: float, decimals: int) -> str:
     """Write a number to some decimals, without a needless zero at its end."""
-    said = f"{round(value, decimals) + 0.0:,.{decimals}f}"
+    said = f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "\N{MINUS SIGN}")
     return said.rstrip("0").rstrip(".") if decimals else said
 
 
@@ -71,7 +76,12 @@ def simple_fraction(value: float) -> tuple[Fraction | None, str]:
         for parts in (3, 6, 12, 24) if tolerance == _ROUNDING else _DENOMINATORS:
             near = Fraction(round(value * parts), parts)
             is_endless = near.denominator % 3 == 0 or tolerance != _ROUNDING
-            if is_endless and abs(near - value) <= tolerance * min(abs(value), 1 + bool(hedge)):
+            is_plain = near.denominator <= 16 or near.numerator == 1
+            if (
+                is_endless
+                and is_plain
+                and abs(near - value) <= tolerance * min(abs(value), 1 + bool(hedge))
+            ):
                 return near, hedge
     return None, "about "
 
@@ -101,7 +111,7 @@ def times(value: float) -> str:
     ['a quarter', 'half', 'one and a half times', 'twice', 'three times']
     """
     near, hedge = simple_fraction(value)
-    if near is None or near <= 0:
+    if near is None or near <= 0 or (near > 1 and near.denominator > 4):
         return f"{number(value)} times"
     if near in (1, 2):
         return hedge + ("just" if near == 1 else "twice")
@@ -112,8 +122,7 @@ def part(share: Fraction) -> str:
     """Say a fraction below one."""
     if share.denominator == 2:
         return "half"
-    if not (name := _PARTS.get(share.denominator)):
-        return str(share)
+    name = _PARTS[share.denominator]
     return with_article(name) if share.numerator == 1 else f"{count(share.numerator)} {name}s"
 
 

@@ -18,6 +18,7 @@ Form = Literal["adjective", "noun", "relative", "clause", "place"]
 _AUXILIARY = re.compile(r"\b(is|are|does|do|will)\b( not\b)?")
 _FIRST_WORDS: dict[str, Form] = {"that": "relative", "whose": "relative"}
 _FIRST_WORDS |= {"when": "clause", "unless": "clause", "a": "noun", "an": "noun", "the": "noun"}
+_FIRST_WORDS["each"] = "noun"
 _NEIGHBOURS = {"before": "followed", "after": "preceded"}
 _OPPOSITES = {"when": "unless", "unless": "when", "without": "with"}
 
@@ -48,6 +49,8 @@ def as_relative(phrase: str, *, plural: bool) -> str:
         return phrase
     if form == "clause":
         return f"that come{ending} {'when' if first == 'when' else 'except when'} {rest}"
+    if first == "each":
+        return f"that is among {rest.removeprefix('of ')}"
     if first == "with":
         return f"that {'have' if plural else 'has'} {rest}"
     if first == "without":

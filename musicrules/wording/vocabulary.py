@@ -110,7 +110,7 @@ class Vocabulary:
     def slope(self, name: str, meanings: Mapping[str, str]) -> Slope:
         wording = self.attributes.get(name) or self.further(name)
         more, per = wording.slope(name) if wording else Slope()
-        return Slope(more or f"the greater {self.called(name, meanings)}", per or "for each step")
+        return Slope(more or f"the greater {self.called(name, meanings)}", per or "per unit")
 
     def change(self, name: str) -> Change:
         if name in self.measures:

@@ -2,7 +2,7 @@
 
 from musicrules.wording.vocabulary import Change
 
-_VELOCITY, _MS = "{} in MIDI velocity", "{} ms"
+_VELOCITY, _MS = "{} velocity units", "{} ms"
 
 
 def _change(more: str, less: str, graded: str, unit: str = "{}", factor: float = 1) -> Change:
@@ -24,12 +24,7 @@ MEASURES = {
     "tempo_ratio": Change(
         "is lengthened", "is shortened", "the more it is lengthened", "the more it is shortened"
     ),
-    "velocity_change": _LOUDNESS._replace(
-        more="is played louder than the one before",
-        less="is played softer than the one before",
-        the_more="the more it gains in loudness",
-        the_less="the more it drops in loudness",
-    ),
+    "velocity_change": _LOUDNESS,
     "articulation_ratio": Change(
         "is held longer",
         "is released early",
@@ -80,13 +75,7 @@ MEASURES = {
         "speeds up", "slows down", "the more it speeds up", "the more it slows down"
     ),
     "relative_loudness": _LOUDNESS,
-    "loudness_change": Change(
-        "grows louder",
-        "grows softer",
-        "the more it gains in loudness",
-        "the more it drops in loudness",
-        _VELOCITY,
-    ),
+    "loudness_change": _change("grows louder", "grows softer", "louder/softer it grows", _VELOCITY),
     "pedal_share": _change(
         "is pedalled more", "is pedalled less", "more/less it is pedalled", "{}% of its time", 100
     ),
@@ -97,9 +86,9 @@ MEASURES = {
         "{} changes",
     ),
     "tempo_arch": _change(
-        "moves on more in its middle",
-        "moves on less in its middle",
-        "more/less it moves on in its middle",
+        "presses forward more in its middle",
+        "presses forward less in its middle",
+        "more/less it presses forward in its middle",
     ),
     "loudness_arch": _change(
         "swells more in its middle",
@@ -198,7 +187,7 @@ CLASSES = {
     "partly_pedalled": "is pedalled for about half its time",
     "new_pedal": "gets a new pedal",
     "no_new_pedal": "goes without a new pedal",
-    "tempo_arched": "moves on in its middle",
+    "tempo_arched": "presses forward in its middle",
     "tempo_dipped": "is held back in its middle",
     "tempo_flat": "keeps its tempo through its middle",
     "loudness_arched": "swells in its middle",

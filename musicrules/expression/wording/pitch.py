@@ -64,6 +64,8 @@ def _move(low: int, high: int, way: str) -> str:
 
 def _moves(moves: list[int]) -> list[str]:
     up, down = [m for m in moves if m > 0], sorted(-m for m in moves if m < 0)
+    if up == down == [*range(1, len(up) + 1)] and 0 in moves and len(up) > 2:
+        return [f"an interval of at most {interval(len(up))}"]
     ways = {"": up} if up == down else {" up": up, " down": down}
     said = [_move(*run, way) for way, sizes in ways.items() for run in _runs(sizes)]
     return ["a repeated note"] * (0 in moves) + said
@@ -175,8 +177,8 @@ _MOTION = Together(
     {
         "int_prev": Slope("the wider the interval before it", "a semitone"),
         "int_next": Slope("the wider the interval after it", "a semitone"),
-        "pitch_change": Slope("the higher it lies against the previous note", "a semitone"),
-        "next_pitch_change": Slope("the higher the next note lies against it", "a semitone"),
+        "pitch_change": Slope("the higher it lies above the previous note", "a semitone"),
+        "next_pitch_change": Slope("the more the line rises to the next note", "a semitone"),
     },
 )
 _QUALITIES = ("major", "minor", "diminished", "dominant-seventh", "diminished-seventh")
@@ -230,7 +232,7 @@ MOTION: dict[str, Wording] = {
 }
 
 HARMONY: dict[str, Wording] = {
-    "mode": Words(each("in a piece in a {} key", "major minor")),
+    "mode": Words(each("in a {}-key piece", "major minor")),
     "local_mode": Words(each("in a {}-key passage", "major minor")),
     "local_key": Words(
         each("in the {} key", "home parallel dominant subdominant relative")
@@ -242,7 +244,7 @@ HARMONY: dict[str, Wording] = {
     "chord_root": chord_roots(),
     "chord_quality": Words(each("over a {} chord", {q: q.replace("-", " ") for q in _QUALITIES})),
     "harmony_change": Words(
-        {"new": "at a change of harmony", "unchanged": "when the harmony has not just changed"}
+        {"new": "at a change of harmony", "unchanged": "over unchanged harmony"}
     ),
     "next_harmony_change": Words(
         {"new": "before a change of harmony", "unchanged": "when no change of harmony follows"}
@@ -250,9 +252,10 @@ HARMONY: dict[str, Wording] = {
     "harmonic_role": Words(
         {
             "appoggiatura": "an appoggiatura",
-            "non-chord": "a non-chord note other than an appoggiatura",
+            "non-chord": "a non-chord note but no appoggiatura",
             "resolution": "the resolution of an appoggiatura",
             "chord-note": "a chord note that resolves no appoggiatura",
+            ("appoggiatura", "resolution", "chord-note"): "a chord note or appoggiatura",
             ("appoggiatura", "non-chord"): "that is foreign to the chord",
             ("resolution", "chord-note"): "that belongs to the chord",
         }

@@ -10,6 +10,7 @@ from musicrules.wording import numbers
 from musicrules.wording.allowed import Allowed, Span, UnsayableError
 from musicrules.wording.attributes import (
     INF,
+    OR_MORE,
     Amount,
     Comparing,
     Signed,
@@ -55,11 +56,12 @@ def _ratio(template: str, sides: Sequence[str], more: str = "") -> Amount:
     return Amount(
         template,
         numbers.times,
+        fractional=True,
         least=0,
         special=special,
         below={1: shorter},
         more=more,
-        per="for each whole length",
+        per="per step in the ratio",
     )
 
 
@@ -120,7 +122,7 @@ def _lengths(tests: Tests) -> list[str]:
 
 def _own_length(tests: Tests) -> list[str]:
     kinds = tests.get("abstract_duration", Allowed()).among(LENGTHS)
-    length = Amount("that lasts {}", beats, least=0, comparing=_OF_BEATS)
+    length = Amount("that lasts {}", beats, fractional=True, least=0, comparing=_OF_BEATS)
     return length.say({"": _as_ratio(tests.get("duration_beats"), kinds)}, plural=False)
 
 
@@ -129,7 +131,7 @@ _POSITIONS = {
     HALF_BAR: "on the middle beat of the bar",
     BEAT: "on a weak beat",
     DIVISION: "on a main division of the beat",
-    SUBDIVISION: "on a fine subdivision of the beat",
+    SUBDIVISION: "on a small subdivision",
 }
 _POSITION_GROUPS = {
     (SUBDIVISION, DIVISION): "off the beat",
@@ -161,14 +163,14 @@ def _strength(name: str, template: str) -> Callable[[Tests], list[str]]:
 
 
 def _strength_of(name: str, template: str, more: str) -> Together:
-    return Together(_strength(name, template), {name: Slope(more, "a level of the metre")})
+    return Together(_strength(name, template), {name: Slope(more, "per metrical level")})
 
 
 def _gain(template: str, more: str) -> Signed:
     up, down = (
         counted(
             template.format(f"{{}} level(s) {side} in the metre"),
-            **{"least": 1, "most": 4, "more": more, "per": "a level of the metre"},
+            **{"least": 1, "most": 4, "more": more, "per": "per metrical level"},
             special={(1, 4): template.format(f"{side} in the metre")},
         )
         for side in ("stronger", "weaker")
@@ -177,8 +179,7 @@ def _gain(template: str, more: str) -> Signed:
 
 
 def _against(side: str) -> Words:
-    kinds = {"weaker": "a weaker", "equal": "an equally strong", "stronger": "a stronger"}
-    return Words(each(f"{side} {{}} metrical position", kinds))
+    return Words(each(f"{side} a metrically {{}} note", "weaker equal stronger"))
 
 
 def _moment(beat: float) -> str:
@@ -188,12 +189,14 @@ def _moment(beat: float) -> str:
     name = f"the {numbers.ordinal(whole)} beat"
     if not rest:
         return hedge + name
-    return f"{hedge}{'halfway' if rest.denominator == 2 else numbers.part(rest)} through {name}"
+    way = "halfway" if rest.denominator == 2 else f"{numbers.part(rest)} of the way"
+    return f"{hedge}{way} through {name}"
 
 
 _BEAT_IN_BAR = Amount(
     "that is {}",
     _moment,
+    fractional=True,
     least=1,
     special={(n, n): f"on {_moment(n)}" for n in range(1, 13)},
     exactly="just {}",
@@ -206,7 +209,9 @@ _BEAT_IN_BAR = Amount(
 
 
 def _rest(side: str, more: str) -> Amount:
-    none = {"after": "when no rest precedes it", "before": "when no rest follows"}[side]
+    none = {"after": "that is not preceded by a rest", "before": "that is not followed by a rest"}[
+        side
+    ]
     special = {(0, 0): none, (0, INF): f"{side} a rest"}
     at_most = {
         "after": "when any rest before it lasts {}",
@@ -215,6 +220,7 @@ def _rest(side: str, more: str) -> Amount:
     return Amount(
         f"{side} a rest of {{}}",
         beats,
+        fractional=True,
         least=0,
         special=special,
         from_least=at_most[side],
@@ -224,7 +230,7 @@ def _rest(side: str, more: str) -> Amount:
 
 
 def _speed(template: str, more: str) -> Amount:
-    return counted(template, more=more, per="for each note a second")
+    return counted(template, comparing=OR_MORE, more=more, per="per note a second")
 
 
 def _spacing(template: str, more: str) -> Amount:
@@ -236,10 +242,10 @@ _LENGTHS = Together(
     _lengths,
     {
         "prev_duration_ratio": Slope(
-            "the longer the previous note is against it", "for each length of its own"
+            "the longer the previous note is by comparison", "per step in their ratio"
         ),
         "next_duration_ratio": Slope(
-            "the longer the next note is against it", "for each length of its own"
+            "the longer the next note is by comparison", "per step in their ratio"
         ),
     },
 )
@@ -250,10 +256,10 @@ _RUN = {"most": 8, "capped": True, "per": "a note"}
 LENGTH: dict[str, Wording] = {
     "note_value": Words(
         {
-            "plain": "of a plain value",
+            "plain": "that is neither dotted, tied nor in a tuplet",
             "dotted": "dotted *",
             "tied": "tied *",
-            "tuplet": "tuplet *",
+            "tuplet": "that is in a tuplet",
             ("dotted", "tied", "tuplet"): "that is dotted, tied or in a tuplet",
             ("plain", "tied", "tuplet"): "undotted *",
         }
@@ -261,6 +267,7 @@ LENGTH: dict[str, Wording] = {
     "duration_quarter": Amount(
         "that is {}",
         note_value,
+        fractional=True,
         least=0,
         comparing=_LONGER,
         exactly="as long as {}",
@@ -271,12 +278,12 @@ LENGTH: dict[str, Wording] = {
     "relative_duration": _spacing(
         "that is {} those around it", "the longer it is against those around it"
     ),
-    "notes_per_second": _speed("at a written speed of {} note(s) a second", "the quicker it is"),
+    "notes_per_second": _speed("at a nominal {} note(s) a second", "the quicker it is"),
     "prev_notes_per_second": _speed(
-        "after a note at a speed of {} a second", "the quicker the note before it"
+        "after a note at a nominal {} a second", "the quicker the previous note"
     ),
     "next_notes_per_second": _speed(
-        "before a note at a speed of {} a second", "the quicker the note after it"
+        "before a note at a nominal {} a second", "the quicker the next note"
     ),
     **dict.fromkeys(
         ("abstract_duration_context", "prev_duration_ratio", "next_duration_ratio"), _LENGTHS
@@ -290,11 +297,11 @@ LENGTH: dict[str, Wording] = {
     ),
     "next_span_ratio": _spacing(
         "when the next note is {} this one (counting rests)",
-        "the longer the next note is against it",
+        "the longer the next note is by comparison",
     ),
     "prev_span_ratio": _spacing(
         "when the previous note is {} the one before that (counting rests)",
-        "the more the note before it outlasts the one before that",
+        "the more the previous note outlasts the one before",
     ),
     "run_position": Words(
         each("the {} note of an even run", "first last")
@@ -335,8 +342,9 @@ METRE: dict[str, Wording] = {
     **dict.fromkeys(("metr_strength", "metr_position"), _STRENGTH),
     "beat_in_bar": _BEAT_IN_BAR,
     "beat_phase": Amount(
-        "that starts {} after the beat",
+        "that is {} past the beat",
         beats,
+        fractional=True,
         least=0,
         special={(0, 0): "on the beat", (0, INF): "off the beat"},
         more="the later it comes within the beat",
@@ -348,12 +356,12 @@ METRE: dict[str, Wording] = {
         "that is {} than the one before", "the stronger its place against the previous note's"
     ),
     "next_strength_gain": _gain(
-        "when the next note is {}", "the stronger the place of the note after it"
+        "when the next note is {}", "the stronger the next note's place in the bar"
     ),
     "prev_metr_strength": _strength_of(
-        "prev_metr_strength", "after a note {}", "the stronger the place of the note before it"
+        "prev_metr_strength", "after a note {}", "the stronger the previous note's place in the bar"
     ),
     "next_metr_strength": _strength_of(
-        "next_metr_strength", "before a note {}", "the stronger the place of the note after it"
+        "next_metr_strength", "before a note {}", "the stronger the next note's place in the bar"
     ),
 }

@@ -39,10 +39,10 @@ def _position(unit: str, whole: str) -> Words:
 
 def _to_the_end(unit: str) -> Amount:
     last = {
-        (0, n - 1): f"among the last {numbers.count(n)} {unit}s of a phrase" for n in range(2, 9)
+        (0, n - 1): f"each of the last {numbers.count(n)} {unit}s of a phrase" for n in range(2, 9)
     }
     return counted(
-        f"with {{}} more {unit}(s) to come in its phrase",
+        f"with {{}} {unit}(s) left in its phrase",
         **UP_TO_EIGHT,
         special={
             (0, 0): f"the last {unit} of a phrase",
@@ -57,17 +57,24 @@ def _to_the_end(unit: str) -> Amount:
 
 def _rate(template: str, more: str, per: str, none: str = "") -> Amount:
     special = {(0.0, 0.0): none} if none else {}
-    return Amount(template, step=0.1, least=0, special=special, more=more, per=per)
+    return Amount(
+        template,
+        step=0.1,
+        least=0,
+        special=special,
+        more=more,
+        per=per,
+    )
 
 
 def _part(template: str, none: str, some: str, more: str) -> Amount:
-    special = {(0, 0): none, (0.1, 1): some, (1, 1): template.format("nearly all or all")}
+    special = {(0, 0): none, (0.1, 1): some, (1, 1): template.format("virtually only")}
     return share(template, step=0.1, special=special, more=more, per="from none to all")
 
 
 def span_attributes(unit: str) -> dict[str, Wording]:
     """Word the attributes of all three units as those of one of them."""
-    earlier = f"the {unit} before"
+    earlier = "the one before"
     return {
         **{name: _SHARED[name] for name in _AS_FOR_NOTES.split()},
         "section_position": _position(unit, "section"),
@@ -75,24 +82,26 @@ def span_attributes(unit: str) -> dict[str, Wording]:
         "next_cadence": writing.cadences("before", "when no cadence follows at once"),
         "dynamic_change": _SHARED["dynamic_change"],
         "onsets_per_beat": _rate(
-            *("that moves in {} note(s) a beat", "the busier it is", "for each note a beat"),
-            "when hardly a note is struck",
+            *(
+                "with {} attack(s)" + " a beat" * (unit != "beat"),
+                "the busier it is",
+                "per attack a beat",
+            ),
+            "with hardly an attack",
         ),
-        "chord_size": _rate(
-            "that averages {} note(s) to a chord", "the fuller its chords", "a note"
-        ),
+        "chord_size": _rate("with {} note(s) to a chord", "the fuller its chords", "a note"),
         "melody_height": pitch.height(
-            "whose melody is {} its middle pitch", "at", "the higher its melody lies"
+            "whose melody is {} its median", "at", "the higher its melody lies"
         ),
         "melody_rise": pitch.height(
-            f"whose melody is {{}} that of {earlier}", "level with", "the more its melody has risen"
+            f"whose melody is {{}} the last {unit}'s", "level with", "the more its melody has risen"
         ),
         "staccato_share": _part(
-            *("with {} of its notes staccato", "with little or no staccato"),
+            *("with {} staccato notes", "with little or no staccato"),
             *("with some staccato", "the more staccato it has"),
         ),
         "slurred_share": _part(
-            *("with {} of its melody slurred", "with little or no slurring"),
+            *("with {} slurred melody notes", "with little or no slurring"),
             *("with some slurring", "the more of its melody is slurred"),
         ),
         "phrase_peak": Words(
@@ -113,7 +122,7 @@ def span_attributes(unit: str) -> dict[str, Wording]:
         ),
         "harmonic_rhythm": _rate(
             *("with {} change(s) of harmony a bar", "the faster its harmony moves"),
-            *("for each change a bar", "with hardly a change of harmony"),
+            *("per change a bar", "with hardly a change of harmony"),
         ),
         **_OF_BEATS_AND_BARS,
         **(_OF_PHRASES if unit == "phrase" else {}),
@@ -127,8 +136,8 @@ _OF_BEATS_AND_BARS: dict[str, Wording] = {
         step=1,
         least=1,
         special={(n, n): f"the {numbers.ordinal(n)} beat of a bar" for n in range(1, 13)}
-        | {(n, INF): f"from the {numbers.ordinal(n)} beat on" for n in range(2, 13)}
-        | {(1, n): f"among the first {numbers.count(n)} of the bar" for n in range(2, 13)},
+        | {(n, INF): f"that is {numbers.ordinal(n)} or later in its bar" for n in range(2, 13)}
+        | {(1, n): f"each of the first {numbers.count(n)} beats of a bar" for n in range(2, 13)},
         more="the later it comes in the bar",
         per="a beat",
     ),
@@ -150,8 +159,8 @@ _OF_BEATS_AND_BARS: dict[str, Wording] = {
         most=8,
         capped=True,
         special={(n, n): f"the {numbers.ordinal(n)} bar of a phrase" for n in range(1, 8)}
-        | {(n, 8): f"from the {numbers.ordinal(n)} bar of a phrase on" for n in range(2, 9)}
-        | {(1, n): f"among the first {numbers.count(n)} of its phrase" for n in range(2, 8)},
+        | {(n, 8): f"that is {numbers.ordinal(n)} or later in its phrase" for n in range(2, 9)}
+        | {(1, n): f"each of the first {numbers.count(n)} bars of a phrase" for n in range(2, 8)},
         comparing=Comparing(at_least="{} or a later one"),
         more="the later it comes in its phrase",
         per="a bar",
@@ -162,10 +171,10 @@ _OF_PHRASES: dict[str, Wording] = {
     "cadence": writing.cadences("with", "without a cadence"),
     "dynamic_level": writing.dynamic_level("that starts {}"),
     "phrase_bars": counted(
-        "of {} bar(s)",
+        "that lasts {} bar(s)",
         most=16,
         capped=True,
-        special={(0, 0): "of less than half a bar"},
+        special={(0, 0): "that lasts less than half a bar"},
         more="the longer it is",
         per="a bar",
     ),
@@ -177,7 +186,7 @@ _OF_PHRASES: dict[str, Wording] = {
         }
     ),
     "peak_place": share(
-        "whose highest note is {} of the way through",
+        "that peaks {} of the way through",
         step=0.1,
         special={
             (0, 0): "that starts at its highest note",

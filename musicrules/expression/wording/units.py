@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from itertools import permutations
 
 from musicrules.expression.registry import ANNOTATION_PREFIX
 from musicrules.expression.wording import pitch, rhythm, writing
 from musicrules.expression.wording.measures import CLASSES, MEASURES
 from musicrules.expression.wording.spans import span_attributes
 from musicrules.wording.attributes import Wording
+from musicrules.wording.numbers import with_article
+from musicrules.wording.phrases import listed
 from musicrules.wording.vocabulary import Plain, Vocabulary, in_words
 
 _OF_NOTES = {
@@ -20,37 +23,57 @@ _OF_NOTES = {
     **writing.FORM,
     **writing.CUES,
 }
-_NOUNS = "rise|fall|(?:step|leap|semitone|whole tone|third)(?: up| down)?"
-_MOVE = rf"(a (?:{_NOUNS})(?: of (?:(?! or a ).)*)?)"
+_NOUNS = "rise|fall|move|interval|(?:step|leap|semitone|whole tone|third)(?: up| down)?"
+_MOVE = rf"(an? (?:{_NOUNS})(?: of (?:(?! or a ).)*)?)"
 _ANNOTATED = {
     "next_": "when the next note's annotated {}",
     "last_": "when the annotated {} in force",
     "": "whose annotated {}",
 }
-# Two phrases on one neighbour, and what they become. A line break parts them.
+_NEIGHBOUR = r"an? (?!repeated)((?:(?!note|of |an? )\w+,? )*)note( .*|)"
+# Two phrases that are better said as one, with a line break between them, and what they become.
 _BLENDS = (
-    (rf"before (a (?:longer |shorter )?note.*)\nbefore {_MOVE}", r"before \2 to \1"),
-    (rf"after (a (?:longer |shorter )?note.*)\nafter {_MOVE}", r"after \2 from \1"),
-    (r"(before|after) a note ((?:on|off) .*)\n\1 a (longer|shorter) note", r"\1 a \3 note \2"),
-    (r"(before|after) a (longer|shorter) note\n\1 a note (with.*|struck .*)", r"\1 a \2 note \3"),
     (r"in a (slow|fast) section\n(in \S+ time)", r"in a \1 section \2"),
+    (r"(that is not (?:followed|preceded) by) (.*)\n\1 (a rest)", r"\1 \2 or \3"),
     (r"over a chord (on the .*)\nover (a .* chord)", r"over \2 \1"),
-    (r"before a rest\n(before a rest of .*)", r"\1"),
-    (r"(before a rest of .*)\nbefore a rest", r"\1"),
-    (r"(after a rest of .*)\nafter a rest", r"\1"),
+    (r"((?:before|after) a rest) of (.*)\n\1", r"\1 of \2"),
+    (r"that (starts|ends) a slur\n(?:that is unslurred or )?under (a .*slur.*)", r"that \1 \2"),
+    (r"that is inside a slur\n(?:that is unslurred or )?under (a .*slur.*)", r"that is inside \1"),
+    (rf"before ({_NEIGHBOUR})\nbefore {_MOVE}", r"before \4 to \1"),
+    (rf"after ({_NEIGHBOUR})\nafter {_MOVE}", r"after \4 from \1"),
 )
 
 
 def _blend(phrases: list[str]) -> list[str]:
+    for side in ("after", "before"):
+        phrases = _one_neighbour(phrases, side)
     for pattern, blended in _BLENDS:
-        pairs = ((a, b) for at, a in enumerate(phrases) for b in phrases[at + 1 :])
-        for first, second in pairs:
+        for first, second in permutations(phrases, 2):
             if found := re.fullmatch(pattern, f"{first}\n{second}"):
                 phrases = [
                     found.expand(blended) if p == first else p for p in phrases if p != second
                 ]
                 break
-    return phrases
+    return [_polished(phrase) for phrase in phrases]
+
+
+def _one_neighbour(phrases: list[str], side: str) -> list[str]:
+    """Say all that is known of the next or the previous note in one phrase."""
+    found = [own for phrase in phrases if (own := re.fullmatch(f"{side} {_NEIGHBOUR}", phrase))]
+    if len(found) < 2:
+        return phrases
+    adjectives, others = (
+        ", ".join(own[1][:-1] for own in found if own[1]),
+        [own[2][1:] for own in found if own[2]],
+    )
+    said = f"{side} {with_article(f'{adjectives} note'.lstrip())} {listed(others)}".rstrip()
+    parts = [own.string for own in found]
+    return [said if own == parts[0] else own for own in phrases if own not in parts[1:]]
+
+
+def _polished(phrase: str) -> str:
+    phrase = re.sub(r"^that is no earlier than ((?:(?! but ).)*)$", r"from \1 on", phrase)
+    return re.sub(r"(?<=s a )slur of at most two notes$", "two-note slur", phrase)
 
 
 def _annotation(name: str) -> Wording | None:

@@ -38,21 +38,25 @@ def cadences(place: str, none: str) -> Words:
 
 
 def progress(whole: str) -> Amount:
-    """Word a place in tenths. The limits are given as such, since the tenths are rounded."""
+    """Word a place in tenths. They are rounded, so "at most 0.2" is the first quarter."""
+    parts = {25: "quarter", 75: "three quarters"}
+    special = {
+        (0.0, 0.0): f"at the very start of a {whole}",
+        (1, 1): f"at the very end of a {whole}",
+    }
+    special[0.1, 1] = f"past the very start of a {whole}"
+    special[0, 0.9] = f"short of the very end of a {whole}"
+    for tenths in range(1, 9):
+        size = parts.get(10 * tenths + 5, f"{10 * tenths + 5}%")
+        special[0, tenths / 10] = f"in the first {size} of a {whole}"
+        special[(10 - tenths) / 10, 1] = f"in the last {size} of a {whole}"
     return Amount(
-        f"that is {{}} of the way through its {whole}",
+        f"that is about {{}} through its {whole}",
         numbers.percent,
         step=0.1,
         least=0,
         most=1,
-        special={
-            (0, 0): f"at the very start of a {whole}",
-            (1, 1): f"at the very end of a {whole}",
-            (0.1, 1): f"past the very start of a {whole}",
-            (0, 0.9): f"short of the very end of a {whole}",
-            (0, 0.4): f"in the first half of a {whole}",
-            (0.6, 1): f"in the second half of a {whole}",
-        },
+        special=special,
         more=f"the later it comes in its {whole}",
         per=f"over the whole {whole}",
     )
@@ -114,7 +118,7 @@ def _thickness(side: str) -> Amount:
 
 def _points(scale: str, more: str) -> Amount:
     """Word a count of cues, which has no unit that a musician knows."""
-    limits = Comparing("{} or less", "under {}", "{} or more", "over {}")
+    limits = Comparing("{} or less", "", "{} or more", "")
     return Amount(scale, _signed, step=1, comparing=limits, more=more, per="a point")
 
 
@@ -144,7 +148,7 @@ MARKS: dict[str, Wording] = {
         "with {} more note(s) to come under its slur",
         **UP_TO_EIGHT,
         special={(0, 0): "that is not slurred to the next", (1, 8): "that is slurred to the next"},
-        from_least="that is slurred on to {} more note(s)",
+        from_least="with {} more note(s) slurred to it",
         more="the further it is from the end of its slur",
         per="a note",
     ),
@@ -155,20 +159,27 @@ MARKS: dict[str, Wording] = {
     "link_next": Words(
         {
             "rest": "before a rest",
-            "detached": "that leads to the next by a staccato or a repetition",
+            "detached": "a staccato or repeated note with no rest after it",
             "slurred": "that is slurred to another pitch",
             "unmarked": "that moves on without slur, staccato or rest",
-            ("detached", "slurred", "unmarked"): "when no rest follows",
+            ("detached", "slurred", "unmarked"): "that is not followed by a rest",
+            (
+                "rest",
+                "detached",
+                "slurred",
+            ): "that is slurred on, staccato, repeated or before a rest",
+            ("rest", "detached", "unmarked"): "that is not slurred to another pitch",
             ("rest", "detached"): "that is staccato, repeated or followed by a rest",
         }
     ),
     "link_prev": Words(
         {
             "rest": "after a rest",
-            "detached": "that is reached by a staccato or a repetition",
+            "detached": "that follows straight on a staccato or its own pitch",
             "slurred": "that is slurred from another pitch",
             "unmarked": "that is reached without slur, staccato, repetition or rest",
-            ("detached", "slurred", "unmarked"): "when no rest precedes it",
+            ("detached", "slurred", "unmarked"): "that is not preceded by a rest",
+            ("rest", "detached", "slurred"): "after a slurred note, staccato, repetition or rest",
             ("rest", "detached"): "after a staccato, a repetition or a rest",
         }
     ),
@@ -210,9 +221,12 @@ MARKS: dict[str, Wording] = {
     "grace_position": Words(
         {
             "after-grace-notes": "with grace notes",
-            "beside-a-graced-note": "next to a note with grace notes",
+            "beside-a-graced-note": "next to one with grace notes",
             "none": "away from any grace notes",
-            ("after-grace-notes", "beside-a-graced-note"): "at or next to a note with grace notes",
+            (
+                "after-grace-notes",
+                "beside-a-graced-note",
+            ): "that has grace notes or stands next to one that does",
             ("beside-a-graced-note", "none"): "without grace notes",
         }
     ),
@@ -298,7 +312,7 @@ TEXTURE: dict[str, Wording] = {
         *("that is not alone in its hand", "the more notes its hand strikes"),
     ),
     "next_doubling": _company(
-        *("before a note with {} other(s) in the same hand", "before a single note in that hand"),
+        *("before a note with {} other(s) in the same hand", "before a note alone in its hand"),
         *("before a chord in the same hand", "the more notes the hand strikes after it"),
     ),
     "accompaniment": _accompaniment("when the accompaniment {} under it"),
@@ -320,7 +334,7 @@ TEXTURE: dict[str, Wording] = {
             (0.5, INF): "when the accompaniment is in motion",
         },
         more="the busier its accompaniment",
-        per="for each note a beat",
+        per="per note a beat",
     ),
 }
 
@@ -349,22 +363,22 @@ FORM: dict[str, Wording] = {
     "phrase_progress": progress("phrase"),
     "section_progress": progress("section"),
     "notes_since_rest": counted(
-        "with {} note(s) since the last rest",
+        "with {} note(s) between it and the last rest",
         **UP_TO_EIGHT,
-        special={(0, 0): "after a rest", (1, 8): "when no rest precedes it"}
+        special={(0, 0): "after a rest", (1, 8): "that is not preceded by a rest"}
         | {
-            (0, n - 1): f"among the first {numbers.count(n)} notes after a rest"
+            (0, n - 1): f"each of the first {numbers.count(n)} notes after a rest"
             for n in range(2, 9)
         },
         more="the further it is from the last rest",
         per="a note",
     ),
     "notes_to_rest": counted(
-        "with {} more note(s) before the next rest",
+        "with {} note(s) to go to a rest",
         **UP_TO_EIGHT,
-        special={(0, 0): "before a rest", (1, 8): "when no rest follows"}
+        special={(0, 0): "before a rest", (1, 8): "that is not followed by a rest"}
         | {
-            (0, n - 1): f"among the last {numbers.count(n)} notes before a rest"
+            (0, n - 1): f"each of the last {numbers.count(n)} notes before a rest"
             for n in range(2, 9)
         },
         more="the further it is from the next rest",
@@ -374,23 +388,23 @@ FORM: dict[str, Wording] = {
 
 CUES: dict[str, Wording] = {
     "emphasis": _points(
-        "whose cues for stress (higher, longer, stronger beat) add up to {}",
+        "whose score for stress (higher, longer, stronger beat) is {}",
         "the more the score stresses it (higher, longer, stronger beat)",
     ),
     "prominence": _points(
-        "whose cues for prominence (stressed, high, marked loud) add up to {}",
+        "whose score for prominence (stressed, high, marked loud) is {}",
         "the more prominent it is (stressed, high, marked loud)",
     ),
     "arrival": _points(
-        "when the next note's cues for weight (stronger beat, longer, leap) add up to {}",
-        "the weightier the note after it (stronger beat, longer, leap)",
+        "before a note scoring {} for weight (stronger beat, longer, leap)",
+        "the weightier the next note (stronger beat, longer, leap)",
     ),
     "arrival_change": _points(
-        "when the next note's lead in cues for weight (stronger beat, longer, leap) is {}",
+        "when the next note's lead in weight (stronger beat, longer, leap) is {}",
         "the more the next note outweighs it (stronger beat, longer, leap)",
     ),
     "separation": _points(
-        "whose cues for a break (staccato, repetition, rest, no slur) add up to {}",
+        "whose score for separation (staccato, repetition, no slur) is {}",
         "the more the score parts it from the next (staccato, repetition, rest)",
     ),
 }

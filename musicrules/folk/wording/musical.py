@@ -6,7 +6,17 @@ from musicrules.folk.musical.words import PLACES, STEPS
 from musicrules.folk.wording.kinds import portion, size
 from musicrules.theory.names import INTERVALS, interval
 from musicrules.wording import numbers
-from musicrules.wording.attributes import INF, Amount, Signed, Wording, Words, counted, each, share
+from musicrules.wording.attributes import (
+    INF,
+    MEASURED,
+    Amount,
+    Signed,
+    Wording,
+    Words,
+    counted,
+    each,
+    share,
+)
 
 _SHAPES = {"arch": "rise and then fall", "valley": "fall and then rise", "descending": "fall"}
 _SHAPES |= {"ascending": "rise", "level": "stay level"}
@@ -28,6 +38,7 @@ def _from_the_final(template: str) -> Signed:
             template.format(f"{{}} {side} the final"),
             interval,
             least=0,
+            comparing=MEASURED,
             special={(0, INF): template.format(f"{side} the final")},
             from_least=template.format(f"{side} the final by {{}}"),
             per="a semitone",
@@ -38,7 +49,7 @@ def _from_the_final(template: str) -> Signed:
 
 def _time_on(degree: str) -> Amount:
     return share(
-        f"that spend {{}} of their time on {degree}",
+        f"with {{}} of their time on {degree}",
         f"that never touch {degree}",
         f"that touch {degree}",
         more=f"the more they dwell on {degree}",
@@ -99,7 +110,7 @@ PITCH: dict[str, Wording] = {
     "opening_note": _place("that start on {}"),
     "opening_centre": _place("that open around {}"),
     "opening_tessitura": _from_the_final("whose opening is centred {}"),
-    "dominant": _place("whose main note after the final is {}"),
+    "dominant": _place("that dwell most, besides the final, on {}"),
     "final_approach": _place("that approach the end from {}"),
     "direction": Words(each("that {} as a whole", _SHAPES)),
     "ambitus": size("that span {}"),
@@ -107,17 +118,16 @@ PITCH: dict[str, Wording] = {
     "highest_note": _from_the_final("whose highest note is {}"),
     "tessitura": _from_the_final("that are centred {}"),
     "share_final": _time_on("the final"),
+    **{f"share_{name.replace(' ', '_')}": _time_on(f"the {name}") for name in INTERVALS[1:]},
     **{
-        f"share_{name.replace(' ', '_')}": _time_on(f"the {name} above the final")
-        for name in INTERVALS[1:]
-    },
-    **{
-        f"share_neutral_{name}": _time_on(f"the neutral {name} above the final")
+        f"share_neutral_{name}": _time_on(f"the neutral {name}")
         for name in ("second", "third", "sixth", "seventh")
     },
     "share_microtones": _time_on("microtones"),
     **{
-        f"{name}_cents": Amount(f"whose {name} above the final is {{}} cents", per="a cent")
+        f"{name}_cents": Amount(
+            f"whose {name} measures {{}} cents", comparing=MEASURED, per="a cent"
+        )
         for name in STEPS[:-1]
     },
     "repeated_notes": portion("repeated notes"),

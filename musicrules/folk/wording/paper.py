@@ -98,7 +98,7 @@ def _repetition(name: str) -> Together:
 
 
 def _runner_up(thing: str) -> Amount:
-    return share(f"that use their second {thing} {{}} as often as the commonest")
+    return share(f"that use their second commonest {thing} {{}} as often as the first")
 
 
 def _commonest_move(way: str) -> Amount:
@@ -204,7 +204,7 @@ MOTION: dict[str, Wording] = {
     "M_MelodicFifths": portion("fifths"),
     "M_MelodicTritones": portion("tritones"),
     "M_MelodicOctaves": portion("octave leaps"),
-    "M_DirectionOfMotion": share("that go up in {} of their moves"),
+    "M_DirectionOfMotion": share("that rise in {} of their moves"),
     "M_DurationOfMelodicArcs": Amount("that average {} notes between turning points"),
     "M_SizeOfMelodicArcs": size("that average {} between turning points"),
     "F_h.contour": Words(
@@ -231,7 +231,7 @@ MOTION: dict[str, Wording] = {
         "spread",
         lambda slope: f"{_SEMITONES(slope)} a second",
     ),
-    "F_int.cont.dir.change": share("that reverse direction at {} of their bends"),
+    "F_int.cont.dir.change": share("that reverse direction in {} of their bends"),
     "F_int.contour.class": Words(other=_four_points),
     "F_step.cont.glob.dir": index(
         "that drift less upward or more downward",

@@ -30,7 +30,8 @@ def measure_section(rules: "RuleSet", measure: "Measure", learned: int) -> layou
 
 def item(rule: "Rule") -> layout.Item:
     figures = {**rule.figures, "coverage": rule.coverage, "precision": rule.precision}
-    return layout.Item(str(rule), rule.sentence, _in_words(rule.counts, figures), figures)
+    said = f"{rule.claim} {rule.extent}".rstrip()
+    return layout.Item(str(rule), said, _in_words(rule.counts, figures), figures)
 
 
 def record(rule: "Rule") -> dict[str, Any]:

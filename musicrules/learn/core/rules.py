@@ -113,8 +113,8 @@ class Rule:
 
     @property
     def sentence(self) -> str:
-        """The rule in English: its `claim` and its `extent`."""
-        return f"{self.claim} {self.extent}".rstrip()
+        """The rule in English: its `claim`, and its amount if it has one."""
+        return f"{self.claim} {sentences.extent(self, with_evidence=False)}".rstrip()
 
     @property
     def claim(self) -> str:

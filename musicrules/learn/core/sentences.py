@@ -1,6 +1,7 @@
 """A rule in words: what it claims, and for a rule with an amount, how much and where."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -52,22 +53,23 @@ def claim(rule: "Rule") -> str:
     return " ".join(filter(None, [said, words.caveat(rule.term.attributes)]))
 
 
-def extent(rule: "Rule") -> str:
+def extent(rule: "Rule", *, with_evidence: bool = True) -> str:
     """Say a rule's amount, its interval and where it holds; nothing for a class rule."""
     if rule.amount is None:
         return ""
-    words, figures = _vocabulary(rule), rule.figures
+    words, figures = _vocabulary(rule), rule.figures if with_evidence else {}
     change = words.change(rule.target)
     limits = [figures.get(name, math.nan) for name in ("amount_low", "amount_high")]
     size, *ends = (_size(rule, change, amount) for amount in (rule.amount, *limits))
-    unit = "{}%" if rule.scale.ratio else change.unit
-    said = f"by about {unit.format(numbers.plain(size))}"
+    decimals = numbers.decimals(size)
+    said = "by about " + ("{}%" if rule.scale.ratio else change.unit).format(
+        numbers.fixed(size, decimals)
+    )
+    if all(map(math.isfinite, ends)):
+        said += " ({} to {})".format(*(numbers.fixed(end, decimals) for end in sorted(ends)))
     if rule.grading:
         per = words.slope(rule.grading.per, rule.meanings).per
-        said += f" {'for each doubling' if rule.grading.doubling else per}"
-    if all(map(math.isfinite, ends)):
-        decimals = len(numbers.plain(size).partition(".")[2])
-        said += " ({} to {})".format(*(numbers.fixed(end, decimals) for end in sorted(ends)))
+        said += f" {'per doubling' if rule.grading.doubling else re.sub('^an? ', 'per ', per)}"
     nouns = {"works": "work", "groups": in_words(rule.topic.group or "group")}
     holding = dict.fromkeys(
         f"{held:.0f} of {figures[key]:.0f} {numbers.counted(noun, figures[key])}"

@@ -1,0 +1,129 @@
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import musicrules
+from musicrules.learn import CN2SD, Condition
+from musicrules.learn.core.amounts import Grading, Measure
+from musicrules.learn.core.counts import Counts
+from musicrules.learn.core.rules import Rule, RuleSet, rules_from_json
+from musicrules.tables.scales import Scale
+
+
+def conditions(text):
+    tests = (test.split(" ", 2) for test in text.split(" & ") if test)
+    return tuple(
+        Condition(name, op, float(value) if value.strip("-.0123456789") == "" else value)
+        for name, op, value in tests
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "target", "expected"),
+    [
+        ("abstract_duration_context = equal-longer", "ritardando",
+         "The second of two equal notes is lengthened before a longer note."),
+        ("int_next <= 0", "staccato", "A note that is repeated is released early."),
+        ("dir_next = up & int_next > 7", "staccato",
+         "A note is released early before a leap up of more than a fifth."),
+        ("dir_next != up & dir_next != same & abstract_int_next = step", "legato",
+         "A note overlaps the next before a step down."),
+        ("next_pitch_change > 0 & int_next <= 2 & next_duration_ratio > 1", "crescendo",
+         "A note is played louder before a step up to a longer note."),
+        ("beat_in_bar >= 3", "diminuendo", "A note is played softer from the third beat on."),
+        ("metr_strength > 1 & metr_position != downbeat", "accelerando",
+         "A note is shortened on a beat other than the first."),
+        ("duration_quarter > 0.33", "ritardando",
+         "A note at least as long as a triplet eighth note is lengthened."),
+        ("duration_quarter > 0.34", "ritardando",
+         "A note longer than a triplet eighth note is lengthened."),
+        ("time_signature = 3/4 & note_value = dotted & rest_after > 0", "staccato",
+         "In 3/4 time, a dotted note is released early before a rest."),
+        ("annotation_next_cadence_type = PAC", "ritardando",
+         "A note is lengthened when the next note's annotated cadence type is PAC."),
+        ("beat_role = last & beats_to_phrase_end >= 1", "slowing",
+         "The last beat of a bar slows down if it does not end a phrase."),
+        ("M_TripleMeter = 1 & J_hasmeterchanges = 0", "Scandinavia",
+         "Tunes in simple triple time throughout are classed as Scandinavia."),
+        ("M_Range > 7 & M_Range <= 12", "song",
+         "Tunes that span a minor sixth to an octave are classed as song."),
+        ("closing_degrees(2) = absent", "song",
+         "Tunes that do not end with the motif 2 (degrees from the final) are classed as song."),
+        ("petalWidth > 0.8 & petalWidth <= 1.75 & leaf_colour != red & leaf_colour != blue", "b",
+         "Rows whose petal width is above 0.8 but at most 1.75 "
+         "and whose leaf colour is not red or blue are classed as b."),
+        ("mode = car", "late", "Rows whose mode is car are classed as late."),
+    ],
+)  # fmt: skip
+def test_conditions_are_said_together(body, target, expected):
+    assert Rule(target, conditions(body)).sentence == expected
+
+
+def test_high_and_low_are_said_by_their_limits_and_a_dependence_is_named():
+    rule = Rule("France", conditions("M_MostCommonPitchClass = L"))
+    assert RuleSet([rule], thresholds={"M_MostCommonPitchClass": 5.559})[0].sentence == (
+        "Tunes whose commonest note is one from C up to F are classed as France. "
+        "This depends on the transcription's key."
+    )
+    assert Rule("a", conditions("J_dotted = H")).sentence.startswith(
+        "Tunes whose share of dotted notes is high are"
+    )
+
+
+@pytest.mark.parametrize(
+    ("target", "tp", "fp", "neither", "expected"),
+    [
+        ("reel", 9, 0, 0, "are classed as reel."),
+        ("reel", 9, 8, 0, "are mostly classed as reel."),
+        ("reel", 9, 9, 0, "are classed as reel more often than others."),
+        ("reel", 2, 18, 0, "are sometimes classed as reel."),
+        ("ritardando", 8, 2, 2, "is lengthened"),
+        ("ritardando", 8, 2, 4, "is mostly lengthened"),
+        ("ritardando", 8, 2, 10, "is often lengthened"),
+        ("ritardando", 8, 2, 90, "is sometimes lengthened"),
+    ],
+)
+def test_a_class_is_said_as_firmly_as_the_counts_allow(target, tp, fp, neither, expected):
+    body = "J_dotted > 0" if target == "reel" else "rest_after > 0"
+    rule = Rule(target, conditions(body), Counts(tp, 10, fp, 90), {"neither": neither})
+    assert expected in rule.sentence
+
+
+def test_an_amount_has_its_unit_its_interval_and_its_works():
+    figures = {"amount_low": 0.86, "amount_high": 0.9, "works": 12, "works_holding": 11}
+    rules = RuleSet(
+        [
+            Rule("tempo_ratio", conditions("ornament = trill"), None, figures, amount=0.88),
+            Rule("velocity_change", (), amount=0.31, grading=Grading("register")),
+            Rule("asynchrony_sec", conditions("metr_strength >= 4"), amount=-0.0152),
+        ],
+        measures=[Measure("tempo_ratio", scale=Scale(ratio=True))],
+    )
+    assert rules[0].sentence == "A note with a trill or turn is shortened. By about 12%."
+    assert "is shortened. By about 12% (10 to 14), in 11 of 12 works.\n" in str(rules)
+    assert rules[1].sentence == (
+        "The higher a note lies, the louder it is played. "
+        "By about 0.31 velocity units per semitone."
+    )
+    assert rules[2].extent == "By about 15 ms."
+
+
+def test_an_estimator_a_pickle_and_a_file_speak_alike():
+    tunes = pd.DataFrame({"M_Range": [7, 12, 19, 24] * 5})
+    rules = CN2SD().fit(tunes, np.where(tunes["M_Range"] > 12, "reel", "song")).rules_
+    said = [rule.sentence for rule in rules]
+    assert said[0] == "Tunes that span at least a major tenth are classed as reel."
+    assert [rule.sentence for rule in pickle.loads(pickle.dumps(rules))] == said
+    assert [rule.sentence for rule in rules_from_json(rules.to_json())] == said
+
+
+def test_another_table_with_one_of_our_names_is_not_taken_for_music():
+    table = pd.DataFrame({"phrase_bars": [1, 9] * 10, "Final grade": ["pass", "fail"] * 10})
+    rules = musicrules.find_subgroups(table, "Final grade", kind="other", trust=False)
+    assert json.loads(rules.to_json())["settings"]["table_kind"] == "other"
+    assert rules[0].sentence == (
+        "Rows whose value for phrase bars is above 5 have fail as their final grade."
+    )
