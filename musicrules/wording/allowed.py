@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
 Value = TypeVar("Value")
+_LARGEST = 1e9  # no scale of music reaches this far
 COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -90,6 +91,9 @@ class Allowed(tuple[tuple[str, float | str], ...]):
 
 def _number(value: float | str) -> float:
     try:
-        return float(value)
-    except ValueError:
+        number = float(value)
+    except (ValueError, OverflowError):
         raise UnsayableError from None
+    if not abs(number) < _LARGEST:
+        raise UnsayableError
+    return number

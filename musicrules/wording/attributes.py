@@ -267,11 +267,11 @@ class Signed:
             return [self._one_way(self.up, span)]
         if high < 0 or (high == 0 and high_open):
             return [self._one_way(self.down, span.mirrored())]
-        if self.is_height and low == -INF and high > 0 and not high_open:
+        if self.is_height and low == -INF and 0 < high < INF and not high_open:
             return [self.up.template.format(f"no higher than {self.up.name(high)}")]
-        if self.is_height and high == INF and low < 0 and (self.up.step or not low_open):
+        if self.is_height and high == INF and -INF < low < 0 and (self.up.step or not low_open):
             return [self.down.template.format(f"no lower than {self.down.name(-low)}")]
-        if self.is_height and high == INF and low < 0:
+        if self.is_height and high == INF and -INF < low < 0:
             return [self.down.template.format(f"higher than {self.down.name(-low)}")]
         outside = [
             self._one_way(way, Span(side.high, INF, not side.high_open))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from musicrules.expression.attributes.paper import DEGREES, DIRECTIONS
+from musicrules.theory.harmony import QUALITIES
 from musicrules.theory.names import interval
 from musicrules.wording.allowed import Allowed, Span, UnsayableError
 from musicrules.wording.attributes import (
@@ -164,7 +165,7 @@ def _degrees(key: str) -> Words:
     return Words(each(f"on the {{}} of the {key} key", said))
 
 
-def chord_roots() -> Words:
+def _chord_roots() -> Words:
     names = {"I": "tonic", "bII": "flattened supertonic", "II": "supertonic"}
     names |= {"bIII": "minor mediant", "III": "major mediant", "IV": "subdominant"}
     names |= {"#IV": "raised subdominant", "V": "dominant", "bVI": "minor submediant"}
@@ -181,7 +182,6 @@ _MOTION = Together(
         "next_pitch_change": Slope("the more the line rises to the next note", "a semitone"),
     },
 )
-_QUALITIES = ("major", "minor", "diminished", "dominant-seventh", "diminished-seventh")
 
 MOTION: dict[str, Wording] = {
     **dict.fromkeys(("contour", *_IN, *_OUT), _MOTION),
@@ -241,8 +241,8 @@ HARMONY: dict[str, Wording] = {
     "scale_degree": _degrees("home"),
     "local_degree": _degrees("local"),
     "scale_membership": Words(each("{} *", "chromatic diatonic")),
-    "chord_root": chord_roots(),
-    "chord_quality": Words(each("over a {} chord", {q: q.replace("-", " ") for q in _QUALITIES})),
+    "chord_root": _chord_roots(),
+    "chord_quality": Words(each("over a {} chord", {q: q.replace("-", " ") for q in QUALITIES})),
     "harmony_change": Words(
         {"new": "at a change of harmony", "unchanged": "over unchanged harmony"}
     ),

@@ -207,7 +207,7 @@ _OF_PHRASES: dict[str, Wording] = {
         {
             "fermata": "that ends with a fermata",
             "rest": "that ends with a rest",
-            "next-phrase": "that runs straight into the next",
+            "none": "that runs straight into the next",
         }
     ),
 }

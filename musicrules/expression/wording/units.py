@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import permutations
 
 from musicrules.expression.registry import ANNOTATION_PREFIX
-from musicrules.expression.wording import pitch, rhythm, writing
+from musicrules.expression.wording import pitch, rhythm, texture, writing
 from musicrules.expression.wording.measures import CLASSES, MEASURES
 from musicrules.expression.wording.spans import span_attributes
 from musicrules.wording.attributes import Wording
@@ -19,9 +19,9 @@ _OF_NOTES = {
     **pitch.MOTION,
     **pitch.HARMONY,
     **writing.MARKS,
-    **writing.TEXTURE,
+    **texture.TEXTURE,
     **writing.FORM,
-    **writing.CUES,
+    **texture.CUES,
 }
 _NOUNS = "rise|fall|move|interval|(?:step|leap|semitone|whole tone|third)(?: up| down)?"
 _MOVE = rf"(an? (?:{_NOUNS})(?: of (?:(?! or a ).)*)?)"

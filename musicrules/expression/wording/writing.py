@@ -1,14 +1,12 @@
-"""The words for what the composer wrote around a note: marks, texture and form."""
+"""The words for what the composer wrote around a note: marks and form."""
 
 from collections.abc import Mapping
 
-from musicrules.theory.names import interval
 from musicrules.wording import numbers
 from musicrules.wording.attributes import (
     INF,
     Amount,
     Comparing,
-    Signed,
     Wording,
     Words,
     counted,
@@ -97,33 +95,8 @@ def _slur(template: str) -> Words:
     return Words({key: template.format(said) for key, said in places.items()})
 
 
-def _accompaniment(template: str) -> Words:
-    kinds = {"moving": "moves on", "together": "strikes just once", "held": "is only held"}
-    return Words(each(template, kinds | {"silent": "is silent"}))
-
-
-def _company(template: str, alone: str, some: str, more: str) -> Amount:
+def company(template: str, alone: str, some: str, more: str) -> Amount:
     return counted(template, special={(0, 0): alone, (1, INF): some}, more=more, per="a note")
-
-
-def _thickness(side: str) -> Amount:
-    return counted(
-        f"when its chord is {side} than the last by {{}} note(s)",
-        least=1,
-        special={(1, INF): f"when its chord is {side} than the last"},
-        more="the fuller its chord against the last",
-        per="a note",
-    )
-
-
-def _points(scale: str, more: str) -> Amount:
-    """Word a count of cues, which has no unit that a musician knows."""
-    limits = Comparing("{} or less", "", "{} or more", "")
-    return Amount(scale, _signed, step=1, comparing=limits, more=more, per="a point")
-
-
-def _signed(points: float) -> str:
-    return f"{points:.0f}".replace("-", "\N{MINUS SIGN}")
 
 
 MARKS: dict[str, Wording] = {
@@ -230,7 +203,7 @@ MARKS: dict[str, Wording] = {
             ("beside-a-graced-note", "none"): "without grace notes",
         }
     ),
-    "grace_notes": _company(
+    "grace_notes": company(
         "with {} grace note(s)",
         "without grace notes",
         "with grace notes",
@@ -262,79 +235,6 @@ MARKS: dict[str, Wording] = {
                 "arpeggio",
             ): "that is or has an ornament",
         }
-    ),
-}
-
-TEXTURE: dict[str, Wording] = {
-    "texture_role": Words(
-        each("{} *", "melody bass inner")
-        | {"above": "that lies above the melody", ("bass", "inner", "above"): "accompanying *"}
-    ),
-    "hand": Words(each("on the {} staff", "upper lower")),
-    "chord_position": Words(
-        each("the {} note of a chord", "top bottom")
-        | {
-            "middle": "an inner note of a chord",
-            "alone": "that is struck alone",
-            ("top", "middle", "bottom"): "that is part of a chord",
-        }
-    ),
-    "chord_size": counted(
-        "when {} key(s) go down together",
-        **UP_TO_EIGHT,
-        least=1,
-        special={(1, 1): "that is struck alone", (2, 8): "that is part of a chord"},
-        more="the fuller its chord",
-        per="a note",
-    ),
-    "hand_stretch": Amount(
-        "when its hand spans {}",
-        interval,
-        step=1,
-        least=0,
-        special={(0, 0): "that is alone in its hand", (1, INF): "that is not alone in its hand"},
-        more="the wider its hand stretches",
-        per="a semitone",
-    ),
-    "notes_struck": _company(
-        *("that is struck with {} other(s)", "that is struck alone"),
-        *("that is struck with others", "the more notes are struck with it"),
-    ),
-    "next_notes_struck": _company(
-        *("before a note struck with {} other(s)", "before a note struck alone"),
-        *("before a note struck with others", "the fuller the chord after it"),
-    ),
-    "thickening": Signed.of(
-        _thickness, "fuller", "thinner", "when its chord is as full as the last"
-    ),
-    "doubling": _company(
-        *("with {} other note(s) in the same hand", "that is alone in its hand"),
-        *("that is not alone in its hand", "the more notes its hand strikes"),
-    ),
-    "next_doubling": _company(
-        *("before a note with {} other(s) in the same hand", "before a note alone in its hand"),
-        *("before a chord in the same hand", "the more notes the hand strikes after it"),
-    ),
-    "accompaniment": _accompaniment("when the accompaniment {} under it"),
-    "next_accompaniment": _accompaniment("when the accompaniment {} under the next note"),
-    "accompaniment_onsets": _company(
-        "that is held over {} further accompanying note(s)",
-        *(
-            "when the accompaniment does not move on under it",
-            "when the accompaniment moves on under it",
-        ),
-        "the more the accompaniment moves under it",
-    ),
-    "accompaniment_rate": Amount(
-        "over an accompaniment of {} note(s) a beat",
-        step=0.5,
-        least=0,
-        special={
-            (0, 0): "when the accompaniment stands still",
-            (0.5, INF): "when the accompaniment is in motion",
-        },
-        more="the busier its accompaniment",
-        per="per note a beat",
     ),
 }
 
@@ -383,28 +283,5 @@ FORM: dict[str, Wording] = {
         },
         more="the further it is from the next rest",
         per="a note",
-    ),
-}
-
-CUES: dict[str, Wording] = {
-    "emphasis": _points(
-        "whose score for stress (higher, longer, stronger beat) is {}",
-        "the more the score stresses it (higher, longer, stronger beat)",
-    ),
-    "prominence": _points(
-        "whose score for prominence (stressed, high, marked loud) is {}",
-        "the more prominent it is (stressed, high, marked loud)",
-    ),
-    "arrival": _points(
-        "before a note scoring {} for weight (stronger beat, longer, leap)",
-        "the weightier the next note (stronger beat, longer, leap)",
-    ),
-    "arrival_change": _points(
-        "when the next note's lead in weight (stronger beat, longer, leap) is {}",
-        "the more the next note outweighs it (stronger beat, longer, leap)",
-    ),
-    "separation": _points(
-        "whose score for separation (staccato, repetition, no slur) is {}",
-        "the more the score parts it from the next (staccato, repetition, rest)",
     ),
 }
