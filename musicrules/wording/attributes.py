@@ -317,6 +317,8 @@ def counted(template: str, **options: Any) -> Amount:
 
 def share(template: str, none: str = "", some: str = "", **options: Any) -> Amount:
     """Word a share in per cent, with phrases for exactly 0 and for anything above 0."""
+    if "{} of " in template:
+        none, some = none or template.format("none"), some or template.format("some")
     special = {span: said for span, said in {(0, 0): none, (0, 1): some}.items() if said}
     usual: dict[str, Any] = {"least": 0, "most": 1, "comparing": MEASURED, "special": special}
     return Amount(template, numbers.percent, **usual | options)

@@ -11,7 +11,9 @@ from collections.abc import Sequence
 from musicrules.wording.numbers import with_article
 from musicrules.wording.phrases import as_clause, as_relative, form_of, listed
 
-_REDUCIBLE = re.compile(r"^that is (?!an? (?!\w+ (?:above|below))|the |.* or )(?=\S+ \S+ )")
+_REDUCIBLE = re.compile(
+    r"^that is (?!an? (?!\w+ (?:above|below))|the |not (?:the|an?) |.*\bor )(?=\S+ \S+ )"
+)
 """Where "that is" can go unsaid, as in "a note [that is] longer than a beat"."""
 
 

@@ -74,7 +74,7 @@ def test_a_planted_motif_is_found_and_applies_to_other_tunes(learn, tmp_path):
     found = learn(collection(), "north", **ALL)
     assert found[0].conditions[0] == Condition(PLANTED, "=", "present")
     assert found[0].verdict == "solid"
-    assert "5 \N{MUSIC FLAT SIGN}7 2 6" in found[0].sentence
+    assert "5 \N{MUSIC FLAT SIGN}7 2 6" in found[0].sentence.replace("\N{EN DASH}", " ")
     musicrules.save_rules(found, tmp_path / "rules.json")
     musicrules.write_table(collection(seed=1), tmp_path / "other.csv")
     counts = musicrules.evaluate(tmp_path / "rules.json", tmp_path / "other.csv", per_rule=True)

@@ -51,7 +51,7 @@ def conditions(text):
         ("M_Range > 7 & M_Range <= 12", "song",
          "Tunes that span a minor sixth to an octave are classed as song."),
         ("closing_degrees(2) = absent", "song",
-         "Tunes that do not end with the motif 2 (degrees from the final) are classed as song."),
+         "Tunes that do not end with the degree 2 are classed as song."),
         ("petalWidth > 0.8 & petalWidth <= 1.75 & leaf_colour != red & leaf_colour != blue", "b",
          "Rows whose petal width is above 0.8 but at most 1.75 "
          "and whose leaf colour is not red or blue are classed as b."),

@@ -121,7 +121,10 @@ def span_attributes(unit: str) -> dict[str, Wording]:
             | {"equal": f"that is as busy as {earlier}"}
         ),
         "harmonic_rhythm": _rate(
-            *("with {} change(s) of harmony a bar", "the faster its harmony moves"),
+            *(
+                "with {} change(s) of harmony" + " a bar" * (unit != "bar"),
+                "the faster its harmony moves",
+            ),
             *("per change a bar", "with hardly a change of harmony"),
         ),
         **_OF_BEATS_AND_BARS,
@@ -190,6 +193,7 @@ _OF_PHRASES: dict[str, Wording] = {
         step=0.1,
         special={
             (0, 0): "that starts at its highest note",
+            (0.1, 1): "that does not start at its highest note",
             (1, 1): "that ends at its highest note",
             (0, 0.4): "that peaks in its first half",
             (0.6, 1): "that peaks in its second half",

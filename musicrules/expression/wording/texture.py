@@ -1,6 +1,5 @@
 """The words for what sounds with a note, and for the counts of cues."""
 
-
 from musicrules.expression.wording.writing import UP_TO_EIGHT, company
 from musicrules.theory.names import interval
 from musicrules.wording.attributes import (
@@ -42,8 +41,11 @@ def _signed(points: float) -> str:
 
 TEXTURE: dict[str, Wording] = {
     "texture_role": Words(
-        each("{} *", "melody bass inner")
-        | {"above": "that lies above the melody", ("bass", "inner", "above"): "accompanying *"}
+        each("{} note", {"melody": "a melody", "bass": "a bass", "inner": "an inner"})
+        | {
+            "above": "that lies above the melody",
+            ("bass", "inner", "above"): "an accompanying note",
+        }
     ),
     "hand": Words(each("on the {} staff", "upper lower")),
     "chord_position": Words(
@@ -55,7 +57,7 @@ TEXTURE: dict[str, Wording] = {
         }
     ),
     "chord_size": counted(
-        "when {} key(s) go down together",
+        "that is one of {} note(s) struck together",
         **UP_TO_EIGHT,
         least=1,
         special={(1, 1): "that is struck alone", (2, 8): "that is part of a chord"},

@@ -7,15 +7,13 @@ from fractions import Fraction
 from musicrules.errors import MusicRulesError
 from musicrules.tables.motifs import Line, Motif
 from musicrules.tables.schema import Column
+from musicrules.theory.names import SIGNS, interval
 from musicrules.theory.spelling import natural_pitch
 
 DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
 """The semitones above the final, named after a major scale on it."""
 _FINEST_BEAT = 48
-_INTERVALS = (
-    "a semitone", "a tone", "a minor third", "a major third", "a fourth", "a tritone", "a fifth",
-    "a minor sixth", "a major sixth", "a minor seventh", "a major seventh", "an octave",
-)  # fmt: skip
+_DASH = "\N{EN DASH}"
 _PLACES = {"opening": " at the opening", "cadence": " at a cadence", "closing": " at the end"}
 
 
@@ -54,8 +52,7 @@ def _at_its_place(describe: Callable[[tuple[str, ...]], str]) -> Callable[[Motif
 
 
 def _of_degrees(words: tuple[str, ...]) -> str:
-    signs = " ".join(words).replace("b", "\N{MUSIC FLAT SIGN}").replace("#", "\N{MUSIC SHARP SIGN}")
-    return f"the motif {signs} (degrees from the final)"
+    return f"the degree{'s' * (len(words) > 1)} {_DASH.join(words).translate(SIGNS)}"
 
 
 def _of_intervals(words: tuple[str, ...]) -> str:
@@ -65,8 +62,7 @@ def _of_intervals(words: tuple[str, ...]) -> str:
 def _move(semitones: int) -> str:
     if not (size := abs(semitones)):
         return "the same note"
-    name = _INTERVALS[size - 1] if size <= len(_INTERVALS) else f"{size} semitones"
-    return f"{'up' if semitones > 0 else 'down'} {name}"
+    return f"{'up' if semitones > 0 else 'down'} {interval(size)}"
 
 
 LINES = (
@@ -76,7 +72,7 @@ LINES = (
         "rhythm",
         range(2, 7),
         lambda word: length_word(typed_length(word)),
-        _at_its_place(lambda words: f"the rhythm {' '.join(words)} (in beats)"),
+        _at_its_place(lambda words: f"the rhythm {_DASH.join(words)} (in beats)"),
     ),
 )
 LINE_COLUMNS = (

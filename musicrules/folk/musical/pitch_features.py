@@ -14,7 +14,8 @@ from musicrules.folk.musical.tonic import (
     modes,
     tonics,
 )
-from musicrules.folk.musical.words import INTERVALS, PLACES, SHAPES, STEPS, pick, places, shapes
+from musicrules.folk.musical.words import PLACES, SHAPES, STEPS, pick, places, shapes
+from musicrules.theory.names import INTERVALS
 
 _NEUTRAL_CENTS = {"second": 150, "third": 350, "sixth": 850, "seventh": 1050}
 _LEAST_SHARE = 0.01  # a rarer degree is no part of the scale

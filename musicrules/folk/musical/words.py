@@ -5,11 +5,6 @@ from itertools import groupby
 
 import numpy as np
 
-INTERVALS = (
-    *("unison", "minor second", "major second", "minor third", "major third", "fourth"),
-    *("tritone", "fifth", "minor sixth", "major sixth", "minor seventh", "major seventh"),
-)
-"""By semitones."""
 STEPS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "octave")
 PLACES = (
     "more than an octave below",

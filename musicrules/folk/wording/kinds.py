@@ -22,7 +22,7 @@ def portion(things: str) -> Amount:
 def size(template: str, *, whole: bool = False) -> Amount:
     """Word an interval in semitones, by name if it is ``whole``."""
     step = 1 if whole else None
-    return Amount(template, interval, step=step, least=0, comparing=MEASURED, per="a semitone")
+    return Amount(template, interval, step=step, least=0, per="a semitone")
 
 
 def seconds(template: str) -> Amount:
@@ -34,7 +34,7 @@ def unit(name: str) -> Callable[[float], str]:
 
 
 def index(low: str, high: str, name: str, say: Callable[[float], str] = numbers.number) -> Together:
-    """Word a statistic that has no unit by what its low and high values mean."""
+    """Word a statistic that has no unit by how its lower and higher values compare."""
 
     def speak(tests: Tests) -> list[str]:
         (allowed,) = tests.values()

@@ -110,7 +110,7 @@ PITCH: dict[str, Wording] = {
     "opening_note": _place("that start on {}"),
     "opening_centre": _place("that open around {}"),
     "opening_tessitura": _from_the_final("whose opening is centred {}"),
-    "dominant": _place("that dwell most, besides the final, on {}"),
+    "dominant": _place("whose reciting tone is {}"),
     "final_approach": _place("that approach the end from {}"),
     "direction": Words(each("that {} as a whole", _SHAPES)),
     "ambitus": size("that span {}"),
@@ -144,7 +144,8 @@ RHYTHM: dict[str, Wording] = {
         )
         | {
             "none": "without an upbeat",
-            ("one note", "two notes", "three notes or more"): "with an upbeat",
+            "most of a bar": "with an upbeat of most of a bar",
+            ("one note", "two notes", "three notes or more", "most of a bar"): "with an upbeat",
         }
     ),
     "ending": Words({own: f"that end {own}" for own in ("on the downbeat", "after the downbeat")}),

@@ -72,29 +72,27 @@ def _overall_direction(tests: Tests) -> list[str]:
 
 def _pitch_spread() -> Together:
     return index(
-        "that keep close to their mean pitch",
-        "that stray far from their mean pitch",
+        "that keep closer to their mean pitch",
+        "that stray further from their mean pitch",
         "spread",
         _SEMITONES,
     )
 
 
 def _interval_spread() -> Together:
-    return index(
-        "with intervals of like size", "with intervals of varied size", "spread", _SEMITONES
-    )
+    return index("with more uniform intervals", "with more varied intervals", "spread", _SEMITONES)
 
 
 def _length_spread(say: Callable[[float], str] = _SECONDS) -> Together:
-    return index("with notes of like length", "with notes of varied length", "spread", say)
+    return index("with more uniform note lengths", "with more varied note lengths", "spread", say)
 
 
 def _onset_spread(say: Callable[[float], str] = _SECONDS) -> Together:
-    return index("with evenly spaced notes", "with unevenly spaced notes", "spread", say)
+    return index("with more evenly spaced notes", "with less evenly spaced notes", "spread", say)
 
 
 def _repetition(name: str) -> Together:
-    return index("that seldom repeat short motifs", "that often repeat short motifs", name)
+    return index("that repeat short motifs less", "that repeat short motifs more", name)
 
 
 def _runner_up(thing: str) -> Amount:
@@ -128,12 +126,14 @@ PITCH: dict[str, Wording] = {
     },
     "A_pitchavg": size("that lie on average {} above their lowest note"),
     "A_nondiadev": index(
-        "with few or like chromatic notes", "with varied chromatic notes", "spread"
+        "with less varied chromatic notes", "with more varied chromatic notes", "spread"
     ),
-    "F_p.entropy": index("that favour a few pitches", "that use many pitches freely", "entropy"),
-    "F_tonalness": index("that fit a key loosely", "that fit a key closely", "correlation"),
-    "F_tonal.clarity": index("that waver between two keys", "with one clear key", "clarity"),
-    "F_tonal.spike": index("that fit many keys", "that fit few keys", "tonal spike"),
+    "F_p.entropy": index("that favour fewer pitches", "that use more pitches freely", "entropy"),
+    "F_tonalness": index(
+        "that fit a key more loosely", "that fit a key more closely", "correlation"
+    ),
+    "F_tonal.clarity": index("with a less clear key", "with a clearer key", "clarity"),
+    "F_tonal.spike": index("that fit more keys", "that fit fewer keys", "tonal spike"),
     "F_mode": Words(each("in a {} key", "major minor")),
     "M_MostCommonPitch": Amount(
         "whose commonest pitch is {}",
@@ -180,13 +180,13 @@ MOTION: dict[str, Wording] = {
     },
     **{name: _interval_spread() for name in ("A_intdev", "F_i.abs.std")},
     "A_intnorm": index(
-        "with some intervals far from their usual size",
-        "with evenly spread interval sizes",
+        "with more intervals of outlying size",
+        "with fewer intervals of outlying size",
         "D'Agostino's D",
     ),
     "F_i.mode": Signed.of(_commonest_move, "up", "down", "whose commonest move is a repetition"),
     "F_i.entropy": index(
-        "that favour a few intervals", "that use many intervals freely", "entropy"
+        "that favour fewer intervals", "that use more intervals freely", "entropy"
     ),
     "M_MostCommonMelodicInterval": size("whose commonest interval is {}", whole=True),
     "M_DistanceBetweenMostCommonMelodicIntervals": size(
@@ -226,8 +226,8 @@ MOTION: dict[str, Wording] = {
     "F_int.cont.glob.dir": Together(_overall_direction),
     "F_int.cont.grad.mean": Amount("that climb and fall by {} semitones a second"),
     "F_int.cont.grad.std": index(
-        "with an even slope",
-        "with a changeable slope",
+        "with a steadier slope",
+        "with a more changeable slope",
         "spread",
         lambda slope: f"{_SEMITONES(slope)} a second",
     ),
@@ -239,19 +239,19 @@ MOTION: dict[str, Wording] = {
         "correlation of pitch with time",
     ),
     "F_step.cont.loc.var": index(
-        "with little movement for their length",
-        "with much movement for their length",
+        "with less movement for their length",
+        "with more movement for their length",
         "local variation",
     ),
     "F_mean.entropy": index(
-        "that favour a few short motifs", "with varied short motifs", "entropy"
+        "that favour fewer short motifs", "with more varied short motifs", "entropy"
     ),
     "F_mean.productivity": share("with {} of their short motifs heard only once"),
     "F_mean.Simpsons.D": _repetition("Simpson's D"),
     "F_mean.Yules.K": _repetition("Yule's K"),
     "F_mean.Sichels.S": share("with {} of their distinct short motifs heard just twice"),
     "F_mean.Honores.H": index(
-        "with a small stock of short motifs", "with a rich stock of short motifs", "Honoré's H"
+        "with a smaller stock of short motifs", "with a richer stock of short motifs", "Honoré's H"
     ),
 }
 
@@ -271,7 +271,9 @@ RHYTHM: dict[str, Wording] = {
     "F_d.range": seconds("whose longest and shortest notes are {} apart in length"),
     "F_d.median": _value_in_24ths("whose median note is {}"),
     "F_d.mode": _value_in_24ths("whose commonest note value is {}"),
-    "F_d.entropy": index("that favour a few note values", "with varied note values", "entropy"),
+    "F_d.entropy": index(
+        "that favour fewer note values", "with more varied note values", "entropy"
+    ),
     "F_d.eq.trans": share("with {} of their notes as long as the next"),
     "F_d.half.trans": share("with {} of their notes half or twice as long as the next"),
     "F_d.dotted.trans": portion("dotted or snapped pairs of notes"),
@@ -288,26 +290,26 @@ RHYTHM: dict[str, Wording] = {
         "with one main pulse {} times as fast as the other"
     ),
     "M_StrengthOfStrongestRhythmicPulse": index(
-        "with a faint main pulse", "with a marked main pulse", "strength"
+        "with a fainter main pulse", "with a more marked main pulse", "strength"
     ),
     "M_StrengthOfSecondStrongestRhythmicPulse": index(
-        "with a faint second pulse", "with a marked second pulse", "strength"
+        "with a fainter second pulse", "with a more marked second pulse", "strength"
     ),
     "M_StrengthRatioOfTwoStrongestRhythmicPulses": Amount(
         "whose main pulse is {} times as strong as the second",
         lambda ratio: numbers.number(ratio, 3),
     ),
     "M_CombinedStrengthOfTwoStrongestRhythmicPulses": index(
-        "with two faint main pulses", "with two marked main pulses", "joint strength"
+        "with two fainter main pulses", "with two stronger main pulses", "joint strength"
     ),
     "M_NumberOfStrongPulses": counted("with {} strong pulse(s)"),
     "M_NumberOfModeratePulses": counted("with {} moderate or strong pulse(s)"),
     "M_NumberOfRelativelyStrongPulses": counted("with {} pulse(s) to rival the strongest"),
-    "M_RhythmicLooseness": index("with a strict pulse", "with a loose pulse", "looseness"),
+    "M_RhythmicLooseness": index("with a stricter pulse", "with a looser pulse", "looseness"),
     "M_Polyrhythms": share("with {} of their main pulses at odds with the strongest"),
     "M_RhythmicVariability": index(
-        "with a rhythm spread over many pulses",
-        "with a rhythm built on few pulses",
+        "with a rhythm spread over more pulses",
+        "with a rhythm built on fewer pulses",
         "concentration",
     ),
     "M_AverageNoteDuration": seconds("whose average note lasts {}"),
