@@ -1,27 +1,29 @@
 """From what a user names, files, folders or manifests, to one expression table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from musicrules.batch.result import BatchResult
-from musicrules.batch.runner import Runner
+from musicrules.batch.result import BatchResult, joined
+from musicrules.batch.runner import Runner, split
 from musicrules.batch.schemas import join_tables
 from musicrules.batch.tabulation import Recipe, Tables, checked_destination, tabulate
 from musicrules.collection.annotation_files import with_tables
 from musicrules.collection.gathering import gather_performances, with_defaults
 from musicrules.collection.manifest import Manifest
 from musicrules.collection.melody_files import with_melody_corrections
+from musicrules.errors import BatchError
 from musicrules.expression.units.registry import UNITS
 from musicrules.files.atomic import PathLike
 from musicrules.kinds import with_metadata
 from musicrules.model.renumbering import checked_offset
-from musicrules.pipelines.performances import PerformanceSettings, expression_rows
+from musicrules.pipelines.performances import PerformanceSettings, expression_rows, rows_by_unit
 from musicrules.pipelines.works import WorkNames
-from musicrules.tables.schema import TableKind
+from musicrules.tables.frames import to_frame
+from musicrules.tables.schema import Table, TableKind
 
 
 def tabulate_performances(
@@ -47,6 +49,27 @@ def tabulate_performances(
     )
     recipe = Recipe("Performances", expression_rows, settings, finish)
     return tabulate(recipe, pieces, runner, destination)
+
+
+def tabulate_units(
+    given: list[Any], units: Sequence[str], settings: PerformanceSettings, runner: Runner
+) -> BatchResult[list[Table]]:
+    """Give a table for each of several units, from one reading of the performances."""
+    pieces, manifests = gather_performances(given, realign=settings.realign)
+    pieces = with_melody_corrections(with_defaults(pieces, 0), None)
+    work = partial(rows_by_unit, units, settings)
+    parts = dict(runner.run(work, split(pieces), "Performances"))
+    result = joined(parts[position] for position in sorted(parts))
+    if not result.rows:
+        raise BatchError(result.failures)
+    names, tables = [piece.name for piece in pieces], []
+    for unit in units:
+        if blocks := [own[unit] for own in result.rows if unit in own]:
+            kind, rows = UNITS[unit].kind, [join_tables(blocks).combine_chunks()]
+            (table,) = _described(kind, manifests, names, rows.__iter__)
+            tables.append(Table(to_frame(table), kind))
+    result.inputs = pieces
+    return result.with_rows(tables)
 
 
 def _described(

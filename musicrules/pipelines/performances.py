@@ -44,6 +44,28 @@ def expression_rows(
     return result.with_rows(result.attempt(block, performances))
 
 
+def rows_by_unit(
+    units: Sequence[str], settings: PerformanceSettings, performances: Sequence[PerformanceFiles]
+) -> BatchResult[list[dict[str, pa.Table]]]:
+    """Align each performance once for several units. It fails only if it lacks the first."""
+    result = BatchResult[list[dict[str, pa.Table]]]([])
+    scores: dict[str, Score] = {}
+
+    def tables(files: PerformanceFiles) -> dict[str, pa.Table]:
+        aligned, found = align_files(files, settings.realign, scores), {}
+        result.remarks += filter(None, [aligned.remark])
+        for unit in units:
+            try:
+                found[unit] = _note_rows(files, aligned, replace(settings, unit=unit))
+            except MusicRulesError as error:
+                if not found:
+                    raise
+                result.remarks.append(f"no rows for {unit}s: {error}")
+        return found
+
+    return result.with_rows(result.attempt(tables, performances))
+
+
 def _note_rows(
     files: PerformanceFiles, aligned: Aligned, settings: PerformanceSettings
 ) -> pa.Table:

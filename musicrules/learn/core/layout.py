@@ -56,7 +56,7 @@ class Listing:
                 lines += [f"  {item.sentence}", *(f"    {line}" for line in _details(item)), ""]
         if self.default is not None:
             lines.append(f"otherwise: {self.default}")
-        return "\n".join(_CONTROLS.sub(" ", line) for line in lines + self._ending()).strip()
+        return "\n".join(map(printable, lines + self._ending())).strip()
 
     def _repr_html_(self) -> str:
         has_rules = any(section.items for section in self.sections)
@@ -76,6 +76,11 @@ class Listing:
         given = [item.figures.get("verdict") for own in self.sections for item in own.items]
         legend = [f"{word.title()}: {sense}" for word, sense in VERDICTS.items() if word in given]
         return [*legend, *self.remarks]
+
+
+def printable(line: str) -> str:
+    """Keep a user's names from steering the terminal."""
+    return _CONTROLS.sub(" ", line)
 
 
 def heading(target: str, rules: int, learned: int, counts: str, figures: Mapping[str, Any]) -> str:

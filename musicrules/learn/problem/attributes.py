@@ -155,16 +155,22 @@ def _usual_attributes(table: Table, chosen: str) -> list[str]:
     return [name for name in every if name in wanted or name.startswith(kind.own_prefixes)] + lines
 
 
-def _check_classes(name: str, column: pd.Series) -> None:
-    """Refuse a target of amounts, of which each would become a class. Codes for classes pass."""
+def holds_amounts(name: str, column: pd.Series) -> bool:
+    """Tell a column of amounts from one of classes, which may be coded as numbers."""
     if not holds_numbers(column):
-        return
+        return False
     values = pd.unique(as_numbers(column.dropna()))
     are_small = len(values) <= _MOST_CODES and (abs(values) <= _LARGEST_CODE).all()
     are_codes = (values == values.round()).all() and (
         are_small or column_key(name) in ("label", "class")
     )
-    if len(values) > 2 and not are_codes:
+    return len(values) > 2 and not are_codes
+
+
+def _check_classes(name: str, column: pd.Series) -> None:
+    """Refuse a target of amounts, of which each would become a class."""
+    if holds_amounts(name, column):
+        values = pd.unique(as_numbers(column.dropna()))
         raise MusicRulesError(
             f"the target {name} holds numbers ({len(values):,} different ones, from "
             f"{values.min():g} to {values.max():g}), not classes; group them into a column of "

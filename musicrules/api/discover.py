@@ -1,0 +1,125 @@
+"""From music or a table to a short, ranked list of findings."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from musicrules.api.material import read_material
+from musicrules.api.rules import save_rules
+from musicrules.api.tables import write_table
+from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.runner import Runner
+from musicrules.collection.discovery import as_list
+from musicrules.errors import require_whole
+from musicrules.files.atomic import PathLike, check_output
+from musicrules.files.folders import filling
+from musicrules.files.gate import note_inputs, one_run
+from musicrules.formats.sources import MusicLike
+from musicrules.learn.core.findings import Findings
+from musicrules.learn.problem.options import Names, TableOptions
+from musicrules.tables import TABLE_SUFFIXES
+
+_PAGES = (".html", ".htm")
+_IN_FOLDER = ("rules.json", "findings.csv", "report.html")
+
+
+def discover(
+    paths: MusicLike | pd.DataFrame | Iterable[MusicLike | pd.DataFrame],
+    output: PathLike | None = None,
+    *,
+    target: Names = None,
+    kind: str | None = None,
+    attributes: str = "musical",
+    include: Names = (),
+    ignore: Names = (),
+    nominal: Names = (),
+    split_by: str | None = None,
+    seed: int = TableOptions.seed,
+    labels: PathLike | pd.DataFrame | None = None,
+    label_column: str | None = None,
+    label_field: str | None = None,
+    label_level: int | None = None,
+    track: int | str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT_SEC,
+) -> Findings:
+    """Find how pianists shape the music, or what sets groups of tunes apart, as ranked sentences.
+
+    Parameters
+    ----------
+    paths
+        Performances as for `expression_table`, tunes as for `feature_table`, or tables of any kind.
+        A table among tunes gives their labels.
+    output
+        A report (``.html``), a rule file (``.json``), a table of the findings, or a folder for all
+        three and the data.
+    target
+        Columns of numbers, a column of classes, or classes. By default the measurements of
+        performances, and else the column ``label``, ``class`` or ``target``.
+    kind
+        For music files, ``performances`` or ``tunes``; for a table, as in `musicrules.TableOptions`.
+        By default the files tell.
+    attributes : {"musical", "paper", "all"}
+        Only tunes have a set of musical features; other tables use all attributes in its place.
+    include, ignore, nominal, split_by, seed
+        As in `musicrules.TableOptions`.
+    labels, label_column, label_field, label_level, track, jobs, scheduler, timeout
+        As for `feature_table`.
+
+    Returns
+    -------
+    Findings
+        Without the rules that chance explains, so it may be empty.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"mark": ["p", "mf", "f"] * 20, "velocity": [60, 60, 85] * 20})
+    >>> print(discover(table, target="velocity")[0])
+    mark = f => velocity + 25
+    """
+    from musicrules.pipelines.findings import find  # it loads Numba
+
+    require_whole("seed", seed, 0)
+    given, runner = as_list(paths), Runner(jobs, scheduler, timeout)
+    labelling = {"labels": labels, "label_column": label_column, "label_field": label_field}
+    labelling |= {"label_level": label_level, "track": track}
+    columns = {"include": include, "ignore": ignore, "nominal": nominal, "split_by": split_by}
+    with one_run(), _destinations(output) as files:
+        note_inputs([*given, labels])
+        material = read_material(given, kind, labelling, runner)
+        named_kind = kind and material.rows[0].kind.name
+        options = TableOptions(
+            target=target, kind=named_kind, attributes=attributes, seed=seed, **columns
+        )
+        found = replace(find(material.rows, options, jobs), failures=material.failures)
+        _save(found, files)
+    return found
+
+
+@contextmanager
+def _destinations(output: PathLike | None) -> Iterator[list[Path]]:
+    """Check the files to write before any long work. A name without an extension is a folder."""
+    if output is None:
+        yield []
+    elif (path := Path(output).expanduser()).suffix and not path.is_dir():
+        yield [check_output(output, suffixes=(*_PAGES, ".json", *TABLE_SUFFIXES), role="-o")]
+    else:
+        with filling(path, "discover"):
+            yield [check_output(path / name) for name in _IN_FOLDER]
+
+
+def _save(found: Findings, files: list[Path]) -> None:
+    if len(files) > 1:
+        for name, frame in found.tables.items():
+            write_table(frame, files[0].with_name(f"{name}.parquet"))
+    for file in files:
+        if file.suffix.lower() in _PAGES:
+            from musicrules.api.report import write_report
+
+            write_report(found, next(iter(found.tables.values())), file)
+        else:
+            save_rules(found, file)

@@ -1,0 +1,123 @@
+"""The rule set that `discover` gives: ranked, and shown as sentences."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from musicrules.errors import Failure
+from musicrules.learn.core.layout import VERDICTS, printable
+from musicrules.learn.core.rules import Rule, RuleSet
+
+SHOWN = 12
+_FIRST_COLUMNS = ("rank", "sentence", "verdict")
+
+
+class Statement(NamedTuple):
+    """A finding's claim, and a line on how much, how sure and on how many rows."""
+
+    claim: str
+    support: str
+
+
+@dataclass(frozen=True, repr=False)
+class Account:
+    """Findings as a terminal and a notebook show them."""
+
+    opening: str
+    statements: Sequence[Statement]
+    remarks: Sequence[str]
+
+    def __repr__(self) -> str:
+        lines = [self.opening, ""]
+        for number, (claim, support) in enumerate(self.statements, 1):
+            lines += [f"{number:>2}. {claim}", f"    {support}", ""]
+        return "\n".join(map(printable, [*lines, *self.remarks])).strip()
+
+    def _repr_html_(self) -> str:
+        items = "".join(
+            f"<li><p><b>{escape(claim)}</b><br>{escape(support)}</p></li>"
+            for claim, support in self.statements
+        )
+        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self.remarks)
+        return f"<p>{escape(self.opening)}</p><ol>{items}</ol>{remarks}"
+
+
+@dataclass(repr=False)
+class Findings(RuleSet):
+    """The rules that chance does not explain, the best first. Printed, it gives their sentences.
+
+    A rule's figure ``rank`` counts from 1. A rule that only repeats a better one has that one's
+    rank as ``same_as`` instead; it is kept for predicting, and not shown.
+
+    Attributes
+    ----------
+    tables : mapping
+        The rows behind the findings, by kind: ``notes``, ``beats``, ``phrases``, ``tunes`` or
+        ``other``. A rule file does not hold them.
+    failures : sequence of Failure
+        The inputs that gave no rows.
+    """
+
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict, compare=False)
+    failures: Sequence[Failure] = field(default=(), compare=False)
+
+    @property
+    def ranked(self) -> list[Rule]:
+        """The findings, each said once, the best first."""
+        once = [rule for rule in self if "same_as" not in rule.figures]
+        return sorted(once, key=lambda rule: rule.figures.get("rank", math.inf))
+
+    def top(self, count: int | None = None) -> Account:
+        """Lay out the best findings for ``print`` or a notebook.
+
+        By default there are 12, or more if it takes more to give each class one.
+        """
+        ranked = self.ranked
+        count = max(SHOWN, len(self.classes)) if count is None else count
+        shown, material = ranked[:count], self.settings.get("material")
+        where = f" in {material}" if isinstance(material, str) else ""
+        if not ranked:
+            return Account(f"Nothing was found{where} that chance could not explain.", (), ())
+        remarks = [
+            f"{word.title()}: {sense}"
+            for word, sense in VERDICTS.items()
+            if any(rule.verdict == word for rule in shown)
+        ]
+        if barren := [name for name in self.classes if not self.for_class(name)]:
+            remarks.append(f"Nothing was found for {', '.join(barren)}.")
+        opening = f"{len(ranked):,} finding{'s' * (len(ranked) > 1)}{where}"
+        if len(shown) < len(ranked):
+            opening += f"; the first {len(shown)}"
+            remarks.append(f"--top {len(ranked)} shows all; in Python, .top({len(ranked)}).")
+        return Account(f"{opening}:", [*map(_statement, shown)], remarks)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give one row a rule: ``rank``, ``sentence``, ``verdict``, and the rule with its figures."""
+        frame = super().to_frame()
+        frame = frame.reindex(columns=list(dict.fromkeys([*_FIRST_COLUMNS, *frame])))
+        whole: dict[Any, str] = {name: "Int64" for name in ("rank", "same_as") if name in frame}
+        return frame.astype(whole)
+
+    def __repr__(self) -> str:
+        return repr(self.top())
+
+    def _repr_html_(self) -> str:
+        return self.top()._repr_html_()
+
+
+def _statement(rule: Rule) -> Statement:
+    rows = rule.kind or "rows"
+    if counts := rule.counts:
+        covered = counts.tp + counts.fp + int(rule.figures.get("neither", 0))
+        size = (
+            f"True of {counts.tp:,} of the {covered:,} such {rows}; "
+            f"that is {rule.coverage:.0%} of the class."
+        )
+    else:
+        size = f"{rule.figures.get('n', 0):,.0f} {rows}."
+    verdict = f"{rule.verdict.title()}." if rule.verdict else ""
+    return Statement(rule.sentence, " ".join(filter(None, [verdict, size])))

@@ -1,0 +1,130 @@
+"""Put findings in the order in which a musician would want them, and say each only once."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from musicrules.learn.core.rules import Rule, RuleSet
+
+_TOPICS = {
+    "tempo": "tempo_ratio relative_tempo tempo_change tempo_arch closing_ritardando",
+    "loudness": "velocity_change balance relative_loudness loudness_change loudness_arch",
+    "length": "articulation_ratio sounding_ratio",
+    "pedal": "pedal pedal_share pedal_changes",
+}
+_TOPIC_OF = {measure: topic for topic, measures in _TOPICS.items() for measure in measures.split()}
+# A rule on these says that the pianist plays what is written, which is true and no news.
+_INSTRUCTIONS = {
+    "tempo": {"tempo_mark"},
+    "loudness": {"dynamic_level", "dynamic_change", "hairpin", "stress_mark"},
+    "length": {"staccato_share", "slurred_share"},
+    "pedal": {"pedal_mark"},
+}
+_NO_NEWS = 0.3
+_FURTHER_CONDITION = 0.9
+_TOPIC_AGAIN, _MEASURE_AGAIN, _ATTRIBUTE_AGAIN = 0.8, 0.8, 0.85
+_SAME_THING = 0.6  # the correlation, note by note, of what two rules predict
+
+
+def ranked(rules: RuleSet, tables: Mapping[str, pd.DataFrame]) -> list[Rule]:
+    """Give the rules with the figure ``rank`` in its order, and then those with ``same_as``."""
+    by_worth = sorted(rules, key=lambda rule: (rule.verdict != "solid", -_worth(rule)))
+    originals = dict(_repetitions(by_worth, rules, tables))
+    order = _varied({n: rule for n, rule in enumerate(by_worth) if n not in originals})
+    rank = {number: place for place, number in enumerate(order, 1)}
+    marks = [(number, "rank", place) for number, place in rank.items()]
+    marks += [(number, "same_as", rank[first]) for number, first in originals.items()]
+    return [replace(by_worth[n], figures={**by_worth[n].figures, key: v}) for n, key, v in marks]
+
+
+def _topic(rule: Rule) -> str:
+    return _TOPIC_OF.get(rule.target, rule.target)
+
+
+def _worth(rule: Rule) -> float:
+    """A rule's correlation with its target, less for each further condition and for no news."""
+    if counts := rule.counts:
+        tp, fp, rows = counts.tp, counts.fp, counts.positives + counts.negatives
+        spread = (tp + fp) * (rows - tp - fp) * counts.positives * counts.negatives
+        strength = (tp * counts.negatives - fp * counts.positives) / math.sqrt(spread or 1)
+    else:
+        strength = math.sqrt(rule.figures.get("explained", 0))
+    if not _INSTRUCTIONS.get(_topic(rule), set()).isdisjoint(rule.term.attributes):
+        strength *= _NO_NEWS
+    return strength * _FURTHER_CONDITION**rule.term.size
+
+
+def _varied(rules: Mapping[int, Rule]) -> list[int]:
+    """Take the best rule next, valuing it less for all that it shares with those before it."""
+    waiting, order = dict(rules), []
+    said: Counter[tuple[str, str]] = Counter()
+
+    def standing(number: int) -> tuple[int, bool, float]:
+        rule = waiting[number]
+        worth = _worth(rule) * _TOPIC_AGAIN ** said["topic", _topic(rule)]
+        worth *= _MEASURE_AGAIN ** said["target", rule.target]
+        worth *= _ATTRIBUTE_AGAIN ** max([0, *(said["test", a] for a in rule.term.attributes)])
+        turn = said["target", rule.target] if rule.amount is None else 0  # classes take turns
+        return -turn, rule.verdict == "solid", worth
+
+    while waiting:
+        order.append(best := max(waiting, key=standing))
+        rule = waiting.pop(best)
+        said.update([("topic", _topic(rule)), ("target", rule.target)])
+        said.update(("test", name) for name in set(rule.term.attributes))
+    return order
+
+
+def _repetitions(
+    by_worth: Sequence[Rule], rules: RuleSet, tables: Mapping[str, pd.DataFrame]
+) -> Iterator[tuple[int, int]]:
+    """Pair each rule with a better one that says the same of its topic by another measurement."""
+    timed = {kind: t for kind, t in tables.items() if {"piece", "onset_quarter"} <= set(t)}
+    if not timed:
+        return
+    finest = max(timed.values(), key=len)
+    data = {kind: rules.of_kind(kind).encode(frame) for kind, frame in timed.items()}
+    rows = {kind: _rows_at(finest, frame) for kind, frame in timed.items()}
+    kept: dict[int, np.ndarray] = {}
+    for number, rule in enumerate(by_worth):
+        if rule.amount is None or rule.kind not in timed:
+            continue
+        steps = rule.term.steps(data[rule.kind]) * rule.scale.summand(rule.amount)
+        changes = np.append(steps, 0)[rows[rule.kind]].astype(np.float32)
+        changes -= changes.mean()
+        changes /= np.linalg.norm(changes) or 1
+        for earlier, others in kept.items():
+            other = by_worth[earlier]
+            is_other_measure = (other.target, other.kind) != (rule.target, rule.kind)
+            if is_other_measure and _topic(other) == _topic(rule):
+                if _sense(other) * _sense(rule) * (changes @ others) >= _SAME_THING:
+                    yield number, earlier
+                    break
+        else:
+            kept[number] = changes
+
+
+def _sense(rule: Rule) -> int:
+    """A longer note is a slower tempo."""
+    return -1 if rule.target in ("tempo_ratio", "closing_ritardando") else 1
+
+
+def _rows_at(moments: pd.DataFrame, spans: pd.DataFrame) -> np.ndarray:
+    """Find the row of ``spans`` in which each row of ``moments`` starts; -1 for none."""
+    if moments is spans:
+        return np.arange(len(spans))
+    starts, found = (
+        pd.DataFrame({"piece": t["piece"].astype(object), "at": t["onset_quarter"].astype(float)})
+        .assign(row=np.arange(len(t)))
+        .dropna()
+        .sort_values("at")
+        for t in (moments, spans)
+    )
+    merged = pd.merge_asof(starts, found, on="at", by="piece", suffixes=("", "_found"))
+    rows = np.full(len(moments), -1)
+    rows[merged["row"]] = merged["row_found"].fillna(-1)
+    return rows
