@@ -10,6 +10,7 @@ from .api.comparisons import rule_tree as rule_tree
 from .api.convert import convert_tunes as convert_tunes
 from .api.corpora import fetch_corpus as fetch_corpus
 from .api.corpora import list_corpora as list_corpora
+from .api.discover import discover as discover
 from .api.evaluate import evaluate as evaluate
 from .api.excerpts import excerpt as excerpt
 from .api.expression import expression_table as expression_table
@@ -38,6 +39,7 @@ from .expression.settings import ExpressionSettings as ExpressionSettings
 from .folk.folk_tune import FolkTune as FolkTune
 from .learn.core.conditions import Condition as Condition
 from .learn.core.counts import Counts as Counts
+from .learn.core.findings import Findings as Findings
 from .learn.core.rules import Rule as Rule
 from .learn.core.rules import RuleSet as RuleSet
 from .learn.core.run import Run as Run

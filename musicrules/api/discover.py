@@ -42,6 +42,8 @@ def discover(
     label_column: str | None = None,
     label_field: str | None = None,
     label_level: int | None = None,
+    label_among: Names = None,
+    min_class_size: int | None = None,
     track: int | str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -61,13 +63,15 @@ def discover(
         Columns of numbers, a column of classes, or classes. By default the measurements of
         performances, and else the column ``label``, ``class`` or ``target``.
     kind
-        For music files, ``performances`` or ``tunes``; for a table, as in `musicrules.TableOptions`.
+        For music files, ``performances`` or ``tunes``; for a table, its kind.
         By default the files tell.
     attributes : {"musical", "paper", "all"}
         Only tunes have a set of musical features; other tables use all attributes in its place.
     include, ignore, nominal, split_by, seed
         As in `musicrules.TableOptions`.
-    labels, label_column, label_field, label_level, track, jobs, scheduler, timeout
+    labels, label_column, label_field, label_level, label_among, min_class_size, track
+        As for `feature_table`.
+    jobs, scheduler, timeout
         As for `feature_table`.
 
     Returns
@@ -86,7 +90,8 @@ def discover(
     require_whole("seed", seed, 0)
     given, runner = as_list(paths), Runner(jobs, scheduler, timeout)
     labelling = {"labels": labels, "label_column": label_column, "label_field": label_field}
-    labelling |= {"label_level": label_level, "track": track}
+    labelling |= {"label_level": label_level, "label_among": label_among}
+    labelling |= {"min_class_size": min_class_size, "track": track}
     columns = {"include": include, "ignore": ignore, "nominal": nominal, "split_by": split_by}
     with one_run(), _destinations(output) as files:
         note_inputs([*given, labels])

@@ -14,6 +14,7 @@ from musicrules.files.atomic import PathLike, check_output, write_text
 from musicrules.files.text import decode
 from musicrules.formats.sources import read_bytes
 from musicrules.kinds import KINDS
+from musicrules.learn.core.findings import Findings
 from musicrules.learn.core.rules import RuleSet, rules_from_json
 from musicrules.learn.core.run import FUNCTIONS
 from musicrules.learn.learners.learner import Learner
@@ -28,7 +29,7 @@ from musicrules.learn.problem.scoring import accounted
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.tables import TABLE_SUFFIXES
 
-_RESULTS = {"find_subgroups": Subgroups, "find_subgenres": Subgenres}
+_RESULTS = {"find_subgroups": Subgroups, "find_subgenres": Subgenres, "discover": Findings}
 
 
 @spelt_out

@@ -34,7 +34,9 @@ def holds_performances(given: list[Any]) -> bool:
             return True
         midi = [source for source in sources if _is_midi(source)]
         if not midi:
-            return not any(s.path or s.music for s in sources) and any(map(tables_in, _folders(given)))
+            return not any(s.path or s.music for s in sources) and any(
+                map(tables_in, _folders(given))
+            )
         sample = midi[:: -(-len(midi) // _LOOKED_AT)]
         played = [source for source in sample if _is_played(source)]
         if not played:

@@ -41,7 +41,12 @@ def find(tables: Sequence[Table], options: TableOptions, jobs: int | None) -> Fi
         sets = [_classes(tables[0], options, jobs)]
     rules = joined(sets)
     frames = {table.kind.name: table.frame for table in tables}
-    settings = {**rules.settings, "learner": "discover", "material": material(tables[0])}
+    run = rules.run
+    assert run is not None
+    settings = {name: value for name, value in rules.settings.items() if name not in run.options}
+    settings |= {"learner": "discover", "material": material(tables[0])}
+    if options.target and not run.target_column:
+        settings["target"] = options.target
     fields = vars(rules) | {"rules": ranked(rules, frames), "settings": settings}
     return Findings(**fields, tables=frames)
 
@@ -76,13 +81,13 @@ def _amounts(table: Table, names: list[str], options: TableOptions, jobs: int | 
 
 
 def _classes(table: Table, options: TableOptions, jobs: int | None) -> RuleSet:
-    if table.kind is TUNES and not options.target and "label" in table.frame:
-        if table.frame["label"].nunique() < 2:
-            raise MusicRulesError(
-                "the tunes all have one label, so nothing sets them apart; put each group in a "
-                "folder of its own, or give --labels, --label-field or --target. If they are "
-                "scores of performances, give the recordings too"
-            )
+    labels = table.frame.get("label") if table.kind is TUNES and not options.target else None
+    if labels is not None and labels.nunique() < 2:
+        raise MusicRulesError(
+            "the tunes all have one label, so nothing sets them apart; put each group in a "
+            "folder of its own, or give --labels, --label-field or --target. If they are "
+            "scores of performances, give the recordings too"
+        )
     options = replace(options, attributes=_attributes(table, options))
     problem = pose_problem(table, options, None)
     learner = SearchSettings(max_rules=3, max_conditions=3)

@@ -100,10 +100,10 @@ def _repetitions(
         for earlier, others in kept.items():
             other = by_worth[earlier]
             is_other_measure = (other.target, other.kind) != (rule.target, rule.kind)
-            if is_other_measure and _topic(other) == _topic(rule):
-                if _sense(other) * _sense(rule) * (changes @ others) >= _SAME_THING:
-                    yield number, earlier
-                    break
+            likeness = _sense(other) * _sense(rule) * (changes @ others)
+            if is_other_measure and _topic(other) == _topic(rule) and likeness >= _SAME_THING:
+                yield number, earlier
+                break
         else:
             kept[number] = changes
 

@@ -44,9 +44,7 @@ def discover(
         str | None,
         option("KIND", "performances or tunes, if the files mislead; or a kind of table."),
     ] = None,
-    attributes: Annotated[
-        str, option("musical|paper|all", "Which attributes to use.")
-    ] = "musical",
+    attributes: Annotated[str, option("musical|paper|all", "Which attributes to use.")] = "musical",
     track: Track = None,
     **shared: Unpack[Labelling],
 ) -> None:

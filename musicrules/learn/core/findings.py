@@ -96,7 +96,7 @@ class Findings(RuleSet):
         return Account(f"{opening}:", [*map(_statement, shown)], remarks)
 
     def to_frame(self) -> pd.DataFrame:
-        """Give one row a rule: ``rank``, ``sentence``, ``verdict``, and the rule with its figures."""
+        """Give one row a rule: ``rank``, ``sentence``, ``verdict``, the rule and its figures."""
         frame = super().to_frame()
         frame = frame.reindex(columns=list(dict.fromkeys([*_FIRST_COLUMNS, *frame])))
         whole: dict[Any, str] = {name: "Int64" for name in ("rank", "same_as") if name in frame}
@@ -120,4 +120,4 @@ def _statement(rule: Rule) -> Statement:
     else:
         size = f"{rule.figures.get('n', 0):,.0f} {rows}."
     verdict = f"{rule.verdict.title()}." if rule.verdict else ""
-    return Statement(rule.sentence, " ".join(filter(None, [verdict, size])))
+    return Statement(rule.claim, " ".join(filter(None, [rule.extent, verdict, size])))

@@ -7,6 +7,7 @@ from typing import Any
 FUNCTIONS = {
     "amounts": "learn_amounts",
     "cn2sd": "find_subgroups",
+    "discover": "discover",
     "exact": "find_subgroups",
     "subgenres": "find_subgenres",
 }
@@ -18,10 +19,11 @@ _STORED = {
     "find_subgroups": "target_column attributes include ignore nominal rows shuffles folds "
     "split_by group seed",
     "learn_amounts": "attributes include ignore nominal split_by folds seed shuffles group rows",
+    "discover": "target_column attributes include ignore nominal split_by seed",
     "find_subgenres": "include ignore nominal target_column",
 }
 _STORED_IF_ANY = ("labels", "kind", "table_kind")
-_NO_ARGUMENTS = ("version", "target_column", "rows", "labels", "table_kind")
+_NO_ARGUMENTS = ("material", "version", "target_column", "rows", "labels", "table_kind")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +109,7 @@ class Run:
             del arguments["learner"]
         if self.function == "find_subgenres":  # its target_column is the one that it wrote
             arguments |= {"target": stored.get("target"), "by": stored.get("by") or "none"}
-        elif not self.shuffles:
+        elif not self.shuffles and self.function != "discover":
             arguments |= {"shuffles": None, "trust": False}
         given = [
             f"{name}={value!r}"
