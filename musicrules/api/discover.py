@@ -14,7 +14,7 @@ from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import as_list
 from musicrules.errors import require_whole
-from musicrules.files.atomic import PathLike, check_output
+from musicrules.files.atomic import PathLike, check_output, write_text
 from musicrules.files.folders import filling
 from musicrules.files.gate import note_inputs, one_run
 from musicrules.formats.sources import MusicLike
@@ -122,7 +122,9 @@ def _save(found: Findings, files: list[Path]) -> None:
         for name, frame in found.tables.items():
             write_table(frame, files[0].with_name(f"{name}.parquet"))
     for file in files:
-        if file.suffix.lower() in _PAGES:
+        if file.suffix.lower() in _PAGES and not found.without_amounts():
+            write_text(file, f'<!doctype html><meta charset="utf-8">{found._repr_html_()}')
+        elif file.suffix.lower() in _PAGES:
             from musicrules.api.report import write_report
 
             write_report(found, next(iter(found.tables.values())), file)
