@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -92,15 +93,16 @@ def discover(
     labelling = {"labels": labels, "label_column": label_column, "label_field": label_field}
     labelling |= {"label_level": label_level, "label_among": label_among}
     labelling |= {"min_class_size": min_class_size, "track": track}
-    columns = {"include": include, "ignore": ignore, "nominal": nominal, "split_by": split_by}
+    columns: dict[str, Any] = {"include": include, "ignore": ignore, "nominal": nominal}
     with one_run(), _destinations(output) as files:
         note_inputs([*given, labels])
         material = read_material(given, kind, labelling, runner)
         named_kind = kind and material.rows[0].kind.name
         options = TableOptions(
-            target=target, kind=named_kind, attributes=attributes, seed=seed, **columns
+            target=target, kind=named_kind, attributes=attributes, split_by=split_by, seed=seed
         )
-        found = replace(find(material.rows, options, jobs), failures=material.failures)
+        found = find(material.rows, replace(options, **columns), jobs)
+        found.failures = material.failures
         _save(found, files)
     return found
 

@@ -3,14 +3,15 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from musicrules.collection.alignment_files import tables_in
 from musicrules.collection.discovery import find_sources
-from musicrules.collection.pairing import pair_files
+from musicrules.collection.pairing import pair_files, stem_key, stem_prefixes
+from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
 from musicrules.errors import MusicRulesError
 from musicrules.formats.registry import MUSIC_SUFFIXES
@@ -23,35 +24,58 @@ _LOOKED_AT = 15  # MIDI files, spread over the collection
 _CHORD_SEC = 0.04
 _PIANO_CHORDS, _PIANO_RANGE, _PIANO_VELOCITIES = 0.1, 30, 20
 
+_Item = TypeVar("_Item")
+
 
 def holds_performances(given: list[Any]) -> bool:
     """Tell recordings with their scores from tunes, refusing piano recordings without a score."""
     with warnings.catch_warnings(action="ignore"):  # whatever reads the files says it
         sources = find_sources(given, MUSIC_SUFFIXES)
-        if any(
-            s.holds in ("match", "recording") or isinstance(s.music, Alignment) for s in sources
-        ):
+        if not any(source.path or source.music is not None for source in sources):
+            return any(map(tables_in, _folders(given)))
+        if any(map(_is_performance, sources)):
             return True
         midi = [source for source in sources if _is_midi(source)]
-        if not midi:
-            return not any(s.path or s.music for s in sources) and any(
-                map(tables_in, _folders(given))
-            )
-        sample = midi[:: -(-len(midi) // _LOOKED_AT)]
-        played = [source for source in sample if _is_played(source)]
-        if not played:
-            return False
-        paired = {p.file for p in pair_files(sources, realign=False) if p.score}
-    if 2 * sum(source.file in paired for source in played) > len(played):
-        return 4 * len(played) >= len(sample) or any(map(_is_piano_playing, played))
+        sample = _spread(midi)
+        played = list(filter(_is_played, sample))
+        # Without notation, pairing reads every file to find the scores.
+        could_pair = midi and (len(midi) < len(sources) or 4 * len(played) >= len(sample))
+        pieces = _spread(_paired(sources)) if could_pair else []
+    if 2 * sum(map(_is_take, pieces)) > len(pieces):
+        return True
     if 2 * sum(map(_is_piano_playing, played)) <= len(sample):
         return False
-    if paired:
+    if any(piece.score for piece in pieces):
         return True
     raise MusicRulesError(
-        f"{played[0].file} and its like are piano recordings, but no score goes with them; give "
-        "the scores too, or --kind tunes to study their melodies as tunes"
+        f"{played[0].file} seems to be a piano recording, but no score goes with it; give the "
+        "scores too, or --kind tunes to study such files as tunes"
     )
+
+
+def _spread(items: list[_Item]) -> list[_Item]:
+    return items[:: len(items) // _LOOKED_AT + 1]
+
+
+def _paired(sources: list[Source]) -> list[PerformanceFiles]:
+    try:
+        return pair_files(sources, realign=False)
+    except MusicRulesError:  # all are scores
+        return []
+
+
+def _is_performance(source: Source) -> bool:
+    return source.holds in ("match", "recording") or isinstance(source.music, Alignment)
+
+
+def _is_take(piece: PerformanceFiles) -> bool:
+    """Tell a recording of a score from a tune that only lies beside one, or is its export."""
+    take, score = piece.performance, piece.score
+    if score is None:
+        return False
+    is_named_after = stem_key(score.file) in stem_prefixes(stem_key(take.file))
+    is_filed_apart = is_named_after and score.folder != take.folder
+    return is_filed_apart or _is_played(take) or _is_piano_playing(take)
 
 
 def _is_midi(source: Source) -> bool:

@@ -47,8 +47,8 @@ def find(tables: Sequence[Table], options: TableOptions, jobs: int | None) -> Fi
     settings |= {"learner": "discover", "material": material(tables[0])}
     if options.target and not run.target_column:
         settings["target"] = options.target
-    fields = vars(rules) | {"rules": ranked(rules, frames), "settings": settings}
-    return Findings(**fields, tables=frames)
+    in_order = replace(rules, rules=ranked(rules, frames), settings=settings)
+    return Findings(**vars(in_order), tables=frames)
 
 
 def _measures(table: Table, target: Names, among_others: bool) -> list[str]:
