@@ -1,7 +1,9 @@
 """What a learner is: named, typed settings that can learn the rules of one class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from musicrules.learn.core.conditions import Conjunction
@@ -11,9 +13,13 @@ from musicrules.learn.problem.options import RANDOM_PARTS
 if TYPE_CHECKING:
     import numpy as np
 
+    from musicrules.learn.core.dataset import Dataset
+    from musicrules.learn.core.rules import RuleSet
     from musicrules.learn.core.task import Task
+    from musicrules.learn.trust.chance import Search
 
 FindRules = Callable[["Task"], list[Conjunction]]
+Job = Callable[[], dict[str, list[Conjunction]]]
 
 
 class Context(NamedTuple):
@@ -25,10 +31,13 @@ class Context(NamedTuple):
         Decides all that is random.
     parts
         For a learner that divides the rows: each row's part, or a number of random parts.
+    plainness
+        A factor below 1 for each attribute that is hard to say.
     """
 
     seed: Any
     parts: "np.ndarray | int" = RANDOM_PARTS
+    plainness: Mapping[str, float] = MappingProxyType({})
 
 
 @dataclass(kw_only=True, eq=False)
@@ -43,6 +52,24 @@ class Learner:
     def learn(self, task: "Task", context: Context) -> list[Conjunction]:
         """Learn the rules of one class."""
         raise NotImplementedError
+
+    def jobs(self, tasks: Mapping[str, "Task"], wanted: Iterable[str], context: Context) -> list[Job]:
+        """Divide the learning of the ``wanted`` classes into jobs; as a rule, one a class."""
+
+        def learn(name: str) -> dict[str, list[Conjunction]]:
+            return {name: self.learn(tasks[name], context)}
+
+        return [partial(learn, name) for name in wanted]
+
+    def stand_in(self, data: "Dataset") -> "Search":
+        """Give the quick search that takes the learner's place on labels dealt by chance."""
+        from musicrules.learn.trust.greedy_search import greedy_search
+
+        return partial(greedy_search, data)
+
+    def completed(self, rules: "RuleSet", tasks: Mapping[str, "Task"]) -> "RuleSet":
+        """Add to the judged rules what they need to predict together, if anything."""
+        return rules
 
     def stored(self) -> dict[str, Any]:
         """Give the settings as a rule file states them."""

@@ -17,6 +17,7 @@ _CLASSES = (
     "plcg.settings:PLCGRipperSettings",
     "plcg.settings:PLCGBothSettings",
     "search.settings:SearchSettings",
+    "short.settings:ShortSettings",
 )
 LEARNERS: dict[str, type[Learner]] = {
     kind.name: kind for kind in (resolve_name(f"{__package__}.{path}") for path in _CLASSES)

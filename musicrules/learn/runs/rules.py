@@ -1,17 +1,14 @@
 """One run of a learner on each class of a table."""
 
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 
-from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.rules import Rule, RuleSet
-from musicrules.learn.learners.learner import Learner
+from musicrules.learn.learners.learner import Job, Learner
 from musicrules.learn.problem.posing import Problem
 from musicrules.learn.problem.threads import run_all
-from musicrules.learn.trust.greedy_search import greedy_search
 from musicrules.learn.trust.pipeline import Method, Repeat, judge, record
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.learn.trust.validation import covered_by_any
@@ -23,7 +20,8 @@ def run_learner(
     """Learn each class's rules, with their figures."""
     run = record(problem, learner.name, learner.stored(), trust)
     tasks, context = problem.tasks, problem.context
-    found = run_all({name: partial(learner.learn, tasks[name], context) for name in tasks}, jobs)
+    parts = run_all(dict(enumerate(learner.jobs(tasks, tasks, context))), jobs)
+    found = {name: rules for part in parts.values() for name, rules in part.items()}
     rules = [Rule.counted(name, tasks[name], tests) for name in tasks for tests in found[name]]
     summary = {
         name: Counts.of(covered_by_any(task.data, found[name]), task).figures()
@@ -31,20 +29,17 @@ def run_learner(
     }
     method = Method(
         repeating(problem, learner, [name for name in tasks if found[name]]),
-        partial(greedy_search, problem.data),
+        learner.stand_in(problem.data),
     )
     result = RuleSet(rules, summary=summary).explained(problem.choice.meanings)
-    return judge(result, problem, run, method, jobs)
+    return learner.completed(judge(result, problem, run, method, jobs), tasks)
 
 
 def repeating(problem: Problem, learner: Learner, classes: Iterable[str]) -> Repeat:
-    """Learn some classes again on part of the rows, one job a class."""
+    """Learn some classes again on part of the rows."""
 
-    def learn(name: str, part: Problem) -> dict[str, list[Conjunction]]:
-        return {name: learner.learn(part.tasks[name], part.context)}
-
-    def jobs(training: np.ndarray) -> list[partial[dict[str, list[Conjunction]]]]:
+    def jobs(training: np.ndarray) -> list[Job]:
         part = problem.learning_from(training)
-        return [partial(learn, name, part) for name in classes]
+        return learner.jobs(part.tasks, classes, part.context)
 
     return jobs

@@ -58,14 +58,19 @@ class Vocabulary:
         plainness.
     """
 
-    def __init__(self, data: Dataset, plainness: Mapping[str, float]) -> None:
+    def __init__(
+        self, data: Dataset, plainness: Mapping[str, float], most_bins: int = _MOST_BINS
+    ) -> None:
         self.attributes = list(data.attributes.values())
         self.cuts: list[Cut] = []
         self.slopes: list[Slope] = []
         self._homes, columns = [], []
         for column, attribute in enumerate(self.attributes):
             counts, factor = attribute.level_counts(), plainness.get(attribute.name, 1)
-            homes = (_numeric_bins if attribute.numeric else _nominal_bins)(attribute, counts)
+            if attribute.numeric:
+                homes = _numeric_bins(attribute, counts, most_bins)
+            else:
+                homes = _nominal_bins(attribute, counts)
             for cut in (_thresholds if attribute.numeric else _values)(attribute, homes):
                 self.cuts.append(cut._replace(plainness=cut.plainness * factor))
                 columns.append(column)
@@ -96,11 +101,11 @@ def _nominal_bins(attribute: Attribute, counts: np.ndarray) -> np.ndarray:
     return homes
 
 
-def _numeric_bins(attribute: Attribute, counts: np.ndarray) -> np.ndarray:
+def _numeric_bins(attribute: Attribute, counts: np.ndarray, most: int) -> np.ndarray:
     levels = attribute.levels
     homes = np.arange(len(levels))
-    if len(levels) > _MOST_BINS:
-        marks = _quantiles(levels, counts, np.linspace(0, 1, _MOST_BINS // 2)[1:-1]).tolist()
+    if len(levels) > most:
+        marks = _quantiles(levels, counts, np.linspace(0, 1, most // 2)[1:-1]).tolist()
         edges = {_roundest(low, high) for low, high in pairwise(marks)}
         sides = np.searchsorted(np.array(sorted(edges), levels.dtype), levels)
         homes = np.unique(sides, return_inverse=True)[1]

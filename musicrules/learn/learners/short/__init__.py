@@ -1,0 +1,1 @@
+"""A few short rules for each class, chosen so that their votes predict well."""
