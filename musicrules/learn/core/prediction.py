@@ -10,6 +10,9 @@ from musicrules.learn.core.counts import Counts, laplace
 from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.rules import Rule, RuleSet
 
+WEIGHT = "weight"
+"""The figure that says how much a class rule's vote counts."""
+
 
 def summed_amounts(measure: Measure, rules: Iterable[Rule], data: Dataset) -> np.ndarray:
     """Add the rules' amounts to the baseline, for each row, on the measure's additive scale."""
@@ -29,14 +32,27 @@ def correlation(predicted: np.ndarray, values: np.ndarray) -> float:
 def deciding_classes(rules: RuleSet, classes: Sequence[str], covered: np.ndarray) -> np.ndarray:
     """Choose among some competing classes for each row; None where nothing decides.
 
-    Of the rules that cover a row, the one with the best Laplace estimate decides, and of rules
-    without counts the first. ``covered`` is as `RuleSet.covers` gives it.
+    Rules with weights vote. Otherwise, of the rules that cover a row, the one with the best Laplace
+    estimate decides, and of rules without counts the first. ``covered`` is as `RuleSet.covers`
+    gives it.
     """
     chosen = np.full(covered.shape[1], _usual_class(rules, classes), object)
     own = [at for at, rule in enumerate(rules) if not rule.measure and rule.target in classes]
+    if own and all(rules[at].figures.get(WEIGHT, 0) > 0 for at in own):
+        votes = summed_votes(rules, classes, covered)
+        return np.where(votes.any(axis=0), np.array(classes, object)[votes.argmax(axis=0)], chosen)
     for at in sorted(own, key=lambda at: (_trustworthiness(rules[at]), -at)):
         chosen[covered[at]] = rules[at].target
     return chosen
+
+
+def summed_votes(rules: RuleSet, classes: Sequence[str], covered: np.ndarray) -> np.ndarray:
+    """Add up the weights of each class's rules that cover a row: (classes, rows)."""
+    votes = np.zeros((len(classes), covered.shape[1]))
+    for rule, rows in zip(rules, covered, strict=True):
+        if not rule.measure and rule.target in classes:
+            votes[classes.index(rule.target), rows] += rule.figures[WEIGHT]
+    return votes.round(9)
 
 
 def _trustworthiness(rule: Rule) -> float:

@@ -53,7 +53,9 @@ class Learner:
         """Learn the rules of one class."""
         raise NotImplementedError
 
-    def jobs(self, tasks: Mapping[str, "Task"], wanted: Iterable[str], context: Context) -> list[Job]:
+    def jobs(
+        self, tasks: Mapping[str, "Task"], wanted: Iterable[str], context: Context
+    ) -> list[Job]:
         """Divide the learning of the ``wanted`` classes into jobs; as a rule, one a class."""
 
         def learn(name: str) -> dict[str, list[Conjunction]]:

@@ -164,7 +164,7 @@ def grow_tree(
     """Learn on each part with each learner, cluster the rules, and generalise each cluster."""
     if not callable(linkage) and linkage not in LINKAGES:
         raise MusicRulesError(f"linkage must be one of {', '.join(LINKAGES)}, not {linkage!r}")
-    seed, parts = context
+    seed, parts = context.seed, context.parts
     if not isinstance(parts, np.ndarray):
         parts = assign_folds(task.data.size, parts, seed)
     leaves: dict[frozenset[Condition], Conjunction] = {}

@@ -23,11 +23,10 @@ _ROUNDS = 3
 _SMOOTHING = 0.5
 _CONDITION = 0.92
 _COST = 1.0
-_ALONE = 0.5
-_LEAST_PRECISION = 0.35
+_ALONE = 1
+_LEAST_PRECISION = 0.55
 _LEAST_COVERAGE = 0.1
 _LEAST_GAIN = 1.0
-_MODE = 0
 
 
 def find_rules(
@@ -38,7 +37,8 @@ def find_rules(
     grid = Grid(vocabulary(contest.data, plainness), contest.rows)
     if not len(grid.runs) or len(np.unique(contest.labels)) < 2:
         return found
-    ballot, rules = Ballot(contest), {}
+    ballot = Ballot(contest)
+    rules: dict[tuple[int, int], np.ndarray] = {}
     labels = [label for label in range(len(contest.classes)) if label in contest.labels]
     keys = [(label, number) for number in range(settings.max_rules) for label in labels]
     for _ in range(_ROUNDS):
@@ -66,9 +66,6 @@ class _Search:
         self.grid, self.size = grid, own.sum()
         self.share = self.size / contest.weights.sum()
         self.values = np.column_stack([own * (1 - shares), others * shares, own, others])
-        if _MODE:
-            self.values[:, 0] -= self.values[:, 1]
-            self.values[:, 1] = contest.weights * shares * (1 - shares)
         self._best: tuple[float, np.ndarray | None] = _LEAST_GAIN, None
 
     def best(self, max_conditions: int, former: np.ndarray | None) -> np.ndarray | None:
@@ -90,22 +87,26 @@ class _Search:
         """Rate the extensions of some rules for the beam, and keep the best that may stand."""
         missed, mistaken, hits, errors = self.grid.sums(rules, self.values).clip(0)
         gain = (np.sqrt(missed + _SMOOTHING) - np.sqrt(mistaken + _SMOOTHING)).clip(0) ** 2
-        if _MODE:
-            gain = missed**2 / (mistaken + _SMOOTHING) / 2
         precision, coverage = hits / (hits + errors + 1), hits / self.size
         telling = ((precision - self.share).clip(0) * coverage / (1 - self.share)) ** _ALONE
         plain = self.grid.words.plainness
         factors = plain[rules].prod(axis=1)[:, None] * _CONDITION ** rules.shape[1] * plain
         scores = gain * factors - _COST * rules.shape[1]
-        stands = (precision >= _LEAST_PRECISION) & (coverage >= _LEAST_COVERAGE) & (scores > _LEAST_GAIN)
+        stands = (
+            (precision >= min(self.share**0.5, _LEAST_PRECISION))
+            & (coverage >= _LEAST_COVERAGE)
+            & (scores > _LEAST_GAIN)
+        )
         scores *= telling
         worth = np.where(stands, scores, 0)
-        cell = worth.argmax(keepdims=True).ravel()
+        cell = np.array([worth.argmax()])
         if worth.flat[cell[0]] > (self._best[0] if self._best[1] is not None else 0) * (1 + 1e-9):
             self._best = worth.flat[cell[0]], extensions(rules, worth, cell)[0]
         scores = np.where(coverage >= _LEAST_COVERAGE, gain * factors * telling, -np.inf)
         # One threshold for each attribute keeps the beam varied.
         columns = self.grid.columns
         firsts = np.flatnonzero(np.diff(columns, prepend=-1))
-        tops = np.maximum.reduceat(scores, firsts, axis=1).repeat(np.diff(firsts, append=len(columns)), axis=1)
+        tops = np.maximum.reduceat(scores, firsts, axis=1).repeat(
+            np.diff(firsts, append=len(columns)), axis=1
+        )
         return np.where(scores == tops, scores, -np.inf)

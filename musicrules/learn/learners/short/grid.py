@@ -11,7 +11,7 @@ from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.dataset import Attribute, Dataset
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary
 
-_FINEST = 48  # finer thresholds only follow the sample
+_FINEST = 32  # finer thresholds only follow the sample
 CHANNELS = 4
 
 
@@ -33,7 +33,9 @@ class Grid:
         grid.cells = np.hstack([self.cells, codes.T])
         grid.starts = np.append(self.starts, firsts + 3)
         grid.columns = np.append(self.columns, self.cells.shape[1] + np.arange(len(bins)) // 2)
-        grid.runs = np.vstack([self.runs, np.column_stack([bins, bins + 1, np.full_like(bins, -1)])])
+        grid.runs = np.vstack(
+            [self.runs, np.column_stack([bins, bins + 1, np.full_like(bins, -1)])]
+        )
         return grid
 
     def conjunction(self, rule: np.ndarray) -> Conjunction:

@@ -36,7 +36,9 @@ class ShortSettings(Learner):
         (job,) = self.jobs({"": task}, [""], context)
         return job()[""]
 
-    def jobs(self, tasks: Mapping[str, "Task"], wanted: Iterable[str], context: Context) -> list[Job]:
+    def jobs(
+        self, tasks: Mapping[str, "Task"], wanted: Iterable[str], context: Context
+    ) -> list[Job]:
         from musicrules.learn.learners.short.algorithm import find_rules
         from musicrules.learn.learners.short.contest import contests
 

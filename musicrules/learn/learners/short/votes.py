@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 
 from musicrules.kernels import kernel
+from musicrules.learn.core.prediction import WEIGHT
 from musicrules.learn.core.rules import CHANCE, RuleSet
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.short.contest import Contest, contests
 
-WEIGHT = "weight"
 RIDGE = 0.3
 _LEAST_WEIGHT = 0.01
 _SWEEPS = 100
