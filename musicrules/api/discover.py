@@ -16,7 +16,7 @@ from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import as_list
 from musicrules.errors import require_whole
 from musicrules.files.atomic import PathLike, check_output, write_text
-from musicrules.files.folders import filling
+from musicrules.files.folders import OutputFolder, filling
 from musicrules.files.gate import note_inputs, one_run
 from musicrules.formats.sources import MusicLike
 from musicrules.learn.core.findings import Findings
@@ -94,41 +94,53 @@ def discover(
     labelling |= {"label_level": label_level, "label_among": label_among}
     labelling |= {"min_class_size": min_class_size, "track": track}
     columns: dict[str, Any] = {"include": include, "ignore": ignore, "nominal": nominal}
-    with one_run(), _destinations(output) as files:
+    with one_run(), _destination(output) as destination:
         note_inputs([*given, labels])
         material = read_material(given, kind, labelling, runner)
+        data = {f"{table.kind.name}.parquet": table.frame for table in material.rows}
+        if isinstance(destination, OutputFolder):
+            _claim(destination, data)
         named_kind = kind and material.rows[0].kind.name
         options = TableOptions(
             target=target, kind=named_kind, attributes=attributes, split_by=split_by, seed=seed
         )
         found = find(material.rows, replace(options, **columns), jobs)
         found.failures = material.failures
-        _save(found, files)
+        if isinstance(destination, OutputFolder):
+            for name, frame in data.items():
+                write_table(frame, destination.path / name)
+            for name in _IN_FOLDER:
+                _save(found, destination.path / name)
+        elif destination:
+            _save(found, destination)
     return found
 
 
 @contextmanager
-def _destinations(output: PathLike | None) -> Iterator[list[Path]]:
-    """Check the files to write before any long work. A name without an extension is a folder."""
+def _destination(output: PathLike | None) -> Iterator[Path | OutputFolder | None]:
+    """Check the output before any long work. A name without an extension is a folder's."""
     if output is None:
-        yield []
+        yield None
     elif (path := Path(output).expanduser()).suffix and not path.is_dir():
-        yield [check_output(output, suffixes=(*_PAGES, ".json", *TABLE_SUFFIXES), role="-o")]
+        yield check_output(output, suffixes=(*_PAGES, ".json", *TABLE_SUFFIXES), role="-o")
     else:
-        with filling(path, "discover"):
-            yield [check_output(path / name) for name in _IN_FOLDER]
+        with filling(path, "discover") as folder:
+            _claim(folder, _IN_FOLDER)
+            yield folder
 
 
-def _save(found: Findings, files: list[Path]) -> None:
-    if len(files) > 1:
-        for name, frame in found.tables.items():
-            write_table(frame, files[0].with_name(f"{name}.parquet"))
-    for file in files:
-        if file.suffix.lower() in _PAGES and not found.without_amounts():
-            write_text(file, f'<!doctype html><meta charset="utf-8">{found._repr_html_()}')
-        elif file.suffix.lower() in _PAGES:
-            from musicrules.api.report import write_report
+def _claim(folder: OutputFolder, names: Iterable[str]) -> None:
+    for name in names:
+        if check_output(folder.path / name).exists() and not folder.is_untouched(name):
+            raise folder.refusal(name, "discover")
 
-            write_report(found, next(iter(found.tables.values())), file)
-        else:
-            save_rules(found, file)
+
+def _save(found: Findings, file: Path) -> None:
+    if file.suffix.lower() not in _PAGES:
+        save_rules(found, file)
+    elif not found.without_amounts():
+        write_text(file, f'<!doctype html><meta charset="utf-8">{found._repr_html_()}')
+    else:
+        from musicrules.api.report import write_report
+
+        write_report(found, next(iter(found.tables.values())), file)
