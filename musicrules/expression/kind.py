@@ -9,7 +9,7 @@ import pandas as pd
 from musicrules.expression.classes import class_definition, class_rows
 from musicrules.expression.dimension import Dimension
 from musicrules.expression.dimensions import DIMENSIONS
-from musicrules.expression.plainness import PLAINNESS
+from musicrules.expression.plainness import NOTATION, PLAINNESS
 from musicrules.expression.registry import ANNOTATION_PREFIX, COLUMNS, PAPER_ATTRIBUTES, PARTITION
 from musicrules.expression.settings import label_settings
 from musicrules.expression.works import resampling_keys, timeline
@@ -66,6 +66,7 @@ def expression_kind(
         timeline=timeline,
         partition=PARTITION,
         plainness=PLAINNESS,
+        notation=NOTATION,
     )
 
 

@@ -16,3 +16,8 @@ PLAINNESS = {
     for names, share in ((_COUNTS_OF_CUES, 0.3), (_TWO_STEPS_AWAY, 0.75), (_DERIVED, 0.85))
     for name in names.split()
 }
+# "Detached" stands for a staccato mark or a repeated note, which are two findings.
+PLAINNESS |= dict.fromkeys(("link_next = detached", "link_prev = detached"), 0.2)
+
+NOTATION = ("grace_shift", "grace_position", "grace_notes", "grace_group", "grace-note")
+"""A score gives grace notes no time, so they upset the timing of three notes. It is said once."""

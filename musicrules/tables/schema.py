@@ -96,8 +96,11 @@ class TableKind:
     partition
         The columns by which PLCG divides the rows.
     plainness
-        For attributes that a musician would not name first, a factor below 1 by which a rule with
-        an amount is valued less for testing them.
+        For attributes or conditions that a musician would not name first, a factor by which a rule
+        with an amount is valued less for testing them.
+    notation
+        Attributes and values whose effect comes largely from how the music is written down. Each
+        measurement gets at most one rule with an amount that tests any of them.
     cluster_within, unfit_for_clustering
         The columns whose values never share a cluster, and the attributes to cluster without.
     """
@@ -120,6 +123,7 @@ class TableKind:
     timeline: Callable[["pd.DataFrame"], "pd.DataFrame | None"] = lambda frame: None
     partition: tuple[str, ...] = ()
     plainness: Mapping[str, float] = field(default_factory=dict)
+    notation: Collection[str] = ()
     cluster_within: tuple[str, ...] = ()
     unfit_for_clustering: tuple[str, ...] = ()
 

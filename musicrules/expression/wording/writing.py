@@ -209,6 +209,17 @@ MARKS: dict[str, Wording] = {
         "with grace notes",
         "the more grace notes it has",
     ),
+    "grace_shift": Signed(
+        Amount(
+            "that gains {} step(s) of time from grace notes beside it",
+            step=1,
+            least=1,
+            more="the more time it gains from grace notes, which the score gives none",
+            per="for each 7% that they would add",
+        ),
+        Amount("that loses {} step(s) of time to grace notes", step=1, least=1),
+        "whose time no grace note alters",
+    ),
     "grace_group": counted(
         "that is in or follows a group of {} grace note(s)",
         **UP_TO_EIGHT,

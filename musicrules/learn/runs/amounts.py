@@ -74,7 +74,7 @@ class _Learner:
     def __init__(self, problem: AmountProblem, settings: AmountSettings) -> None:
         self.problem, self.settings = problem, settings
         self.seed: int = problem.settings["seed"]
-        self._words = Vocabulary(problem.data, problem.kind.plainness)
+        self._words = Vocabulary(problem.data, problem.kind.plainness, problem.kind.notation)
         self._notes = distinct_notes(problem.data, problem.units)
 
     def learn(self, measure: Measure, test: np.ndarray | None = None) -> Fit:

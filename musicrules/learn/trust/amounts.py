@@ -12,7 +12,7 @@ from musicrules.learn.trust.effects import effects_alone
 from musicrules.learn.trust.sources import ENOUGH_ROWS
 from musicrules.learn.trust.verdicts import STABLE, verdict
 
-_SAME_RULE = 2 / 3  # the correlation of two equal covers that share half of their rows
+SAME_RULE = 2 / 3  # the correlation of two equal covers that share half of their rows
 
 
 class AmountFold(NamedTuple):
@@ -94,7 +94,7 @@ class AmountTrial(NamedTuple):
         changes -= changes.mean(axis=1, keepdims=True)
         changes /= np.linalg.norm(changes, axis=1, keepdims=True).clip(1e-30)
         likeness = changes[: len(rules)] @ changes[len(rules) :].T
-        return [[fold.rules[row.argmax()]] * bool(row.max() >= _SAME_RULE) for row in likeness]
+        return [[fold.rules[row.argmax()]] * bool(row.max() >= SAME_RULE) for row in likeness]
 
     def _held_out(self, folds: Sequence[AmountFold]) -> float:
         """Give the share of their amounts that rules show alone, on rows new to them."""

@@ -13,8 +13,11 @@ from musicrules.learn.learners.amounts.search import Proposal, Search
 from musicrules.learn.learners.amounts.settings import AmountSettings
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary, centred
 
-_FURTHER_CONDITION = 0.8  # the plainness of each condition after the first
+_FURTHER_CONDITION = 0.55  # the plainness of each condition after the first
+_GRADED = 0.9  # a flat rule is easier to say and to check
 _MAJORITY = 0.9  # of a flat rule that covers most rows, so that it names the exception instead
+_STEADY = 0.4  # the share of half samples in which a term must come back
+_STEADY_POWER = 2
 _SMALLEST_SHARE = 0.003
 _FEWEST_ROWS = 5
 _TERMS_A_SEARCH = 2
@@ -30,11 +33,12 @@ def find_terms(words: Vocabulary, sample: Sample, settings: AmountSettings) -> l
     if len(sample.rows) < 2 * _FEWEST_ROWS or not np.ptp(sample.outcome):
         return []
     choice = _Choice(words, sample, settings)
+    choice.admit(choice.search.singles(choice.pool.outcome.astype(float)))
     choice.fill()
     for number in list(choice.chosen):
         choice.propose([other for other in choice.chosen if other != number])
-        choice.reconsider()
-    choice.fill()
+    choice.reconsider()
+    choice.keep_to_the_steady()
     return [choice.pool.candidates[number].term for number in choice.chosen]
 
 
@@ -46,6 +50,7 @@ class _Choice:
         self.search = Search(words, sample.rows, smallest_rule(len(sample.rows)))
         self.pool = Pool(sample.outcome, sample.blocks, sample.levels)
         self.chosen: list[int] = []
+        self._favour: np.ndarray | float = 1.0
         self._seen: set[object] = set()
 
     def fill(self) -> None:
@@ -63,15 +68,28 @@ class _Choice:
             others = self.chosen[1:]
             self.chosen = others + self._best_beside(others)
 
+    def keep_to_the_steady(self) -> None:
+        """Choose afresh, by how often each term comes back in half of the blocks."""
+        if not self.chosen:
+            return
+        shares = self.pool.steadiness(self.settings.max_rules)
+        self._favour = (shares >= _STEADY) * shares**_STEADY_POWER
+        self.chosen = []
+        for _ in range(self.settings.max_rules):
+            self.chosen += self._best_beside(self.chosen)
+        self.reconsider()
+
     def _best_beside(self, chosen: list[int]) -> list[int]:
         if not self.pool.candidates:
             return []
-        worth = self.pool.worth(chosen).astype(np.float32)
+        worth = self.pool.worth(chosen) * self._favour
         # Of terms that are the same but for rounding, the first is taken.
         return [int((worth >= worth.max() * (1 - 1e-4)).argmax())] if worth.max() > 0 else []
 
     def propose(self, beside: list[int]) -> None:
-        proposals = self.search.propose(self.pool.residuals(beside), self.settings.max_conditions)
+        self.admit(self.search.propose(self.pool.residuals(beside), self.settings.max_conditions))
+
+    def admit(self, proposals: list[Proposal]) -> None:
         fresh = {each[1:]: each for each in proposals if each[1:] not in self._seen}
         self._seen.update(fresh)
         steps = np.zeros((len(fresh), self.search.size), np.float32)
@@ -95,6 +113,11 @@ class _Choice:
             grading = centred(slope.grading, values)
             own = grading.steps(values)
             steps[rows[known]] = own / (np.abs(own).max() or 1)
-            term, plainness = term._replace(grading=grading), plainness * slope.plainness
+            term, plainness = term._replace(grading=grading), plainness * slope.plainness * _GRADED
         by_chance = 8 + 1.2 * term.size * math.log(len(words.cuts))
-        return Candidate(term, plainness * _FURTHER_CONDITION ** (term.size - 1), by_chance)
+        return Candidate(
+            term,
+            plainness * _FURTHER_CONDITION ** (term.size - 1),
+            by_chance,
+            words.is_notation(term),
+        )

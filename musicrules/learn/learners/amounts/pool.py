@@ -9,11 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.learn.core.amounts import Term
+from musicrules.learn.trust.amounts import SAME_RULE
 
 _DOUBT = 9  # the squared standard errors that are taken off a gain
 _OVERLAP = 0.25  # the power of a term's share that no chosen term has, by which its gain is cut
 _ALONE = 0.5  # the share of its amount that a rule must show when it is read alone
 _LEAST_SHARE = 0.001  # of the variance, below which a rule is not worth a sentence
+_MANY_BLOCKS = 9  # fewer give too rough a standard error to count it in full
+_CLEAR, _CLEAR_POWER = 3, 1
+_HALVES, _FEWEST_BLOCKS = 60, 4
+_ALIKE, _ECHO = 0.5, 0.1  # a term so correlated with a chosen one says much the same again
 _NEW = 0.05  # the share of a term that the chosen ones must leave unexplained
 
 
@@ -23,6 +28,7 @@ class Candidate(NamedTuple):
     term: Term
     plainness: float
     by_chance: float
+    is_notation: bool
 
 
 class Pool:
@@ -50,6 +56,7 @@ class Pool:
         self._products = np.zeros((len(firsts), 0, 0))
         self._with_outcome = np.zeros((len(firsts), 0))
         self._alone = np.zeros((2, 0))
+        self._likeness = np.zeros((0, 0))  # correlations, with each term turned its own way
 
     def _centred(self, values: np.ndarray) -> np.ndarray:
         means = np.add.reduceat(values, self._runs, axis=-1) / self._run_sizes.astype(np.float32)
@@ -72,6 +79,9 @@ class Pool:
         overall = steps @ self._plain_outcome / (steps.var(axis=1) * steps.shape[1]).clip(1e-9)
         within = with_outcome.sum(axis=0) / np.einsum("ij,ij->i", new, new).clip(1e-9)
         self._alone = np.hstack([self._alone, [overall, within]])
+        whole = self._products.sum(axis=0)
+        lengths = np.sqrt(whole.diagonal().clip(1e-9)) * np.where(self._alone[1] < 0, -1, 1)
+        self._likeness = whole / np.outer(lengths, lengths)
 
     def residuals(self, chosen: list[int]) -> np.ndarray:
         """Give what the chosen terms leave unexplained in each row."""
@@ -96,17 +106,59 @@ class Pool:
         without_block = (left.sum(axis=0) - left) / (size - own).clip(1e-4 * size)
         doubt = ((without_block - amount) ** 2).sum(axis=0) * (1 - 1 / len(own)) * size
         noise = (self._total - amounts @ with_chosen - gain).clip(0) / len(self.outcome)
-        _, plainness, by_chance = zip(*self.candidates, strict=True)
+        _, plainness, by_chance, notation = zip(*self.candidates, strict=True)
         usable = (
             (novelty > _NEW)
+            & ~(np.array(notation) & any(notation[number] for number in chosen))
             & (gain > np.maximum(_LEAST_SHARE * self._total, noise * by_chance))
             & _is_true_alone(amount, self._alone)
             & _is_true_alone(amounts[:, None] - shared * amount, self._alone[:, chosen, None]).all(
                 0
             )
         )
-        sure = (gain - min(_DOUBT, len(own)) * doubt).clip(0)
-        return np.asarray(usable * sure * plainness * novelty**_OVERLAP)
+        sure = (gain - _DOUBT * min(1, len(own) / _MANY_BLOCKS) * doubt).clip(0)
+        echo = np.where(np.abs(self._likeness[chosen]).max(axis=0, initial=0) > _ALIKE, _ECHO, 1)
+        return np.asarray(usable * sure * plainness * echo * self._clearness(amount, novelty))
+
+    def _clearness(self, amounts: np.ndarray, novelty: np.ndarray) -> np.ndarray:
+        """Favour terms that show clearly alone, since they do not hang on the choice of others."""
+        alone = np.abs(self._alone[1]) / np.abs(amounts).clip(1e-12)
+        return np.asarray(alone.clip(max=_CLEAR) ** _CLEAR_POWER * novelty**_OVERLAP)
+
+    def steadiness(self, terms: int) -> np.ndarray:
+        """Give the share of half samples that choose each candidate, or one much like it.
+
+        This is stability selection (Meinshausen and Bühlmann 2010), with forward selection in all
+        halves at once. With too few blocks to halve, every share is 1.
+        """
+        blocks, size = self._with_outcome.shape
+        if blocks < _FEWEST_BLOCKS:
+            return np.ones(size)
+        random = np.random.default_rng(0)
+        drawn = random.permuted(np.tile(np.arange(blocks) % 2, (_HALVES // 2, 1)), axis=1)
+        halves, every = np.vstack([drawn, 1 - drawn]).astype(float), np.arange(_HALVES)
+        plainness = np.array([each.plainness for each in self.candidates])
+        notation = np.array([each.is_notation for each in self.candidates])
+        squares = (halves @ self._products.diagonal(axis1=1, axis2=2)).clip(1e-9)
+        own, left, parts = squares.copy(), halves @ self._with_outcome, np.zeros((0, _HALVES, size))
+        favour = np.tile(plainness, (_HALVES, 1))
+        is_back = np.zeros((_HALVES, size), bool)
+        for _ in range(terms):
+            amounts, novelty = left / own.clip(1e-9), (own / squares).clip(0)
+            usable = (novelty > _NEW) & _is_true_alone(amounts, self._alone[:, None])
+            worth = usable * amounts * left * favour * self._clearness(amounts, novelty)
+            best, is_any = worth.argmax(axis=1), worth.max(axis=1, keepdims=True) > 0
+            is_back |= is_any & (self._likeness[best] >= SAME_RULE)
+            favour *= ~np.outer(notation[best], notation)
+            favour *= np.where(np.abs(self._likeness[best]) > _ALIKE, _ECHO, 1)
+            # One step of Gram and Schmidt takes the new term out of all the others.
+            part = np.einsum("hb,bhc->hc", halves, self._products[:, best])
+            part -= np.einsum("kh,khc->hc", parts[:, every, best], parts)
+            length = np.sqrt(own[every, best, None].clip(1e-9))
+            part *= is_any / length
+            left, own = left - part * left[every, best, None] / length, own - part**2
+            parts = np.concatenate([parts, part[None]])
+        return np.asarray(is_back.mean(axis=0))
 
 
 def _is_true_alone(amounts: np.ndarray, alone: np.ndarray) -> np.ndarray:

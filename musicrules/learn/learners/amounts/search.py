@@ -12,6 +12,7 @@ from musicrules.learn.learners.amounts.vocabulary import Vocabulary
 _WIDTH = 4
 _GRADED_WIDTH = 2
 _PROPOSALS = 5  # of each length
+_SINGLES = 60
 _CHILDREN = 3  # of one parent, so that the beam is not all of one family
 
 
@@ -85,10 +86,7 @@ class Search:
 
         def flat_gains(bins: np.ndarray, parent: tuple[int, ...]) -> np.ndarray:
             graded.extend(self._best_slopes(bins, parent))
-            sums = _under_cuts(bins, self.words.runs)
-            spread = (sums.real * (1 - sums.real / self.size)).clip(1e-9)
-            usable = (sums.real >= self.least) & (sums.real <= self.size - self.least)
-            return np.asarray(usable * sums.imag**2 / spread)
+            return self._flat_gains(bins)
 
         found = self._beam(1 + 1j * (residuals - residuals.mean()), flat_gains, longest, _WIDTH)
         for length in range(longest):
@@ -96,6 +94,26 @@ class Search:
         if graded and longest > 1:
             found += self._where_graded(max(graded).slope or 0, residuals, longest - 1)
         return found
+
+    def singles(self, outcome: np.ndarray) -> list[Proposal]:
+        """Give the conditions that say most alone: each word, but one threshold an attribute."""
+        words = self.words
+        bins = _tally(
+            self._cells, words.starts, self.rows_of(()), 1 + 1j * (outcome - outcome.mean())
+        )
+        gains = self._flat_gains(bins) * words.plainness
+        best: dict[object, Proposal] = {}
+        for cut in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)].tolist():
+            test = words.cuts[cut].condition
+            family = test if test.op == "=" else (test.attribute, test.op[0])
+            best.setdefault(family, Proposal(gains[cut], (cut,)))
+        return list(best.values())[:_SINGLES]
+
+    def _flat_gains(self, bins: np.ndarray) -> np.ndarray:
+        sums = _under_cuts(bins, self.words.runs)
+        spread = (sums.real * (1 - sums.real / self.size)).clip(1e-9)
+        usable = (sums.real >= self.least) & (sums.real <= self.size - self.least)
+        return np.asarray(usable * sums.imag**2 / spread)
 
     def _beam(
         self,
