@@ -7,6 +7,7 @@ from musicrules.wording.attributes import (
     INF,
     Amount,
     Comparing,
+    Signed,
     Wording,
     Words,
     counted,
