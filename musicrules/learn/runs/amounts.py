@@ -19,7 +19,7 @@ from musicrules.learn.learners.amounts.fitting import Fit, fit_rules
 from musicrules.learn.learners.amounts.sample import distinct_notes, draw_sample
 from musicrules.learn.learners.amounts.search import Search
 from musicrules.learn.learners.amounts.settings import NAME, AmountSettings
-from musicrules.learn.learners.amounts.vocabulary import Vocabulary
+from musicrules.learn.learners.amounts.vocabulary import AmountVocabulary
 from musicrules.learn.problem.measures import AmountProblem
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.amounts import AmountFold, AmountTrial
@@ -74,7 +74,7 @@ class _Learner:
     def __init__(self, problem: AmountProblem, settings: AmountSettings) -> None:
         self.problem, self.settings = problem, settings
         self.seed: int = problem.settings["seed"]
-        self._words = Vocabulary(problem.data, problem.kind.plainness, problem.kind.notation)
+        self._words = AmountVocabulary(problem.data, problem.kind.plainness, problem.kind.notation)
         self._notes = distinct_notes(problem.data, problem.units)
 
     def learn(self, measure: Measure, test: np.ndarray | None = None) -> Fit:

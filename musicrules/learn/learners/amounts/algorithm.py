@@ -11,7 +11,7 @@ from musicrules.learn.learners.amounts.pool import Candidate, Pool
 from musicrules.learn.learners.amounts.sample import Sample
 from musicrules.learn.learners.amounts.search import Proposal, Search
 from musicrules.learn.learners.amounts.settings import AmountSettings
-from musicrules.learn.learners.amounts.vocabulary import Vocabulary, centred
+from musicrules.learn.learners.amounts.vocabulary import AmountVocabulary, centred
 
 _FURTHER_CONDITION = 0.55  # the plainness of each condition after the first
 _GRADED = 0.9  # a flat rule is easier to say and to check
@@ -28,7 +28,7 @@ def smallest_rule(rows: int) -> int:
     return max(_FEWEST_ROWS, at_least(_SMALLEST_SHARE, rows))
 
 
-def find_terms(words: Vocabulary, sample: Sample, settings: AmountSettings) -> list[Term]:
+def find_terms(words: AmountVocabulary, sample: Sample, settings: AmountSettings) -> list[Term]:
     """Choose the terms that explain a sample's outcome."""
     if len(sample.rows) < 2 * _FEWEST_ROWS or not np.ptp(sample.outcome):
         return []
@@ -45,7 +45,7 @@ def find_terms(words: Vocabulary, sample: Sample, settings: AmountSettings) -> l
 class _Choice:
     """The terms chosen so far, by their numbers in a pool that grows with each search."""
 
-    def __init__(self, words: Vocabulary, sample: Sample, settings: AmountSettings) -> None:
+    def __init__(self, words: AmountVocabulary, sample: Sample, settings: AmountSettings) -> None:
         self.words, self.sample, self.settings = words, sample, settings
         self.search = Search(words, sample.rows, smallest_rule(len(sample.rows)))
         self.pool = Pool(sample.outcome, sample.blocks, sample.levels)

@@ -5,19 +5,20 @@ than a plain one to take its place. Each attribute's values fall into bins, and 
 numbered in one sequence. A condition is a run of bins, less another run if it is a negation.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.amounts import Grading
+from musicrules.learn.core.amounts import Grading, Term
 from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.dataset import Attribute, Dataset
 from musicrules.learn.core.limits import short_limit
 
 _MOST_BINS = 255  # with one more for missing values, a byte
 _NEGATION = 0.6
+_NEARLY_ALL, _MOST_ROWS = 0.6, 0.8  # a condition that so many rows pass is a negation in disguise
 _DIGIT = 0.96  # for each significant digit of a threshold after the first
 _BENT = 0.98  # a grading that is cut off or counts doublings, so that a straight line stays one
 _FEWEST_GRADES = 4
@@ -91,6 +92,43 @@ class Vocabulary:
         for column, (attribute, homes) in enumerate(zip(self.attributes, self._homes, strict=True)):
             cells[:, column] = homes.take(attribute.codes[rows])
         return cells
+
+
+class AmountVocabulary(Vocabulary):
+    """Also values a condition less if most rows pass it, and knows what is only ``notation``.
+
+    ``plainness`` may name a value too, as in ``mode = minor``.
+    """
+
+    def __init__(
+        self, data: Dataset, plainness: Mapping[str, float], notation: Collection[str] = ()
+    ) -> None:
+        super().__init__(data, plainness)
+        self._notation = notation
+        sizes = [
+            np.bincount(h[:-1], a.level_counts())
+            for h, a in zip(self._homes, self.attributes, strict=True)
+        ]
+        self.plainness *= [
+            plainness.get(str(cut.condition._replace(op="=")), 1)
+            * _selectiveness(cut, sizes[column], data.size)
+            for cut, column in zip(self.cuts, self.columns.tolist(), strict=True)
+        ]
+
+    def is_notation(self, term: Term) -> bool:
+        """Tell whether a term tests what is only about notation."""
+        values = [test.value for test in term.conditions]
+        return any(word in self._notation for word in (*term.attributes, *values))
+
+
+def _selectiveness(cut: Cut, sizes: np.ndarray, rows: int) -> float:
+    """Give the plainness that follows from how many rows pass, given those in each bin."""
+    if cut.hole >= 0:
+        return 1
+    passing = sizes[cut.start : cut.stop].sum()
+    if cut.condition.op != "=" and passing > (1 - _TAIL) * sizes.sum():
+        return 0  # such a limit says only that there is a value
+    return _NEARLY_ALL if passing > _MOST_ROWS * rows else 1
 
 
 def _nominal_bins(attribute: Attribute, counts: np.ndarray) -> np.ndarray:
