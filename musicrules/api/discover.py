@@ -82,9 +82,9 @@ def discover(
 
     Examples
     --------
-    >>> table = pd.DataFrame({"mark": ["p", "mf", "f"] * 20, "velocity": [60, 60, 85] * 20})
-    >>> print(discover(table, target="velocity")[0])
-    mark = f => velocity + 25
+    >>> table = pd.DataFrame({"mark": ["p", "p", "f"] * 20, "velocity": [59, 61, 85] * 20})
+    >>> abs(discover(table, target="velocity")[0].amount)
+    25.0
     """
     from musicrules.pipelines.findings import find  # it loads Numba
 

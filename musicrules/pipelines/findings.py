@@ -10,7 +10,7 @@ from musicrules.learn.core.findings import Findings
 from musicrules.learn.core.joining import joined
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.learners.amounts.settings import AmountSettings
-from musicrules.learn.learners.search.settings import SearchSettings
+from musicrules.learn.learners.short.settings import ShortSettings
 from musicrules.learn.problem.attributes import find_columns, holds_amounts
 from musicrules.learn.problem.measures import pose_amounts
 from musicrules.learn.problem.options import Names, TableOptions
@@ -90,8 +90,9 @@ def _classes(table: Table, options: TableOptions, jobs: int | None) -> RuleSet:
         )
     options = replace(options, attributes=_attributes(table, options))
     problem = pose_problem(table, options, None)
-    learner = SearchSettings(max_rules=3, max_conditions=3)
-    rules = accounted(run_learner(problem, learner, TrustSettings(), jobs), table).findings()
+    rules = accounted(
+        run_learner(problem, ShortSettings(), TrustSettings(), jobs), table
+    ).findings()
     if problem.own_classes and table.kind is NOTES:
         return replace(rules, rendering=rendering_payload(rules, problem.frame))
     return rules

@@ -1,5 +1,6 @@
-"""Both halves of musicrules at work, offline: on real folk tunes and on simulated pianists."""
+"""Both halves of musicrules at work, offline: on simulated pianists and on real folk tunes."""
 
+import math
 import shlex
 import tempfile
 import textwrap
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from musicrules.api.discover import discover
 from musicrules.api.expression import expression_table
 from musicrules.api.features import feature_table
 from musicrules.api.rules import learn_rules, save_rules
@@ -15,29 +17,28 @@ from musicrules.api.subgroups import find_subgroups
 from musicrules.api.tables import write_table
 from musicrules.files.atomic import PathLike
 from musicrules.files.folders import filling
-from musicrules.folk.features.registry import FEATURES
+from musicrules.learn.core.findings import Findings, statement
 from musicrules.learn.core.rules import Rule, RuleSet
-from musicrules.studies.bundled import PLANTED_RULES, write_performances, write_tunes
+from musicrules.studies.bundled import (
+    PLANTED_AMOUNTS,
+    PLANTED_RULES,
+    write_performances,
+    write_tunes,
+)
 
 FOLK_FOLDER, PIANO_FOLDER = "demo-folk", "demo-piano"
 _WIDTH = 79
-_PLANTED_IN_WORDS = {
-    "ritardando": "lengthen the second of two equal notes before a longer one, if off the beat.",
-    "crescendo": "stress a note that is reached by an upward leap.",
-    "staccato": "shorten a note that is repeated.",
-}
+_SAME_NOTES = 0.5  # of those that either rule covers
 _NEXT_STEPS = """\
 Next
 ====
 
 Real pianists (downloads Roland Batik's Mozart sonatas):
     musicrules corpus fetch batik
-    musicrules expression THE_FOLDER_IT_PRINTS -o notes.csv
-    musicrules rules notes.csv -o rules.json
+    musicrules discover THE_FOLDER_IT_PRINTS -o findings.html
 
 Your own tunes (MIDI, ABC, kern or MusicXML, one subfolder for each label):
-    musicrules features FOLDER -o tunes.csv
-    musicrules subgroups tunes.csv"""
+    musicrules discover FOLDER -o findings.html"""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,71 +47,82 @@ class Demo:
 
     Attributes
     ----------
-    tunes, subgroups
-        The features of real folk tunes, and the best rule for each origin.
-    notes, rules
-        The melody notes of simulated performances, and the rules that PLCG learned from them.
+    notes, piano_findings, rules
+        The melody notes of simulated performances, and what `discover` and PLCG learn from them.
+    tunes, folk_findings, subgroups
+        The features of real folk tunes, and what `discover` and CN2-SD learn from them.
     folder
         Where the files were kept, if anywhere.
     """
 
-    tunes: pd.DataFrame
-    subgroups: RuleSet
     notes: pd.DataFrame
+    piano_findings: Findings
     rules: RuleSet
+    tunes: pd.DataFrame
+    folk_findings: Findings
+    subgroups: RuleSet
     folder: Path | None = None
 
     def recovery(self) -> pd.DataFrame:
-        """Compare, for each class, the notes that the planted and the learned rules pick out."""
+        """Set each planted amount beside the one that was found, with its interval."""
         rows = []
-        for planted in PLANTED_RULES:
-            meant = planted.covers(self.notes)
-            picked = RuleSet(self.rules.for_class(planted.target)).covers(self.notes).any(axis=0)
-            counts = (int(mask.sum()) for mask in (meant, meant & picked, picked & ~meant))
-            rows.append((planted.target, *counts))
-        return pd.DataFrame(rows, columns=["class", "planted", "found", "others"])
+        for planted in PLANTED_AMOUNTS:
+            found = self._counterpart(planted)
+            figures = {"amount": found.amount, **found.figures} if found else {}
+            amounts = (figures.get(f"amount{end}", math.nan) for end in ("", "_low", "_high"))
+            rows.append((planted.measure, planted.amount, *amounts))
+        return pd.DataFrame(rows, columns=["measure", "planted", "found", "low", "high"])
+
+    def _counterpart(self, planted: Rule) -> Rule | None:
+        """Find the rule that speaks of the same notes, in whatever words."""
+        meant = planted.covers(self.notes)
+        for rule in self.piano_findings:
+            covered = rule.covers(self.notes)
+            is_alike = (meant & covered).sum() >= _SAME_NOTES * (meant | covered).sum()
+            if rule.measure == planted.measure and not rule.grading and is_alike:
+                return rule
+        return None
 
     def __repr__(self) -> str:
-        return "\n\n".join([*self._folk_account(), *self._piano_account(), *self._ending()])
-
-    def _folk_account(self) -> list[str]:
-        return [
-            _heading("1. What marks out a region's folk tunes?"),
-            _fill(
-                f"{len(self.tunes)} real tunes from music21's corpus, labelled by their stated "
-                f"origin or their book, were each described by {len(FEATURES)} features. "
-                "CN2-SD's best rule for each region:"
-            ),
-            *map(_subgroup_account, self.subgroups),
-            _fill("Each region comes from one collection, so a rule may reflect its editor too."),
-        ]
+        return "\n\n".join([*self._piano_account(), *self._folk_account(), *self._ending()])
 
     def _piano_account(self) -> list[str]:
         scores, pianists = self.notes[["score_file", "performer"]].nunique()
         account = [
-            _heading("2. How does a pianist shape a melody?"),
+            _heading("1. How does a pianist shape a melody?"),
             _fill(
-                f"These performances are SIMULATED. The computer played {scores} "
-                f"real scores as {pianists} pianists, by {len(PLANTED_RULES)} "
-                "planted rules, with noise and missed notes. Each recording was aligned with its "
-                f"score, and PLCG learned from the {len(self.notes):,} melody notes without "
-                "being told the rules:"
+                f"These performances are SIMULATED. The computer played {scores} real scores as "
+                f"{pianists} pianists, with {len(PLANTED_AMOUNTS)} planted habits, noise and "
+                "missed notes. Each recording was aligned with its score, and musicrules discover "
+                f"studied the {len(self.notes):,} melody notes without being told the habits:"
             ),
         ]
-        for planted, row in zip(PLANTED_RULES, self.recovery().itertuples(), strict=True):
-            learned = [rule.body for rule in self.rules.for_class(planted.target)] or ["nothing"]
-            lines = [
-                _fill(f"{planted.target.title()}: {_PLANTED_IN_WORDS[planted.target]}", "  "),
-                _fill(planted.body, "    planted: "),
-                *(_fill(body, "    learned: ") for body in learned),
-                f"    That finds {row.found:,} of the {row.planted:,} planted notes, "
-                f"and {row.others:,} others.",
-            ]
-            account.append("\n".join(lines))
-        caveat = (
-            "A learned rule may say the same in other words, or drop a condition to stay short."
-        )
-        return [*account, _fill(caveat)]
+        counterparts = [*map(self._counterpart, PLANTED_AMOUNTS)]
+        for planted, found in zip(PLANTED_AMOUNTS, counterparts, strict=True):
+            said = " ".join(statement(found)) if found else "nothing"
+            account.append(
+                f"{_fill(planted.sentence, '  planted: ')}\n{_fill(said, '  found:   ')}"
+            )
+        if others := [rule for rule in self.piano_findings.ranked if rule not in counterparts]:
+            account.append(
+                _fill(
+                    f"It also gave {len(others)} that were not planted, such as side effects of a "
+                    "habit on the notes around it."
+                )
+            )
+        return account
+
+    def _folk_account(self) -> list[str]:
+        firsts = self.folk_findings.top(len(self.folk_findings.classes)).statements
+        return [
+            _heading("2. What marks out a region's folk tunes?"),
+            _fill(
+                f"These {len(self.tunes)} tunes from music21's corpus are real, and labelled by "
+                "their stated origin or their book. The first findings of musicrules discover:"
+            ),
+            *(f"{_fill(claim, '  ')}\n{_fill(support, '    ')}" for claim, support in firsts),
+            _fill("Each region comes from one collection, so a rule may reflect its editor too."),
+        ]
 
     def _ending(self) -> list[str]:
         if self.folder is None:
@@ -118,11 +130,10 @@ class Demo:
             return [_NEXT_STEPS, keep]
         folk, piano = self.folder / FOLK_FOLDER, self.folder / PIANO_FOLDER
         score = next(iter(sorted((piano / "scores").glob("mozart*"))), "SCORE")
-        rules = piano / "rules.json"
-        hear = ["render", score, "--rules", rules, "-o", "mozart.wav"]
-        see = ["report", rules, piano / "notes.csv", "-o", "rules.html"]
-        kept = f"The music, tables and rules are in {folk} and {piano}.\nTo hear and see the rules:"
-        commands = (shlex.join(["musicrules", *map(str, words)]) for words in (hear, see))
+        see = ["discover", piano / "manifest.csv", "-o", "findings.html"]
+        hear = ["render", score, "--rules", piano / "findings.json", "-o", "mozart.wav"]
+        kept = f"The music, tables and rules are in {folk} and {piano}.\nTo see and hear them:"
+        commands = (shlex.join(["musicrules", *map(str, words)]) for words in (see, hear))
         return [_NEXT_STEPS, "\n    ".join([kept, *commands])]
 
 
@@ -137,16 +148,8 @@ def _fill(text: str, lead: str = "") -> str:
     )
 
 
-def _subgroup_account(rule: Rule) -> str:
-    assert rule.counts is not None
-    figures = (
-        f"True of {rule.coverage:.0%} of its tunes and {rule.counts.fp_rate:.0%} of the others."
-    )
-    return "\n".join([_fill(rule.sentence, "  "), f"    {rule.body}", f"    {figures}"])
-
-
 def demo(output: PathLike | None = None) -> Demo:
-    """Mine real folk tunes, and recover planted rules from simulated piano performances.
+    """Recover planted habits from simulated piano performances, and mine real folk tunes.
 
     Everything comes from music21's bundled corpus; nothing is downloaded.
 
@@ -164,12 +167,14 @@ def demo(output: PathLike | None = None) -> Demo:
     earlier = (piano / "rules.json").exists() and any(piano.glob("performances/*_simulated1.mid"))
     with filling(folk, "demo", from_release=earlier), filling(piano, "demo", from_release=earlier):
         # The corpora are too small to repay starting workers.
-        tunes = feature_table(write_tunes(folk / "tunes"), jobs=1)
-        subgroups = find_subgroups(tunes, max_rules=1, trust=False)
-        write_table(tunes, folk / "features.csv")
-        save_rules(subgroups, folk / "subgroups.json")
         notes = expression_table(write_performances(piano), jobs=1)
-        rules = learn_rules(notes, PLANTED_RULES.classes, trust=False)
         write_table(notes, piano / "notes.csv")
+        habits = discover(notes, piano / "findings.json")
+        rules = learn_rules(notes, PLANTED_RULES.classes, trust=False)
         save_rules(rules, piano / "rules.json")
-    return Demo(tunes, subgroups, notes, rules, folder)
+        tunes = feature_table(write_tunes(folk / "tunes"), jobs=1)
+        write_table(tunes, folk / "features.csv")
+        traits = discover(tunes, folk / "findings.json")
+        subgroups = find_subgroups(tunes, max_rules=1, trust=False)
+        save_rules(subgroups, folk / "subgroups.json")
+    return Demo(notes, habits, rules, tunes, traits, subgroups, folder)

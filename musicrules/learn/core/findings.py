@@ -93,7 +93,7 @@ class Findings(RuleSet):
         if len(shown) < len(ranked):
             opening += f"; the first {len(shown)}"
             remarks.append(f"--top {len(ranked)} shows all; in Python, .top({len(ranked)}).")
-        return Account(f"{opening}:", [*map(_statement, shown)], remarks)
+        return Account(f"{opening}:", [*map(statement, shown)], remarks)
 
     def to_frame(self) -> pd.DataFrame:
         """Give one row a rule: ``rank``, ``sentence``, ``verdict``, the rule and its figures."""
@@ -109,15 +109,19 @@ class Findings(RuleSet):
         return self.top()._repr_html_()
 
 
-def _statement(rule: Rule) -> Statement:
-    rows = rule.kind or "rows"
-    if counts := rule.counts:
-        covered = counts.tp + counts.fp + int(rule.figures.get("neither", 0))
-        size = (
-            f"True of {counts.tp:,} of the {covered:,} such {rows}; "
-            f"that is {rule.coverage:.0%} of the class."
-        )
-    else:
-        size = f"{rule.figures.get('n', 0):,.0f} {rows}."
+def statement(rule: Rule) -> Statement:
+    """Give a finding's claim, and all that supports it in one line."""
+    kind = rule.kind or rule.topic.kind or "other"
+    rows = "rows" if kind == "other" else kind.removeprefix("all-")
     verdict = f"{rule.verdict.title()}." if rule.verdict else ""
-    return Statement(rule.claim, " ".join(filter(None, [rule.extent, verdict, size])))
+    if counts := rule.counts:
+        usual = counts.positives / (counts.positives + counts.negatives)
+        parts = [
+            f"{counts.tp:,} of {counts.tp + counts.fp:,} such {rows} ({rule.precision:.0%}, "
+            f"against {usual:.0%} of all), and {rule.coverage:.0%} of the class.",
+            verdict,
+            "It may describe a source." if rule.figures.get("follows_source") == 1 else "",
+        ]
+    else:
+        parts = [rule.extent, verdict, f"{rule.figures.get('n', 0):,.0f} {rows}."]
+    return Statement(rule.claim, " ".join(filter(None, parts)))
