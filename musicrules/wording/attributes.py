@@ -13,6 +13,7 @@ from musicrules.wording.phrases import either, negated
 Tests = Mapping[str, Allowed]
 """A rule's conditions on the attributes that share one wording."""
 INF = math.inf
+_STORED_WITHIN = 0.000501  # tables have three decimals, so 0.333 there is a third itself
 _LISTED = 3  # more values than these are said by what is left out
 
 
@@ -343,7 +344,7 @@ def _around_fractions(span: Span) -> Span:
 
     def is_open(limit: float, given: bool) -> bool:
         near = numbers.simple_fraction(limit)[0] if math.isfinite(limit) else None
-        return given if near is None or math.isclose(near, limit, rel_tol=1e-6) else near < limit
+        return given if near is None or abs(near - limit) <= _STORED_WITHIN else near < limit
 
     if span.low == span.high:
         return span

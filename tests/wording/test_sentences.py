@@ -38,7 +38,7 @@ def conditions(text):
          "A note is shortened on a beat other than the first."),
         ("duration_quarter > 0.33", "ritardando",
          "A note at least as long as a triplet eighth note is lengthened."),
-        ("duration_quarter > 0.34", "ritardando",
+        ("duration_quarter > 0.333", "ritardando",
          "A note longer than a triplet eighth note is lengthened."),
         ("time_signature = 3/4 & note_value = dotted & rest_after > 0", "staccato",
          "In 3/4 time, a dotted note is released early before a rest."),
