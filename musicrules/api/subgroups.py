@@ -63,7 +63,7 @@ def find_subgroups(
     --------
     >>> tunes = pd.DataFrame({"notes": [90, 200, 110] * 9, "label": ["song", "reel", "song"] * 9})
     >>> find_subgroups(tunes, "reel")[0].sentence
-    'Rows whose value for notes is above 133.3 are classed as reel.'
+    'Rows whose value for notes is above 133.3 are labelled reel.'
     """
     known = SubgroupKeywords.__annotations__
     if unknown := [name for name in options if name not in known]:

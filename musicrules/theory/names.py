@@ -50,12 +50,15 @@ def note_value(quarters: float) -> str:
     ('an eighth note', 'a triplet eighth note', 'five sixteenth notes')
     """
     near, hedge = numbers.simple_fraction(quarters)
-    for length in (Fraction(quarters), near):
+    for length in (Fraction(quarters), None if hedge else near):
         if length in _NOTE_VALUES:
-            return hedge * (length != quarters) + numbers.with_article(_NOTE_VALUES[length])
+            return numbers.with_article(_NOTE_VALUES[length])
     for value in (Fraction(1), Fraction(1, 2), Fraction(1, 4), Fraction(1, 8)):
         if quarters > 0 and not quarters % value:
             return f"{numbers.count(quarters // value)} {_NOTE_VALUES[value]}s"
+    nearest = min(_NOTE_VALUES, key=lambda length: abs(length - quarters))
+    if abs(nearest - quarters) < quarters / 8:
+        return f"about {numbers.with_article(_NOTE_VALUES[nearest])}"
     return f"{numbers.number(quarters)} quarter notes"
 
 

@@ -72,6 +72,11 @@ class Allowed(tuple[tuple[str, float | str], ...]):
         """Give the values that are tested with one operator, as text."""
         return list(dict.fromkeys(as_text(value) for own, value in self if own == op))
 
+    def mirrored(self) -> "Allowed":
+        """Give the same tests for the number with its sign changed."""
+        turned = str.maketrans("<>", "><")
+        return Allowed((op.translate(turned), 0.0 - _number(value)) for op, value in self)
+
     @property
     def span(self) -> Span:
         """The range that the tests leave, apart from its `gaps`."""

@@ -13,7 +13,6 @@ from musicrules.wording.phrases import either, negated
 Tests = Mapping[str, Allowed]
 """A rule's conditions on the attributes that share one wording."""
 INF = math.inf
-_STORED_WITHIN = 0.000501  # tables have three decimals, so 0.333 there is a third itself
 _LISTED = 3  # more values than these are said by what is left out
 
 
@@ -231,7 +230,7 @@ class Amount:
     def _between(self, span: Span, low: str, high: str) -> str:
         lower = self.comparing.above if span.low_open else self.comparing.at_least
         upper = self.comparing.below if span.high_open else self.comparing.at_most
-        return f"{lower.format(low)} but {upper.format(high)}"
+        return f"{lower.format(low)} and {upper.format(high)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -268,16 +267,16 @@ class Signed:
             return [self._one_way(self.up, span)]
         if high < 0 or (high == 0 and high_open):
             return [self._one_way(self.down, span.mirrored())]
-        if self.is_height and low == -INF and 0 < high < INF and not high_open:
-            return [self.up.template.format(f"no higher than {self.up.name(high)}")]
-        if self.is_height and high == INF and -INF < low < 0 and (self.up.step or not low_open):
-            return [self.down.template.format(f"no lower than {self.down.name(-low)}")]
+        if self.is_height and low == -INF and 0 < high < INF:
+            limit = "lower than" if high_open else "no higher than"
+            return [self.up.template.format(f"{limit} {self.up.name(high)}")]
         if self.is_height and high == INF and -INF < low < 0:
-            return [self.down.template.format(f"higher than {self.down.name(-low)}")]
+            limit = "higher than" if low_open else "no lower than"
+            return [self.down.template.format(f"{limit} {self.down.name(-low)}")]
         outside = [
             self._one_way(way, Span(side.high, INF, not side.high_open))
             for way, side in ((self.down, span.mirrored()), (self.up, span))
-            if side.high < way.most
+            if on_steps(side, way.step).high < way.most
         ]
         return [negated(either(outside, plural=plural), plural=plural)] if outside else []
 
@@ -344,7 +343,7 @@ def _around_fractions(span: Span) -> Span:
 
     def is_open(limit: float, given: bool) -> bool:
         near = numbers.simple_fraction(limit)[0] if math.isfinite(limit) else None
-        return given if near is None or abs(near - limit) <= _STORED_WITHIN else near < limit
+        return given if near is None or abs(near - limit) <= numbers.STORED_WITHIN else near < limit
 
     if span.low == span.high:
         return span

@@ -37,32 +37,29 @@ def statement(noun: str, phrases: Sequence[str], predicate: str, *, plural: bool
 
 def proportion(noun: str, phrases: Sequence[str], cause: str, effect: str, *, plural: bool) -> str:
     """Say "the higher, the louder" of the rows that the phrases describe."""
-    one = with_article(noun)
+    law = f"{cause}, {effect}"
     if plural:
-        scope = f"among {_plural_subject(noun, phrases)}, " * bool(phrases)
-        return sentence(f"{scope}{cause}, {effect}")
-    if len(phrases) < 2 and all(form_of(own) == "place" and not _is_had(own) for own in phrases):
-        words = f"{cause}, {effect}".split(" ")
-        if first := next((word for word in words if word in ("it", "it,", "its")), None):
-            words[words.index(first)] = one + first[2:].replace("s", "'s")
-        return sentence("".join(f"{own}, " for own in phrases) + " ".join(words))
-    scenes = [own for own in phrases if own.startswith("in ")]
-    subject, others = _subject(noun, [own for own in phrases if own not in scenes])
+        return sentence(f"among {_plural_subject(noun, phrases)}, " * bool(phrases) + law)
+    is_simple = len(phrases) == 1 and form_of(phrases[0]) == "place" and not _is_had(phrases[0])
+    scenes = [own for own in phrases if is_simple or own.startswith("in ")]
     opening = "".join(f"{scene}, " for scene in scenes)
-    return sentence(f"{opening}for {subject}{_circumstances(others)}: {cause}, {effect}")
+    phrases = [own for own in phrases if own not in scenes]
+    subject, others = _subject(noun, phrases)
+    if phrases and not others:
+        return sentence(f"{opening}for {subject}, {law}")
+    law = re.sub(r"\bit(s?)\b", lambda it: with_article(noun) + "'s" * bool(it[1]), law, count=1)
+    return sentence(opening + law + _conditionals(phrases, ","))
 
 
 def with_adverb(predicate: str, adverb: str) -> str:
-    """Put in an adverb, of which a comparison goes to the end.
+    """Put an adverb in its place.
 
     Examples
     --------
-    >>> with_adverb("is held", "mostly"), with_adverb("rings on", "more often than others")
-    ('is mostly held', 'rings on more often than others')
+    >>> with_adverb("is held", "mostly"), with_adverb("rings on", "more often")
+    ('is mostly held', 'more often rings on')
     """
     verb, _, rest = predicate.partition(" ")
-    if " than " in adverb:
-        return f"{predicate} {adverb}"
     return f"{verb} {adverb} {rest}" if verb in ("is", "are") else f"{adverb} {predicate}"
 
 
@@ -87,12 +84,13 @@ def _subject(noun: str, phrases: list[str]) -> tuple[str, list[str]]:
     having = [own for own in forms["place"] if _is_had(own)]
     attached = (forms["relative"] + wordy)[:2]
     after = [as_relative(own, plural=False) for own in attached]
-    if having and not any(own.startswith("that ") for own in after):
+    if having:
         attached, after = having, [_with_one_preposition(having)]
     elif len(after) == 1:
         after = [_REDUCIBLE.sub("", after[0])]
     elif not after and len(forms["place"]) + len(forms["clause"]) > 1:
-        attached = after = forms["place"][:1]
+        attached = forms["place"][:1]
+        after = [re.sub(f"^(before|after) a {noun} ", r"\1 one ", own) for own in attached]
     words = [", ".join(own.removesuffix(" *") for own in adjectives), noun, _relatives(after)]
     subject = with_article(" ".join(filter(None, words)))
     return subject, [own for own in phrases if own not in adjectives + attached]
@@ -117,17 +115,24 @@ def _circumstances(phrases: list[str]) -> str:
     places = [own for own in phrases if form_of(own) == "place" and not _is_had(own)]
     first = {own.split()[0]: own for own in reversed(places)}
     places = [own for own in places if own in first.values()][:2]
+    others = [own for own in phrases if own not in places]
+    return f" {', '.join(places)}" * bool(places) + _conditionals(others, "," * bool(places))
+
+
+def _conditionals(phrases: Sequence[str], comma: str) -> str:
+    """Say phrases under "if", "when" and "unless", with a subject that they share only once."""
     exceptions = [own.removeprefix("unless ") for own in phrases if own.startswith("unless ")]
-    others = [own for own in phrases if own not in places and not own.startswith("unless ")]
+    others = [own for own in phrases if not own.startswith("unless ")]
     had = [own for own in others if own.startswith("with ")]
     merged = [_with_one_preposition(had)] * bool(had) + [own for own in others if own not in had]
     clauses = [as_clause(own, plural=False) for own in merged]
     for at in range(len(clauses) - 1, 0, -1):
-        if clauses[at].startswith("it ") and clauses[at - 1].startswith("it "):
-            clauses[at] = clauses[at].removeprefix("it ")
+        if (start := re.match(r"it |its \w+ is ", clauses[at])) and clauses[at - 1].startswith(
+            start[0]
+        ):
+            clauses[at] = clauses[at][start.end() :]
     word = "when" if all(form_of(own) == "clause" for own in others) else "if"
-    said = f" {', '.join(places)}" * bool(places)
-    said += f"{',' * bool(places)} {word} {listed(clauses)}" * bool(clauses)
+    said = f"{comma} {word} {listed(clauses)}" * bool(clauses)
     return said + f", unless {listed(exceptions, 'or')}" * bool(exceptions)
 
 
@@ -146,8 +151,8 @@ def _plural_subject(noun: str, phrases: Sequence[str]) -> str:
     if clauses := [own.removeprefix("when ") for own in forms["clause"] if own.startswith("when")]:
         after.append(f"in which {listed(clauses)}")
     adjectives = ", ".join(own.removesuffix(" *") for own in forms["adjective"])
-    joiner = " " if len({own.split()[0] for own in places}) > 1 else " and "
-    words = [adjectives, f"{noun}s", joiner.join(places[:2]), listed(after)]
+    where = re.sub(r"^(in .*) in ", r"\1 and ", " ".join(places[:2]))
+    words = [adjectives, f"{noun}s", where, listed(after)]
     exceptions = [own.removeprefix("unless ") for own in forms["clause"] if own.startswith("unl")]
     aside = f" (unless {listed(exceptions, 'or')})" * bool(exceptions)
     return " ".join(filter(None, words)) + aside

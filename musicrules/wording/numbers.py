@@ -9,7 +9,8 @@ _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth el
 _PARTS = {3: "third", 4: "quarter", 5: "fifth", 6: "sixth", 8: "eighth", 10: "tenth"}
 _PARTS |= {12: "twelfth", 16: "sixteenth", 24: "twenty-fourth", 32: "thirty-second"}
 _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32)
-_ROUNDING = 0.03  # a limit of 0.34 or 0.67 stands for a third or two, since limits are decimals
+STORED_WITHIN = 0.000501
+"""Tables have three decimals, so 0.333 there is a third itself."""
 _NEAR = 0.1
 
 
@@ -72,18 +73,16 @@ def ordinal(value: float) -> str:
 
 def simple_fraction(value: float) -> tuple[Fraction | None, str]:
     """Give the plain fraction that a decimal stands for, and "about " if it is only near it."""
-    for tolerance, hedge in ((1e-6, ""), (_ROUNDING, ""), (_NEAR, "about ")):
-        for parts in (3, 6, 12, 24) if tolerance == _ROUNDING else _DENOMINATORS:
-            near = Fraction(round(value * parts), parts)
-            is_endless = near.denominator % 3 == 0 or tolerance != _ROUNDING
-            is_plain = near.denominator <= 16 or near.numerator == 1
-            if (
-                is_endless
-                and is_plain
-                and abs(near - value) <= tolerance * min(abs(value), 1 + bool(hedge))
-            ):
-                return near, hedge
-    return None, "about "
+    nearest = (Fraction(round(value * parts), parts) for parts in _DENOMINATORS)
+    plain_ones = [near for near in nearest if near.denominator <= 16 or near.numerator == 1]
+    for near in plain_ones:
+        if abs(near - value) <= STORED_WITHIN and (near or not value):
+            return near, ""
+    for near in plain_ones:
+        if near.denominator % 3 == 0 and round(value, 2) == value and abs(near - value) < 0.01:
+            return near, ""  # a limit of 0.33 or 0.34 was written for a third
+    leeway = _NEAR * min(abs(value), 2)
+    return next((near for near in plain_ones if abs(near - value) <= leeway), None), "about "
 
 
 def fraction(value: float, unit: str) -> str:

@@ -31,7 +31,7 @@ def columns(draw):
 def typed_again(rule):
     """The limit as the notation has it, which the sentence must have too."""
     _, op, number = rule.body.split()
-    assert f" {number} are classed" in rule.sentence
+    assert f" {number} are labelled" in rule.sentence
     return op, float(number)
 
 

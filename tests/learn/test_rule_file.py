@@ -31,7 +31,7 @@ def test_a_rule_reads_as_notation_and_as_english():
     assert str(RULES[0]) == "meter = 6/8 & range = H => jig"
     assert RULES[0].sentence == (
         "Rows whose meter is 6/8 and whose range in semitones is above 14.5 "
-        "are mostly classed as jig."
+        "are mostly labelled jig."
     )
     assert "covers 3 of 4 (75.0%), precision 0.750; 3 for, 1 against\n    p = 0.01" in str(RULES)
     assert "<b>reel" not in RULES._repr_html_() + RULES[1]._repr_html_()

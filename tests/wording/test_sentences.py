@@ -47,15 +47,20 @@ def conditions(text):
         ("beat_role = last & beats_to_phrase_end >= 1", "slowing",
          "The last beat of a bar slows down if it does not end a phrase."),
         ("M_TripleMeter = 1 & J_hasmeterchanges = 0", "Scandinavia",
-         "Tunes in simple triple time throughout are classed as Scandinavia."),
+         "Tunes in simple triple time throughout are labelled Scandinavia."),
         ("M_Range > 7 & M_Range <= 12", "song",
-         "Tunes that span a minor sixth to an octave are classed as song."),
+         "Tunes that span a minor sixth to an octave are labelled song."),
+        ("lowest_note > -5 & mode = dorian & metre = triple", "song",
+         "Dorian tunes in triple time that go less than a fourth below the final "
+         "are labelled song."),
+        ("strength_gain > -4", "ritardando",
+         "A note not four levels weaker in the metre than the one before is lengthened."),
         ("closing_degrees(2) = absent", "song",
-         "Tunes that do not end with the degree 2 are classed as song."),
+         "Tunes that do not end with the degree 2 are labelled song."),
         ("petalWidth > 0.8 & petalWidth <= 1.75 & leaf_colour != red & leaf_colour != blue", "b",
          "Rows whose petal width is above 0.8 but at most 1.75 "
-         "and whose leaf colour is not red or blue are classed as b."),
-        ("mode = car", "late", "Rows whose mode is car are classed as late."),
+         "and whose leaf colour is not red or blue are labelled b."),
+        ("mode = car", "late", "Rows whose mode is car are labelled late."),
     ],
 )  # fmt: skip
 def test_conditions_are_said_together(body, target, expected):
@@ -65,7 +70,7 @@ def test_conditions_are_said_together(body, target, expected):
 def test_high_and_low_are_said_by_their_limits_and_a_dependence_is_named():
     rule = Rule("France", conditions("M_MostCommonPitchClass = L"))
     assert RuleSet([rule], thresholds={"M_MostCommonPitchClass": 5.559})[0].sentence == (
-        "Tunes whose commonest note is one from C up to F are classed as France. "
+        "Tunes whose commonest note is one from C up to F are labelled France. "
         "This depends on the transcription's key."
     )
     assert Rule("a", conditions("J_dotted = H")).sentence.startswith(
@@ -76,10 +81,10 @@ def test_high_and_low_are_said_by_their_limits_and_a_dependence_is_named():
 @pytest.mark.parametrize(
     ("target", "tp", "fp", "neither", "expected"),
     [
-        ("reel", 9, 0, 0, "are classed as reel."),
-        ("reel", 9, 8, 0, "are mostly classed as reel."),
-        ("reel", 9, 9, 0, "are classed as reel more often than others."),
-        ("reel", 2, 18, 0, "are sometimes classed as reel."),
+        ("reel", 9, 0, 0, "are labelled reel."),
+        ("reel", 9, 8, 0, "are mostly labelled reel."),
+        ("reel", 9, 9, 0, "are more often labelled reel."),
+        ("reel", 2, 18, 0, "are sometimes labelled reel."),
         ("ritardando", 8, 2, 2, "is lengthened"),
         ("ritardando", 8, 2, 4, "is mostly lengthened"),
         ("ritardando", 8, 2, 10, "is often lengthened"),
@@ -115,7 +120,7 @@ def test_an_estimator_a_pickle_and_a_file_speak_alike():
     tunes = pd.DataFrame({"M_Range": [7, 12, 19, 24] * 5})
     rules = CN2SD().fit(tunes, np.where(tunes["M_Range"] > 12, "reel", "song")).rules_
     said = [rule.sentence for rule in rules]
-    assert said[0] == "Tunes that span at least a major tenth are classed as reel."
+    assert said[0] == "Tunes that span at least a major tenth are labelled reel."
     assert [rule.sentence for rule in pickle.loads(pickle.dumps(rules))] == said
     assert [rule.sentence for rule in rules_from_json(rules.to_json())] == said
 

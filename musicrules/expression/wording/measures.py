@@ -44,7 +44,7 @@ MEASURES = {
         "gets more pedal",
         "gets less pedal",
         "more/less pedal it gets",
-        "{}% of its depth",
+        "{}% of full depth",
         100 / 127,
     ),
     "asynchrony_sec": _change(

@@ -56,15 +56,14 @@ def _to_the_end(unit: str) -> Amount:
 
 
 def _rate(template: str, more: str, per: str, none: str = "") -> Amount:
-    special = {(0.0, 0.0): none} if none else {}
-    return Amount(
-        template,
-        step=0.1,
-        least=0,
-        special=special,
-        more=more,
-        per=per,
-    )
+    special = {(0, 0): none} if none else {}
+    return counted(template, step=0.1, special=special, more=more, per=per)
+
+
+def _chords() -> Amount:
+    special = {(1, 1): "without chords", (1.1, INF): "with chords"}
+    template, more = "with {} note(s) to a chord", "the fuller its chords"
+    return counted(template, step=0.1, least=1, special=special, more=more, per="a note")
 
 
 def _part(template: str, none: str, some: str, more: str) -> Amount:
@@ -89,9 +88,9 @@ def span_attributes(unit: str) -> dict[str, Wording]:
             ),
             "with hardly an attack",
         ),
-        "chord_size": _rate("with {} note(s) to a chord", "the fuller its chords", "a note"),
+        "chord_size": _chords(),
         "melody_height": pitch.height(
-            "whose melody is {} its median", "at", "the higher its melody lies"
+            "whose melody is {} the piece's median", "at", "the higher its melody lies"
         ),
         "melody_rise": pitch.height(
             f"whose melody is {{}} the last {unit}'s", "level with", "the more its melody has risen"

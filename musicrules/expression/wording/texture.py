@@ -69,7 +69,7 @@ TEXTURE: dict[str, Wording] = {
         interval,
         step=1,
         least=0,
-        special={(0, 0): "that is alone in its hand", (1, INF): "that is not alone in its hand"},
+        special={(0, 0): "that is alone in its hand", (1, INF): "with others in the same hand"},
         more="the wider its hand stretches",
         per="a semitone",
     ),
@@ -86,7 +86,7 @@ TEXTURE: dict[str, Wording] = {
     ),
     "doubling": company(
         *("with {} other note(s) in the same hand", "that is alone in its hand"),
-        *("that is not alone in its hand", "the more notes its hand strikes"),
+        *("with others in the same hand", "the more notes its hand strikes"),
     ),
     "next_doubling": company(
         *("before a note with {} other(s) in the same hand", "before a note alone in its hand"),

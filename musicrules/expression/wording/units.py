@@ -9,7 +9,7 @@ from musicrules.expression.wording import pitch, rhythm, texture, writing
 from musicrules.expression.wording.measures import CLASSES, MEASURES
 from musicrules.expression.wording.spans import span_attributes
 from musicrules.wording.attributes import Wording
-from musicrules.wording.numbers import with_article
+from musicrules.wording.numbers import count, ordinal, with_article
 from musicrules.wording.phrases import listed
 from musicrules.wording.vocabulary import Plain, Vocabulary, in_words
 
@@ -35,6 +35,13 @@ _NEIGHBOUR = r"an? (?!repeated)((?:(?!note|of |an? )\w+,? )*)note( .*|)"
 _BLENDS = (
     (r"in a (slow|fast) section\n(in \S+ time)", r"in a \1 section \2"),
     (r"(that is not (?:followed|preceded) by) (.*)\n\1 (a rest)", r"\1 \2 or \3"),
+    *(
+        (
+            f"(the last beat of a bar)\nthat is {ordinal(n)} or later in its bar",
+            rf"\1 of {count(n)} or more",
+        )
+        for n in range(2, 13)
+    ),
     (r"over a chord (on the .*)\nover (a .* chord)", r"over \2 \1"),
     (r"((?:before|after) a rest) of (.*)\n\1", r"\1 of \2"),
     (r"that (starts|ends) a slur\n(?:that is unslurred or )?under (a .*slur.*)", r"that \1 \2"),

@@ -190,8 +190,12 @@ MARKS: dict[str, Wording] = {
         }
     ),
     "ornament": one_or_none("with {}", ORNAMENTS, "an ornament"),
-    "prev_ornament": one_or_none("after a note with {}", ORNAMENTS, "an ornament"),
-    "next_ornament": one_or_none("before a note with {}", ORNAMENTS, "an ornament"),
+    "prev_ornament": one_or_none(
+        "after a note with {}", ORNAMENTS, "an ornament", "unless the previous note has an ornament"
+    ),
+    "next_ornament": one_or_none(
+        "before a note with {}", ORNAMENTS, "an ornament", "unless the next note has an ornament"
+    ),
     "grace_position": Words(
         {
             "after-grace-notes": "with grace notes",

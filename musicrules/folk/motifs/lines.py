@@ -13,6 +13,8 @@ from musicrules.theory.spelling import natural_pitch
 DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
 """The semitones above the final, named after a major scale on it."""
 _FINEST_BEAT = 48
+_FRACTIONS = {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾", "1/6": "⅙", "1/8": "⅛"}
+_FRACTIONS |= {"3/8": "⅜", "3/2": "1½", "4/3": "1⅓", "5/4": "1¼", "7/4": "1¾", "5/2": "2½"}
 _DASH = "\N{EN DASH}"
 _PLACES = {"opening": " at the opening", "cadence": " at a cadence", "closing": " at the end"}
 
@@ -56,13 +58,21 @@ def _of_degrees(words: tuple[str, ...]) -> str:
 
 
 def _of_intervals(words: tuple[str, ...]) -> str:
-    return f'the motif "{", ".join(_move(int(word)) for word in words)}"'
+    moves = [int(word) for word in words]
+    sizes = [re.sub("^an? ", "", interval(abs(move))) for move in moves]
+    if min(moves) > 0 or max(moves) < 0:
+        return f"the {'rising' if moves[0] > 0 else 'falling'} figure {_DASH.join(sizes)}"
+    said = (
+        f"{size} {'up' if move > 0 else 'down'}" if move else "same note"
+        for move, size in zip(moves, sizes, strict=True)
+    )
+    return f'the figure "{", ".join(said)}"'
 
 
-def _move(semitones: int) -> str:
-    if not (size := abs(semitones)):
-        return "the same note"
-    return f"{'up' if semitones > 0 else 'down'} {interval(size)}"
+def _of_rhythm(words: tuple[str, ...]) -> str:
+    """Printed fractions cannot be mistaken for time signatures."""
+    lengths = (_FRACTIONS.get(word, word) for word in words)
+    return f"the rhythm {_DASH.join(lengths)} (beats)"
 
 
 LINES = (
@@ -72,7 +82,7 @@ LINES = (
         "rhythm",
         range(2, 7),
         lambda word: length_word(typed_length(word)),
-        _at_its_place(lambda words: f"the rhythm {_DASH.join(words)} (in beats)"),
+        _at_its_place(_of_rhythm),
     ),
 )
 LINE_COLUMNS = (

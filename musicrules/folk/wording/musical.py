@@ -11,6 +11,8 @@ from musicrules.wording.attributes import (
     MEASURED,
     Amount,
     Signed,
+    Tests,
+    Together,
     Wording,
     Words,
     counted,
@@ -18,9 +20,7 @@ from musicrules.wording.attributes import (
     share,
 )
 
-_SHAPES = {"arch": "rise and then fall", "valley": "fall and then rise", "descending": "fall"}
-_SHAPES |= {"ascending": "rise", "level": "stay level"}
-_CONTOURS = {"arch": "arched", "valley": "valley-shaped", "descending": "falling"}
+_CONTOURS = {"arch": "arch-shaped", "valley": "valley-shaped", "descending": "falling"}
 _CONTOURS |= {"ascending": "rising", "level": "level"}
 _METRES = {"free": "in free time", "one beat": "with one beat to the bar"}
 
@@ -45,6 +45,17 @@ def _from_the_final(template: str) -> Signed:
         )
 
     return Signed.of(way, "above", "below", template.format("at the final"))
+
+
+def _reach(side: str) -> Amount:
+    special = {(0, 0): f"that never go {side} the final", (0, INF): f"that go {side} the final"}
+    return Amount(f"that go {{}} {side} the final", interval, least=0, special=special)
+
+
+def _depth(tests: Tests) -> list[str]:
+    """The lowest note is never above the final, so it is said by how far below it is."""
+    (allowed,) = tests.values()
+    return _reach("below").say({"": allowed.mirrored()}, plural=True)
 
 
 def _time_on(degree: str) -> Amount:
@@ -77,9 +88,7 @@ MODE: dict[str, Wording] = {
     "metre_change": Words(
         {"constant": "that keep one metre", "changing": "that change their metre"}
     ),
-    "mode": Words(
-        each("in the {} mode", {m: m if m in ("major", "minor") else m.title() for m in MODES})
-    ),
+    "mode": Words(each("{} *", {m: m if m in ("major", "minor") else m.title() for m in MODES})),
     "scale": Words(
         {
             f"{do} pentatonic": f"with a {do}-pentatonic scale"
@@ -112,10 +121,10 @@ PITCH: dict[str, Wording] = {
     "opening_tessitura": _from_the_final("whose opening is centred {}"),
     "dominant": _place("whose reciting tone is {}"),
     "final_approach": _place("that approach the end from {}"),
-    "direction": Words(each("that {} as a whole", _SHAPES)),
+    "direction": Words(each("{} *", _CONTOURS)),
     "ambitus": size("that span {}"),
-    "lowest_note": _from_the_final("whose lowest note is {}"),
-    "highest_note": _from_the_final("whose highest note is {}"),
+    "lowest_note": Together(_depth),
+    "highest_note": _reach("above"),
     "tessitura": _from_the_final("that are centred {}"),
     "share_final": _time_on("the final"),
     **{f"share_{name.replace(' ', '_')}": _time_on(f"the {name}") for name in INTERVALS[1:]},
@@ -133,7 +142,7 @@ PITCH: dict[str, Wording] = {
     "repeated_notes": portion("repeated notes"),
     "steps": portion("steps"),
     "thirds": portion("thirds"),
-    "leaps": portion("leaps of a fourth or more"),
+    "leaps": portion("leaps beyond a third"),
 }
 
 RHYTHM: dict[str, Wording] = {
@@ -151,8 +160,8 @@ RHYTHM: dict[str, Wording] = {
     "ending": Words({own: f"that end {own}" for own in ("on the downbeat", "after the downbeat")}),
     "beat_rhythm": _usual_rhythm("beat"),
     "bar_rhythm": _usual_rhythm("bar"),
-    "notes_per_beat": Amount("with {} note(s) to a beat", least=0),
-    "even_notes": share("with {} of their notes as long as the next"),
+    "notes_per_beat": Amount("with {} note(s) a beat", least=0, comparing=MEASURED),
+    "even_notes": portion("even pairs of notes"),
     "dotted_rhythms": portion("dotted rhythms"),
     "snaps": portion("Scotch snaps"),
     "triplets": portion("triplet notes"),
@@ -160,7 +169,7 @@ RHYTHM: dict[str, Wording] = {
 }
 
 PHRASES: dict[str, Wording] = {
-    "phrase_notes": Amount("that average {} note(s) to a phrase", least=0, per="a note"),
+    "phrase_notes": Amount("with {} note(s) a phrase", least=0, comparing=MEASURED, per="a note"),
     "phrase_bars": counted(
         "whose usual phrase is {} bar(s) long", least=1, per="a bar", comparing=Amount("").comparing
     ),

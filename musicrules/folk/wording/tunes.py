@@ -33,7 +33,8 @@ def _blend(phrases: list[str]) -> list[str]:
     if metre and "that keep one metre" in phrases:
         phrases = [f"{own} throughout" if own == metre else own for own in phrases]
         phrases.remove("that keep one metre")
-    return phrases
+    # "With 5% leaps and the figure" could be taken for a share of both, so motifs come first.
+    return sorted(phrases, key=lambda own: not own.startswith("with the "))
 
 
 def _caveat(names: list[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from musicrules import wording
-from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction
+from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction, as_text
 from musicrules.learn.core.high_low import with_limits
 from musicrules.tables.schema import USUAL_TARGETS
 from musicrules.wording import grammar, numbers
@@ -43,10 +43,12 @@ def claim(rule: "Rule") -> str:
     words, tests = _vocabulary(rule), rule.conditions
     is_subgenre = "share_of_class" in rule.figures
     scope = [test for test in tests if is_subgenre and rule.meanings.get(test[0]) == "the class"]
-    phrases = [f"of the class {test.value}" for test in scope]
+    phrases = [f"of the class {_spaced(test.value)}" for test in scope]
     phrases += _phrases(tuple(test for test in tests if test not in scope), rule, words)
     if rule.amount is None:
-        predicate = f"form the subgenre {rule.target}" if is_subgenre else _of_class(rule, words)
+        predicate = (
+            f"form the subgenre {_spaced(rule.target)}" if is_subgenre else _of_class(rule, words)
+        )
         said = grammar.statement(words.noun, phrases, predicate, plural=words.plural or is_subgenre)
     else:
         said = _of_amount(rule, words, phrases)
@@ -110,9 +112,9 @@ def _of_class(rule: "Rule", words: Vocabulary) -> str:
     if is_own:
         plain = words.classes[rule.target]
     elif column and column.casefold() not in USUAL_TARGETS:
-        plain = f"{have} {rule.target} as {their} {in_words(column)}"
+        plain = f"{have} {_spaced(rule.target)} as {their} {in_words(column)}"
     else:
-        plain = f"{be} classed as {rule.target}"
+        plain = f"{be} labelled {_spaced(rule.target)}"
     if not (counts := rule.counts) or not counts.tp + counts.fp:
         return plain
     neither = rule.figures.get("neither", 0)
@@ -125,7 +127,7 @@ def _of_class(rule: "Rule", words: Vocabulary) -> str:
         return grammar.with_adverb(plain, "sometimes" if counts.tp else "never")
     if covered > counts.tp + counts.fp:  # the rows outside the rule were not counted in this way
         return grammar.with_adverb(plain, "often" if 3 * counts.tp >= covered else "sometimes")
-    return grammar.with_adverb(plain, "more often than others")
+    return grammar.with_adverb(plain, "more often")
 
 
 def _of_amount(rule: "Rule", words: Vocabulary, phrases: list[str]) -> str:
@@ -136,6 +138,11 @@ def _of_amount(rule: "Rule", words: Vocabulary, phrases: list[str]) -> str:
     cause = words.slope(rule.grading.per, rule.meanings).more
     effect = change.the_more if is_raised else change.the_less
     return grammar.proportion(words.noun, phrases, cause, effect, plural=words.plural)
+
+
+def _spaced(label: float | str) -> str:
+    """Labels often come from names of folders, as ``SE_Europe`` does."""
+    return as_text(label).replace("_", " ")
 
 
 def _is_raised(rule: "Rule") -> bool:
