@@ -37,6 +37,17 @@ class Plain:
         return Slope("the greater " + self.subject.replace("whose ", "the ").removeprefix("when "))
 
 
+class Habit(NamedTuple):
+    """What one player does more and less than others, such as ``holds {} longer``.
+
+    The braces stand for the rows, and ``whole`` takes their place if it is said of all rows.
+    """
+
+    more: str
+    less: str
+    whole: str = ""
+
+
 class Change(NamedTuple):
     """The words for a measurement in a rule with an amount.
 
@@ -50,6 +61,8 @@ class Change(NamedTuple):
         Stands around an amount, as in ``{} ms``. A ratio is said in per cent.
     factor
         Turns the column's unit into that one.
+    habit
+        The words for a comparison of groups.
     """
 
     more: str
@@ -58,6 +71,7 @@ class Change(NamedTuple):
     the_less: str
     unit: str = "{}"
     factor: float = 1
+    habit: Habit | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,5 +1,6 @@
 """What the pianist does: the words for each measurement and each class."""
 
+from musicrules.expression.wording.habits import HABITS
 from musicrules.wording.vocabulary import Change
 
 _VELOCITY, _MS = "{} velocity units", "{} ms"
@@ -147,6 +148,7 @@ MEASURES = {
         "{} notes",
     ),
 }
+MEASURES |= {name: MEASURES[name]._replace(habit=habit) for name, habit in HABITS.items()}
 
 CLASSES = {
     "ritardando": "is lengthened",

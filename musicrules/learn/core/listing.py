@@ -38,6 +38,7 @@ def record(rule: "Rule") -> dict[str, Any]:
     """Give a rule's row of a table, without its words."""
     if rule.amount is not None:
         head = {"measure": rule.target, "kind": rule.kind, "rule": rule.body, "per": rule.per}
+        head = {"group": rule.group} | head if rule.group else head
         return head | {"amount": rule.amount} | dict(rule.figures)
     return (
         {"class": rule.target, "rule": rule.body}

@@ -46,6 +46,7 @@ class Entry(NamedTuple):
     amount: float | None = None
     grading: Grading | None = None
     kind: str | None = None
+    group: str | None = None
 
 
 def write(entries: Sequence[Entry], fields: Mapping[str, Any]) -> str:
@@ -84,7 +85,8 @@ def _written(entry: Entry) -> dict[str, Any]:
         rule["amount"] = entry.amount
     if entry.grading:
         rule |= _stated(entry.grading._asdict())
-    optional = {"kind": entry.kind, "counts": entry.counts, "figures": _defined(entry.figures)}
+    optional: dict[str, Any] = {"kind": entry.kind, "group": entry.group, "counts": entry.counts}
+    optional["figures"] = _defined(entry.figures)
     return rule | {key: value for key, value in optional.items() if value}
 
 
@@ -166,7 +168,10 @@ def _read_rule(entry: Any) -> Entry:
     if not measure:
         return Entry(target, conditions, counts, figures, kind=kind)
     amount = _field(entry, "amount", _NUMBER)
-    return Entry(target, conditions, {}, figures, amount, _read_grading(entry), kind)
+    group = _field(entry, "group", str, None)
+    if group and [(test.op, as_text(test.value)) for test in conditions[:1]] != [("=", group)]:
+        raise MusicRulesError(f'the first condition must pick the rows of the "group" {group}')
+    return Entry(target, conditions, {}, figures, amount, _read_grading(entry), kind, group)
 
 
 def _read_grading(entry: dict[str, Any]) -> Grading | None:

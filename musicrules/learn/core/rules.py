@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesWarning
-from musicrules.learn.core import layout, listing, rule_file, sentences
+from musicrules.learn.core import habits, layout, listing, rule_file, sentences
 from musicrules.learn.core.amounts import Grading, Measure, Term
 from musicrules.learn.core.conditions import Conjunction, loosely
 from musicrules.learn.core.counts import Counts
@@ -49,6 +49,9 @@ class Rule:
         For a graded rule, the attribute for each step of which the amount counts.
     kind : str or None
         The kind of table whose rows it speaks of, such as ``notes``; None for any.
+    group : str or None
+        The pianist, composer or other group that the rule sets apart. Its first condition then
+        picks that group's rows, and its amount is the difference from the other groups.
     scale : Scale
         Its measure's, which the rule set hands to it.
     topic
@@ -73,6 +76,7 @@ class Rule:
     amount: float | None = field(default=None, kw_only=True)
     grading: Grading | None = field(default=None, kw_only=True)
     kind: str | None = field(default=None, kw_only=True)
+    group: str | None = field(default=None, kw_only=True)
     scale: Scale = field(default_factory=Scale, kw_only=True, compare=False, repr=False)
     topic: Topic = field(default=Topic(), kw_only=True, compare=False, repr=False)
 
@@ -119,12 +123,12 @@ class Rule:
     @property
     def claim(self) -> str:
         """What the rule says, without its amount."""
-        return sentences.claim(self)
+        return habits.claim(self) if self.group else sentences.claim(self)
 
     @property
     def extent(self) -> str:
         """The amount, its interval and where it holds, in words; empty for a class rule."""
-        return sentences.extent(self)
+        return habits.extent(self) if self.group else sentences.extent(self)
 
     @property
     def coverage(self) -> float:
@@ -358,6 +362,5 @@ def _rule(entry: rule_file.Entry) -> Rule:
 
 def _entry(rule: Rule) -> rule_file.Entry:
     counts = rule.counts._asdict() if rule.counts else {}
-    return rule_file.Entry(
-        rule.target, rule.conditions, counts, rule.figures, rule.amount, rule.grading, rule.kind
-    )
+    further = rule.amount, rule.grading, rule.kind, rule.group
+    return rule_file.Entry(rule.target, rule.conditions, counts, rule.figures, *further)
