@@ -19,7 +19,7 @@ _MANY_BLOCKS = 9  # fewer give too rough a standard error to count it in full
 _CLEAR, _CLEAR_POWER = 3, 1
 _HALVES, _FEWEST_BLOCKS = 60, 4
 _ALIKE, _ECHO = 0.5, 0.1  # a term so correlated with a chosen one says much the same again
-_NEW = 0.05  # the share of a term that the chosen ones must leave unexplained
+_NEW = 0.25  # the share of a term that the chosen ones must leave unexplained
 
 
 class Candidate(NamedTuple):
