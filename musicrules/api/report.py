@@ -1,27 +1,27 @@
 """Write a rule set and its evidence as one HTML file."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from musicrules.api.rules import load_rules
 from musicrules.api.tables import open_table
-from musicrules.errors import MusicRulesWarning, require_whole
+from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
 from musicrules.files.atomic import PathLike, check_output, write_text
 from musicrules.files.gate import one_run
 from musicrules.learn.core.rules import RuleSet
-from musicrules.learn.problem.scoring import rule_targets
 from musicrules.report.examples import Examples
-from musicrules.report.originals import with_music
+from musicrules.report.originals import Originals, with_music
 from musicrules.report.page import report_html, source_notices
-from musicrules.report.subject import Subject
+from musicrules.report.subject import Sheet, Subject
 from musicrules.tables.motifs import with_motifs
 
 
 def write_report(
     rules: PathLike | RuleSet,
-    table: PathLike | pd.DataFrame,
+    table: PathLike | pd.DataFrame | Sequence[PathLike | pd.DataFrame],
     output: PathLike,
     *,
     title: str | None = None,
@@ -33,7 +33,7 @@ def write_report(
     track: int | str | None = None,
     music: PathLike | None = None,
 ) -> Path:
-    """Write each rule with its figures, and with passages to see and hear, as one HTML file.
+    """Write the findings with their evidence, and with passages to see and hear, as one HTML file.
 
     Passages come from the files that the table names. If those have moved, a warning and the
     report say so, and the rest is written.
@@ -41,7 +41,8 @@ def write_report(
     Parameters
     ----------
     table
-        The table that the rules were learned from, or another one to try them on.
+        The table that the rules were learned from, or another one to try them on. For rules on
+        several units, such as notes and beats, a list with a table of each.
     output
         An ``.html`` file.
     examples
@@ -61,25 +62,38 @@ def write_report(
         The file written.
     """
     require_whole("examples", examples, 0, 20)
+    tables = list(table) if isinstance(table, list | tuple) else [table]
+    if not tables:
+        raise MusicRulesError("a report needs a table")
     with one_run():
-        path = check_output(output, suffixes=(".html", ".htm"), inputs=[rules, table])
+        path = check_output(output, suffixes=(".html", ".htm"), inputs=[rules, *tables])
         rule_set = load_rules(rules)
-        opened = open_table(table, kind or rule_set.settings.get("kind"))
+        sheets = [_sheet(each, rule_set, kind, music) for each in tables]
         subject = Subject(
             rule_set,
-            opened._replace(frame=with_motifs(opened.frame, rule_set.attributes)),
-            rule_targets(rule_set, opened, target, counter_examples),
+            sheets,
             title,
             all_rules=all_rules,
+            target=target,
             counter_examples=counter_examples,
-            rule_file=None if isinstance(rules, RuleSet) else rules,
-            table_file=None if isinstance(table, pd.DataFrame) else table,
         )
-        has_music = examples and opened.kind.columns
-        finder = (
-            Examples(with_music(subject.frame, music), subject.labels, track) if has_music else None
-        )
-        write_text(path, report_html(subject, finder, examples))
-    for notice in source_notices(finder) if finder else ():
+        originals = Originals(track)
+        finders = {
+            sheet: Examples(sheet, subject.labels if sheet is subject.main else None, originals)
+            for sheet in sheets
+            if examples and sheet.kind.columns
+        }
+        rule_file = None if isinstance(rules, RuleSet) else rules
+        write_text(path, report_html(subject, finders, examples, rule_file))
+    for notice in dict.fromkeys(n for finder in finders.values() for n in source_notices(finder)):
         warnings.warn(notice, MusicRulesWarning, stacklevel=2)
     return path
+
+
+def _sheet(
+    table: PathLike | pd.DataFrame, rules: RuleSet, kind: str | None, music: PathLike | None
+) -> Sheet:
+    frame, known = open_table(table, kind or rules.settings.get("kind"))
+    frame = with_motifs(frame.reset_index(drop=True), rules.attributes)
+    file = None if isinstance(table, pd.DataFrame) else table
+    return Sheet(with_music(frame, music) if known.columns else frame, known, file)

@@ -66,3 +66,10 @@ def opening_bars(score: Score) -> range:
     first = int(score.notes["bar"].min()) if len(score.notes) else 0
     upbeat = bool(score.bars["lead_tick"][first])
     return range(first, min(first + _MOST_BARS + upbeat, len(score.bars)))
+
+
+def bars_of_motif(score: Score, rows: range) -> range:
+    """The bars that hold some notes, and those before them while there are under four."""
+    first, last = score.notes["bar"][[rows[0], rows[-1]]].tolist()
+    start = max(min(first, last + 1 - _MOST_BARS), int(score.notes["bar"].min()))
+    return range(start, min(max(last + 1, start + _MOST_BARS), len(score.bars)))

@@ -13,22 +13,41 @@ from musicrules.expression.dimension import Dimension
 from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.files.places import is_there
 from musicrules.folk.features.registry import FEATURES
-from musicrules.report.bars import bars_around, bars_with_context, opening_bars
+from musicrules.expression.kind import NOTES
+from musicrules.folk.motifs.query import read_query
+from musicrules.folk.motifs.search import first_notes
+from musicrules.model.alignment import Alignment
+from musicrules.model.score import Score
+from musicrules.report.engraving.drawing import Marks
+from musicrules.report.findings import Finding
+from musicrules.report.subject import Sheet
+from musicrules.report.undoing import undone
+from musicrules.tables.motifs import PRESENT, Motif
+from musicrules.theory.bars import tune_score
+from dataclasses import replace
+from musicrules.report.bars import bars_of_motif, bars_around, bars_with_context, opening_bars
 from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
 from musicrules.report.originals import Originals, cell
 from musicrules.tables.frames import TEXT
 
-_MOST_PERFORMANCES = 40
+_MOST_PERFORMANCES = 12
 """Examples come from this many performances where they can, since each has to be read."""
 _SPARE_TRIES = 6
 
 
 def note_excerpt(
-    originals: Originals, row: Any, dimensions: Iterable[Dimension[Any]], width: int
+    originals: Originals,
+    row: Any,
+    dimensions: Iterable[Dimension[Any]],
+    width: int,
+    finding: Finding | None = None,
 ) -> Excerpt:
-    """Engrave the bars around an expression table's row, with its notes marked."""
+    """Engrave the bars around an expression table's row, with its notes marked.
+
+    With a finding, its table gives the melody, and the sound is also there without the rule.
+    """
     aligned, marked, bars = originals.passage(row)
-    bar, turn = bars.start, int(row["pass"])
+    bar, turn, dimensions = bars.start, int(row["pass"]), list(dimensions)
     piece = cell(row, "piece") or PurePath(cell(row, "source_file")).stem
     numbers = aligned.score.bars["number"]
     place = f"bar {numbers[bar]}"
@@ -43,16 +62,78 @@ def note_excerpt(
         bars = bars_with_context(aligned.score, bars)
     title = f"{piece}, {place}" + f" (pass {turn})" * (turn > 1)
     remark = " ".join(filter(None, (_what_was_done(row, dimension) for dimension in dimensions)))
-    return make_excerpt(aligned, bars, title, remark, marked, width)
+    marks, without = Marks(marked), None
+    if finding and finding.sheet:
+        rows = _performance_rows(finding.sheet.frame, row, aligned.score)
+        if finding.sheet.kind is NOTES:
+            marks = _melody_marks(rows, marked[0], aligned.score)
+        if dimensions and finding.agreement[row.name] > 0:
+            without = _without(finding, aligned, rows, dimensions[0])
+    excerpt = make_excerpt(aligned, bars, title, remark, marks, width, without=without)
+    stated = aligned.score.metadata
+    names = [cell(row, "composer"), stated.get("title"), stated.get("movement")]
+    return replace(excerpt, source=" · ".join(filter(None, [*names, cell(row, "performer")])))
 
 
-def tune_excerpt(originals: Originals, row: Any, label: str, width: int) -> Excerpt:
-    """Engrave the opening bars of a features table's row."""
-    score, file = originals.tune(row), cell(row, "file")
-    title = cell(row, "title") or score.metadata.get("title")
-    remark = " · ".join(filter(None, (label, title and file)))
-    title = title or PurePath(file or score.name).name
-    return make_excerpt(score, opening_bars(score), title, remark, width=width)
+def _performance_rows(frame: pd.DataFrame, row: Any, score: Score) -> pd.DataFrame:
+    """Give the table's rows of one performance in order, with their rows of the score's notes."""
+    rows = frame[frame["source_file"] == row["source_file"]]
+    rows = rows.sort_values("onset_quarter", kind="stable") if "onset_quarter" in rows else rows
+    places = {key: at for at, key in enumerate(score.notes[["id", "pass"]].tolist())}
+    keys = zip(rows["score_id"].tolist(), rows["pass"].tolist(), strict=True)
+    return rows.assign(score_row=[places.get(key, -1) for key in keys])
+
+
+def _melody_marks(rows: pd.DataFrame, note: int, score: Score) -> Marks:
+    """The table may have lost rows, so a neighbour must lie at the interval that it states."""
+    line, pitches = rows["score_row"].tolist(), score.notes["pitch"]
+    at, neighbours = line.index(note), []
+    for other, name in ((at - 1, "int_prev"), (at + 1, "int_next")):
+        if name in rows and 0 <= other < len(line) and line[other] >= 0:
+            is_next = rows[name].iloc[[at]].eq(abs(pitches[line[other]] - pitches[note])).any()
+            neighbours += [line[other]] * bool(is_next)
+    return Marks([note], neighbours, set(line))
+
+
+def _without(
+    finding: Finding, aligned: Alignment, rows: pd.DataFrame, home: Dimension[Any]
+) -> Alignment | None:
+    """Take out a rule's amount. A class rule has none, so its hits lose all that was done."""
+    if not {"onset_sec", "onset_quarter", home.measurement} <= set(rows):
+        return None
+    if finding.task:
+        measured = home.scale.additive(rows[home.measurement].to_numpy(float, na_value=np.nan))
+        done = np.nan_to_num(measured - home.scale.summand(home.neutral))
+        change = done * (finding.agreement[rows.index] > 0)
+    else:
+        change = finding.changes[rows.index]
+    return undone(aligned, rows.assign(change=change), home.measurement)
+
+
+def tune_excerpt(
+    originals: Originals, row: Any, label: str, width: int, motifs: Iterable[str] = ()
+) -> Excerpt:
+    """Engrave a features table's row: the first of the ``motifs`` that it has, or its opening."""
+    score, marked = _with_motif(originals, row, motifs) or (originals.tune(row), range(0))
+    file, title = cell(row, "file"), cell(row, "title") or score.metadata.get("title")
+    bars = bars_of_motif(score, marked) if marked else opening_bars(score)
+    place = f"the motif starts in bar {score.bars['number'][score.notes['bar'][marked[0]]]}" if marked else ""
+    rounded = "microtones are played, and written as the nearest semitone"
+    has_microtones = bool(score.notes["detune"][np.isin(score.notes["bar"], bars)].any())
+    remark = " · ".join(filter(None, (label, place, rounded * has_microtones)))
+    name = PurePath(file or score.name).name
+    excerpt = make_excerpt(score, bars, title or name, remark, Marks(marked), width)
+    return replace(excerpt, source=name if title else "")
+
+
+def _with_motif(originals: Originals, row: Any, motifs: Iterable[str]) -> tuple[Score, range] | None:
+    for name in motifs:
+        tune = originals.melody(row)
+        query = read_query(name, notes=None, intervals=None, degrees=None, rhythm=None, at=None)
+        score, starts = tune_score(tune), first_notes([tune], query)[0].tolist()
+        if starts and starts[0] + query.size <= len(score.notes):
+            return score, range(starts[0], starts[0] + query.size)
+    return None
 
 
 def _what_was_done(row: Any, dimension: Dimension[Any]) -> str:
@@ -74,11 +155,10 @@ class Examples:
         For each file that is there but gave no excerpt, the reason.
     """
 
-    def __init__(
-        self, frame: pd.DataFrame, labels: pd.Series | None, track: int | str | None
-    ) -> None:
-        """``labels`` are the classes of a table of tunes, and None for a table of notes."""
-        self._frame, self._labels, self._originals = frame, labels, Originals(track)
+    def __init__(self, sheet: Sheet, labels: pd.Series | None, originals: Originals) -> None:
+        """``labels`` are the classes of a table of tunes."""
+        self._sheet, self._labels, self._originals = sheet, labels, originals
+        self._frame = frame = sheet.frame
         self._random = np.random.default_rng(0)
         files = frame.reindex(columns=["source_file", "score_file"])
         named = pd.unique(files.to_numpy(object).ravel())
@@ -91,34 +171,42 @@ class Examples:
         has_source = self._sources.notna() & ~self._sources.isin(self.moved)
         self._usable = (has_source & has_score).to_numpy()
 
-    def find(self, mask: np.ndarray, target: str, count: int) -> list[Excerpt]:
-        """Give excerpts of up to ``count`` of the marked rows."""
-        rows = np.flatnonzero(mask & self._usable)
-        if not len(rows):
+    def find(self, finding: Finding, side: int, count: int) -> list[Excerpt]:
+        """Give excerpts of up to ``count`` rows that go with a rule (1) or against it (-1)."""
+        rows = np.flatnonzero(finding.telling(side) & self._usable)
+        if not len(rows) or not count:
             return []
-        ordered = self._spread(rows) if self._labels is None else self._typical_first(rows)
+        ordered = self._spread(rows) if self._sheet.is_played else self._typical_first(rows)
         found: list[Excerpt] = []
         for row in ordered[: count + _SPARE_TRIES]:
             if len(found) == count:
                 break
             try:
-                found.append(self._excerpt(row, target))
+                found.append(self._excerpt(row, finding))
             except MusicRulesError as error:
                 cause = error.cause if isinstance(error, ReadError) else "it cannot be aligned"
                 self.problems[self._sources.iloc[row]] = cause
         return found
 
-    def _excerpt(self, row: int, target: str) -> Excerpt:
-        cells = self._frame.iloc[row]
-        if self._labels is not None:
-            return tune_excerpt(self._originals, cells, cell(self._labels, row), NARROW)
-        homes = [own for own in EVERY_DIMENSION if target.lower() in own.sides]
-        return note_excerpt(self._originals, cells, homes, NARROW)
+    def _excerpt(self, row: int, finding: Finding) -> Excerpt:
+        cells, rule = self._frame.iloc[row], finding.rule
+        if not self._sheet.is_played:
+            label = "" if self._labels is None else cell(self._labels, row)
+            motifs = [n for n in rule.term.attributes if Motif.named(n) and cell(cells, n) == PRESENT]
+            return tune_excerpt(self._originals, cells, label, NARROW, motifs)
+        homes = [
+            own
+            for own in EVERY_DIMENSION
+            if rule.target.lower() in own.sides or rule.measure == own.measurement
+        ]
+        return note_excerpt(self._originals, cells, homes, NARROW, finding)
 
     @cached_property
     def _outside_pool(self) -> np.ndarray:
-        sources = self._random.permutation(self._sources[self._usable].unique().to_numpy(object))
-        return ~self._sources.isin(sources[:_MOST_PERFORMANCES]).to_numpy()
+        """The draw is the same for the tables of all units, so they share what has been read."""
+        sources = sorted(self._sources[self._usable].unique())
+        drawn = np.random.default_rng(0).permutation(len(sources))[:_MOST_PERFORMANCES]
+        return ~self._sources.isin([sources[at] for at in drawn]).to_numpy()
 
     def _spread(self, rows: np.ndarray) -> np.ndarray:
         """Draw notes at random, no written note twice, and from different scores first."""

@@ -1,7 +1,5 @@
 """A passage to see and to hear."""
 
-import json
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +8,7 @@ from musicrules.expression.pedals import sound_offsets
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Mark, Score
 from musicrules.rendering.player import plain_sound
-from musicrules.report.engraving.drawing import Drawing, draw
+from musicrules.report.engraving.drawing import Drawing, Marks, draw
 from musicrules.report.markup import template
 
 NARROW, WIDE = 1250, 2100
@@ -30,6 +28,10 @@ class Excerpt:
         One ``[onset_sec, length_sec, pitch, velocity]`` a note.
     performed
         Whether the sound is a performance, not the notes as written.
+    without
+        In a report, the same sound with a rule's effect taken out.
+    source
+        The work and its pianist, as far as they are known.
     """
 
     title: str
@@ -37,10 +39,8 @@ class Excerpt:
     drawing: Drawing
     sound: list[list[float]]
     performed: bool
-
-    @property
-    def sound_json(self) -> str:
-        return json.dumps(self.sound, separators=(",", ":"))
+    without: list[list[float]] | None = None
+    source: str = ""
 
     def __repr__(self) -> str:
         return f"Excerpt({self.title!r})"
@@ -54,8 +54,10 @@ def make_excerpt(
     bars: range,
     title: str,
     remark: str = "",
-    marked: Collection[int] = (),
+    marks: Marks | None = None,
     width: int = NARROW,
+    *,
+    without: Alignment | None = None,
 ) -> Excerpt:
     """Engrave some rows of a played score's bars, with the performance's sound if there is one."""
     score = music.score if isinstance(music, Alignment) else music
@@ -64,8 +66,10 @@ def make_excerpt(
         sound, times = _as_performed(music, inside)
     else:
         sound, times = _as_written(score, inside)
-    drawing = draw(score, bars, marked, times, width)
-    return Excerpt(title, remark, drawing, sound.round(3).tolist(), isinstance(music, Alignment))
+    drawing = draw(score, bars, marks or Marks(), times, width)
+    other = _as_performed(without, inside)[0].round(3).tolist() if without else None
+    performed = isinstance(music, Alignment)
+    return Excerpt(title, remark, drawing, sound.round(3).tolist(), performed, other)
 
 
 def _as_written(score: Score, inside: np.ndarray) -> tuple[np.ndarray, dict[int, float]]:
@@ -75,7 +79,8 @@ def _as_written(score: Score, inside: np.ndarray) -> tuple[np.ndarray, dict[int,
     notes = plain_sound(score)[rows]
     onsets = notes["onset_sec"] - notes["onset_sec"].min()
     lengths = notes["offset_sec"] - notes["onset_sec"]
-    sound = np.column_stack([onsets, lengths, notes["pitch"], notes["velocity"]])
+    pitches = notes["pitch"] + score.notes["detune"][rows]
+    sound = np.column_stack([onsets, lengths, pitches, notes["velocity"]])
     return sound, dict(zip(rows.tolist(), onsets.tolist(), strict=True))
 
 

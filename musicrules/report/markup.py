@@ -1,6 +1,8 @@
 """The HTML templates. Whatever they are given is escaped unless they say otherwise."""
 
+import json
 import math
+from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -19,4 +21,5 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 _ENVIRONMENT.filters["number"] = _formatted
+_ENVIRONMENT.filters["json"] = partial(json.dumps, separators=(",", ":"))
 template = _ENVIRONMENT.get_template

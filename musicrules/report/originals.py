@@ -24,6 +24,7 @@ from musicrules.model.alignment import Alignment
 from musicrules.model.renumbering import bar_number, renumbered
 from musicrules.model.score import Score
 from musicrules.model.sequence import MidiSequence
+from musicrules.model.tune import Tune
 from musicrules.model.unfolding import as_played
 from musicrules.pipelines.aligning import align_files
 from musicrules.tables import TABLE_SUFFIXES
@@ -111,9 +112,17 @@ class Originals:
 
     def tune(self, row: Any) -> Score:
         """Give the notation of a features table's row, on the track that its repairs name."""
+        return notation(*self._music(row))
+
+    def melody(self, row: Any) -> Tune:
+        """Give the melody that the features of such a row describe."""
+        music, track = self._music(row)
+        return extract_melody(music if isinstance(music, MidiSequence) else read_score(music), track=track)
+
+    def _music(self, row: Any) -> tuple[Music, int | str | None]:
         music = _find(cell(row, "source_file"), cell(row, "file")).read()
         taken = _TAKEN_TRACK.search(cell(row, "repairs"))
-        return notation(music, self._track or (int(taken[1]) if taken else None))
+        return music, self._track or (int(taken[1]) if taken else None)
 
 
 def notation(music: Music, track: int | str | None = None) -> Score:

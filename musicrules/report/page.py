@@ -2,86 +2,74 @@
 
 import base64
 import hashlib
-import io
-import warnings
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable, Mapping
 from pathlib import PurePath
-from typing import Any
-
-import numpy as np
-import pandas as pd
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
 from musicrules import __version__
 from musicrules.errors import some
-from musicrules.folk.kind import TUNES
+from musicrules.files.atomic import PathLike
 from musicrules.learn.core import figures, layout
-from musicrules.learn.core.counts import Counts
-from musicrules.learn.core.dataset import holds_numbers
-from musicrules.learn.core.rules import Rule, RuleSet
-from musicrules.learn.learners.subgroups.measures import probabilities, wracc
-from musicrules.learn.problem.scoring import full_counts
 from musicrules.progress import track
-from musicrules.report import plots, trust
+from musicrules.report import effects, provenance, statistics, trust
 from musicrules.report.examples import Examples
-from musicrules.report.excerpts import Excerpt
+from musicrules.report.findings import Finding, findings_in
+from musicrules.report.glossary import Glossary
+from musicrules.report.lists import pack_lists
 from musicrules.report.markup import template
 from musicrules.report.originals import WHERE_NOW
-from musicrules.report.subject import Subject
-from musicrules.tables.frames import TEXT
+from musicrules.report.subject import Sheet, Subject, several
+from musicrules.wording.phrases import listed
 
 MAX_EXCERPTS = 240
-MAX_DISTRIBUTIONS = 12
-_MOST_PLOTTED_CLASSES = 24
+MAX_DETAILED = 120
+"""The findings that get pictures and lists."""
+MAX_BYTES = 9_000_000
+_LEADING = 6
+_FULLY_SHOWN = 12  # of a ranked list, which is long; the others get one example each
+_SCRIPTS = ("player.js", "saving.js", "lists.js", "reading.js")
 
 
-@dataclass
-class _Entry:
-    """One rule on the page. ``number`` counts from 1 within its class."""
-
-    rule: Rule
-    anchor: str
-    number: int
-    covered: np.ndarray
-    counts: Counts
-    hits: list[Excerpt] = field(default_factory=list)
-    misses: list[Excerpt] = field(default_factory=list)
-
-    @property
-    def known(self) -> dict[str, float]:
-        neither = int(self.covered.sum()) - self.counts.tp - self.counts.fp
-        figures = {**self.rule.figures, "neither": neither}
-        return trust.measures(self.counts, self.rule.counts, figures)
-
-
-def report_html(subject: Subject, examples: Examples | None, count: int) -> str:
-    """Write the page, with ``count`` hits and as many misses for each rule."""
-    classes = {name: _entries(subject, name) for name in subject.learned.classes}
-    entries = [entry for own in classes.values() for entry in own]
-    notices = _illustrate(subject, entries, examples, count) if examples and entries else []
-    excerpts = [excerpt for entry in entries for excerpt in entry.hits + entry.misses]
-    ruled = [own for own in classes.values() if own]
-    script = template("player.js").render()
-    return template("report.html").render(
-        subject=subject,
-        classes=classes,
-        totals={name: _total(subject, name, own) for name, own in classes.items()},
-        table_2=[_table_2_row(subject, own) for own in ruled if subject.kind.name == TUNES.name],
-        overview=_overview(subject, entries),
-        distributions=_distributions(subject, entries),
-        anchors={name: f"attribute-{at}" for at, name in enumerate(subject.rules.attributes, 1)},
-        glyphs={name: path for e in excerpts for name, path in e.drawing.glyphs.items()},
-        notices=notices,
-        trust=trust,
-        figures=figures,
-        layout=layout,
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        version=__version__,
-    )
+def report_html(
+    subject: Subject, finders: Mapping[Sheet, Examples], count: int, rule_file: PathLike | None
+) -> str:
+    """Write the page, with up to ``count`` hits and as many misses for each finding."""
+    findings, run = findings_in(subject), subject.learned.run
+    detailed = findings[:MAX_DETAILED]
+    lists, notices = pack_lists(subject, detailed), _omissions(findings)
+    if lists.share < 1:
+        notices.append(
+            f"To keep this file small, its lists hold a random {lists.share:.0%} of the rows. "
+            "`musicrules predict` gives them all."
+        )
+    script = "".join(template(name).render() + "\n" for name in _SCRIPTS)
+    classes = len({finding.topic for finding in findings if finding.task})
+    contents = {
+        "subject": subject,
+        "findings": findings,
+        "leading": findings[: max(_LEADING, min(classes, _FULLY_SHOWN + 1))],
+        "charts": {f: effects.effect_chart(f, subject.labels) for f in detailed},
+        "breakdowns": {f: effects.breakdowns(f, run and run.group or None) for f in detailed},
+        "lists": lists,
+        "totals": statistics.totals(subject, findings),
+        "table_2": statistics.table_2(subject, findings),
+        "overview": statistics.overview(subject, findings),
+        "distributions": statistics.distributions(subject, findings),
+        "method": provenance.method(subject),
+        "credits": provenance.credits_of(subject.main),
+        "inputs": provenance.inputs(subject, rule_file),
+        "recipe": provenance.recipe(subject),
+        "glossary": Glossary(subject.rules),
+        "script": script,
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "version": __version__,
+    } | {"trust": trust, "figures": figures, "layout": layout, "several": several}
+    page = template("report.html")
+    if finders and findings:
+        room = MAX_BYTES - len(page.render(contents, glyphs={}, notices=notices).encode())
+        notices += _illustrate(findings, finders, count, room)
+    drawings = (excerpt.drawing for f in findings for excerpt in f.hits + f.misses)
+    glyphs = {name: path for drawing in drawings for name, path in drawing.glyphs.items()}
+    return page.render(contents, glyphs=glyphs, notices=notices)
 
 
 def source_notices(examples: Examples, name: Callable[[str], str] = str) -> list[str]:
@@ -102,84 +90,40 @@ def source_notices(examples: Examples, name: Callable[[str], str] = str) -> list
     return notices
 
 
-def _entries(subject: Subject, target: str) -> list[_Entry]:
-    places = [at for at, rule in enumerate(subject.rules) if rule.target == target]
-    masks, task = subject.covered, subject.tasks[target]
-    return [
-        _Entry(subject.rules[at], f"rule-{at + 1}", number, masks[at], Counts.of(masks[at], task))
-        for number, at in enumerate(places, 1)
-    ]
-
-
-def _total(subject: Subject, target: str, entries: list[_Entry]) -> dict[str, float]:
-    masks = [np.zeros(len(subject.frame), bool), *(entry.covered for entry in entries)]
-    covered, task = np.logical_or.reduce(masks), subject.tasks[target]
-    stored = {**subject.rules.summary.get(target, {}), **full_counts(covered, task)}
-    return trust.measures(Counts.of(covered, task), None, stored)
-
-
-def _leading_first(entries: list[_Entry]) -> list[_Entry]:
-    """Every class's first rule, then every second one, so that a limit falls evenly."""
-    return sorted(entries, key=lambda entry: entry.number)
-
-
-def _illustrate(
-    subject: Subject, entries: list[_Entry], examples: Examples, count: int
-) -> list[str]:
-    chosen = _leading_first(entries)[: MAX_EXCERPTS // (2 * count)]
-    for entry in track(chosen, "Engraving"):
-        target, task = entry.rule.target, subject.tasks[entry.rule.target]
-        entry.hits = examples.find(entry.covered & task.positive, target, count)
-        entry.misses = examples.find(entry.covered & task.negative, target, count)
-    notices = source_notices(examples, lambda path: PurePath(path).name)
-    if len(chosen) < len(entries):
+def _omissions(findings: list[Finding]) -> list[str]:
+    notices = []
+    if lacking := [f.rule.kind or f.rule.target for f in findings if not f.sheet]:
         notices.append(
-            f"To keep this file small, {len(chosen)} of the {len(entries):,} rules have excerpts: "
-            "the first of each class."
+            f"No table of {listed(list(dict.fromkeys(lacking)), 'or')} was given, so "
+            f"{len(lacking):,} of the findings come without pictures and examples."
         )
+    if len(findings) > MAX_DETAILED:
+        notices.append(f"The first {MAX_DETAILED} findings have pictures and lists.")
     return notices
 
 
-def _table_2_row(subject: Subject, entries: list[_Entry]) -> tuple[_Entry, dict[str, float]]:
-    entry = max(entries, key=lambda entry: wracc(entry.counts))
-    rule = entry.rule
-    parts = [replace(rule, conditions=(test,)) for test in rule.conditions] or [rule]
-    masks = np.array([part.covers(subject.frame) for part in parts])
-    task = subject.tasks[rule.target]
-    labelled = task.positive | task.negative
-    return entry, probabilities(masks[:, labelled], task.positive[labelled])
-
-
-def _overview(subject: Subject, entries: list[_Entry]) -> str:
-    if not entries or len(subject.tasks) > _MOST_PLOTTED_CLASSES:
-        return ""
-    here = RuleSet([replace(entry.rule, counts=entry.counts) for entry in entries])
-    plot = plots.coverage_precision if subject.kind.classes else plots.roc
-    return _picture(partial(plot, here, all_rules=True), (5.6, 3.9))
-
-
-def _distributions(subject: Subject, entries: list[_Entry]) -> dict[str, str]:
-    if subject.labels is None or subject.labels.nunique() > _MOST_PLOTTED_CLASSES:
-        return {}
-    names = RuleSet([entry.rule for entry in _leading_first(entries)]).attributes
-    size, pictures = (4.6, max(0.9 + 0.27 * subject.labels.nunique(), 2.1)), {}
-    for name in names[:MAX_DISTRIBUTIONS]:
-        table = pd.DataFrame({name: subject.frame[name], f"{name} by": subject.labels}).dropna()
-        if name in subject.rules.settings.get("nominal", ()) and holds_numbers(table[name]):
-            table[name] = table[name].astype(TEXT)
-        if len(table):
-            limit = subject.rules.thresholds.get(name)
-            plot = partial(plots.distribution, table, name, by=f"{name} by", threshold=limit)
-            pictures[name] = _picture(plot, size)
-    return pictures
-
-
-def _picture(plot: Callable[..., Any], size: tuple[float, float]) -> str:
-    """Draw a plot as the address of an SVG image, whose text the browser sets."""
-    saved = io.BytesIO()
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
-        figure = Figure(figsize=size, layout="constrained")
-        plot(ax=figure.subplots())
-        figure.savefig(saved, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(saved.getvalue()).decode()}"
+def _illustrate(
+    findings: list[Finding], finders: Mapping[Sheet, Examples], count: int, room: int
+) -> list[str]:
+    """Give the findings their excerpts, the strongest first, while there are ``room`` bytes."""
+    musical = [(f, finders[f.sheet]) for f in findings if f.sheet and f.sheet in finders]
+    left, done = MAX_EXCERPTS, 0
+    for finding, finder in track(musical, "Engraving"):
+        is_minor = "rank" in finding.rule.figures and finding.number > _FULLY_SHOWN
+        hits, misses = (1, 0) if is_minor else (count, count)
+        if left < hits + misses:
+            break
+        found = finder.find(finding, 1, hits), finder.find(finding, -1, misses)
+        sizes = [len(e.drawing.svg) + 2 * len(str(e.sound)) + 2000 for own in found for e in own]
+        room, left = room - sum(sizes), left - len(sizes)
+        if room < 0:
+            break
+        (finding.hits, finding.misses), done = found, done + 1
+    said = (source_notices(own, lambda path: PurePath(path).name) for own in finders.values())
+    notices = list(dict.fromkeys(notice for own in said for notice in own))
+    if done < len(musical):
+        notices.append(
+            f"To keep this file small, {done} of the {len(musical):,} findings have excerpts: "
+            "the strongest."
+        )
+    return notices

@@ -1,27 +1,79 @@
-"""What a report is about, and where that came from."""
+"""What a report is about: the rules, the tables that show them, and whose music that is."""
 
-import hashlib
-from dataclasses import replace
-from pathlib import Path, PurePath
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from musicrules.errors import some
+from musicrules.errors import MusicRulesError, some
+from musicrules.expression.kind import NOTES
+from musicrules.expression.works import work_of
 from musicrules.files.atomic import PathLike
+from musicrules.folk.kind import TUNES
+from musicrules.kinds import KINDS
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.dataset import as_numbers, holds_numbers
 from musicrules.learn.core.limits import short_mean
-from musicrules.learn.core.rules import RuleSet
-from musicrules.learn.problem.scoring import class_definitions, counting_tasks
-from musicrules.learn.problem.targets import Targets
-from musicrules.tables.schema import Table
+from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.problem.predicting import with_measures
+from musicrules.learn.problem.scoring import class_definitions, counting_tasks, rule_targets
+from musicrules.tables.schema import Table, TableKind
+from musicrules.wording.numbers import counted
+from musicrules.wording.phrases import listed
 
 _LONGEST_LIMIT = 12  # characters
-_TITLES = {
-    **dict.fromkeys(("notes", "all-notes"), "Rules of expression"),
-    **{f"{unit}s": f"Rules of expression, {unit} by {unit}" for unit in ("beat", "bar", "phrase")},
-    "tunes": "What sets these tunes apart",
-}
+_MOST_NAMED = 3
+_MOST_CLASSES_NAMED = 13
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """One of a report's tables. ``file`` is None for one that was given in memory."""
+
+    frame: pd.DataFrame
+    kind: TableKind
+    file: PathLike | None = None
+
+    @property
+    def is_played(self) -> bool:
+        return bool(self.kind.classes)
+
+    @property
+    def size(self) -> str:
+        return several(len(self.frame), "melody note" if self.kind is NOTES else self.kind.unit)
+
+    @cached_property
+    def works(self) -> pd.Series | None:
+        return work_of(self.frame) if self.is_played else None
+
+    @cached_property
+    def groupings(self) -> dict[str, tuple[np.ndarray, list[str]]]:
+        """By a noun, each row's group and the groups' names. Rows without one come after all."""
+        columns = {"work": self.works} if self.is_played else {}
+        nouns = {"performer": "pianist", "composer": "composer", "global_tempo": "tempo"}
+        for name, noun in nouns.items() if self.is_played else ():
+            columns[noun] = self.frame.get(name)
+        return {
+            noun: grouped(values)
+            for noun, values in columns.items()
+            if values is not None and values.nunique() > 1
+        }
+
+    def names(self, column: str) -> list[str]:
+        """The values of a column, if every row has one."""
+        values = self.frame.get(column)
+        return [] if values is None or values.isna().any() else [*map(str, values.unique())]
+
+
+def grouped(values: pd.Series) -> tuple[np.ndarray, list[str]]:
+    codes, names = pd.factorize(values.astype(object))
+    return np.where(codes < 0, len(names), codes), [*map(as_text, names)]
+
+
+def several(count: float, noun: str) -> str:
+    return f"{count:,.0f} {counted(noun, count)}"
 
 
 class Subject:
@@ -33,48 +85,83 @@ class Subject:
         The rules that are shown, and all of them.
     outcome, remarks
         That nothing was found, if so, and what was left out.
+    main, tasks
+        The sheet that has the classes, and their rows in it.
     labels
-        Each row's class; None in a kind of table whose rows have several.
-    covered
-        For each rule, the rows that it applies to.
-    inputs, recipe
-        The files by their role, and the call that learns the rules again.
+        Each of its rows' class; None in a kind of table whose rows have several, or none.
     """
 
     def __init__(
         self,
         rules: RuleSet,
-        table: Table,
-        targets: Targets,
+        sheets: Sequence[Sheet],
         title: str | None,
         *,
         all_rules: bool,
+        target: str | None,
         counter_examples: str | None,
-        rule_file: PathLike | None,
-        table_file: PathLike | None,
     ) -> None:
-        """The files are None for what was given in memory."""
-        self.frame = frame = table.frame.reset_index(drop=True)
-        self.kind = kind = table.kind
-        self.outcome, self.learned = rules.outcome(), rules
-        self.title = title or (
-            "Nothing was found" if self.outcome else _TITLES.get(kind.name, "Rules")
-        )
+        self.sheets = sheets
+        self.learned = rules = with_measures(rules, KINDS)
+        self.outcome, classes = rules.outcome(), set(rules.classes)
+        self.main = main = next((s for s in sheets if classes & set(s.kind.classes)), sheets[0])
         shown = rules if all_rules else rules.findings()
         self.remarks = rules.remarks(shown)
-        self.definitions = class_definitions(rules, table, targets.column, counter_examples)
-        known = {name: column.subject for name, column in kind.describe(frame).items()}
-        limits = {name: _readable(frame.get(name), at) for name, at in rules.thresholds.items()}
+        known = {n: c.subject for s in sheets[::-1] for n, c in s.kind.describe(s.frame).items()}
+        limits = {n: _readable(main.frame.get(n), at) for n, at in rules.thresholds.items()}
         self.rules = replace(shown, meanings=known | dict(rules.meanings), thresholds=limits)
-        self.tasks = counting_tasks(frame, targets)
-        self.covered = shown.covers(frame)
+        self.tasks, self.definitions = {}, {}
         self.labels: pd.Series | None = None
-        if targets.column and not kind.classes:
-            self.labels = frame[targets.column].map(as_text, na_action="ignore")
-        self.inputs = _inputs(rules, frame, rule_file, table_file)
-        learned_here = table_file and len(frame) == rules.settings.get("rows")
-        argument = repr(PurePath(str(table_file)).name) if learned_here else "table"
-        self.recipe = _recipe(rules, argument, self.labels)
+        if classes:
+            table, own = Table(main.frame, main.kind), rules.without_amounts()
+            targets = rule_targets(own, table, target, counter_examples)
+            self.tasks = counting_tasks(main.frame, targets)
+            self.definitions = class_definitions(own, table, targets.column, counter_examples)
+            if targets.column and not main.is_played:
+                self.labels = main.frame[targets.column].map(as_text, na_action="ignore")
+        if len(shown) and not any(map(self.sheet_of, shown)):
+            wanted = listed(list(dict.fromkeys(rule.kind or rule.target for rule in shown)), "and")
+            raise MusicRulesError(f"the rules are for {wanted}, but the table has {main.size}")
+        self.title = title or ("Nothing was found" if self.outcome else self._heading())
+
+    def sheet_of(self, rule: Rule) -> Sheet | None:
+        """Find the table of a rule's unit, or else one that no longer shows its kind."""
+        if rule.amount is None:
+            return self.main
+        fitting = [sheet for sheet in self.sheets if rule.kind in (None, sheet.kind.name)]
+        unknown = [sheet for sheet in self.sheets if not sheet.kind.columns]
+        return next((s for s in fitting + unknown if rule.target in s.frame), None)
+
+    @property
+    def material(self) -> str:
+        """Say whose music was studied, and how much of it."""
+        main, sizes = self.main, listed([sheet.size for sheet in self.sheets], "and")
+        if self.labels is not None:
+            names = sorted(self.labels.dropna().unique())
+            return f"{sizes} in {several(len(names), 'group')}: {some(names, _MOST_CLASSES_NAMED)}."
+        if main.works is None or "piece" not in main.frame:
+            return f"{sizes}."
+        said = several(main.frame["piece"].nunique(), "performance")
+        said += f" of {several(main.works.nunique(), 'work')}"
+        for column, noun, link in (
+            ("composer", "composer", " by"),
+            ("performer", "pianist", ", played by"),
+        ):
+            if names := main.names(column):
+                few = len(names) <= _MOST_NAMED
+                said += f"{link} {listed(names, 'and') if few else several(len(names), noun)}"
+        return f"{said}: {sizes}."
+
+    def _heading(self) -> str:
+        if self.main.kind.name == TUNES.name:
+            return "What sets these tunes apart"
+        if not self.main.is_played:
+            return "Findings"
+        pianists, composers = self.main.names("performer"), self.main.names("composer")
+        music = composers[0] if len(composers) == 1 else "this music"
+        if len(pianists) == 1:
+            return f"How {pianists[0]} plays {music}"
+        return f"How {len(pianists)} pianists play {music}" if pianists else f"How {music} is played"
 
 
 def _readable(column: pd.Series | None, limit: float) -> float:
@@ -82,37 +169,3 @@ def _readable(column: pd.Series | None, limit: float) -> float:
     if column is None or not holds_numbers(column) or len(str(limit)) <= _LONGEST_LIMIT:
         return limit
     return short_mean(as_numbers(column), limit)
-
-
-def _described(given: PathLike | None, otherwise: str) -> str:
-    """Name a file without its folders, which would tell a reader about the author's computer."""
-    if given is None:
-        return otherwise
-    with Path(given).expanduser().open("rb") as file:
-        return f"{PurePath(given).name} (SHA-256 {hashlib.file_digest(file, 'sha256').hexdigest()})"
-
-
-def _inputs(
-    rules: RuleSet, frame: pd.DataFrame, rule_file: PathLike | None, table_file: PathLike | None
-) -> dict[str, str]:
-    run = rules.run
-    inputs = {
-        "Table": f"{_described(table_file, 'a DataFrame')}, {len(frame):,} rows",
-        "Rules": _described(rule_file, "a rule set in memory"),
-    }
-    for role, column in (("Sources", "source_file"), ("Scores", "score_file")):
-        paths = frame[column].dropna().unique() if column in frame else ()
-        if names := [PurePath(str(path)).name for path in paths]:
-            inputs[role] = some(names, 4)
-    if run and run.labels and isinstance(run.labels, dict):
-        inputs["Labels"] = ", ".join(f"{key}={value}" for key, value in run.labels.items())
-    if run and run.rows:
-        inputs["Learned"] = f"by musicrules {run.version}, from {run.rows} rows"
-    return inputs
-
-
-def _recipe(rules: RuleSet, table: str, labels: pd.Series | None) -> str:
-    """Spell the call that gives these rules, from the settings stored with them."""
-    every_class = labels is not None and set(labels.dropna()) == set(rules.classes)
-    some_classes = () if every_class and rules.run and rules.run.target_column else rules.classes
-    return rules.run.call(table, some_classes) if rules.run else ""

@@ -21,18 +21,20 @@ def measures(
     return {name: value for name, value in found.items() if math.isfinite(value)}
 
 
-def cautions(known: Mapping[str, float]) -> list[str]:
-    """Say in words what speaks against a rule."""
+def cautions(known: Mapping[str, float], verdict: str | None) -> list[str]:
+    """Say in words what speaks against a class rule, beyond its verdict."""
     covered, base = known["tp"] + known["fp"], known["base_rate"]
+    has_verdict = verdict is not None  # it says as much, without a warning on every other rule
     checks = {
         "It covers nothing in this table.": not covered,
         f"It rests on only {covered} of the table's rows.": 0 < covered < _FEW,
         "In this table it does no better than guessing.": known.get("precision", math.inf) <= base,
-        "Chance alone could give a rule this good.": known.get("p_value", 0) > _CHANCE,
-        "Most other samples give a different rule.": known.get("stability", 1) < _STABLE,
+        "Chance alone could give a rule this good.": not has_verdict and known.get("p_value", 0) > _CHANCE,
+        "Most other samples give a different rule.": not has_verdict and known.get("stability", 1) < _STABLE,
         "On unseen rows it does no better than guessing.": (
             "learned_precision" not in known and known.get("held_out_precision", math.inf) <= base
         ),
         "Most of its hits come from one group.": known.get("largest_group_share", 0) > _DOMINANT,
+        "It may describe the tunes' source, not their class.": known.get("follows_source", 0) > 0,
     }
     return [caution for caution, applies in checks.items() if applies]

@@ -15,7 +15,9 @@ _USUAL_OUTPUT = Path("report.html")
 @command()
 def report(
     rules: RuleFile,
-    table: Annotated[Path, argument("TABLE", "The rules' own table, or another like it.")],
+    tables: Annotated[
+        list[Path], argument("TABLE...", "The rules' own table, or another like it; one a unit.")
+    ],
     output: Annotated[
         Path | None, output_option("FILE", "The HTML file; report.html if that is free.")
     ] = None,
@@ -28,7 +30,7 @@ def report(
     ] = None,
     **scoring: Unpack[Scoring],
 ) -> None:
-    """Write one HTML file with the rules, their figures, and passages to see and hear."""
+    """Write one HTML file with the findings, their evidence, and passages to see and hear."""
     from musicrules.api.report import write_report
 
     if output is None and _USUAL_OUTPUT.exists():
@@ -36,7 +38,7 @@ def report(
     path = output or _USUAL_OUTPUT
     path = write_report(
         rules,
-        table,
+        tables,
         path,
         title=title,
         examples=examples,

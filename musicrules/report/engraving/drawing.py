@@ -20,6 +20,7 @@ MAX_BEATS = 512
 """The longest bar, in units of its time signature."""
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 _NOTE_ID = re.compile(r"n(\d+)-(\d+)")
+_PLACE = re.compile(r"translate\((-?\d+), ?(-?\d+)\)")
 _DROPPED = ("desc", "style", "title", "defs")
 _MARGINS, _SIGNATURES, _LARGEST_PAGE = 90, 150, 60_000
 _STRETCH = 1.2
@@ -32,6 +33,18 @@ class Drawing(NamedTuple):
     svg: str
     glyphs: dict[str, str]
     width: int
+
+
+class Marks(NamedTuple):
+    """Rows of a score's notes to set off.
+
+    The ``ringed`` get the class ``marked``, ``data-id`` and ``data-pass``. If there is a
+    ``melody``, all other notes are paler.
+    """
+
+    ringed: Collection[int] = ()
+    neighbours: Collection[int] = ()
+    melody: Collection[int] = ()
 
 
 @cache
@@ -52,14 +65,12 @@ def _toolkit() -> Any:
 
 
 def draw(
-    score: Score, bars: range, marked: Collection[int], times: Mapping[int, float], width: int
+    score: Score, bars: range, marks: Marks, times: Mapping[int, float], width: int
 ) -> Drawing:
     """Engrave some bars of a played score.
 
     Parameters
     ----------
-    marked
-        Rows of the notes to mark, which get the class ``marked``, ``data-id`` and ``data-pass``.
     times
         For rows of notes, the second at which they sound; it becomes ``data-at``.
     width
@@ -71,7 +82,7 @@ def draw(
     quarters = score.bars["length_tick"] / score.ticks_per_quarter
     if any(quarters[bar] > MAX_BEATS * metre_of(score, bar).pulse for bar in bars):
         raise ReadError(score.name, f"a bar of over {MAX_BEATS} beats cannot be engraved")
-    mei = passage_mei(score, bars, marked)
+    mei = passage_mei(score, bars, marks.ringed)
     line = _render(score, mei, breaks="none")
     width = _fitting_width(line, width)
     root = _render(score, mei, breaks="auto", pageWidth=width)
@@ -82,8 +93,13 @@ def draw(
             row, is_first = int(found[1]), found[2] == "0"  # later heads are tied to the first
             if is_first and row in times:
                 element.set("data-at", f"{times[row]:.3f}")
-            if is_first and row in marked:
+            if is_first and row in marks.ringed:
                 _mark_note(element, *score.notes[["id", "pass"]][row].tolist())
+            elif is_first and row in marks.neighbours:
+                element.set("class", "note neighbour")
+                _frame(element)
+            elif marks.melody and row not in marks.melody:
+                element.set("class", "note accompanying")
         elif element.tag == "g" and (not len(element) or "placeholder" in element.get("class", "")):
             element.getparent().remove(element)  # type: ignore[union-attr]
     etree.cleanup_namespaces(root)
@@ -130,7 +146,16 @@ def _take_glyphs(root: etree._Element) -> dict[str, str]:
 
 def _mark_note(note: etree._Element, name: str, turn: int) -> None:
     note.attrib.update({"class": "note marked", "data-id": printable(name), "data-pass": str(turn)})
-    head = note.find("g[@class='notehead']/use")
-    place = None if head is None else re.match(r"translate\(.*?\)", head.get("transform", ""))
-    if place:  # a ring, so that the mark does not rest on colour
-        note.insert(0, etree.Element("circle", transform=place[0], cx="113", r="235"))
+    _frame(note)
+
+
+def _frame(note: etree._Element) -> None:
+    """Put a rounded frame around a head and its accidental, so that no mark rests on colour."""
+    glyphs = (note.find(f"g[@class='{name}']/use") for name in ("notehead", "accid"))
+    found = [_PLACE.match(use.get("transform", "")) for use in glyphs if use is not None]
+    if places := [(int(place[1]), int(place[2])) for place in found if place]:
+        (right, y), (left, _) = places[0], places[-1]
+        margin, reach, corner = (110, 215, 215) if left == right else (70, 320, 130)
+        box = {"x": left - margin, "y": y - reach, "width": right - left + margin + 335}
+        box |= {"height": 2 * reach, "rx": corner}
+        note.insert(0, etree.Element("rect", {k: str(v) for k, v in box.items()} | {"class": "ring"}))

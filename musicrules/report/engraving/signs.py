@@ -86,6 +86,8 @@ class Signs:
         for marking in markings[(markings["onset_tick"] < self.end) & (ends >= self.start)]:
             own = [at for at, staff in enumerate(staves, 1) if staff.part == marking["part"]]
             words = marking[["kind", "text", "onset_tick", "part"]].item()
+            if marking["kind"] != "tempo":
+                own.sort(key=lambda at: staves[at - 1].number != marking["staff"])
             if marking["kind"] == "slur":
                 self._slur(marking)
             elif own and words not in said:

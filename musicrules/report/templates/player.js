@@ -28,7 +28,9 @@
     output.connect(audio.destination);
     const wave = new PeriodicWave(audio, { imag: HARMONICS }), start = audio.currentTime + LEAD;
     const ends = JSON.parse(button.dataset.sound).map((n) => strike(audio, output, wave, start, n));
-    const heads = button.closest("figure").querySelectorAll("[data-at]");
+    // The heads know when they sound in the passage as it was played, and not without the rule.
+    const heads = button.matches(".play") ? button.closest("figure").querySelectorAll("[data-at]") : [];
+    const label = button.textContent;
     const light = (now) => heads.forEach((head) => {
       const since = now - head.dataset.at;
       head.classList.toggle("sounding", since >= 0 && since < LIT);
@@ -39,7 +41,7 @@
     }, 30);
     const show = (playing) => {
       button.setAttribute("aria-pressed", playing);
-      button.textContent = playing ? "Stop" : "Play";
+      button.textContent = playing ? "Stop" : label;
     };
     player.stop = () => {
       clearInterval(timer);
@@ -52,7 +54,7 @@
   }
 
   document.addEventListener("click", (event) => {
-    const button = event.composedPath().find((node) => node.matches?.(".mr-excerpt button"));
+    const button = event.composedPath().find((node) => node.matches?.(".mr-excerpt [data-sound]"));
     if (!button) return;
     const again = button.getAttribute("aria-pressed") === "true";
     player.stop?.();

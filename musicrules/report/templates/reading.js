@@ -1,0 +1,28 @@
+// Explains a term beside it, leaving the focus where it is, and unfolds the statistics for print.
+(() => {
+  const GAP = 6, box = document.getElementById("explanation");
+  let asked = null;
+
+  function explain(term) {
+    asked?.setAttribute("aria-expanded", false);
+    asked = term === asked ? null : term;
+    box.hidden = !asked;
+    if (!asked) return;
+    asked.setAttribute("aria-expanded", true);
+    box.textContent = asked.title;
+    box.style.left = 0;
+    const { left, top, bottom } = asked.getBoundingClientRect(), fits = bottom + GAP + box.offsetHeight < innerHeight;
+    box.style.left = `${Math.max(GAP, Math.min(left, document.documentElement.clientWidth - box.offsetWidth - GAP))}px`;
+    box.style.top = `${scrollY + (fits ? bottom + GAP : top - GAP - box.offsetHeight)}px`;
+  }
+
+  document.addEventListener("click", ({ target }) => target === box || explain(target.closest(".term")));
+  document.addEventListener("keydown", ({ key }) => ["Escape", "Tab"].includes(key) && explain(null));
+
+  let unfolded = [];
+  addEventListener("beforeprint", () => {
+    unfolded = document.querySelectorAll(".statistics:not([open])");
+    unfolded.forEach((part) => (part.open = true));
+  });
+  addEventListener("afterprint", () => unfolded.forEach((part) => (part.open = false)));
+})();
