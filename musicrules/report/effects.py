@@ -38,7 +38,7 @@ def effect_chart(finding: Finding, labels: pd.Series | None) -> Chart | None:
 
 
 def breakdowns(finding: Finding, group: str | None) -> list[Breakdown]:
-    """Judge the rule alone in each work, by each pianist, at each tempo, and in the user's group."""
+    """Judge the rule alone by work, pianist, composer and tempo, and by the user's group."""
     if (sheet := finding.sheet) is None:
         return []
     groupings = dict(sheet.groupings)
@@ -129,7 +129,9 @@ def _amount_chart(finding: Finding, sheet: Sheet) -> Chart | None:
             mean, *half = _spoken(finding, np.array([own.mean(), *np.percentile(own, (25, 75))]))
             rows.append(Row(label, mean, (half[0], half[1])))
     meaning, ratio = finding.words.called(rule.target, rule.meanings), rule.scale.ratio
-    axis = ", ".join(filter(None, [meaning, "in % above or below even" if ratio else _unit(finding)]))
+    axis = ", ".join(
+        filter(None, [meaning, "in % above or below even" if ratio else _unit(finding)])
+    )
     return Chart(title, rows, axis, _sayer(signed=ratio), 0 if ratio else None) if rows else None
 
 

@@ -1,6 +1,7 @@
 """Choose the passages that show a rule, and say what happens in each."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any
@@ -10,25 +11,24 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.expression.dimension import Dimension
+from musicrules.expression.kind import NOTES
 from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.files.places import is_there
 from musicrules.folk.features.registry import FEATURES
-from musicrules.expression.kind import NOTES
 from musicrules.folk.motifs.query import read_query
 from musicrules.folk.motifs.search import first_notes
 from musicrules.model.alignment import Alignment
 from musicrules.model.score import Score
+from musicrules.report.bars import bars_around, bars_of_motif, bars_with_context, opening_bars
 from musicrules.report.engraving.drawing import Marks
+from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
 from musicrules.report.findings import Finding
+from musicrules.report.originals import Originals, cell
 from musicrules.report.subject import Sheet
 from musicrules.report.undoing import undone
+from musicrules.tables.frames import TEXT
 from musicrules.tables.motifs import PRESENT, Motif
 from musicrules.theory.bars import tune_score
-from dataclasses import replace
-from musicrules.report.bars import bars_of_motif, bars_around, bars_with_context, opening_bars
-from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
-from musicrules.report.originals import Originals, cell
-from musicrules.tables.frames import TEXT
 
 _MOST_PERFORMANCES = 12
 """Examples come from this many performances where they can, since each has to be read."""
@@ -117,7 +117,11 @@ def tune_excerpt(
     score, marked = _with_motif(originals, row, motifs) or (originals.tune(row), range(0))
     file, title = cell(row, "file"), cell(row, "title") or score.metadata.get("title")
     bars = bars_of_motif(score, marked) if marked else opening_bars(score)
-    place = f"the motif starts in bar {score.bars['number'][score.notes['bar'][marked[0]]]}" if marked else ""
+    place = (
+        f"the motif starts in bar {score.bars['number'][score.notes['bar'][marked[0]]]}"
+        if marked
+        else ""
+    )
     rounded = "microtones are played, and written as the nearest semitone"
     has_microtones = bool(score.notes["detune"][np.isin(score.notes["bar"], bars)].any())
     remark = " · ".join(filter(None, (label, place, rounded * has_microtones)))
@@ -126,7 +130,9 @@ def tune_excerpt(
     return replace(excerpt, source=name if title else "")
 
 
-def _with_motif(originals: Originals, row: Any, motifs: Iterable[str]) -> tuple[Score, range] | None:
+def _with_motif(
+    originals: Originals, row: Any, motifs: Iterable[str]
+) -> tuple[Score, range] | None:
     for name in motifs:
         tune = originals.melody(row)
         query = read_query(name, notes=None, intervals=None, degrees=None, rhythm=None, at=None)
@@ -192,7 +198,9 @@ class Examples:
         cells, rule = self._frame.iloc[row], finding.rule
         if not self._sheet.is_played:
             label = "" if self._labels is None else cell(self._labels, row)
-            motifs = [n for n in rule.term.attributes if Motif.named(n) and cell(cells, n) == PRESENT]
+            motifs = [
+                n for n in rule.term.attributes if Motif.named(n) and cell(cells, n) == PRESENT
+            ]
             return tune_excerpt(self._originals, cells, label, NARROW, motifs)
         homes = [
             own

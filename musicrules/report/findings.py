@@ -68,8 +68,8 @@ class Finding:
         """Its class, or what is measured."""
         if self.rule.amount is None:
             return self.rule.target
-        said = self.rule.meanings.get(self.rule.target) or in_words(self.rule.target)
-        return f"{self.unit.capitalize()}s: {said}" if self.rule.kind else said
+        said = in_words(self.rule.target.removesuffix("_sec").removesuffix("_ratio"))
+        return f"{said.capitalize()}, by {self.unit}" if self.sheet and self.rule.kind else said
 
     @cached_property
     def counts(self) -> Counts | None:
@@ -107,7 +107,7 @@ class Finding:
         return np.where(self.covered & np.isfinite(share), share, 0)
 
     def telling(self, side: int) -> np.ndarray:
-        """Mark the rows that go plainly with the rule (1) or against it (-1), or else all that do."""
+        """Mark the rows that go with the rule (1) or against it (-1): plainly, if any do."""
         rows = side * self.agreement > 0
         plain = side * self.agreement >= 0.5
         if self.rule.grading and rows.any():  # the middle of a slope shows nothing
@@ -142,7 +142,9 @@ def _apply(subject: Subject, sheet: Sheet, findings: list[Finding]) -> None:
             finding.task = subject.tasks[rule.target]
         else:
             finding.steps = rule.term.steps(data)
-            finding.outcome = rule.scale.additive(as_numbers(sheet.frame[rule.target]).astype(float))
+            finding.outcome = rule.scale.additive(
+                as_numbers(sheet.frame[rule.target]).astype(float)
+            )
 
 
 def _strongest_first(findings: list[Finding]) -> list[Finding]:

@@ -75,7 +75,9 @@ class Glossary:
 
     def value(self, text: str) -> Markup:
         """Explain a condition's value, if it is a code."""
-        code = "H and L" if text in ("H", "L") else "equal-longer" if _PAIR.fullmatch(text) else text
+        code = (
+            "H and L" if text in ("H", "L") else "equal-longer" if _PAIR.fullmatch(text) else text
+        )
         return self.word(code, text)
 
     def prose(self, text: str) -> Markup:

@@ -117,7 +117,9 @@ class Originals:
     def melody(self, row: Any) -> Tune:
         """Give the melody that the features of such a row describe."""
         music, track = self._music(row)
-        return extract_melody(music if isinstance(music, MidiSequence) else read_score(music), track=track)
+        return extract_melody(
+            music if isinstance(music, MidiSequence) else read_score(music), track=track
+        )
 
     def _music(self, row: Any) -> tuple[Music, int | str | None]:
         music = _find(cell(row, "source_file"), cell(row, "file")).read()

@@ -48,7 +48,7 @@ def report_html(
         "findings": findings,
         "leading": findings[: max(_LEADING, min(classes, _FULLY_SHOWN + 1))],
         "charts": {f: effects.effect_chart(f, subject.labels) for f in detailed},
-        "breakdowns": {f: effects.breakdowns(f, run and run.group or None) for f in detailed},
+        "breakdowns": {f: effects.breakdowns(f, (run and run.group) or None) for f in detailed},
         "lists": lists,
         "totals": statistics.totals(subject, findings),
         "table_2": statistics.table_2(subject, findings),

@@ -26,7 +26,9 @@ def method(subject: Subject) -> str:
     run, rules = subject.learned.run, subject.learned
     said = [f"The material is {subject.material}"]
     if subject.main.is_played:
-        said.append("Conditions are read from the scores, and the playing is measured against them.")
+        said.append(
+            "Conditions are read from the scores, and the playing is measured against them."
+        )
     if not run:
         return " ".join([*said, f"The rules were counted with musicrules {__version__}."])
     way = f", by {_LEARNERS[run.learner]}" if run.learner in _LEARNERS else ""

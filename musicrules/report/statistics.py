@@ -78,7 +78,9 @@ def distributions(subject: Subject, findings: list[Finding]) -> dict[str, str]:
     names = RuleSet([finding.rule for finding in findings]).attributes
     size, pictures = (4.6, max(0.9 + 0.27 * subject.labels.nunique(), 2.1)), {}
     for name in names[:MAX_DISTRIBUTIONS]:
-        table = pd.DataFrame({name: subject.main.frame[name], f"{name} by": subject.labels}).dropna()
+        table = pd.DataFrame(
+            {name: subject.main.frame[name], f"{name} by": subject.labels}
+        ).dropna()
         if name in subject.rules.settings.get("nominal", ()) and holds_numbers(table[name]):
             table[name] = table[name].astype(TEXT)
         if len(table):

@@ -161,7 +161,9 @@ class Subject:
         music = composers[0] if len(composers) == 1 else "this music"
         if len(pianists) == 1:
             return f"How {pianists[0]} plays {music}"
-        return f"How {len(pianists)} pianists play {music}" if pianists else f"How {music} is played"
+        return (
+            f"How {len(pianists)} pianists play {music}" if pianists else f"How {music} is played"
+        )
 
 
 def _readable(column: pd.Series | None, limit: float) -> float:

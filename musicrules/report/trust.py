@@ -29,8 +29,10 @@ def cautions(known: Mapping[str, float], verdict: str | None) -> list[str]:
         "It covers nothing in this table.": not covered,
         f"It rests on only {covered} of the table's rows.": 0 < covered < _FEW,
         "In this table it does no better than guessing.": known.get("precision", math.inf) <= base,
-        "Chance alone could give a rule this good.": not has_verdict and known.get("p_value", 0) > _CHANCE,
-        "Most other samples give a different rule.": not has_verdict and known.get("stability", 1) < _STABLE,
+        "Chance alone could give a rule this good.": not has_verdict
+        and known.get("p_value", 0) > _CHANCE,
+        "Most other samples give a different rule.": not has_verdict
+        and known.get("stability", 1) < _STABLE,
         "On unseen rows it does no better than guessing.": (
             "learned_precision" not in known and known.get("held_out_precision", math.inf) <= base
         ),

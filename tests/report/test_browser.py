@@ -60,9 +60,9 @@ def test_a_marked_note_shows_and_plays(visit, performed, leap_rules, tmp_path):
     page = visit(musicrules.write_report(leap_rules, performed(), tmp_path / "report.html"))
     note = page.locator(".hits .marked[data-id='k9'][data-pass='2']")
     assert note.locator(".notehead").bounding_box()["width"] > 3
-    assert note.locator("circle").is_visible()
+    assert note.locator(".ring").is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 375
-    button = page.locator(".hits button")
+    button = page.locator(".hits .play")
     button.click()
     page.locator(".hits .sounding").first.wait_for()  # so the audio clock is running
     (first, frequency), (second, _), *_ = page.evaluate("starts")

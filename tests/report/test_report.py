@@ -43,7 +43,7 @@ def test_the_marked_note_is_the_covered_one_in_each_pass(kind, performed, leap_r
     assert marked_strike(hit) == (second, turn, pytest.approx(0.15), 62)
     assert marked_strike(miss) == (first, 1, pytest.approx(0.54, abs=0.002), 62)
     place = {"midi": "bar 7", "match": "bar 7 (pass 2)"}.get(kind, "bar 3 (pass 2)")
-    assert hit.findtext(".//b").endswith(place)
+    assert hit.get("data-name").endswith(place)
     assert "held for 25% of its length" in hit.text_content()
     if kind in ("ids", "match"):
         assert first == second == "k9"
@@ -71,7 +71,7 @@ def test_batik_examples_are_covered_hits_and_misses(data, report):
         assert len(figures(root, kind)) == 5
         for figure in figures(root, kind):
             (note,) = figure.find_class("marked")
-            piece, turn = figure.findtext(".//b").split(",")[0], int(note.get("data-pass"))
+            piece, turn = figure.get("data-name").split(",")[0], int(note.get("data-pass"))
             assert labels[piece, note.get("data-id"), turn] == label
             passes.add(turn)
     assert passes >= {1, 2}
@@ -103,7 +103,7 @@ def test_a_folk_report_has_table_2_distributions_and_openings(tunes, metre_rules
     assert titles >= {"<script>alert(1)</script>", "Second", "two.krn", "three.mid"}
     assert all(figure.find_class("note") for figure in figures(root, "hits"))
     assert root.xpath("//img[@alt='M_Range in each class']")
-    assert "semitones" in root.xpath("//a[text()='M_Range']/@title")[0]
+    assert "semitones" in root.xpath("//button[text()='M_Range']/@title")[0]
     assert len(root.xpath("//script")) == 1
 
 
@@ -112,8 +112,8 @@ def test_any_table_gives_a_report_and_its_text_stays_text(report):
     table = pd.DataFrame({name: [1, 2, 3, 4] * 10, "class": [nasty, nasty, "b", "b"] * 10})
     root = report(musicrules.learn_rules(table, trust=False), table, title="<i>mine</i>")
     assert root.findtext(".//h1") == "<i>mine</i>"
-    assert nasty in [heading.text for heading in root.iter("h2")]
-    assert not root.xpath("//*[@id='x'] | //img[@src='x'] | //button")
+    assert nasty in [heading.text for heading in root.iter("th")]
+    assert not root.xpath("//*[@id='x'] | //img[@src='x'] | //*[@data-sound]")
 
 
 @pytest.mark.parametrize(
@@ -148,12 +148,9 @@ def test_figures_are_this_tables_and_weak_rules_carry_cautions(report):
 def test_many_rules_share_the_excerpts_among_the_classes(tunes, metre_rules, report, monkeypatch):
     monkeypatch.setattr(page, "MAX_EXCERPTS", 4)
     root = report(RuleSet([metre_rules[0], *metre_rules]), tunes, examples=1)
-    assert [bool(rule.xpath(".//figure")) for rule in root.find_class("rule")] == [
-        True,
-        False,
-        True,
-    ]
-    assert "2 of the 3 rules have excerpts" in root.text_content()
+    shown = [rule for rule in root.find_class("rule") if rule.find_class("mr-excerpt")]
+    assert [rule.find_class("topic")[0].text_content()[-4:] for rule in shown] == [" jig", "reel"]
+    assert "2 of the 3 findings have excerpts" in root.text_content()
 
 
 def test_the_command_keeps_an_earlier_report(cli, tunes, metre_rules, tmp_path, monkeypatch):

@@ -158,4 +158,6 @@ def _frame(note: etree._Element) -> None:
         margin, reach, corner = (110, 215, 215) if left == right else (70, 320, 130)
         box = {"x": left - margin, "y": y - reach, "width": right - left + margin + 335}
         box |= {"height": 2 * reach, "rx": corner}
-        note.insert(0, etree.Element("rect", {k: str(v) for k, v in box.items()} | {"class": "ring"}))
+        note.insert(
+            0, etree.Element("rect", {k: str(v) for k, v in box.items()} | {"class": "ring"})
+        )
