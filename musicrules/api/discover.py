@@ -15,7 +15,7 @@ from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import as_list
 from musicrules.errors import require_whole
-from musicrules.files.atomic import PathLike, check_output, write_text
+from musicrules.files.atomic import PathLike, check_output
 from musicrules.files.folders import OutputFolder, filling
 from musicrules.files.gate import note_inputs, one_run
 from musicrules.formats.sources import MusicLike
@@ -138,9 +138,7 @@ def _claim(folder: OutputFolder, names: Iterable[str]) -> None:
 def _save(found: Findings, file: Path) -> None:
     if file.suffix.lower() not in _PAGES:
         save_rules(found, file)
-    elif not found.without_amounts():
-        write_text(file, f'<!doctype html><meta charset="utf-8">{found._repr_html_()}')
     else:
         from musicrules.api.report import write_report
 
-        write_report(found, next(iter(found.tables.values())), file)
+        write_report(found, list(found.tables.values()), file)

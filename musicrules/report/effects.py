@@ -141,7 +141,8 @@ def _bins(values: np.ndarray, rows: np.ndarray) -> dict[str, np.ndarray]:
     if len(tops) > _MOST_BINS:
         shares = np.arange(1, _MOST_BINS + 1) / _MOST_BINS
         tops = np.unique(np.quantile(values[rows], shares, method="lower"))
-    places, parts = np.searchsorted(tops, values), {}
+    places = np.searchsorted(tops, values)
+    parts: dict[str, np.ndarray] = {}
     for at, top in reversed(list(enumerate(tops))):
         part = rows & (places == at)
         label = " to ".join(dict.fromkeys([say(values[part].min()), say(top)]))

@@ -110,9 +110,9 @@ class Finding:
         """Mark the rows that go with the rule (1) or against it (-1): plainly, if any do."""
         rows = side * self.agreement > 0
         plain = side * self.agreement >= 0.5
-        if self.rule.grading and rows.any():  # the middle of a slope shows nothing
-            reach = np.abs(self.changes - self.changes[self.covered].mean())
-            plain &= reach >= np.median(reach[self.covered])
+        if self.rule.grading and rows.any():  # its sentence speaks of the slope's upper end
+            upper = self.steps[self.covered & (self.steps >= self.steps[self.covered].mean())]
+            plain &= self.steps >= (np.median(upper) if len(upper) else 0)
         return plain if plain.any() else rows
 
 

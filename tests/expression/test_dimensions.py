@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 import musicrules
+from musicrules.collection.downloads import CORPORA_FOLDER
 from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.formats.match.writer import match_text
 from musicrules.model.performance import PEDAL, SUSTAIN
@@ -80,6 +81,7 @@ def found(folder, compose, play):
     """Thirty bars in which the pedal is at 127, 0, 40 and 80 on the four beats."""
     package = folder / "musicrules"
     shutil.copytree(Path(musicrules.__file__).parent, package)
+    shutil.copytree(CORPORA_FOLDER, package / "corpora", dirs_exist_ok=True)
     (package / "expression/dimensions/damping.py").write_text(DAMPING)
     registry = package / "expression/dimensions/__init__.py"
     registry.write_text(registry.read_text().replace('"articulation"', '"articulation", "damping"'))
