@@ -107,12 +107,11 @@ def test_an_amount_has_its_unit_its_interval_and_its_works():
         ],
         measures=[Measure("tempo_ratio", scale=Scale(ratio=True))],
     )
-    assert rules[0].sentence == "A note with a trill or turn is shortened. By about 12%."
+    assert rules[0].sentence == "A note with a trill or turn is shortened."
+    assert rules.to_frame()["extent"][0] == "By about 12% (10 to 14), in 11 of 12 works."
     assert "is shortened. By about 12% (10 to 14), in 11 of 12 works.\n" in str(rules)
-    assert rules[1].sentence == (
-        "The higher a note lies, the louder it is played. "
-        "By about 0.31 velocity units per semitone."
-    )
+    assert rules[1].sentence == "The higher a note lies, the louder it is played."
+    assert rules[1].extent == "By about 0.31 velocity units per semitone."
     assert rules[2].extent == "By about 15 ms."
 
 

@@ -30,7 +30,7 @@ def measure_section(rules: "RuleSet", measure: "Measure", learned: int) -> layou
 
 def item(rule: "Rule") -> layout.Item:
     figures = {**rule.figures, "coverage": rule.coverage, "precision": rule.precision}
-    said = f"{rule.claim} {rule.extent}".rstrip()
+    said = f"{rule.sentence} {rule.extent}".rstrip()
     return layout.Item(str(rule), said, _in_words(rule.counts, figures), figures)
 
 

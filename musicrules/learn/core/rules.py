@@ -117,8 +117,8 @@ class Rule:
 
     @property
     def sentence(self) -> str:
-        """The rule in English: its `claim`, and its amount if it has one."""
-        return f"{self.claim} {sentences.extent(self, with_evidence=False)}".rstrip()
+        """The rule in English: its `claim`. An amount is said by `extent`."""
+        return self.claim
 
     @property
     def claim(self) -> str:
@@ -320,7 +320,9 @@ class RuleSet:
     def _with_words(self, frame: pd.DataFrame) -> pd.DataFrame:
         if self.definitions:
             frame = frame.assign(definition=[self.definitions.get(rule.target) for rule in self])
-        return frame.assign(sentence=[rule.sentence for rule in self])
+        frame = frame.assign(sentence=[rule.sentence for rule in self])
+        has_amounts = any(rule.measure for rule in self)
+        return frame.assign(extent=[rule.extent for rule in self]) if has_amounts else frame
 
     def to_json(self) -> str:
         """Give the text of the rule file."""

@@ -55,11 +55,11 @@ def claim(rule: "Rule") -> str:
     return " ".join(filter(None, [said, words.caveat(rule.term.attributes)]))
 
 
-def extent(rule: "Rule", *, with_evidence: bool = True) -> str:
+def extent(rule: "Rule") -> str:
     """Say a rule's amount, its interval and where it holds; nothing for a class rule."""
     if rule.amount is None:
         return ""
-    words, figures = _vocabulary(rule), rule.figures if with_evidence else {}
+    words, figures = _vocabulary(rule), rule.figures
     change = words.change(rule.target)
     limits = [figures.get(name, math.nan) for name in ("amount_low", "amount_high")]
     size, *ends = (_size(rule, change, amount) for amount in (rule.amount, *limits))
