@@ -32,6 +32,7 @@ def discover(
     output: PathLike | None = None,
     *,
     target: Names = None,
+    compare: str | None = None,
     kind: str | None = None,
     attributes: str = "musical",
     include: Names = (),
@@ -63,6 +64,9 @@ def discover(
     target
         Columns of numbers, a column of classes, or classes. By default the measurements of
         performances, and else the column ``label``, ``class`` or ``target``.
+    compare
+        A column such as ``performer`` or ``composer``. The findings then say what sets each of its
+        groups apart in the playing.
     kind
         For music files, ``performances`` or ``tunes``; for a table, its kind.
         By default the files tell.
@@ -104,7 +108,7 @@ def discover(
         options = TableOptions(
             target=target, kind=named_kind, attributes=attributes, split_by=split_by, seed=seed
         )
-        found = find(material.rows, replace(options, **columns), jobs)
+        found = find(material.rows, replace(options, **columns), jobs, compare)
         found.failures = material.failures
         if isinstance(destination, OutputFolder):
             for name, frame in data.items():

@@ -19,6 +19,7 @@ from musicrules.learn.problem.scoring import accounted
 from musicrules.learn.runs.amounts import run_amounts
 from musicrules.learn.runs.rules import run_learner
 from musicrules.learn.trust.settings import TrustSettings
+from musicrules.pipelines.habits import compare_tables
 from musicrules.pipelines.ranking import ranked
 from musicrules.rendering.payload import rendering_payload
 from musicrules.tables.cells import column_key
@@ -32,15 +33,25 @@ _MEASURED_ALREADY = {
 _COMPOUND = "sounding_ratio"  # the key and the pedal together, each of which has its own rules
 
 
-def find(tables: Sequence[Table], options: TableOptions, jobs: int | None) -> Findings:
-    """Learn the measurements of each table, or else the classes of the first."""
+def find(
+    tables: Sequence[Table], options: TableOptions, jobs: int | None, compare: str | None = None
+) -> Findings:
+    """Learn the measurements of each table, or else the classes of the first.
+
+    With ``compare``, learn instead how the groups of that column differ.
+    """
+    frames = {table.kind.name: table.frame for table in tables}
+    if compare is not None:
+        options = replace(options, attributes=_attributes(tables[0], options))
+        rules = compare_tables(tables, compare, options)
+        settings = {**rules.settings, "material": material(tables[0])}
+        return Findings(**vars(replace(rules, settings=settings)), tables=frames)
     measured = [(table, _measures(table, options.target, len(tables) > 1)) for table in tables]
     if any(names for _, names in measured):
         sets = [_amounts(table, names, options, jobs) for table, names in measured if names]
     else:
         sets = [_classes(tables[0], options, jobs)]
     rules = joined(sets)
-    frames = {table.kind.name: table.frame for table in tables}
     run = rules.run
     assert run is not None
     settings = {name: value for name, value in rules.settings.items() if name not in run.options}

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.amounts import Measure
 from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.problem.attributes import find_columns
 from musicrules.learn.problem.measures import measure_of
-from musicrules.learn.problem.options import TableOptions
+from musicrules.learn.problem.options import Names, TableOptions
 from musicrules.learn.runs.habits import Compared, run_habits
 from musicrules.tables.scales import Scale
 from musicrules.tables.schema import Table
@@ -22,8 +25,10 @@ _RELATIVE = ("tempo_ratio", "relative_tempo")  # these average to nothing in any
 def compare_tables(tables: Sequence[Table], column: str, options: TableOptions) -> RuleSet:
     """Find what sets each group apart. Each measurement is taken from the first table with it."""
     wanted, compared = [*_OF_NOTES, *_OF_BEATS, *_OF_PHRASES], []
+    if options.target:
+        wanted = _named(tables, options.target)
     for table in tables:
-        known = table.kind.describe(table.frame)
+        known = table.frame if options.target else table.kind.describe(table.frame)
         names = [name for name in wanted if name in known and table.frame[name].notna().any()]
         wanted = [name for name in wanted if name not in names]
         if measures := [_measure(table, name) for name in names]:
@@ -34,6 +39,11 @@ def compare_tables(tables: Sequence[Table], column: str, options: TableOptions) 
             f"to tell other rows apart, use --target {column}"
         )
     return run_habits(compared, column, options)
+
+
+def _named(tables: Sequence[Table], target: Names) -> list[str]:
+    columns = dict.fromkeys(name for table in tables for name in table.frame)
+    return find_columns(pd.DataFrame(columns=[*columns]), target)
 
 
 def _measure(table: Table, name: str) -> Measure:

@@ -37,6 +37,10 @@ def discover(
             "performances, and else the labels.",
         ),
     ] = None,
+    compare: Annotated[
+        str | None,
+        option("COLUMN", "Find what sets each performer, composer or other group apart."),
+    ] = None,
     top: Annotated[
         int | None, option("N", "Print this many findings; by default about 12.", min=1)
     ] = None,
@@ -53,7 +57,7 @@ def discover(
 
     options: dict[str, Any] = {"target": target, "kind": kind, "attributes": attributes, **shared}
     with reporting(output, inputs=[*paths, shared["labels"]], suffixes=()) as failures:
-        found = run(paths, output, track=track, **options)
+        found = run(paths, output, compare=compare, track=track, **options)
         failures += found.failures
         _print(repr(found.top(top)))
         if output:

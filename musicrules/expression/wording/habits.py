@@ -5,6 +5,10 @@ from musicrules.wording.vocabulary import Habit
 HABITS = {
     "tempo_ratio": Habit("gives {} more time", "gives {} less time", "notes"),
     "velocity": Habit("plays {} louder", "plays {} softer", "the melody"),
+    "loudness": Habit("plays {} louder", "plays {} softer"),
+    "velocity_change": Habit("accents {} more", "accents {} less", "notes"),
+    "sounding_ratio": Habit("lets {} sound longer", "damps {} sooner", "notes"),
+    "pedal": Habit("gives {} more pedal", "gives {} less pedal", "notes"),
     "articulation_ratio": Habit("holds {} longer", "releases {} earlier", "notes"),
     "asynchrony_sec": Habit(
         "strikes {} later against the accompaniment",

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from musicrules.errors import Failure
+from musicrules.learn.core import habits
 from musicrules.learn.core.layout import VERDICTS, printable
 from musicrules.learn.core.rules import Rule, RuleSet
 
@@ -74,19 +75,24 @@ class Findings(RuleSet):
     def top(self, count: int | None = None) -> Account:
         """Lay out the best findings for ``print`` or a notebook.
 
-        By default there are 12, or more if it takes more to give each class one.
+        By default there are 12, or more if it takes more to give each class one. A comparison
+        shows up to 40.
         """
         ranked = self.ranked
-        count = max(SHOWN, len(self.classes)) if count is None else count
+        is_comparison = "compare" in self.settings
+        if count is None:
+            count = habits.SHOWN if is_comparison else max(SHOWN, len(self.classes))
         shown, material = ranked[:count], self.settings.get("material")
         where = f" in {material}" if isinstance(material, str) else ""
+        unnamed = habits.remarks(self.settings, any_found=bool(ranked))
         if not ranked:
-            return Account(f"Nothing was found{where} that chance could not explain.", (), ())
+            return Account(f"Nothing was found{where} that chance could not explain.", (), unnamed)
         remarks = [
             f"{word.title()}: {sense}"
-            for word, sense in VERDICTS.items()
+            for word, sense in (habits.VERDICTS if is_comparison else VERDICTS).items()
             if any(rule.verdict == word for rule in shown)
         ]
+        remarks += unnamed
         if barren := [name for name in self.classes if not self.for_class(name)]:
             remarks.append(f"Nothing was found for {', '.join(barren)}.")
         opening = f"{len(ranked):,} finding{'s' * (len(ranked) > 1)}{where}"

@@ -23,7 +23,16 @@ _STORED = {
     "find_subgenres": "include ignore nominal target_column",
 }
 _STORED_IF_ANY = ("labels", "kind", "table_kind")
-_NO_ARGUMENTS = ("material", "version", "target_column", "rows", "labels", "table_kind")
+_NO_ARGUMENTS = (
+    "material",
+    "alike",
+    "unjudged",
+    "version",
+    "target_column",
+    "rows",
+    "labels",
+    "table_kind",
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,11 @@ from musicrules.learn.core.amounts import Measure
 from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.dataset import Dataset, require_groups
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.core.run import Run
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary
 from musicrules.learn.learners.habits.algorithm import Habit, Question, find_habits
 from musicrules.learn.learners.habits.contrasts import Panel, Terms
 from musicrules.learn.learners.habits.design import (
-    FEWEST_OWN_WORKS,
     Design,
     find_designs,
     less_the_others,
@@ -29,7 +29,6 @@ from musicrules.learn.problem.options import TableOptions
 from musicrules.learn.trust.verdicts import LEVEL
 from musicrules.tables.schema import Table
 
-NAME = "habits"
 SHUFFLES = 399
 MOST_GROUPS = 2000
 _MOST_A_GROUP = 5
@@ -90,30 +89,28 @@ class _Source:
 def run_habits(tables: Sequence[Compared], column: str, options: TableOptions) -> RuleSet:
     """Find what sets each group of a column apart, in one test over all the tables."""
     require_whole("seed", options.seed, 0)
+    if options.split_by is not None:
+        raise MusicRulesError("--compare counts by works, so it does not go with --split-by")
     column = find_column(tables[0].table.frame, column)
     require_groups(tables[0].table.frame, [column])
     sources = [_Source(each, column, options) for each in tables if column in each.table.frame]
     names = _group_names([source.rows for source in sources], column)
     designs = find_designs([source.rows for source in sources], names)
-    if not designs:
-        raise MusicRulesError(
-            f"there is too little to compare by {column}: its groups must play the same works, "
-            f"or one of them needs {FEWEST_OWN_WORKS} works of its own"
-        )
     found: list[tuple[float, Rule]] = []
+    judged: set[str] = set()
     for design in designs:
         parts = zip(sources, design.cells, strict=True)
         asked = [each for source, cells in parts for each in source.questions(design, cells)]
+        if not asked:
+            continue
+        judged |= {names[group] for group in design.judged}
         habits = find_habits(design, [q for _, q in asked], len(designs), SHUFFLES, options.seed)
         for (measure, question), own in zip(asked, habits, strict=True):
             found += [(h.strength, _rule(h, measure, question.panel, column, names)) for h in own]
-    rules = _strongest(found, names)
-    settings = {
-        "version": __version__,
-        "compare": column,
-        "shuffles": SHUFFLES,
-        "seed": options.seed,
-    }
+    rules = _strongest(found)
+    settings = _record(tables[0].table, column, options)
+    settings["alike"] = sorted(judged - {rule.group for rule in rules})
+    settings["unjudged"] = [name for name in names if name not in judged]
     measures = [measure for source in sources for measure in source.measured(rules)]
     meanings = {name: said for source in sources for name, said in source.choice.meanings.items()}
     return RuleSet(rules, measures=measures, settings=settings).explained(meanings)
@@ -156,9 +153,25 @@ def _rule(habit: Habit, measure: Measure, panel: Panel, column: str, names: list
     )
 
 
-def _strongest(found: list[tuple[float, Rule]], names: list[str]) -> list[Rule]:
-    """Keep a few rules for each group, the solid ones first."""
-    by_group: dict[str | None, list[Rule]] = {name: [] for name in names}
+def _strongest(found: list[tuple[float, Rule]]) -> list[Rule]:
+    """Keep a few rules for each group, the best first, and rank the groups by their best."""
+    by_group: dict[str | None, list[Rule]] = {}
     for _, rule in sorted(found, key=lambda each: (each[1].verdict != "solid", -each[0])):
-        by_group[rule.group].append(rule)
-    return [rule for own in by_group.values() for rule in own[:_MOST_A_GROUP]]
+        by_group.setdefault(rule.group, []).append(rule)
+    kept = [rule for own in by_group.values() for rule in own[:_MOST_A_GROUP]]
+    return [replace(rule, figures={**rule.figures, "rank": n}) for n, rule in enumerate(kept, 1)]
+
+
+def _record(table: Table, column: str, options: TableOptions) -> dict[str, Any]:
+    run = Run(
+        version=__version__,
+        learner="discover",
+        options={"compare": column} | ({"target": options.target} if options.target else {}),
+        attributes=options.attributes,
+        include=select_columns(table, options.include, to_add=True),
+        ignore=select_columns(table, options.ignore),
+        nominal=select_columns(table, options.nominal),
+        seed=options.seed,
+        labels=table.kind.label_settings(table.frame),
+    )
+    return run.stored()

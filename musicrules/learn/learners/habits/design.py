@@ -12,10 +12,10 @@ import pandas as pd
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.amounts import Measure
 from musicrules.learn.core.dataset import Attribute
+from musicrules.learn.core.habits import FEWEST_OWN_WORKS
 from musicrules.learn.problem.measures import outcome_of
 from musicrules.tables.schema import Table
 
-FEWEST_OWN_WORKS = 3
 _STRETCHES = 12
 _FEWEST_STRETCHES = 6
 
@@ -45,6 +45,11 @@ class Design(NamedTuple):
     fewest: np.ndarray
     same_works: bool
     one_work: bool = False
+
+    @property
+    def judged(self) -> np.ndarray:
+        """The groups of which something could be found."""
+        return np.asarray(self.groups[np.bincount(self.members) >= self.fewest])
 
     @property
     def peers(self) -> np.ndarray:
@@ -126,7 +131,7 @@ def find_designs(tables: list[pd.DataFrame], names: list[str]) -> list[Design]:
             )
             fewest = np.where(works[own.groups] == 1, _FEWEST_STRETCHES, _STRETCHES + 1)
             designs.append(own._replace(fewest=fewest, one_work=True))
-    return [design for design in designs if (np.bincount(design.members) >= design.fewest).any()]
+    return [design for design in designs if len(design.judged)]
 
 
 def _design(
