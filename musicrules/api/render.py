@@ -8,18 +8,16 @@ from musicrules.api.rules import load_rules
 from musicrules.collection.melody_files import read_corrections
 from musicrules.collection.user_tables import TableLike
 from musicrules.errors import MusicRulesError
-from musicrules.expression.kind import NOTES
 from musicrules.expression.settings import ExpressionSettings
-from musicrules.expression.table import score_table
 from musicrules.files.atomic import PathLike, check_output
 from musicrules.formats.sources import MusicLike, read_score
 from musicrules.learn.core.rules import RuleSet, findings_of
-from musicrules.learn.problem.values import check_values
 from musicrules.model.unfolding import as_played
-from musicrules.rendering.plan import plan_expression
-from musicrules.rendering.player import TEMPO_RANGE, perform
+from musicrules.rendering.interpretation import interpret
+from musicrules.rendering.player import perform
 from musicrules.rendering.result import SOUND_SUFFIXES, Rendering
-from musicrules.tables.schema import Table
+from musicrules.rendering.selection import by_unit
+from musicrules.rendering.tempi import TEMPO_RANGE
 
 
 def render(
@@ -37,14 +35,15 @@ def render(
     global_tempo: str | None = None,
     melody_corrections: TableLike | None = None,
 ) -> Rendering:
-    """Play a score with the timing, dynamics and articulation that the rules predict.
+    """Play a score with the timing, dynamics, articulation and pedal that the rules predict.
 
     Parameters
     ----------
     score
         A path or a music21 stream.
     rules
-        A rule file or a rule set, for any of the expressive classes.
+        A rule file or a rule set, with amounts or for expressive classes. A warning names the rules
+        that cannot be played.
     output
         A ``.mid`` or ``.wav`` file to write.
     tempo
@@ -52,7 +51,8 @@ def render(
     repeats
         Whether to play the repeats.
     marks
-        Whether to follow written dynamics, accents, staccato dots and fermatas as well.
+        Whether to follow what is written as well: dynamics, hairpins, ritardandi, accents, dots,
+        fermatas, pedal marks and ornaments.
     all_rules
         Whether to play the rules with the verdict ``chance`` too. A warning counts those left out.
     melody_part, melody_staff, melody_voice, global_tempo, melody_corrections
@@ -73,11 +73,10 @@ def render(
         corrected_melody=() if melody_corrections is None else read_corrections(melody_corrections),
     )
     rule_set = load_rules(rules) if all_rules else findings_of(load_rules(rules))
+    own_rules = by_unit(rule_set)
     played = as_played(read_score(score), repeats=repeats)
-    melody = score_table(played, settings)
-    check_values(rule_set, Table(melody, NOTES))
-    plan = plan_expression(melody, rule_set)
-    rendering = Rendering(perform(played, plan, tempo=tempo, marks=marks), plan)
+    interpretation = interpret(played, own_rules, settings, marks=marks)
+    rendering = Rendering(perform(interpretation, tempo), interpretation.plan)
     if output is not None:
         rendering.save(output)
     return rendering

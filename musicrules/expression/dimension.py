@@ -51,6 +51,8 @@ class Touch:
     stretch: np.ndarray  # for each melody note, its beat period over the basic one
     loudness: np.ndarray  # for each note, its velocity above the basic level
     held: np.ndarray  # for each note, the share of its length that the key is down
+    delay_sec: np.ndarray  # for each note, how long after its written moment it is struck
+    pedal: np.ndarray  # for each melody note, how far the sustain pedal is down, from 0 to 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +65,10 @@ class Shaping:
         The column of the plan that holds the result.
     usual_amounts
         Each class's measurement, for a rule without training notes, such as one typed by hand.
+    limits
+        The least and the greatest value of ``column`` that rules with amounts may give.
+    is_change
+        Whether the measurement is the step in ``column`` from the note before, and not its value.
     additive
         Puts measurements on a scale on which they can be averaged.
     plan
@@ -75,6 +81,8 @@ class Shaping:
 
     column: str
     usual_amounts: Mapping[str, float]
+    limits: tuple[float, float]
+    is_change: bool = False
     additive: Callable[[np.ndarray], np.ndarray] = np.asarray
     plan: Callable[[np.ndarray], np.ndarray]
     play: Callable[[Touch, np.ndarray], None]

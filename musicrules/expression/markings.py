@@ -10,11 +10,11 @@ from musicrules.theory.line import Line, count_between
 from musicrules.theory.timeline import span_at
 
 _LEVELS = {"ppp": 1, "pp": 2, "p": 3, "mp": 4, "mf": 5, "f": 6, "ff": 7, "fff": 8}
-_DYNAMIC = re.compile(r"(?P<stress>[sr]f+z?|f+z|f(?=p)|)(?P<level>m?(p+|f+)|)")
-_SLOWER = re.compile(
+DYNAMIC = re.compile(r"(?P<stress>[sr]f+z?|f+z|f(?=p)|)(?P<level>m?(p+|f+)|)")
+SLOWER = re.compile(
     r"\b(rit(\b|ard|en)|rall|calando|mancando|smorz|morendo|allarg|retenu|cedez|slent)", re.I
 )
-_FASTER = re.compile(r"\b(accel|string|stretto|affrett|animando|pressez)", re.I)
+FASTER = re.compile(r"\b(accel|string|stretto|affrett|animando|pressez)", re.I)
 _WORD_REACH_BARS = 4  # how long "cresc." lasts at most; "rit." lasts half as long
 
 
@@ -52,7 +52,7 @@ def read_dynamics(line: Line) -> Dynamics:
     level, stressed = np.full(len(line) + 1, np.nan), line.has(Mark.ACCENT)
     notes = np.searchsorted(line.onset, marks["onset_tick"]).tolist()
     for note, (text, tick) in zip(notes, marks[["text", "onset_tick"]].tolist(), strict=True):
-        found = _DYNAMIC.fullmatch(text.lower().strip("[]() "))
+        found = DYNAMIC.fullmatch(text.lower().strip("[]() "))
         if found and found["level"]:
             level[note] = _LEVELS.get(found["level"][:3], np.nan)
         if found and found["stress"] and note < len(line):
@@ -76,7 +76,7 @@ def tempo_drift(line: Line) -> np.ndarray:
         line.onset, words["onset_tick"][["tempo" in t.lower() for t in texts]]
     )
     drift = np.zeros(len(line))
-    for pattern, sign in ((_SLOWER, -1), (_FASTER, 1)):
+    for pattern, sign in ((SLOWER, -1), (FASTER, 1)):
         asked = words[[bool(pattern.search(text)) for text in texts]]
         first, stop = _reach(line, asked, _WORD_REACH_BARS // 2)
         resumed = np.append(resumes, len(line))[np.searchsorted(resumes, first, "right")]

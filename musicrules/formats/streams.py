@@ -30,6 +30,8 @@ _MARK_OF_CLASS = {
     "Fermata": Mark.FERMATA,
     "Trill": Mark.TRILL,
     "Turn": Mark.TURN,
+    "InvertedTurn": Mark.TURN | Mark.FROM_BELOW,
+    "Mordent": Mark.MORDENT | Mark.FROM_BELOW,
     "GeneralMordent": Mark.MORDENT,
     "Tremolo": Mark.TREMOLO,
     "ArpeggioMark": Mark.ARPEGGIO,

@@ -36,6 +36,7 @@ class Mark(IntFlag):
     SMALL = auto()  # printed at cue size
     STEM_UP = auto()
     STEM_DOWN = auto()
+    FROM_BELOW = auto()  # on a mordent or a turn: it takes the lower note first
     ORNAMENT = TRILL | TURN | MORDENT | TREMOLO
 
 

@@ -1,21 +1,23 @@
 """What the rules ask of each melody note (Widmer's Figure 5 and footnote 4).
 
 A rule says which way a note goes. The three nearest of the training examples that the rule covers
-say how far. Where rules disagree, the one with the highest Laplace precision decides.
+say how far. Where rules disagree, the one with the highest Laplace precision decides. Rules with
+amounts then add what the class rules and the written signs have not already given.
 """
 
-import warnings
+from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from musicrules.errors import MusicRulesError, MusicRulesWarning
-from musicrules.expression.dimension import Shaping
-from musicrules.expression.dimensions import SHAPINGS
-from musicrules.expression.registry import ANNOTATION_PREFIX
+from musicrules.expression.dimension import Dimension, Shaping
+from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.learn.core.counts import laplace
 from musicrules.learn.core.rules import Rule, RuleSet
-from musicrules.rendering.payload import RENDERED_CLASSES, training_notes
+from musicrules.rendering.amounts import ROUNDS, Amounts, levels, steps
+from musicrules.rendering.payload import training_notes
+from musicrules.rendering.selection import completed
 from musicrules.tables.frames import TEXT
 
 NEIGHBOURS = 3  # as in the paper's footnote
@@ -23,40 +25,66 @@ _CHUNK = 2000  # notes at a time, which bounds the matrix of distances
 _SAME_DISTANCE = 1e-5  # rounding in 32-bit sums must not break a tie
 
 
-def plan_expression(melody: pd.DataFrame, rules: RuleSet) -> pd.DataFrame:
+def plan_expression(
+    melody: pd.DataFrame, rules: RuleSet, written: Mapping[str, np.ndarray] | None = None
+) -> pd.DataFrame:
     """Add to a table of melody notes and attributes how each is to be played.
+
+    Parameters
+    ----------
+    rules
+        Those for melody notes, as :func:`musicrules.rendering.selection.by_unit` gives them.
+    written
+        By a shaping's column, what the score's signs do to it, on the scale on which it adds up.
 
     Returns
     -------
     DataFrame
         For each rendered dimension, its label column (``timing``) holds the class of the deciding
-        rule, ``timing_rule`` that rule's conditions, and its shaping's column the result.
+        rule, ``timing_rule`` the conditions of the rules that hold, and its shaping's column
+        the result.
     """
-    if len(rules) and not any(rule.target in RENDERED_CLASSES for rule in rules):
-        raise MusicRulesError(
-            f"these rules are for {', '.join(rules.classes[:6])}; "
-            f"rendering needs rules for any of {', '.join(RENDERED_CLASSES)}"
-        )
-    absent = [name for name in rules.attributes if name not in melody]
-    for name in absent:
-        if not name.startswith(ANNOTATION_PREFIX):
-            raise MusicRulesError(
-                f"the rules test {name}, which is no attribute of a score's notes"
-            )
-    if absent:
-        message = f"rules that test {', '.join(absent)} are not used: the score has no annotations"
-        warnings.warn(message, MusicRulesWarning, stacklevel=3)
-    covers = rules.covers(melody.assign(**dict.fromkeys(absent, np.nan)))
+    table = completed(melody, rules)
+    covers = rules.covers(table)
     # The last entry is for the notes that no rule decides.
     targets = pd.array([*(rule.target for rule in rules), None], TEXT)
-    bodies = pd.array([*(rule.body for rule in rules), None], TEXT)
+    measures = {measure.name: measure for measure in rules.measures}
     columns, results = {}, {}
-    for label, shaping in SHAPINGS.items():
+    for own in DIMENSIONS:
+        if not (shaping := own.shaping):
+            continue
         deciding, amounts = _decide(melody, rules, covers, shaping)
-        results[shaping.column] = shaping.plan(amounts)
-        columns[label] = targets[deciding]
-        columns[f"{label}_rule"] = bodies[deciding]
+        planned = shaping.plan(amounts)
+        holding = np.arange(len(rules))[:, None] == deciding
+        if measure := measures.get(own.measurement):
+            signs = (written or {}).get(shaping.column, 0.0)
+            added = _with_amounts(own, Amounts(measure, rules, table, own.scale), planned, signs)
+            is_open = (deciding < 0) | shaping.is_change
+            planned = np.where(is_open, added.clip(*shaping.limits), planned)
+            is_own = np.array([rule.measure == measure.name for rule in rules], bool)
+            holding |= covers & is_own[:, None] & is_open
+        results[shaping.column] = planned
+        columns[own.name] = targets[deciding]
+        columns[f"{own.name}_rule"] = listed([rule.body for rule in rules], holding)
     return melody.assign(**columns, **results)
+
+
+def listed(texts: list[str], holding: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    """Join for each column of ``holding`` the texts of its marked rows; missing for none."""
+    patterns, which = np.unique(holding.T, axis=0, return_inverse=True)
+    joined = ["; ".join(compress(texts, pattern)) or None for pattern in patterns]
+    return pd.array(joined, TEXT)[which.reshape(-1)]
+
+
+def _with_amounts(
+    own: Dimension, amounts: Amounts, planned: np.ndarray, written: np.ndarray | float
+) -> np.ndarray:
+    if not (own.shaping and own.shaping.is_change):
+        return np.asarray(own.scale.natural(amounts.predicted))
+    level, added = own.scale.summand(planned), np.zeros(len(planned))
+    for _ in range(ROUNDS):
+        added = levels(amounts.top_up(steps(written + level + added)))
+    return np.asarray(own.scale.natural(level + added))
 
 
 def _precision(rule: Rule) -> float:
@@ -72,7 +100,7 @@ def _decide(
     stored = {name: training_notes(rules, name) for name in shaping.usual_amounts}
     for index in sorted(range(len(rules)), key=lambda index: -_precision(rules[index])):
         rule, rows = rules[index], covers[index] & (deciding < 0)
-        if rule.target not in stored or not rows.any():
+        if rule.measure or rule.target not in stored or not rows.any():
             continue
         deciding[rows] = index
         amounts[rows] = shaping.additive(np.array(shaping.usual_amounts[rule.target]))

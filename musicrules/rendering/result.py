@@ -1,15 +1,17 @@
 """A rendered performance, as a table, as MIDI and as sound."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from musicrules.expression.dimensions import SHAPINGS
+from musicrules.expression.pedals import sound_offsets
 from musicrules.files.atomic import PathLike, check_output, write_bytes
 from musicrules.formats.midi.writer import performance_bytes
 from musicrules.formats.wav import wav_bytes
 from musicrules.model.alignment import Alignment
 from musicrules.model.performance import Performance
+from musicrules.rendering.interpretation import PHRASING
 
 SOUND_SUFFIXES = (".mid", ".midi", ".wav")
 
@@ -40,18 +42,26 @@ class Rendering:
         notes = self.plan[["score_id", "pass", "bar", "pitch"]].assign(**played)
         amounts = [shaping.column for shaping in SHAPINGS.values()]
         reasons = [f"{label}_rule" for label in SHAPINGS]
-        return notes.join(self.plan[[*SHAPINGS, *amounts, *reasons]]).reset_index(drop=True)
+        return notes.join(self.plan[[*SHAPINGS, *amounts, *reasons, *PHRASING]]).reset_index(
+            drop=True
+        )
 
     def save(self, path: PathLike) -> None:
         """Write MIDI or WAV, by the extension."""
         score = self.alignment.score.name
         suffix = check_output(path, suffixes=SOUND_SUFFIXES, inputs=[score]).suffix.lower()
-        write_bytes(path, (wav_bytes if suffix == ".wav" else performance_bytes)(self.performance))
+        if suffix == ".wav":
+            heard = self.performance.notes.copy()
+            heard["offset_sec"] = sound_offsets(self.performance)
+            write_bytes(path, wav_bytes(replace(self.performance, notes=heard)))
+        else:
+            write_bytes(path, performance_bytes(self.performance))
 
     def __repr__(self) -> str:
         notes = self.performance.notes
         minutes, seconds = divmod(round(notes["offset_sec"].max()), 60)
-        shaped = ", ".join(f"{label} {self.plan[label].count():,}" for label in SHAPINGS)
+        counts = {label: self.plan[f"{label}_rule"].count() for label in (*SHAPINGS, "phrasing")}
+        shaped = ", ".join(f"{label} {n:,}" for label, n in counts.items() if n) or "none"
         return (
             f"{len(notes):,} notes in {minutes}:{seconds:02}. "
             f"Of {len(self.plan):,} melody notes the rules shape: {shaped}."

@@ -12,21 +12,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.api.render import render
+from musicrules.api.rules import load_rules
 from musicrules.api.tables import write_table
 from musicrules.collection.downloads import CORPORA_FOLDER
 from musicrules.errors import MusicRulesError
 from musicrules.expression.dimensions import DIMENSION_OF
 from musicrules.expression.kind import NOTES
+from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.atomic import PathLike, write_bytes, write_text
 from musicrules.formats.abc.book import BookTune, split_book
 from musicrules.formats.midi.writer import performance_bytes
-from musicrules.formats.sources import read_bytes
+from musicrules.formats.sources import read_bytes, read_score
 from musicrules.learn.core.amounts import Measure
 from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.core.rules import Rule, RuleSet, findings_of
+from musicrules.model.unfolding import as_played
+from musicrules.rendering.interpretation import Interpretation, interpret
 from musicrules.rendering.player import perform
-from musicrules.rendering.result import Rendering
+from musicrules.rendering.selection import by_unit
 from musicrules.studies.widmer.published import TL2
 
 _LEAP_UP = (Condition("abstract_int_prev", "=", "leap"), Condition("dir_prev", "=", "up"))
@@ -97,7 +100,7 @@ def _stated_origin(tune: BookTune) -> str:
 
 
 def write_performances(
-    folder: PathLike, pianists: int = 3, *, rules: RuleSet = PLANTED_RULES, seed: int = 0
+    folder: PathLike, pianists: int = 3, *, rules: RuleSet = PLANTED_AMOUNTS, seed: int = 0
 ) -> Path:
     """Write piano scores and *simulated* recordings of them, and give the manifest's path.
 
@@ -105,11 +108,12 @@ def write_performances(
     articulation, and misses a few notes. ``musicrules.expression_table`` takes the manifest.
     """
     target, random = Path(folder).expanduser(), np.random.default_rng(seed)
-    rows = []
+    habits, rows = by_unit(findings_of(load_rules(rules))), []
     for name, source in _recipe()["scores"].items():
         score_file = f"scores/{name}.mxl"
         write_bytes(target / score_file, read_bytes(_music21_files(source)[0]))
-        exact = render(target / score_file, rules)
+        score = as_played(read_score(target / score_file))
+        exact = interpret(score, habits, ExpressionSettings(), marks=False)
         for pianist in range(1, pianists + 1):
             recording = f"performances/{name}_simulated{pianist}.mid"
             write_bytes(target / recording, _simulate(exact, random))
@@ -119,14 +123,13 @@ def write_performances(
     return manifest
 
 
-def _simulate(exact: Rendering, random: np.random.Generator) -> bytes:
+def _simulate(exact: Interpretation, random: np.random.Generator) -> bytes:
     plan, size = exact.plan, len(exact.plan)
     noisy = plan.assign(
         stretch=plan["stretch"] * random.lognormal(0, _TIMING_NOISE, size),
         loudness=plan["loudness"] + random.normal(0, _VELOCITY_NOISE, size),
         articulation_ratio=plan["articulation_ratio"] + random.normal(0, _ARTICULATION_NOISE, size),
     )
-    tempo = random.uniform(*_TEMPO_RANGE)
-    played = perform(exact.alignment.score, noisy, tempo=tempo, marks=False).performance
+    played = perform(replace(exact, plan=noisy), random.uniform(*_TEMPO_RANGE)).performance
     kept = played.notes[random.random(len(played.notes)) >= _MISSED_SHARE]
     return performance_bytes(replace(played, notes=kept))

@@ -17,7 +17,7 @@ from musicrules.tables import TABLE_SUFFIXES
 @command()
 def render(
     score: Score,
-    rules: Annotated[Path, option("RULES", "A rule file from the rules command.")],
+    rules: Annotated[Path, option("RULES", "A rule file from discover or rules.")],
     output: Annotated[
         Path | None,
         output_option(
@@ -29,7 +29,7 @@ def render(
     ] = None,
     repeats: Annotated[bool, typer.Option(help="Play the repeats.")] = True,
     marks: Annotated[
-        bool, typer.Option(help="Also follow written dynamics, accents, dots and fermatas.")
+        bool, typer.Option(help="Also follow written dynamics, tempo changes, pedal and ornaments.")
     ] = True,
     all_rules: AllRules = False,
     **melody: Unpack[Melody],

@@ -68,6 +68,7 @@ DIMENSION = Dimension(
     shaping=Shaping(
         column="articulation_ratio",
         usual_amounts={"staccato": STACCATO_SHARE, "legato": _LEGATO_SHARE},
+        limits=_SHARE_RANGE,
         plan=lambda share: np.nan_to_num(share, nan=PLAIN_SHARE).clip(*_SHARE_RANGE),
         play=_play,
     ),

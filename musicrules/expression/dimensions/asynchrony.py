@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from musicrules.expression.dimension import Dimension, ExpressiveClass, outside
+from musicrules.expression.dimension import Dimension, ExpressiveClass, Shaping, Touch, outside
 from musicrules.expression.playing import TOGETHER_SEC, Playing
 from musicrules.model.score import Mark
 
 _WIDEST_SEC = 1.0  # further from its chord, a note is a wrong match or part of a free passage
 _SPREAD_SEC = 0.15  # a few widely rolled chords must not decide an amount
+_USUAL_SEC = 0.045  # clearly apart, and still one chord
 _LIMIT = f"{1000 * TOGETHER_SEC:.0f} ms"
 
 
@@ -21,6 +22,12 @@ def _measure(playing: Playing) -> np.ndarray:
 
 def _wording(delay: float) -> str:
     return f"{1000 * abs(delay):.0f} ms {'after' if delay > 0 else 'before'} the rest of its chord"
+
+
+def _play(touch: Touch, asynchrony_sec: np.ndarray) -> None:
+    """The accompaniment moves, so that the melody keeps the timing that its own rules give it."""
+    touch.delay_sec -= asynchrony_sec[touch.leader]
+    touch.delay_sec[touch.melody] += asynchrony_sec
 
 
 DIMENSION = Dimension[Playing](
@@ -39,5 +46,12 @@ DIMENSION = Dimension[Playing](
     classify=outside(-TOGETHER_SEC, TOGETHER_SEC, "leading", "lagging", "synchronous"),
     wording=_wording,
     cut=(-_SPREAD_SEC, _SPREAD_SEC),
+    shaping=Shaping(
+        column="asynchrony_sec",
+        usual_amounts={"leading": -_USUAL_SEC, "lagging": _USUAL_SEC},
+        limits=(-_SPREAD_SEC, _SPREAD_SEC),
+        plan=lambda delay: np.nan_to_num(delay).clip(-_SPREAD_SEC, _SPREAD_SEC),
+        play=_play,
+    ),
     is_usual=False,
 )

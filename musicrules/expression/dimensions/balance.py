@@ -2,15 +2,29 @@
 
 import numpy as np
 
-from musicrules.expression.dimension import Curve, Dimension, ExpressiveClass, outside
+from musicrules.expression.dimension import (
+    Curve,
+    Dimension,
+    ExpressiveClass,
+    Shaping,
+    Touch,
+    outside,
+)
 from musicrules.expression.playing import Playing
 
 _STEP = 8  # in velocity, as from mp to mf
+_PLAIN = 14.0  # about two dynamic marks: an Alberti bass is p under a melody in mf
+_RANGE = (-40.0, 40.0)  # as from pp to ff
 _LIMIT = f"than the rest of its chord by over {_STEP} in MIDI velocity"
 
 
 def _measure(playing: Playing) -> np.ndarray:
     return playing.strikes.against_chord(playing.strikes.trusted("velocity"))[playing.line.rows]
+
+
+def _play(touch: Touch, balance: np.ndarray) -> None:
+    touch.loudness -= balance[touch.leader]
+    touch.loudness[touch.melody] += balance
 
 
 DIMENSION = Dimension[Playing](
@@ -29,5 +43,12 @@ DIMENSION = Dimension[Playing](
     classify=outside(-_STEP, _STEP, "subdued", "brought_out", "blended"),
     wording="velocity {:+.0f} against the rest of its chord".format,
     curve=Curve("balance", "balance", "MIDI velocity above the chord"),
+    shaping=Shaping(
+        column="balance",
+        usual_amounts={"brought_out": _PLAIN + _STEP, "subdued": -_PLAIN},
+        limits=_RANGE,
+        plan=lambda balance: np.nan_to_num(balance, nan=_PLAIN).clip(*_RANGE),
+        play=_play,
+    ),
     is_usual=False,
 )

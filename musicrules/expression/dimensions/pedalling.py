@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from musicrules.expression.dimension import Dimension, ExpressiveClass
+from musicrules.expression.dimension import Dimension, ExpressiveClass, Shaping, Touch
 from musicrules.expression.pedals import DOWN, HALF_DOWN, Pedal
 from musicrules.expression.playing import Playing
+
+_DEEPEST = 127
 
 
 def _measure(playing: Playing) -> np.ndarray:
@@ -17,6 +19,10 @@ def _classify(playing: Playing, depth: np.ndarray) -> dict[str, np.ndarray]:
         "unpedalled": depth < HALF_DOWN,
         "half_pedalled": ~np.isnan(depth),
     }
+
+
+def _play(touch: Touch, depth: np.ndarray) -> None:
+    touch.pedal += depth / _DEEPEST
 
 
 DIMENSION = Dimension(
@@ -33,6 +39,15 @@ DIMENSION = Dimension(
     ),
     measure=_measure,
     classify=_classify,
-    wording=lambda depth: f"the pedal is {depth / 127:.0%} down" if depth else "the pedal is up",
+    wording=lambda depth: (
+        f"the pedal is {depth / _DEEPEST:.0%} down" if depth else "the pedal is up"
+    ),
+    shaping=Shaping(
+        column="pedal",
+        usual_amounts={"pedalled": _DEEPEST, "unpedalled": 0},
+        limits=(0, _DEEPEST),
+        plan=lambda depth: np.nan_to_num(depth).clip(0, _DEEPEST),
+        play=_play,
+    ),
     is_usual=False,
 )

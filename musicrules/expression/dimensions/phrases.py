@@ -18,20 +18,30 @@ from musicrules.expression.dimensions.spans import (
     TEMPO_STEP,
     tempo_words,
 )
-from musicrules.expression.units.spans import PlayedSpans
+from musicrules.expression.units.spans import PlayedSpans, Spans
 
 _LEAST_BEATS = 4  # anything shorter is a motif, and has no room for an arch
 _MOST_BARS = 24  # anything longer is several phrases whose ends were not found
 
 
-def _quarters(played: PlayedSpans) -> np.ndarray:
+def phrase_quarters(spans: Spans) -> np.ndarray:
     """Give the ticks of the start, a quarter, three quarters and the last note; NaN if unfit."""
-    spans = played.spans
     start, last = spans.start, spans.melody.onset[spans.closing_note]
     is_fit = spans.beats_between(start, last) >= _LEAST_BEATS
     is_fit &= spans.bars_between(start, last) <= _MOST_BARS
-    is_fit &= played.clock.anchors_within(start, last) >= _LEAST_BEATS - 1
     return np.where(is_fit, start + np.outer([0, 0.25, 0.75, 1], last - start), np.nan)
+
+
+def phrase_close(spans: Spans) -> np.ndarray:
+    """Give the tick at which the last quarter begins, or the last bar if that is shorter."""
+    _, _, last_quarter, last = phrase_quarters(spans)
+    return np.maximum(last_quarter, last - spans.melody.bar_length[spans.closing_note])
+
+
+def _quarters(played: PlayedSpans) -> np.ndarray:
+    ticks = phrase_quarters(played.spans)
+    is_told = played.clock.anchors_within(ticks[0], ticks[-1]) >= _LEAST_BEATS - 1
+    return np.where(is_told, ticks, np.nan)
 
 
 def _tempo_arch(played: PlayedSpans) -> np.ndarray:
@@ -48,10 +58,8 @@ def _loudness_arch(played: PlayedSpans) -> np.ndarray:
 
 
 def _closing_ritardando(played: PlayedSpans) -> np.ndarray:
-    start, _, last_quarter, last = _quarters(played)
-    close = np.maximum(
-        last_quarter, last - played.spans.melody.bar_length[played.spans.closing_note]
-    )
+    start, _, _, last = _quarters(played)
+    close = phrase_close(played.spans)
     return played.pace_between(start, close) / played.pace_between(close, last)
 
 

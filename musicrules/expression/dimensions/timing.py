@@ -94,6 +94,8 @@ DIMENSION = Dimension(
     shaping=Shaping(
         column="stretch",
         usual_amounts={"ritardando": _USUAL_STRETCH, "accelerando": 1 / _USUAL_STRETCH},
+        limits=(1 / _MAX_STRETCH, _MAX_STRETCH),
+        is_change=True,
         # Ratios are averaged and summed as logarithms, and one long pause must not dominate.
         additive=lambda ratios: np.log(np.clip(ratios, 1 / _MAX_STRETCH, _MAX_STRETCH)),
         plan=lambda steps: np.exp(accumulate(steps, np.log(_MAX_STRETCH))),

@@ -50,8 +50,10 @@ MARKS = {
         Mark.ACCENT: "accent > emphasis",
         Mark.FERMATA: "fermata invertedfermata",
         Mark.TRILL: "trill trill(",
-        Mark.TURN: "roll turn turnx invertedturn invertedturnx",
-        Mark.MORDENT: "mordent lowermordent uppermordent pralltriller",
+        Mark.TURN: "roll turn turnx",
+        Mark.TURN | Mark.FROM_BELOW: "invertedturn invertedturnx",
+        Mark.MORDENT: "uppermordent pralltriller",
+        Mark.MORDENT | Mark.FROM_BELOW: "mordent lowermordent",
         Mark.ARPEGGIO: "arpeggio",
     }.items()
     for name in names.split()

@@ -217,6 +217,8 @@ class Controls:
                 events += self._chords.get(holder, ())
         self._sheet.tally.count("steps", len(events))
         mark = int(_MARKS[element.tag])
+        if element.get("form", "lower" if element.tag == "mordent" else "") in ("lower", "inv"):
+            mark |= int(Mark.FROM_BELOW)
         for event in events:
             event.marks |= mark
         if element.tag == "fermata" and not events:  # on a bar line

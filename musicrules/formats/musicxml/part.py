@@ -44,8 +44,10 @@ _MARKS = {
         "accent strong-accent": Mark.ACCENT,
         "fermata": Mark.FERMATA,
         "trill-mark shake": Mark.TRILL,
-        "turn inverted-turn delayed-turn delayed-inverted-turn vertical-turn haydn": Mark.TURN,
-        "mordent inverted-mordent schleifer": Mark.MORDENT,
+        "turn delayed-turn vertical-turn haydn": Mark.TURN,
+        "inverted-turn delayed-inverted-turn": Mark.TURN | Mark.FROM_BELOW,
+        "inverted-mordent": Mark.MORDENT,
+        "mordent schleifer": Mark.MORDENT | Mark.FROM_BELOW,
         "tremolo": Mark.TREMOLO,
         "arpeggiate": Mark.ARPEGGIO,
     }.items()

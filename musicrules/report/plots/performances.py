@@ -12,6 +12,7 @@ from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.learn.core.dataset import require_columns
 from musicrules.learn.core.rules import RuleSet, findings_of
 from musicrules.rendering.plan import plan_expression
+from musicrules.rendering.selection import by_unit
 from musicrules.report.bars import Bars, bar_range
 from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, mark_bars, plain, prepare
@@ -162,7 +163,8 @@ def against_rules(
     if not (shaping := kind.shaping):
         raise MusicRulesError(f"rules for {kind.name} are not rendered, so they give no curve")
     notes = _notes(table, piece, kind)
-    plan = _within(plan_expression(notes, rules if all_rules else findings_of(rules)), bars)
+    played_by = by_unit(rules if all_rules else findings_of(rules), units=["melody"])["melody"]
+    plan = _within(plan_expression(notes, played_by), bars)
     notes = notes.loc[plan.index]
     played = _values(kind.plotted, notes)
     planned = shaping.as_curve(plan[shaping.column].to_numpy(), pd.Series(played).median())

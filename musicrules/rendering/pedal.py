@@ -1,0 +1,121 @@
+"""The sustain pedal: as marked, and in bars without a mark by the rules and the harmony.
+
+The foot rises as a new chord is struck and goes down just after it, which joins the chords
+without mixing them.
+"""
+
+import numpy as np
+
+from musicrules.model.performance import PEDAL, SUSTAIN
+from musicrules.model.score import Score
+from musicrules.rendering.tempi import full_bars
+from musicrules.theory.harmony import CHORD_TONES, Harmony
+from musicrules.theory.metre import beat_starts
+from musicrules.theory.timeline import span_at
+
+PEDAL_MEASURES = ("pedal_share", "pedal_changes")
+_DRY_BELOW, _THROUGH_FROM = 1 / 3, 2 / 3  # the limits of a beat's classes
+_LONGEST_MARK_BARS = 4  # a longer mark has lost its release, or means "with pedal"
+_BLURRING = 2  # notes outside the chord in one beat, as in a scale
+_LIFT_SEC, _CHANGE_SEC = 0.01, 0.09  # after a strike, the foot is up and then down again
+_LEAST_PRESS_SEC = 0.08
+_FINGERS = 10
+
+
+def pedal_spans(
+    score: Score,
+    harmony: Harmony,
+    edges: np.ndarray,
+    share: np.ndarray,
+    renewed: np.ndarray,
+    *,
+    marks: bool,
+) -> np.ndarray:
+    """Give the ticks of each press and its release, in order, with shape (presses, 2).
+
+    Parameters
+    ----------
+    edges, share
+        A grid of ticks, and for each of its steps the share of time that the rules would pedal.
+    renewed
+        The ticks at which the rules take a new pedal.
+    """
+    written = _marked(score, int(edges[-1])) if marks else np.empty((0, 2), int)
+    is_long = np.diff(written)[:, 0] > _LONGEST_MARK_BARS * full_bars(score, written[:, 0])
+    share, bar_edges = share.copy(), np.append(score.bars["start_tick"], edges[-1])
+    for (start, stop), is_free in zip(written.tolist(), is_long.tolist(), strict=True):
+        if not is_free:
+            start = bar_edges[span_at(bar_edges, np.array(start))]
+            stop = bar_edges[np.searchsorted(bar_edges, stop)]
+        share[slice(*np.searchsorted(edges, [start, stop]))] = is_free
+    changes = np.concatenate([_clearings(score, harmony), renewed, written.ravel(), edges[-1:]])
+    changes = np.unique(changes.clip(0, edges[-1]))
+    so_far = np.interp(changes, edges, np.append(0, np.cumsum(share * np.diff(edges))))
+    wanted = (np.diff(so_far) / np.diff(changes)).round(6)
+    length = np.diff(changes) * np.where(wanted >= _THROUGH_FROM, 1, wanted)
+    ruled = np.column_stack([changes[:-1], changes[:-1] + length])[wanted >= _DRY_BELOW]
+    spans = np.concatenate([written[~is_long], ruled])
+    return spans[np.argsort(spans[:, 0], kind="stable")]
+
+
+def _marked(score: Score, end: int) -> np.ndarray:
+    """A mark without a release lasts to the end of its bar, and none lasts beyond the next."""
+    marks = score.markings[score.markings["kind"] == "pedal"]
+    marks = marks[marks["onset_tick"] < end]
+    bars = score.bars[marks["bar"]]
+    stop = marks["onset_tick"] + marks["duration_tick"]
+    stop = np.where(marks["duration_tick"] > 0, stop, bars["start_tick"] + bars["length_tick"])
+    start, first = np.unique(marks["onset_tick"], return_index=True)
+    return np.column_stack([start, np.minimum(stop[first], np.append(start, end)[1:])])
+
+
+def _clearings(score: Score, harmony: Harmony) -> np.ndarray:
+    """Where the sound must be cleared: a new chord, a new bar, a silence, and beats with scales."""
+    notes, beats = score.notes[score.notes["duration_tick"] > 0], beat_starts(score)
+    onset = notes["onset_tick"]
+    is_foreign = ~CHORD_TONES[
+        harmony.chord[span_at(harmony.start_tick, onset)], notes["pitch"] % 12
+    ]
+    blurred = np.bincount(span_at(beats, onset), is_foreign, len(beats)) >= _BLURRING
+    sounds_until = np.maximum.accumulate(onset + notes["duration_tick"])
+    is_silent = sounds_until[:-1] < onset[1:]
+    bar_starts = score.bars["start_tick"]
+    return np.concatenate(
+        [
+            harmony.start_tick[np.diff(harmony.chord, prepend=-1) != 0],
+            bar_starts[np.isin(bar_starts, onset)],
+            beats[blurred | np.roll(blurred, 1)],
+            sounds_until[:-1][is_silent],
+            onset[1:][is_silent],
+        ]
+    )
+
+
+def pedal_moves(spans_sec: np.ndarray, strikes: np.ndarray, written_sec: np.ndarray) -> np.ndarray:
+    """Turn presses into ``PEDAL`` records.
+
+    Parameters
+    ----------
+    spans_sec
+        The times of the written moments between which the pedal holds.
+    strikes, written_sec
+        The score's notes as ``PERFORMED_NOTE``, and the time of each one's written moment.
+    """
+    first, stop = np.searchsorted(written_sec, spans_sec.T - 1e-9)
+    down, up = spans_sec[:, 0] + _CHANGE_SEC, spans_sec[:, 1] + _LIFT_SEC
+    # Wait for a legato finger to leave the old chord, but catch the new one before it is let go.
+    for press in np.flatnonzero(stop > first).tolist():
+        begin, end = first[press], stop[press]
+        old = strikes["offset_sec"][max(begin - _FINGERS, 0) : begin]
+        left = old[old < down[press] + _CHANGE_SEC].max(initial=0) + _LIFT_SEC
+        is_opening = written_sec[begin:end] == written_sec[begin]
+        let_go = strikes["offset_sec"][begin:end][is_opening].max() - _LIFT_SEC
+        down[press] = max(
+            min(max(down[press], left), let_go), spans_sec[press, 0] + _CHANGE_SEC / 2
+        )
+    up = np.minimum(up, np.append(spans_sec[1:, 0], np.inf) + _LIFT_SEC)
+    is_kept = (up - down >= _LEAST_PRESS_SEC) & (stop > first)
+    moves = np.zeros(2 * is_kept.sum(), PEDAL)
+    moves["pedal"], moves["time_sec"] = SUSTAIN, np.column_stack([down, up])[is_kept].ravel()
+    moves["depth"][::2] = 127
+    return moves
