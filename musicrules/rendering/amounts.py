@@ -62,8 +62,11 @@ def steps(level: np.ndarray) -> np.ndarray:
     return np.diff(level, prepend=np.nan)
 
 
-def levels(changes: np.ndarray) -> np.ndarray:
+def levels(changes: np.ndarray, lengths: np.ndarray | None = None) -> np.ndarray:
     """Add up changes, counting each level from the average around it, so that nothing drifts.
+
+    With ``lengths`` the average is over time, so a long note stays near the basic tempo and the
+    short ones around it give way.
 
     Examples
     --------
@@ -72,5 +75,6 @@ def levels(changes: np.ndarray) -> np.ndarray:
     """
     level = np.cumsum(changes - changes[1:].sum() / max(len(changes) - 1, 1))
     window = _REACH + 1 - np.abs(np.arange(-_REACH, _REACH + 1))
-    total, weight = (np.convolve(x, window)[_REACH:-_REACH] for x in (level, np.ones(len(level))))
+    lengths = np.ones(len(level)) if lengths is None else lengths
+    total, weight = (np.convolve(x, window)[_REACH:-_REACH] for x in (level * lengths, lengths))
     return np.asarray(level - total / weight)

@@ -14,7 +14,7 @@ from musicrules.theory.metre import beat_starts
 from musicrules.theory.timeline import span_at
 
 PEDAL_MEASURES = ("pedal_share", "pedal_changes")
-_DRY_BELOW, _THROUGH_FROM = 1 / 3, 2 / 3  # the limits of a beat's classes
+_SCATTER = (5**0.5 - 1) / 2  # its multiples spread equal claims evenly through a piece
 _LONGEST_MARK_BARS = 4  # a longer mark has lost its release, or means "with pedal"
 _BLURRING = 2  # notes outside the chord in one beat, as in a scale
 _LIFT_SEC, _CHANGE_SEC = 0.01, 0.09  # after a strike, the foot is up and then down again
@@ -52,10 +52,15 @@ def pedal_spans(
     changes = np.unique(changes.clip(0, edges[-1]))
     so_far = np.interp(changes, edges, np.append(0, np.cumsum(share * np.diff(edges))))
     wanted = (np.diff(so_far) / np.diff(changes)).round(6)
-    length = np.diff(changes) * np.where(wanted >= _THROUGH_FROM, 1, wanted)
-    ruled = np.column_stack([changes[:-1], changes[:-1] + length])[wanted >= _DRY_BELOW]
+    ruled = np.column_stack([changes[:-1], changes[1:]])[_most_wanted(wanted, np.diff(changes))]
     spans = np.concatenate([written[~is_long], ruled])
     return spans[np.argsort(spans[:, 0], kind="stable")]
+
+
+def _most_wanted(wanted: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Choose whole harmonies, the most wanted and longest first, until the share of time is met."""
+    order = np.lexsort((np.arange(len(wanted)) * _SCATTER % 1, -lengths, -wanted))
+    return order[np.cumsum(lengths[order]) - lengths[order] / 2 < wanted @ lengths]
 
 
 def _marked(score: Score, end: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from musicrules.expression.dimension import Dimension, Shaping
+from musicrules.expression.dimension import Shaping
 from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.learn.core.counts import laplace
 from musicrules.learn.core.rules import Rule, RuleSet
@@ -19,8 +19,10 @@ from musicrules.rendering.amounts import ROUNDS, Amounts, levels, steps
 from musicrules.rendering.payload import training_notes
 from musicrules.rendering.selection import completed
 from musicrules.tables.frames import TEXT
+from musicrules.tables.scales import Scale
 
 NEIGHBOURS = 3  # as in the paper's footnote
+_SHORTEST_QUARTERS = 1 / 64
 _CHUNK = 2000  # notes at a time, which bounds the matrix of distances
 _SAME_DISTANCE = 1e-5  # rounding in 32-bit sums must not break a tie
 
@@ -57,8 +59,12 @@ def plan_expression(
         planned = shaping.plan(amounts)
         holding = np.arange(len(rules))[:, None] == deciding
         if measure := measures.get(own.measurement):
-            signs = (written or {}).get(shaping.column, 0.0)
-            added = _with_amounts(own, Amounts(measure, rules, table, own.scale), planned, signs)
+            asked = Amounts(measure, rules, table, own.scale)
+            if shaping.is_change:
+                signs = (written or {}).get(shaping.column, 0.0)
+                added = _changed(own.scale, asked, planned, signs, melody)
+            else:
+                added = own.scale.natural(asked.predicted)
             is_open = (deciding < 0) | shaping.is_change
             planned = np.where(is_open, added.clip(*shaping.limits), planned)
             is_own = np.array([rule.measure == measure.name for rule in rules], bool)
@@ -76,15 +82,20 @@ def listed(texts: list[str], holding: np.ndarray) -> pd.api.extensions.Extension
     return pd.array(joined, TEXT)[which.reshape(-1)]
 
 
-def _with_amounts(
-    own: Dimension, amounts: Amounts, planned: np.ndarray, written: np.ndarray | float
+def _changed(
+    scale: Scale,
+    amounts: Amounts,
+    planned: np.ndarray,
+    written: np.ndarray | float,
+    melody: pd.DataFrame,
 ) -> np.ndarray:
-    if not (own.shaping and own.shaping.is_change):
-        return np.asarray(own.scale.natural(amounts.predicted))
-    level, added = own.scale.summand(planned), np.zeros(len(planned))
+    """Add to planned levels the changes from note to note that they still lack."""
+    level, added, lengths = scale.summand(planned), np.zeros(len(planned)), None
+    if scale.ratio:
+        lengths = np.append(np.diff(melody["onset_quarter"]), 1).clip(_SHORTEST_QUARTERS)
     for _ in range(ROUNDS):
-        added = levels(amounts.top_up(steps(written + level + added)))
-    return np.asarray(own.scale.natural(level + added))
+        added = levels(amounts.top_up(steps(written + level + added)), lengths)
+    return np.asarray(scale.natural(level + added))
 
 
 def _precision(rule: Rule) -> float:

@@ -16,7 +16,7 @@ from musicrules.theory.timeline import span_at
 
 _SHORTEST_SEC = 0.02  # a shorter note is a click; half of it parts two strikes of one key
 _SAME_STRIKE_SEC = 0.025  # no key comes up and goes down again in less
-_VELOCITY_RANGE = (12, 127)  # below this a key goes down without a sound
+_ASKED, _PLAYED = (0, 40, 127), (20, 40, 127)  # the softest velocities close up, and still sound
 _FLOURISH = 5  # so many grace notes take their time, and the beat waits for them
 
 
@@ -37,7 +37,7 @@ def perform(interpretation: Interpretation, tempo: float | None = None) -> Align
     rows = np.arange(len(played))
     if marks:
         played, rows = embellish(score, interpretation.described.melody.harmony, played, end)
-    played["velocity"] = played["velocity"].round().clip(*_VELOCITY_RANGE)
+    played["velocity"] = np.interp(played["velocity"], _ASKED, _PLAYED).round()
     first = played["onset_sec"].min()
     for times in (played["onset_sec"], played["offset_sec"], pedals["time_sec"]):
         times -= first
