@@ -9,7 +9,7 @@ import pretty_midi
 import pytest
 
 import musicrules
-from benchmarks.rendering_quality import compare
+from benchmarks.rendering_quality import compare, other_sonatas
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.table import note_table
 from musicrules.formats.sources import Blob
@@ -136,6 +136,14 @@ def test_rules_on_annotations_are_passed_over():
         assert musicrules.render(DUET, rules).plan["articulation"].count() == 0
 
 
-def test_rules_from_other_sonatas_predict_k331_better_than_chance(data):
-    figures = compare(musicrules.expression_table(data / "batik", jobs=1), data / "batik/scores")
-    assert (figures["shuffles_beaten"] >= 99).all()
+def test_rules_from_other_sonatas_predict_k331(data):
+    notes = musicrules.expression_table(data / "batik", jobs=1)
+    classes = musicrules.learn_rules(other_sonatas(notes), trust=False)
+    measures = ["tempo_ratio", "velocity_change", "articulation_ratio"]
+    amounts = musicrules.learn_amounts(other_sonatas(notes), measures, trust=False)
+    by_classes, by_amounts = (
+        compare({"melody": notes}, rules, data / "batik/scores").loc[measures]
+        for rules in (classes, amounts)
+    )
+    assert (by_classes["r"] > by_classes["best_shuffle"]).all()
+    assert (by_amounts["r"] > [0.5, 0.4, 0.45]).all()
