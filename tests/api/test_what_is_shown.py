@@ -80,8 +80,8 @@ def test_a_chance_rule_leaves_the_lists_totals_and_plots(notes, tmp_path, cli):
     assert "31 for, 32 against, 17 neither" in str(rules.show(all_rules=True))
     for shown in (str(rules), rules._repr_html_(), page(rules, notes, tmp_path)):
         assert "Left out: 1 rule that chance could explain" in shown
-        assert "dir_prev" not in shown
-    assert "dir_prev" in page(rules, notes, tmp_path, all_rules=True)
+        assert " = up =" not in shown
+    assert " = up =" in page(rules, notes, tmp_path, all_rules=True)
     with pytest.warns(MusicRulesWarning, match="Left out: 1 rule"):
         assert len(plots.coverage_precision(rules).lines[0].get_xdata()) == 1
     assert len(plots.roc(rules, all_rules=True).lines[1].get_xdata()) == 2
