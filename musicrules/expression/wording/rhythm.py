@@ -61,7 +61,7 @@ def _ratio(template: str, sides: Sequence[str], more: str = "") -> Amount:
         special=special,
         below={1: shorter},
         more=more,
-        per="per unit of their ratio",
+        per="per step from equal to twice to three times as long",
     )
 
 
@@ -242,10 +242,12 @@ _LENGTHS = Together(
     _lengths,
     {
         "prev_duration_ratio": Slope(
-            "the longer the previous note is by comparison", "per unit of their ratio"
+            "the longer the previous note is by comparison",
+            "per step from equal to twice to three times as long",
         ),
         "next_duration_ratio": Slope(
-            "the longer the next note is by comparison", "per unit of their ratio"
+            "the longer the next note is by comparison",
+            "per step from equal to twice to three times as long",
         ),
     },
 )

@@ -81,6 +81,21 @@ def dynamic_level(template: str) -> Amount:
     )
 
 
+def _grace_shift(verb: str, sign: int) -> Amount:
+    """Ten steps make a doubling."""
+    return Amount(
+        f"that is {verb} {{}} by grace notes",
+        lambda steps: f"about {abs(2 ** (sign * steps / 10) - 1):.0%}",
+        step=1,
+        least=1,
+        most=10,
+        capped=True,
+        special={(1, 10): f"that is {verb} by grace notes"},
+        more="the more time nearby grace notes add to it",
+        per="per 7% that they add",
+    )
+
+
 def _slur(template: str) -> Words:
     places: dict[str | tuple[str, ...], str] = {
         "first": "starts a slur",
@@ -215,15 +230,9 @@ MARKS: dict[str, Wording] = {
         "the more grace notes it has",
     ),
     "grace_shift": Signed(
-        Amount(
-            "that gains {} step(s) of time from grace notes beside it",
-            step=1,
-            least=1,
-            more="the more time it gains from grace notes, which the score gives none",
-            per="for each 7% that they would add",
-        ),
-        Amount("that loses {} step(s) of time to grace notes", step=1, least=1),
-        "whose time no grace note alters",
+        _grace_shift("stretched", 1),
+        _grace_shift("squeezed", -1),
+        "that is neither stretched nor squeezed by grace notes",
     ),
     "grace_group": counted(
         "that is in or follows a group of {} grace note(s)",
