@@ -76,6 +76,16 @@ def borrowed(random: Random, count: int) -> pd.DataFrame:
     return pd.concat(chosen)
 
 
+def periodic(random: Random) -> pd.DataFrame:
+    """Repeat a short pattern of labels through four works, and drop a third of the notes."""
+    chosen = []
+    for notes in excerpts(random, 4):
+        pattern = random.permutation(["crescendo", "diminuendo"] * random.integers(2, 5))
+        labels = pattern.take(notes.groupby("piece").cumcount(), mode="wrap")
+        chosen.append(notes.assign(dynamics=labels)[random.random(len(notes)) > 1 / 3])
+    return pd.concat(chosen)
+
+
 CASES: dict[str, Callable[[Random], pd.DataFrame]] = {
     "noise": noise,
     "copies": copies,
@@ -83,6 +93,7 @@ CASES: dict[str, Callable[[Random], pd.DataFrame]] = {
     "borrowed-4": partial(borrowed, count=4),
     "borrowed-1": partial(borrowed, count=1),
     "borrowed-dropna": lambda random: borrowed(random, 4).dropna(subset="dynamics"),
+    "periodic-dropna": periodic,
 }
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from musicrules.expression.gaps import dropped_before, first_times
 from musicrules.tables.linking import first_alike, linked_groups
 
 _PLACES = ("score_id", "onset_quarter")
@@ -27,21 +28,28 @@ def resampling_keys(notes: pd.DataFrame) -> pd.Series | None:
 def timeline(notes: pd.DataFrame) -> pd.DataFrame | None:
     """Give each row's ``work``, ``series`` and ``place``; None without a column of time.
 
-    A written note has one place, whoever plays it and however often.
+    A written note has one place, whoever plays it and however often. Places count the notes,
+    also those that were dropped from the table.
     """
     clock = next((name for name in _CLOCKS if name in notes), None)
     if clock is None:
         return None
     works = work_of(notes)
     line = pd.DataFrame({"time": pd.to_numeric(notes[clock], errors="coerce").to_numpy()})
+    line["time"] = line["time"].replace([np.inf, -np.inf], np.nan)
     line["work"] = "" if works is None else works.to_numpy()
     line["series"] = notes["piece"].to_numpy() if "piece" in notes else line["work"]
     if clock == "onset_sec":  # seconds differ between performances
         line["time"] = line.groupby("series", dropna=False)["time"].rank(method="dense")
     has_ids = "score_id" in notes and notes["score_id"].notna().all()
     line["note"] = notes["score_id"].to_numpy() if has_ids else line["time"]
-    line["time"] = line.groupby(["work", "note"], dropna=False)["time"].transform("min")
-    line["place"] = line.groupby(["time", "note"], dropna=False).ngroup()
+    line["first"] = line.groupby(["work", "note"], dropna=False)["time"].transform("min")
+    in_quarters = clock == "onset_quarter"
+    if in_quarters and has_ids and "pass" in notes:
+        line["first"] = first_times(line, notes["pass"])
+    line["place"] = line.groupby(["work", "first", "note"], dropna=False).ngroup()
+    if in_quarters:
+        line["place"] += dropped_before(line, notes)[line["place"]]
     return line[["work", "series", "place"]]
 
 

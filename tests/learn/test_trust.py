@@ -8,6 +8,8 @@ from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.task import Task
 from musicrules.learn.problem.options import TableOptions
 from musicrules.learn.problem.posing import pose_problem
+from musicrules.learn.trust.chance import Chance
+from musicrules.learn.trust.evidence import Evidence
 from musicrules.learn.trust.intervals import intervals, wilson_interval
 from musicrules.learn.trust.resampling import assign_folds
 from musicrules.learn.trust.sources import group_figures
@@ -156,6 +158,37 @@ def test_rows_without_a_class_change_no_fold():
     table = copies(np.random.default_rng(0))
     table["label"] = table["label"].mask(table.index % 3 == 0)
     assert (posed(table).folds[table.label.notna()] == posed(table.dropna()).folds).all()
+
+
+@both_commands
+@pytest.mark.filterwarnings("ignore:rows left out")
+def test_dropping_the_notes_without_a_class_changes_no_p_value(command):
+    for seed in range(4):
+        table = notes(np.random.default_rng(seed), periodic).assign(duration_quarter=0.5)
+        whole, dropped = (
+            [(rule.conditions, rule.figures["p_value"]) for rule in command(each, "dynamics")]
+            for each in (table, table.dropna(subset="dynamics"))
+        )
+        assert whole
+        assert whole == dropped
+
+
+def test_a_class_is_not_held_to_the_chance_rules_of_a_stronger_one():
+    def p_value(other_real):
+        # Only the other class's redrawn strengths reach the rule's, which is 1.
+        best = {"a": iter([1.0] + [0.0] * 19), "b": iter([other_real] + [0.0] * 14 + [2.0] * 5)}
+        rows = {"a": np.arange(100), "b": np.arange(50)}
+        evidence = {
+            n: Evidence(r, np.where(r < 25, 1.0, -1.0), lambda d, _: d) for n, r in rows.items()
+        }
+
+        def search(own):
+            name = "a" if len(own) == 100 else "b"
+            return lambda deviations: np.array([next(best[name]) * deviations.std()])
+
+        return Chance(evidence, search, 19, 0, 1).p_value("a", np.arange(100) < 25, 1)
+
+    assert (p_value(9.0), p_value(1.5), p_value(0.0)) == (1 / 20, 6 / 20, 6 / 20)
 
 
 def test_identical_rows_are_copies_only_where_chance_cannot_explain_them():

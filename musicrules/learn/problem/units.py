@@ -16,7 +16,10 @@ _LARGEST_KEY = 2**62
 
 
 class Timeline(NamedTuple):
-    """Each row's work, performance and place. Places are numbered in order, work after work."""
+    """Each row's work, performance and place.
+
+    Places are numbered in order, work after work. Those of rows that the table lacks are left out.
+    """
 
     works: np.ndarray
     series: np.ndarray
@@ -62,8 +65,9 @@ def find_units(
         groups = _sorted_codes(keys)
     if timeline is None:
         return Units(np.lexsort((groups, contents)), groups)
-    works, series, places = (_sorted_codes(timeline[n]) for n in ("work", "series", "place"))
-    found = Timeline(works, series, _ranks([works, places], len(frame)))
+    works, series = (_sorted_codes(timeline[n]) for n in ("work", "series"))
+    places = timeline["place"].to_numpy(np.int64)
+    found = Timeline(works, series, works * (places.max(initial=0) + 1) + places)
     return Units(np.lexsort((contents, found.places, series)), groups, found)
 
 

@@ -1,4 +1,4 @@
-"""P-values that allow for the whole search and for all classes: Westfall and Young's maximum."""
+"""P-values that allow for the whole search and for all classes: Westfall and Young's step-down."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -35,8 +35,10 @@ class Chance:
         self.evidence = evidence
         self._real = {name: best[0] for name, best in found.items()}
         self._usual = {name: np.median(best, axis=0) for name, best in found.items()}
-        unusual = [best[1:] - self._usual[name] for name, best in found.items()]
-        self._redrawn = np.max(unusual, axis=(0, 2))
+        unusual = {name: (best - self._usual[name]).max(axis=1) for name, best in found.items()}
+        self._best = {name: float(each[0]) for name, each in unusual.items()}
+        self._by_class = {name: each[1:] for name, each in unusual.items()}
+        self._redrawn = np.max(list(self._by_class.values()), axis=0)
 
     def p_value(self, target: str, covered: np.ndarray, conditions: int) -> float:
         """Give the share of draws, the real one among them, that do as well in any class.
@@ -49,8 +51,14 @@ class Chance:
         score = min(self.evidence[target].score(covered), real)
         if score <= 0:
             return 1.0
-        matched = np.count_nonzero(self._redrawn >= score - usual - _TIE)
-        return (1 + int(matched)) / (1 + len(self._redrawn))
+        stronger = [best for best in self._best.values() if best > score - usual]
+        return max(self._share_matching(target, each) for each in (score - usual, *stronger))
+
+    def _share_matching(self, target: str, score: float) -> float:
+        """Step down: classes whose real rules are stronger have had their turn, and stay out."""
+        rivals = [name for name, best in self._best.items() if best <= score or name == target]
+        redrawn = np.max([self._by_class[name] for name in rivals], axis=0)
+        return (1 + int(np.count_nonzero(redrawn >= score - _TIE))) / (1 + len(redrawn))
 
     def is_clear(
         self, target: str, covered: np.ndarray, conditions: int, among: np.ndarray

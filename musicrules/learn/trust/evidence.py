@@ -12,8 +12,8 @@ import numpy as np
 from musicrules.learn.core.strength import SCALE, strength
 from musicrules.learn.core.task import Task
 from musicrules.learn.problem.units import Timeline, Units
+from musicrules.learn.trust.lines import damped, filled
 
-_LOUDEST_PERIOD = 3  # times the mean power of all periods
 _CONSTANT = 0.9  # an outcome with this share of its variance between groups is the group's own
 _HANDFUL = 3  # groups of at most so many rows are copies or variants
 
@@ -62,7 +62,7 @@ def gather(outcome: np.ndarray, units: Units, seed: int) -> Evidence:
         rows = one_of_each(rows, groups, seed)
         return Evidence(rows, _scaled(outcome[rows]), _swap)
     if units.timeline is not None:
-        return _along(outcome, units.order, units.timeline, seed)
+        return _along(outcome, rows, units.timeline, seed)
     count = groups.max() + 1
 
     def reverse_some(deviations: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -103,34 +103,27 @@ def _swap(deviations: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def _along(outcome: np.ndarray, rows: np.ndarray, timeline: Timeline, seed: int) -> Evidence:
     """Average the performances of each place. Chance slides the averages along each work.
 
-    A place without an outcome stays in the line, or a period would not survive the sliding.
+    Places without an outcome keep their room in the line, or a period would not survive the
+    sliding. Their rows are not needed, so it makes no odds whether the table still has them.
     """
     places = np.unique(timeline.places[rows], return_inverse=True)[1]
-    known = np.isfinite(outcome[rows])
-    own = within(outcome[rows[known]], timeline.series[rows[known]])
-    sums, counts = (np.bincount(places[known], w, places.max() + 1) for w in (own, None))
+    means = np.bincount(places, within(outcome[rows], timeline.series[rows])) / np.bincount(places)
     rows = one_of_each(rows, places, seed)
-    sizes = np.unique(timeline.works[rows], return_counts=True)[1]
-    ends = sizes.cumsum()
-    lines = np.split(sums / counts.clip(1), ends[:-1])
+    _, firsts, works = np.unique(timeline.works[rows], return_index=True, return_inverse=True)
+    steps = timeline.places[rows] - timeline.places[rows[firsts]][works]
+    cuts = firsts[1:]
+    parts = zip(np.split(within(means, works), cuts), np.split(steps, cuts), strict=True)
+    lines = [damped(filled(own, at, np.random.default_rng([seed, 2]))) for own, at in parts]
+    sizes = np.array([len(each) for each in lines])
+    starts, line = sizes.cumsum() - sizes, np.concatenate(lines)
+    known, twice = starts[works] + steps, np.concatenate([np.tile(each, 2) for each in lines])
 
     def slide(deviations: np.ndarray, random: np.random.Generator) -> np.ndarray:
         shifts = random.integers(int(len(sizes) == 1 < sizes[0]), sizes)  # a lone work must move
-        cuts = zip(ends - sizes, ends - shifts, ends, strict=True)
-        parts = [(deviations[cut:end], deviations[start:cut]) for start, cut, end in cuts]
-        return np.concatenate([part for pair in parts for part in pair])
+        moved = within(twice[known + (starts + shifts)[works]], works)
+        return moved * (deviations.std() / (moved.std() or 1))
 
-    return Evidence(rows, _scaled(np.concatenate([*map(_damped, lines)])), slide)
-
-
-def _damped(line: np.ndarray) -> np.ndarray:
-    """Turn down any period that dominates a work, so that a running figure is not told many times.
-
-    Sliding and damping can be done in either order, so the test stays exact.
-    """
-    waves = np.fft.rfft(line - line.mean())
-    limit = np.sqrt(_LOUDEST_PERIOD * line.var() * len(line))
-    return np.fft.irfft(waves * limit / np.abs(waves).clip(limit or 1), len(line))
+    return Evidence(rows, _scaled(within(line[known], works)), slide)
 
 
 def _scaled(values: np.ndarray) -> np.ndarray:
