@@ -35,10 +35,10 @@ class Amounts:
         totals = stated.natural(stated.summand(measure.baseline) + summands)
         with np.errstate(all="ignore"):
             totals = np.nan_to_num(scale.summand(totals)).clip(-_HUGE, _HUGE)
-        self._amounts = np.append(totals[0], totals[1:] - totals[0])
-        self._terms = np.column_stack([np.ones(len(table)), *(r.term.steps(data) for r in own)])
-        self._supplied = np.zeros(len(self._amounts))
-        self.predicted = (self._terms @ self._amounts).clip(-_HUGE / 2, _HUGE / 2)
+        amounts = np.append(totals[0], totals[1:] - totals[0])
+        counts = np.column_stack([np.ones(len(table)), *(rule.term.steps(data) for rule in own)])
+        self._terms, self._shares = counts * amounts, np.zeros(len(amounts))
+        self.predicted = self._terms.sum(axis=1).clip(-_HUGE / 2, _HUGE / 2)
 
     def top_up(self, measured: np.ndarray, *, with_baseline: bool = False) -> np.ndarray:
         """Give all that the rules supply to each row, once they make up for what is lacking.
@@ -49,12 +49,10 @@ class Amounts:
         if known.any():
             terms, lacking = self._terms[known], (self.predicted - measured)[known]
             if not with_baseline:
-                terms = terms - terms.mean(axis=0)
-            self._supplied += np.linalg.lstsq(terms, lacking, rcond=1e-6)[0]
-            self._supplied = self._supplied.clip(
-                *np.sort([0 * self._amounts, _MOST * self._amounts], 0)
-            )
-        return np.asarray(self._terms @ self._supplied)
+                terms = (terms - terms.mean(axis=0)).round(9)
+            more = np.linalg.lstsq(terms, lacking, rcond=1e-6)[0]
+            self._shares = (self._shares + more).clip(0, _MOST)
+        return np.asarray(self._terms @ self._shares)
 
 
 def steps(level: np.ndarray) -> np.ndarray:

@@ -148,11 +148,13 @@ def _phrased(bare: Interpretation, units: list[_Unit]) -> Interpretation:
     layers = [layer for unit in units for layer in unit.layers()]
     so_far = bare.slowing + np.log(touch.stretch)[bare.step_leader]
     slowing = phrase("slowing", layers, edges, so_far, np.diff(edges))
+    step, loudness = span_at(edges, touch.score.notes["onset_tick"]), np.zeros(len(slowing))
     # A beat's loudness is the mean of all its notes, so the balance is part of it.
-    step = span_at(edges, touch.score.notes["onset_tick"])
-    struck = np.bincount(step, minlength=len(slowing))
-    so_far = np.bincount(step, bare.velocity + touch.loudness, len(slowing)) / struck.clip(1)
-    loudness = phrase("loudness", layers, edges, so_far, struck)
+    for own, rows in ((units[:1], melody.rows), (units[1:], np.arange(len(step)))):
+        struck = np.bincount(step[rows], minlength=len(slowing))
+        total = np.bincount(step[rows], (bare.velocity + touch.loudness)[rows], len(slowing))
+        layers = [layer for unit in own for layer in unit.layers()]
+        loudness += phrase("loudness", layers, edges, total / struck.clip(1) + loudness, struck)
     texts = [f"{unit.name}: {rule}" for unit in units for rule in unit.rules]
     holding = [u.rules.covers(u.table)[:, span_at(u.spans.start, melody.onset)] for u in units]
     at = step[melody.rows]

@@ -76,7 +76,7 @@ def _marked(score: Score, end: int) -> np.ndarray:
 
 def _clearings(score: Score, harmony: Harmony) -> np.ndarray:
     """Where the sound must be cleared: a new chord, a new bar, a silence, and beats with scales."""
-    notes, beats = score.notes[score.notes["duration_tick"] > 0], beat_starts(score)
+    notes, beats = score.notes[score.notes["duration_tick"] > 0], np.union1d(beat_starts(score), 0)
     onset = notes["onset_tick"]
     is_foreign = ~CHORD_TONES[
         harmony.chord[span_at(harmony.start_tick, onset)], notes["pitch"] % 12

@@ -55,6 +55,7 @@ class Bow(Level):
 
     def measure(self, mean: Mean) -> np.ndarray:
         ticks = phrase_quarters(self.spans)
+        ticks[-1] += 1e-6  # the last note's strike is part of the close
         opening, middle, close = map(mean, ticks[:-1], ticks[1:])
         return np.asarray((opening + close) / 2 - middle)
 
@@ -128,11 +129,17 @@ def phrase(
     forms = [layer.gesture.form(layer.spans, layer.section, middles) for layer in own]
     added = np.zeros((len(own), len(so_far)))
 
+    def summed(values: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
+        """Time passes all through a step, but its notes are struck at its start."""
+        before = np.append(0, np.cumsum(values))
+        if curve == "slowing":
+            return np.asarray(np.interp(stop, edges, before) - np.interp(start, edges, before))
+        first, last = np.searchsorted(edges[:-1], [start, stop])
+        return np.asarray(before[last] - before[first])
+
     def mean(start: np.ndarray, stop: np.ndarray) -> np.ndarray:
-        total, size = (
-            np.diff(np.interp([start, stop], edges, np.append(0, np.cumsum(values))), axis=0)[0]
-            for values in (weight * (so_far + added.sum(axis=0)), weight)
-        )
+        total = summed(weight * (so_far + added.sum(axis=0)), start, stop)
+        size = summed(weight, start, stop)
         return np.asarray(total / np.where(size > 0, size, np.nan))
 
     for _ in range(ROUNDS):
