@@ -4,13 +4,8 @@ Each command has one function here. ``__init__.pyi`` lists the names, for editor
 loader, which imports a name's module on first use.
 """
 
-from importlib import import_module as _import
-
 import lazy_loader
-
-from musicrules import wording
 
 __version__ = "0.2.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-wording.find_vocabulary = lambda *topic: _import("musicrules.vocabularies").find_vocabulary(*topic)
