@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from musicrules.errors import MusicRulesError
 from musicrules.expression.kind import NOTES
 from musicrules.folk.kind import TUNES
+from musicrules.learn.core.dataset import as_numbers, holds_numbers
 from musicrules.learn.core.findings import Findings
 from musicrules.learn.core.joining import joined
 from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.learners.amounts.fitting import fit_rules
 from musicrules.learn.learners.amounts.settings import AmountSettings
 from musicrules.learn.learners.short.settings import ShortSettings
-from musicrules.learn.problem.attributes import find_columns, holds_amounts
-from musicrules.learn.problem.measures import pose_amounts
+from musicrules.learn.problem.attributes import find_column, holds_amounts, select_columns
+from musicrules.learn.problem.measures import AmountProblem, pose_amounts
 from musicrules.learn.problem.options import Names, TableOptions
 from musicrules.learn.problem.posing import pose_problem
 from musicrules.learn.problem.scoring import accounted
@@ -20,6 +23,7 @@ from musicrules.learn.runs.amounts import run_amounts
 from musicrules.learn.runs.rules import run_learner
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.pipelines.habits import compare_tables
+from musicrules.pipelines.manner import manner
 from musicrules.pipelines.ranking import ranked
 from musicrules.rendering.payload import rendering_payload
 from musicrules.tables.cells import column_key
@@ -31,6 +35,7 @@ _MEASURED_ALREADY = {
     "phrases": ("relative_tempo", "relative_loudness", "pedal_share"),
 }
 _COMPOUND = "sounding_ratio"  # the key and the pedal together, each of which has its own rules
+_LARGEST_CODE = 6
 
 
 def find(
@@ -42,53 +47,84 @@ def find(
     """
     frames = {table.kind.name: table.frame for table in tables}
     if compare is not None:
-        options = replace(options, attributes=_attributes(tables[0], options))
+        options = _options(tables[0], tables[:1], options)
         rules = compare_tables(tables, compare, options)
         settings = {**rules.settings, "material": material(tables[0])}
         return Findings(**vars(replace(rules, settings=settings)), tables=frames)
-    measured = [(table, _measures(table, options.target, len(tables) > 1)) for table in tables]
-    if any(names for _, names in measured):
-        sets = [_amounts(table, names, options, jobs) for table, names in measured if names]
-    else:
-        sets = [_classes(tables[0], options, jobs)]
-    rules = joined(sets)
+    problems = [
+        pose_amounts(table, _options(table, tables, options, names), _performers(table))
+        for table, names in _measures(tables, options)
+    ]
+    sets = [_amounts(problem, jobs) for problem in problems]
+    rules = joined(sets or [_classes(tables[0], options, jobs)])
     run = rules.run
     assert run is not None
     settings = {name: value for name, value in rules.settings.items() if name not in run.options}
     settings |= {"learner": "discover", "material": material(tables[0])}
-    if options.target and not run.target_column:
-        settings["target"] = options.target
+    if options.target and problems:
+        settings["target"] = list(dict.fromkeys(measure.name for measure in rules.measures))
+    if throughout := [sentence for problem in problems for sentence in manner(problem)]:
+        settings["throughout"] = throughout
     in_order = replace(rules, rules=ranked(rules, frames), settings=settings)
     return Findings(**vars(in_order), tables=frames)
 
 
-def _measures(table: Table, target: Names, among_others: bool) -> list[str]:
-    """List the columns of numbers to explain: those named, or by default the kind's own."""
-    frame, kind = table
-    known = kind.describe(frame)
-    if not target and any(column.scale for column in known.values()):
-        passed = (_COMPOUND, *_MEASURED_ALREADY.get(kind.name, ()) * among_others)
-        usual = [name for name, column in known.items() if column.scale and name not in passed]
-        return [name for name in usual if frame[name].nunique() > 1] or usual[:1]
-    keys = set(map(column_key, frame))
-    if not target:
-        words = [usual for usual in USUAL_TARGETS if usual in keys][:1]
-    else:
-        given = [target] if isinstance(target, str) else list(target)
-        words = [w for e in given for w in ([e] if column_key(e) in keys else e.split(","))]
-    named = find_columns(frame, [word for word in words if column_key(word) in keys])
-    return [
-        name
-        for name in named
-        if (name in known and known[name].role == "measurement") or holds_amounts(name, frame[name])
+def _measures(tables: Sequence[Table], options: TableOptions) -> list[tuple[Table, list[str]]]:
+    """List each table's columns of numbers to explain: those named, or else its kind's own."""
+    if not options.target and (usual := _usual_measures(tables)):
+        return usual
+    given = [options.target] if isinstance(options.target, str) else list(options.target or ())
+    keys = {column_key(name) for table in tables for name in table.frame}
+    words = [w for e in map(str, given) for w in ([e] if column_key(e) in keys else e.split(","))]
+    wanted = [*map(column_key, words)] or [name for name in USUAL_TARGETS if name in keys][:1]
+    nominal = _own_columns(tables[0], tables, options.nominal, to_add=False)
+    found = [
+        (
+            table,
+            [n for n in table.frame if column_key(n) in wanted and _is_amount(table, n, nominal)],
+        )
+        for table in tables
     ]
+    taken = {column_key(name) for _, names in found for name in names}
+    if taken and (rest := [word for word in words if column_key(word) not in taken]):
+        name = find_column(tables[0].frame, rest[0])
+        raise MusicRulesError(f"{name} holds classes, which need a run apart from numbers")
+    return [(table, names) for table, names in found if names]
 
 
-def _amounts(table: Table, names: list[str], options: TableOptions, jobs: int | None) -> RuleSet:
-    group = _performers(table)
-    options = replace(options, target=names, attributes=_attributes(table, options))
-    problem = pose_amounts(table, options, group)
-    return run_amounts(problem, AmountSettings(), TrustSettings(group=group), jobs)
+def _usual_measures(tables: Sequence[Table]) -> list[tuple[Table, list[str]]]:
+    found = []
+    for table in tables:
+        passed = (_COMPOUND, *_MEASURED_ALREADY.get(table.kind.name, ()) * (len(tables) > 1))
+        columns = table.kind.describe(table.frame).values()
+        usual = [column.name for column in columns if column.scale and column.name not in passed]
+        found.append((table, [name for name in usual if table.frame[name].notna().any()]))
+    varying = [(t, [name for name in names if t.frame[name].nunique() > 1]) for t, names in found]
+    return [each for each in varying if each[1]] or [each for each in found if each[1]]
+
+
+def _is_amount(table: Table, name: str, nominal: list[str]) -> bool:
+    """Numbers are amounts, unless they may well be codes for a few classes."""
+    column, known = table.frame[name], table.kind.by_name.get(name)
+    if name in nominal or not holds_numbers(column):
+        return False
+    if known and known.role == "measurement":
+        return True
+    values = as_numbers(column.dropna())
+    if column_key(name) in USUAL_TARGETS or abs(values).max(initial=0) <= _LARGEST_CODE:
+        return holds_amounts(name, column)
+    return len(set(values)) > 2
+
+
+def _amounts(problem: AmountProblem, jobs: int | None) -> RuleSet:
+    rules = run_amounts(problem, AmountSettings(), TrustSettings(group=problem.group), jobs)
+    if _is_beyond_doubt(rules):
+        return rules
+    plain = [
+        fit_rules([], m, problem.data, problem.outcomes[m.name], problem.units).measure
+        for m in problem.measures
+    ]
+    return replace(rules, rules=(), measures=plain)
 
 
 def _classes(table: Table, options: TableOptions, jobs: int | None) -> RuleSet:
@@ -99,22 +135,42 @@ def _classes(table: Table, options: TableOptions, jobs: int | None) -> RuleSet:
             "folder of its own, or give --labels, --label-field or --target. If they are "
             "scores of performances, give the recordings too"
         )
-    options = replace(options, attributes=_attributes(table, options))
-    problem = pose_problem(table, options, None)
-    rules = accounted(
-        run_learner(problem, ShortSettings(), TrustSettings(), jobs), table
-    ).findings()
+    problem = pose_problem(table, _options(table, [table], options), None)
+    every = accounted(run_learner(problem, ShortSettings(), TrustSettings(), jobs), table)
+    if not _is_beyond_doubt(every):
+        return replace(every, rules=(), summary={name: {} for name in every.classes}, default=None)
+    rules = every.findings()
     if problem.own_classes and table.kind is NOTES:
         return replace(rules, rendering=rendering_payload(rules, problem.frame))
     return rules
 
 
-def _attributes(table: Table, options: TableOptions) -> str:
-    """By default the musical features, of a table that has them."""
-    if options.attributes != "musical":
-        return options.attributes
+def _is_beyond_doubt(rules: RuleSet) -> bool:
+    """A table yields findings only if some rule beats every shuffle, as noise does once in 100."""
+    least = 1 / (TrustSettings.shuffles + 1)
+    return any(rule.figures.get("p_value", 1) <= least for rule in rules)
+
+
+def _options(
+    table: Table, tables: Sequence[Table], options: TableOptions, measures: Sequence[str] = ()
+) -> TableOptions:
+    """Fit the options to one table: its own columns, and its musical features if it has any."""
     musical = table.kind.attribute_sets.get("musical", ())
-    return "musical" if any(name in table.frame for name in musical) else "all"
+    if options.attributes == "musical" and not any(name in table.frame for name in musical):
+        options = replace(options, attributes="all")
+    named: dict[str, Any] = {
+        option: _own_columns(table, tables, getattr(options, option), to_add=option == "include")
+        for option in ("include", "ignore", "nominal")
+        if len(tables) > 1
+    }
+    return replace(options, target=measures or options.target, **named)
+
+
+def _own_columns(table: Table, tables: Sequence[Table], given: Names, *, to_add: bool) -> list[str]:
+    """Pass over the columns that only the other tables have."""
+    columns = dict.fromkeys(name for each in tables for name in each.frame)
+    together = table._replace(frame=table.frame.head(0).reindex(columns=list(columns)))
+    return [name for name in select_columns(together, given, to_add=to_add) if name in table.frame]
 
 
 def _performers(table: Table) -> str | None:

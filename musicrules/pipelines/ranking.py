@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from musicrules.expression.plainness import NOTATION
 from musicrules.learn.core.rules import Rule, RuleSet
 
 _TOPICS = {
@@ -17,17 +18,22 @@ _TOPICS = {
     "pedal": "pedal pedal_share pedal_changes",
 }
 _TOPIC_OF = {measure: topic for topic, measures in _TOPICS.items() for measure in measures.split()}
-# A rule on these says that the pianist plays what is written, which is true and no news.
+# A rule on these says that the pianist plays what is written, which is true and no news. Nor is it
+# news that grace notes, which have no time in the score, upset the timing.
 _INSTRUCTIONS = {
-    "tempo": {"tempo_mark"},
+    "tempo": {"tempo_mark", *NOTATION},
+    "asynchrony_sec": {"arpeggio", *NOTATION},
     "loudness": {"dynamic_level", "dynamic_change", "hairpin", "stress_mark"},
-    "length": {"staccato_share", "slurred_share"},
+    "length": {"articulation_mark", *NOTATION},
     "pedal": {"pedal_mark"},
 }
+_ABSENT = ("none", "equal", 0)
 _NO_NEWS = 0.3
-_FURTHER_CONDITION = 0.9
+_PLAIN_WORDS = 12
+_FURTHER_WORD = 0.93
 _TOPIC_AGAIN, _MEASURE_AGAIN, _ATTRIBUTE_AGAIN = 0.8, 0.8, 0.85
 _SAME_THING = 0.6  # the correlation, note by note, of what two rules predict
+_SAME_MARK = 0.15  # less will do if both only say that a mark is obeyed
 
 
 def ranked(rules: RuleSet, tables: Mapping[str, pd.DataFrame]) -> list[Rule]:
@@ -46,26 +52,33 @@ def _topic(rule: Rule) -> str:
 
 
 def _worth(rule: Rule) -> float:
-    """A rule's correlation with its target, less for each further condition and for no news."""
+    """A rule's correlation with its target, less for a long sentence and for no news."""
     if counts := rule.counts:
         tp, fp, rows = counts.tp, counts.fp, counts.positives + counts.negatives
         spread = (tp + fp) * (rows - tp - fp) * counts.positives * counts.negatives
         strength = (tp * counts.negatives - fp * counts.positives) / math.sqrt(spread or 1)
     else:
         strength = math.sqrt(rule.figures.get("explained", 0))
-    if not _INSTRUCTIONS.get(_topic(rule), set()).isdisjoint(rule.term.attributes):
-        strength *= _NO_NEWS
-    return strength * _FURTHER_CONDITION**rule.term.size
+    words = 0 if counts else max(len(rule.claim.split()) - _PLAIN_WORDS, 0)
+    return strength * _FURTHER_WORD**words * (_NO_NEWS if _is_no_news(rule) else 1)
+
+
+def _is_no_news(rule: Rule) -> bool:
+    """It tests an instruction, and not merely that there is none."""
+    present = (t for t in rule.conditions if t.op != "!=" and t.value not in _ABSENT)
+    tested = {rule.per, *(word for test in present for word in (test.attribute, test.value))}
+    return not _INSTRUCTIONS.get(_topic(rule), set()).isdisjoint(tested)
 
 
 def _varied(rules: Mapping[int, Rule]) -> list[int]:
     """Take the best rule next, valuing it less for all that it shares with those before it."""
     waiting, order = dict(rules), []
+    worths = {number: _worth(rule) for number, rule in rules.items()}
     said: Counter[tuple[str, str]] = Counter()
 
     def standing(number: int) -> tuple[int, bool, float]:
         rule = waiting[number]
-        worth = _worth(rule) * _TOPIC_AGAIN ** said["topic", _topic(rule)]
+        worth = worths[number] * _TOPIC_AGAIN ** said["topic", _topic(rule)]
         worth *= _MEASURE_AGAIN ** said["target", rule.target]
         worth *= _ATTRIBUTE_AGAIN ** max([0, *(said["test", a] for a in rule.term.attributes)])
         turn = said["target", rule.target] if rule.amount is None else 0  # classes take turns
@@ -98,14 +111,18 @@ def _repetitions(
         changes -= changes.mean()
         changes /= np.linalg.norm(changes) or 1
         for earlier, others in kept.items():
-            other = by_worth[earlier]
-            is_other_measure = (other.target, other.kind) != (rule.target, rule.kind)
-            likeness = _sense(other) * _sense(rule) * (changes @ others)
-            if is_other_measure and _topic(other) == _topic(rule) and likeness >= _SAME_THING:
+            if _says_the_same(rule, by_worth[earlier], changes @ others):
                 yield number, earlier
                 break
         else:
             kept[number] = changes
+
+
+def _says_the_same(rule: Rule, other: Rule, correlation: float) -> bool:
+    if (other.target, other.kind) == (rule.target, rule.kind) or _topic(other) != _topic(rule):
+        return False
+    likeness = _sense(other) * _sense(rule) * correlation
+    return likeness >= (_SAME_MARK if _is_no_news(rule) and _is_no_news(other) else _SAME_THING)
 
 
 def _sense(rule: Rule) -> int:

@@ -30,12 +30,15 @@ class Account:
 
     opening: str
     statements: Sequence[Statement]
+    throughout: Sequence[str]
     remarks: Sequence[str]
 
     def __repr__(self) -> str:
         lines = [self.opening, ""]
         for number, (claim, support) in enumerate(self.statements, 1):
             lines += [f"{number:>2}. {claim}", f"    {support}", ""]
+        if self.throughout:
+            lines += ["Throughout:", *(f"    {sentence}" for sentence in self.throughout), ""]
         return "\n".join(map(printable, [*lines, *self.remarks])).strip()
 
     def _repr_html_(self) -> str:
@@ -43,7 +46,8 @@ class Account:
             f"<li><p><b>{escape(claim)}</b><br>{escape(support)}</p></li>"
             for claim, support in self.statements
         )
-        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self.remarks)
+        throughout = [f"Throughout: {' '.join(self.throughout)}"] * bool(self.throughout)
+        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in [*throughout, *self.remarks])
         return f"<p>{escape(self.opening)}</p><ol>{items}</ol>{remarks}"
 
 
@@ -72,6 +76,12 @@ class Findings(RuleSet):
         once = [rule for rule in self if "same_as" not in rule.figures]
         return sorted(once, key=lambda rule: rule.figures.get("rank", math.inf))
 
+    @property
+    def throughout(self) -> list[str]:
+        """Sentences on what the pianists do on the whole, such as leading with the melody."""
+        stated = self.settings.get("throughout")
+        return [*map(str, stated)] if isinstance(stated, list) else []
+
     def top(self, count: int | None = None) -> Account:
         """Lay out the best findings for ``print`` or a notebook.
 
@@ -86,7 +96,8 @@ class Findings(RuleSet):
         where = f" in {material}" if isinstance(material, str) else ""
         unnamed = habits.remarks(self.settings, any_found=bool(ranked))
         if not ranked:
-            return Account(f"Nothing was found{where} that chance could not explain.", (), unnamed)
+            opening = f"Nothing was found{where}: no rule beats chance."
+            return Account(opening, (), self.throughout, unnamed)
         remarks = [
             f"{word.title()}: {sense}"
             for word, sense in (habits.VERDICTS if is_comparison else VERDICTS).items()
@@ -99,7 +110,7 @@ class Findings(RuleSet):
         if len(shown) < len(ranked):
             opening += f"; the first {len(shown)}"
             remarks.append(f"--top {len(ranked)} shows all; in Python, .top({len(ranked)}).")
-        return Account(f"{opening}:", [*map(statement, shown)], remarks)
+        return Account(f"{opening}:", [*map(statement, shown)], self.throughout, remarks)
 
     def to_frame(self) -> pd.DataFrame:
         """Give one row a rule: ``rank``, ``sentence``, ``verdict``, the rule and its figures."""

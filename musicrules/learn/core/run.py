@@ -27,6 +27,7 @@ _NO_ARGUMENTS = (
     "material",
     "alike",
     "unjudged",
+    "throughout",
     "version",
     "target_column",
     "rows",
