@@ -9,6 +9,9 @@ _SEARCH = "rules notes.csv --learner search --attributes all"
 _JOBS = {
     "`--help`": ["--help"],
     "`features` on one file": ["features {data}/folk/europa-extra/France/gavotte.mid -o one.csv"],
+    "Batik, files to findings": ["discover {data}/batik -o findings.json"],
+    "Batik, files to findings and their report": ["discover {data}/batik -o findings.html"],
+    "Europa, files to findings": ["discover {data}/folk/europa -o findings.json"],
     "Europa, files to subgroups": [
         "features {data}/folk/europa -o tunes.csv",
         "subgroups tunes.csv -o subgroups.json",
