@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from musicrules.report.engraving.signs import printable
 
 WIDTH = 400
-_ROW, _LINE, _RIGHT, _LETTER = 21, 14, 52, 6.6
+_ROW, _LINE, _RIGHT, _LETTER = 21, 14, 52, 7
 _LONGEST_LABEL, _AXIS_LETTERS = 24, 62
 
 

@@ -16,7 +16,7 @@ from musicrules.report.subject import Sheet, grouped, several
 from musicrules.wording import numbers
 from musicrules.wording.phrases import listed
 
-_MOST_ROWS, _MOST_BINS, _MOST_CLASSES = 48, 7, 14
+_MOST_ROWS, _MOST_BINS, _MOST_CLASSES, _MOST_GROUPS = 48, 7, 14, 10
 _MINUS = "\N{MINUS SIGN}"
 
 
@@ -32,6 +32,8 @@ def effect_chart(finding: Finding, labels: pd.Series | None) -> Chart | None:
     """Picture what the rule's rows do, beside the others."""
     if finding.sheet is None or not finding.covered.any():
         return None
+    if finding.comparison:
+        return _groups_chart(finding, finding.comparison.groups)
     if finding.task is None:
         return _amount_chart(finding, finding.sheet)
     return _share_chart(finding) if labels is None else _classes_chart(finding, labels)
@@ -68,13 +70,15 @@ def _breakdown(
     judged = judged[np.argsort(-way * effects[judged], kind="stable")]
     sizes = 100 * effects if task else _spoken(finding, effects)
     lines = [Row(names[at], sizes[at], is_filled=way * effects[at] > 0) for at in judged]
-    words, title = _where(noun, lines, len(names), finding.unit), f"In each {noun}"
+    words, title = _where(noun, lines, len(names), finding.unit), f"By {noun}"
     if len(lines) > _MOST_ROWS:
         lines = lines[: _MOST_ROWS // 2] + lines[-_MOST_ROWS // 2 :]
         title = f"The {_MOST_ROWS} {noun}s at either end"
     axis = f"against the other {finding.unit}s, " + (
         f"percentage points more {rule.target}" if task else _unit(finding) or "the difference"
     )
+    if finding.comparison:
+        axis = f"against the others {_unit(finding)}"
     if rule.grading:
         per = finding.words.slope(rule.grading.per, rule.meanings).per
         axis = f"{_unit(finding)} {'for each doubling' if rule.grading.doubling else per}"
@@ -90,11 +94,26 @@ def _where(noun: str, lines: list[Row], total: int, unit: str) -> str:
         return f"It {' but '.join(said)}."
     link = "with" if noun in ("pianist", "composer") else "in"
     share = f"{len(holding):,} of" if failing else "all"
-    words = f"It holds {link} {share} {several(len(lines), noun)}"
+    words = f"It holds {link} {share} {several(len(lines), noun)}".replace("all 2 ", "both ")
     words += f", and fails {link} {some(failing, 4)}." if failing else "."
     if rest := total - len(lines):
         words += f" Another {rest:,} {'have' if rest > 1 else 'has'} too few {unit}s to compare."
     return words
+
+
+def _groups_chart(finding: Finding, contrasts: dict[str, float]) -> Chart | None:
+    """Set the groups side by side. Of many, show the rule's own and some from end to end."""
+    ordered = sorted(contrasts, key=contrasts.__getitem__, reverse=True)
+    shown = np.linspace(0, len(ordered) - 1, _MOST_GROUPS).round()
+    sizes = _spoken(finding, np.array([contrasts[name] for name in ordered]))
+    rows = [
+        Row(name, sizes[at], is_filled=name == finding.rule.group)
+        for at, name in enumerate(ordered)
+        if at in shown or name == finding.rule.group
+    ]
+    which = "All" if len(rows) == len(ordered) else f"{len(rows)} of the"
+    title, axis = f"{which} {len(ordered)} side by side", f"against the others {_unit(finding)}"
+    return Chart(title, rows, axis, _sayer(signed=True), 0, bars=True) if rows else None
 
 
 def _share_chart(finding: Finding) -> Chart | None:

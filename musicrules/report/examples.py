@@ -29,6 +29,7 @@ from musicrules.report.undoing import undone
 from musicrules.tables.frames import TEXT
 from musicrules.tables.motifs import PRESENT, Motif
 from musicrules.theory.bars import tune_score
+from musicrules.wording.grammar import sentence
 
 _MOST_PERFORMANCES = 12
 """Examples come from this many performances where they can, since each has to be read."""
@@ -61,7 +62,7 @@ def note_excerpt(
         )
         bars = bars_with_context(aligned.score, bars)
     title = f"{piece}, {place}" + f" (pass {turn})" * (turn > 1)
-    remark = " ".join(filter(None, (_what_was_done(row, dimension) for dimension in dimensions)))
+    remark = " ".join(filter(None, (_what_was_done(row, own, finding) for own in dimensions)))
     marks, without = Marks(marked), None
     if finding and finding.sheet:
         rows = _performance_rows(finding.sheet.frame, row, aligned.score)
@@ -71,8 +72,10 @@ def note_excerpt(
             without = _without(finding, aligned, rows, dimensions[0])
     excerpt = make_excerpt(aligned, bars, title, remark, marks, width, without=without)
     stated = aligned.score.metadata
-    names = [cell(row, "composer"), stated.get("title"), stated.get("movement")]
-    return replace(excerpt, source=" · ".join(filter(None, [*names, cell(row, "performer")])))
+    varied = finding.sheet.groupings if finding and finding.sheet else ("composer", "pianist")
+    names = [cell(row, "composer") * ("composer" in varied), stated.get("title")]
+    names += [stated.get("movement"), cell(row, "performer") * ("pianist" in varied)]
+    return replace(excerpt, source=" · ".join(filter(None, names)))
 
 
 def _performance_rows(frame: pd.DataFrame, row: Any, score: Score) -> pd.DataFrame:
@@ -142,9 +145,16 @@ def _with_motif(
     return None
 
 
-def _what_was_done(row: Any, dimension: Dimension[Any]) -> str:
+def _what_was_done(row: Any, dimension: Dimension[Any], finding: Finding | None) -> str:
+    """A rule with an amount has no classes, so its examples give the measurement alone."""
     if not cell(row, dimension.measurement):
         return ""
+    if finding and not finding.task:
+        said = sentence(dimension.wording(row[dimension.measurement]))
+        others = finding.comparison.others if finding.comparison else None
+        if others is not None and np.isfinite(others[row.name]):
+            said += f" The others: {dimension.wording(dimension.scale.natural(others[row.name]))}."
+        return said
     subject = dimension.name.removesuffix("_trend")
     label = cell(row, dimension.name).capitalize() or f"No clear change in {subject}"
     return f"{label.replace('_', ' ')}: {dimension.wording(row[dimension.measurement])}."
@@ -179,7 +189,11 @@ class Examples:
 
     def find(self, finding: Finding, side: int, count: int) -> list[Excerpt]:
         """Give excerpts of up to ``count`` rows that go with a rule (1) or against it (-1)."""
-        rows = np.flatnonzero(finding.telling(side) & self._usable)
+        return self.among(np.flatnonzero(finding.telling(side)), count, finding)
+
+    def among(self, rows: np.ndarray, count: int, finding: Finding | None = None) -> list[Excerpt]:
+        """Give excerpts of up to ``count`` of some rows."""
+        rows = rows[self._usable[rows]]
         if not len(rows) or not count:
             return []
         ordered = self._spread(rows) if self._sheet.is_played else self._typical_first(rows)
@@ -194,20 +208,15 @@ class Examples:
                 self.problems[self._sources.iloc[row]] = cause
         return found
 
-    def _excerpt(self, row: int, finding: Finding) -> Excerpt:
-        cells, rule = self._frame.iloc[row], finding.rule
-        if not self._sheet.is_played:
-            label = "" if self._labels is None else cell(self._labels, row)
-            motifs = [
-                n for n in rule.term.attributes if Motif.named(n) and cell(cells, n) == PRESENT
-            ]
-            return tune_excerpt(self._originals, cells, label, NARROW, motifs)
-        homes = [
-            own
-            for own in EVERY_DIMENSION
-            if rule.target.lower() in own.sides or rule.measure == own.measurement
-        ]
-        return note_excerpt(self._originals, cells, homes, NARROW, finding)
+    def _excerpt(self, row: int, finding: Finding | None) -> Excerpt:
+        cells, target = self._frame.iloc[row], finding.rule.target if finding else ""
+        if self._sheet.is_played:
+            homes = [d for d in EVERY_DIMENSION if target.lower() in (*d.sides, d.measurement)]
+            return note_excerpt(self._originals, cells, homes, NARROW, finding)
+        label = "" if self._labels is None else cell(self._labels, row)
+        tested = finding.rule.term.attributes if finding else []
+        motifs = [name for name in tested if Motif.named(name) and cell(cells, name) == PRESENT]
+        return tune_excerpt(self._originals, cells, label, NARROW, motifs)
 
     @cached_property
     def _outside_pool(self) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,9 @@ from musicrules.learn.core.rules import CHANCE, Rule
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.subgroups.measures import wracc
 from musicrules.report import trust
+from musicrules.report.comparing import Comparison, compared
+from musicrules.learn.learners.habits.design import placed_rows
+from musicrules.tables.schema import Table
 from musicrules.report.excerpts import Excerpt
 from musicrules.report.subject import Sheet, Subject
 from musicrules.wording.vocabulary import Vocabulary, in_words
@@ -34,6 +37,8 @@ class Finding:
     steps, outcome
         For a rule with an amount, how often that counts in each row, and what was measured there
         on the scale on which amounts add up.
+    comparison
+        For a rule of one group, how that lies from the others. It then gives the ``outcome``.
     echoes
         Rules that say the same by another measurement.
     """
@@ -45,6 +50,7 @@ class Finding:
     task: Task | None = None
     steps: np.ndarray = field(default_factory=lambda: np.zeros(0))
     outcome: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    comparison: Comparison | None = None
     echoes: list[Rule] = field(default_factory=list)
     hits: list[Excerpt] = field(default_factory=list)
     misses: list[Excerpt] = field(default_factory=list)
@@ -66,8 +72,8 @@ class Finding:
     @property
     def topic(self) -> str:
         """Its class, or what is measured."""
-        if self.rule.amount is None:
-            return self.rule.target
+        if self.rule.amount is None or self.rule.group:
+            return self.rule.group or self.rule.target
         said = in_words(self.rule.target.removesuffix("_sec").removesuffix("_ratio"))
         return f"{said.capitalize()}, by {self.unit}" if self.sheet and self.rule.kind else said
 
@@ -136,6 +142,7 @@ def findings_in(subject: Subject) -> list[Finding]:
 def _apply(subject: Subject, sheet: Sheet, findings: list[Finding]) -> None:
     rules = replace(subject.rules, rules=[finding.rule for finding in findings])
     data = rules.encode(sheet.frame)
+    placed = cache(partial(placed_rows, Table(sheet.frame, sheet.kind)))
     for finding, covered in zip(findings, rules.covers(sheet.frame), strict=True):
         rule, finding.covered = finding.rule, covered
         if rule.amount is None:
@@ -145,6 +152,10 @@ def _apply(subject: Subject, sheet: Sheet, findings: list[Finding]) -> None:
             finding.outcome = rule.scale.additive(
                 as_numbers(sheet.frame[rule.target]).astype(float)
             )
+            if rule.group and rule.conditions:
+                rows = placed(rule.conditions[0].attribute)
+                finding.comparison = compared(rule, data, finding.outcome, rows)
+                finding.outcome = finding.comparison.outcome
 
 
 def _strongest_first(findings: list[Finding]) -> list[Finding]:

@@ -10,8 +10,9 @@ from musicrules.errors import some
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core import figures, layout
 from musicrules.progress import track
-from musicrules.report import effects, provenance, statistics, trust
+from musicrules.report import browsing, effects, provenance, statistics, trust
 from musicrules.report.examples import Examples
+from musicrules.report.excerpts import Excerpt
 from musicrules.report.findings import Finding, findings_in
 from musicrules.report.glossary import Glossary
 from musicrules.report.lists import pack_lists
@@ -43,7 +44,12 @@ def report_html(
         )
     script = "".join(template(name).render() + "\n" for name in _SCRIPTS)
     classes = len({finding.topic for finding in findings if finding.task})
+    curves, all_curves = browsing.work_curves(subject.sheets)
+    variants = _variants(subject.main, finders.get(subject.main))
     contents = {
+        "curves": curves,
+        "all_curves": all_curves,
+        "variants": variants,
         "subject": subject,
         "findings": findings,
         "leading": findings[: max(_LEADING, min(classes, _FULLY_SHOWN + 1))],
@@ -67,7 +73,8 @@ def report_html(
     if finders and findings:
         room = MAX_BYTES - len(page.render(contents, glyphs={}, notices=notices).encode())
         notices += _illustrate(findings, finders, count, room)
-    drawings = (excerpt.drawing for f in findings for excerpt in f.hits + f.misses)
+    shown = [*(f.hits + f.misses for f in findings), *(excerpts for _, excerpts in variants)]
+    drawings = (excerpt.drawing for excerpts in shown for excerpt in excerpts)
     glyphs = {name: path for drawing in drawings for name, path in drawing.glyphs.items()}
     return page.render(contents, glyphs=glyphs, notices=notices)
 
@@ -88,6 +95,14 @@ def source_notices(examples: Examples, name: Callable[[str], str] = str) -> list
         causes = [f"{name(path)} ({cause})" for path, cause in examples.problems.items()]
         notices.append(f"No excerpt could be taken from {some(causes)}.")
     return notices
+
+
+def _variants(sheet: Sheet, finder: Examples | None) -> list[tuple[int, list[Excerpt]]]:
+    if finder is None or sheet.is_played:
+        return []
+    families = browsing.variant_families(sheet)
+    shown = [(len(rows), finder.among(rows, browsing.MAX_VARIANTS)) for rows in families]
+    return [(size, excerpts) for size, excerpts in shown if len(excerpts) > 1]
 
 
 def _omissions(findings: list[Finding]) -> list[str]:

@@ -22,6 +22,7 @@ from musicrules.learn.problem.scoring import class_definitions, counting_tasks, 
 from musicrules.tables.schema import Table, TableKind
 from musicrules.wording.numbers import counted
 from musicrules.wording.phrases import listed
+from musicrules.wording.vocabulary import in_words
 
 _LONGEST_LIMIT = 12  # characters
 _MOST_NAMED = 3
@@ -106,6 +107,7 @@ class Subject:
         self.outcome, classes = rules.outcome(), set(rules.classes)
         self.main = main = next((s for s in sheets if classes & set(s.kind.classes)), sheets[0])
         shown = rules if all_rules else rules.findings()
+        self.is_comparison = "compare" in rules.settings
         self.remarks = rules.remarks(shown)
         known = {n: c.subject for s in sheets[::-1] for n, c in s.kind.describe(s.frame).items()}
         limits = {n: _readable(main.frame.get(n), at) for n, at in rules.thresholds.items()}
@@ -157,6 +159,8 @@ class Subject:
             return "What sets these tunes apart"
         if not self.main.is_played:
             return "Findings"
+        if column := next((r.conditions[0][0] for r in self.rules if r.group and r.conditions), ""):
+            return f"What sets each {in_words(column).replace('performer', 'pianist')} apart"
         pianists, composers = self.main.names("performer"), self.main.names("composer")
         music = composers[0] if len(composers) == 1 else "this music"
         if len(pianists) == 1:

@@ -1,4 +1,5 @@
-// Explains a term beside it, leaving the focus where it is, and unfolds the statistics for print.
+// Explains a term beside it, leaving the focus where it is; picks out a pianist's curves; and
+// unfolds the statistics for print.
 (() => {
   const GAP = 6, box = document.getElementById("explanation");
   let asked = null;
@@ -18,6 +19,18 @@
 
   document.addEventListener("click", ({ target }) => target === box || explain(target.closest(".term")));
   document.addEventListener("keydown", ({ key }) => ["Escape", "Tab"].includes(key) && explain(null));
+
+  document.querySelectorAll(".curves select").forEach((choice) => choice.addEventListener("change", () => {
+    const figure = choice.closest("figure");
+    figure.querySelector("figcaption span").textContent = choice.value;
+    for (const lines of figure.querySelectorAll(".lines")) {
+      const before = lines.lastElementChild, line = lines.querySelector(`[data-player="${choice.selectedIndex}"]`);
+      for (const name of line === before ? [] : ["stroke", "stroke-width"]) {
+        line.setAttributeNode(before.removeAttributeNode(before.getAttributeNode(name)));
+      }
+      lines.append(line);
+    }
+  }));
 
   let unfolded = [];
   addEventListener("beforeprint", () => {
