@@ -10,6 +10,7 @@ from musicrules.model.score import Score
 Bars = tuple[int | str, int | str] | int | None
 _MOST_BARS, _MOST_ONSETS = 4, 20
 _MOST_PHRASE_BARS = 25
+_MOST_OPENING_ONSETS = 64
 
 
 def bar_range(numbers: Iterable[object], bars: Bars) -> range:
@@ -62,14 +63,30 @@ def bars_with_context(score: Score, bars: range) -> range:
 
 
 def opening_bars(score: Score) -> range:
-    """The first four bars from the first note on, and any upbeat."""
+    """The first four bars from the first note on, and any upbeat; fewer if they are very long."""
     first = int(score.notes["bar"].min()) if len(score.notes) else 0
     upbeat = bool(score.bars["lead_tick"][first])
-    return range(first, min(first + _MOST_BARS + upbeat, len(score.bars)))
+    stop = min(first + _MOST_BARS + upbeat, len(score.bars))
+    return _shortened(score, range(first, stop), range(first, first + 1 + upbeat))
+
+
+def _shortened(score: Score, bars: range, kept: range) -> range:
+    """Drop bars from either end while they hold too many onsets, but none of ``kept``."""
+    start, stop = bars.start, bars.stop
+    places = score.notes["bar"][np.unique(score.notes["onset_tick"], return_index=True)[1]]
+    while np.count_nonzero((places >= start) & (places < stop)) > _MOST_OPENING_ONSETS:
+        if stop > kept.stop:
+            stop -= 1
+        elif start < kept.start:
+            start += 1
+        else:
+            break
+    return range(start, stop)
 
 
 def bars_of_motif(score: Score, rows: range) -> range:
     """The bars that hold some notes, and those before them while there are under four."""
     first, last = score.notes["bar"][[rows[0], rows[-1]]].tolist()
     start = max(min(first, last + 1 - _MOST_BARS), int(score.notes["bar"].min()))
-    return range(start, min(max(last + 1, start + _MOST_BARS), len(score.bars)))
+    stop = min(max(last + 1, start + _MOST_BARS), len(score.bars))
+    return _shortened(score, range(start, stop), range(first, last + 1))

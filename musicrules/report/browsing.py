@@ -93,7 +93,8 @@ def _curves(work: str, rows: pd.DataFrame) -> Curves:
     if _TEMPO in means:  # a bar's tempo is that of its beats' mean length
         means[_TEMPO] = 60 / means[_TEMPO]
     firsts = rows.drop_duplicates("piece").reindex(columns=["piece", "performer"])
-    is_named = firsts["performer"].nunique() == len(firsts)
+    names = firsts["performer"].astype(object)
+    names = names.where(names.notna() & ~names.duplicated(keep=False), firsts["piece"])
     panels: list[Panel] = []
     for heading, values in means.items():
         lines = values.unstack("piece").reindex(index=bars, columns=firsts["piece"])
@@ -101,8 +102,7 @@ def _curves(work: str, rows: pd.DataFrame) -> Curves:
             panels.append(_panel(str(heading), len(panels), xs, heights))
     step = len(bars) // _BAR_TICKS + 1
     ticks = [(printable(bar), x) for (bar, _), x in zip(bars[::step], xs[::step], strict=True)]
-    players = [*map(printable, firsts["performer" if is_named else "piece"])]
-    return Curves(printable(work), players, panels, ticks)
+    return Curves(printable(work), [*map(printable, names)], panels, ticks)
 
 
 def _panel(heading: str, number: int, xs: np.ndarray, values: np.ndarray) -> Panel:

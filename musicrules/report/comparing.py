@@ -40,8 +40,10 @@ def compared(rule: Rule, data: Dataset, plain: np.ndarray, rows: pd.DataFrame) -
     else:
         usual = pd.Series(plain).where(~is_own & names.notna()).groupby(meets).transform("mean")
         apart = plain - usual.to_numpy()
-    contrasts = pd.Series(apart).where(meets).groupby(names).mean()
+    cells = [names, rows["work"]]  # each work counts once, as it does in the amount
+    by_work = pd.Series(apart).where(meets).groupby(cells).mean()
     if further:
-        contrasts -= pd.Series(apart).where(~meets).groupby(names).mean()
+        by_work -= pd.Series(apart).where(~meets).groupby(cells).mean()
+    contrasts = by_work.groupby(level=0).mean()
     outcome = np.where(is_own, apart, np.nan if further else 0)
     return Comparison(outcome, {str(k): v for k, v in contrasts.dropna().items()}, others)

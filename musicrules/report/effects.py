@@ -63,6 +63,8 @@ def _breakdown(
     covered, groups = finding.covered[rows], groups[rows]
     among = covered if rule.grading else None
     effects = effects_alone(1.0 * steps[rows], among, 1.0 * outcome[rows], groups)
+    if task:  # a group that is all of one class can show nothing
+        effects[np.bincount(groups, outcome[rows]) % np.bincount(groups).clip(1) == 0] = np.nan
     judged = np.flatnonzero(np.isfinite(effects) & (np.bincount(groups, covered) >= ENOUGH_ROWS))
     if len(judged) < 2:
         return None

@@ -12,13 +12,13 @@ from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.dataset import as_numbers
 from musicrules.learn.core.rules import CHANCE, Rule
 from musicrules.learn.core.task import Task
+from musicrules.learn.learners.habits.design import placed_rows
 from musicrules.learn.learners.subgroups.measures import wracc
 from musicrules.report import trust
 from musicrules.report.comparing import Comparison, compared
-from musicrules.learn.learners.habits.design import placed_rows
-from musicrules.tables.schema import Table
 from musicrules.report.excerpts import Excerpt
 from musicrules.report.subject import Sheet, Subject
+from musicrules.tables.schema import Table
 from musicrules.wording.vocabulary import Vocabulary, in_words
 
 

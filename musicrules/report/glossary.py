@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from musicrules.learn.core import habits
 from musicrules.learn.core.figures import FIGURES
 from musicrules.learn.core.rules import RuleSet
 
@@ -50,7 +51,11 @@ class Term(NamedTuple):
 class Glossary:
     """Plain words, figures and attributes, each by its name."""
 
-    def __init__(self, rules: RuleSet) -> None:
+    def __init__(self, rules: RuleSet, *, is_comparison: bool) -> None:
+        words = dict(_WORDS)
+        if is_comparison:
+            words |= {name: sense.capitalize() for name, sense in habits.VERDICTS.items()}
+            words["amount"] = "How far the group lies from the others."
         columns = {}
         for name in sorted(rules.attributes):
             meaning = rules.meanings.get(name, "a column of the table").rstrip(",")
@@ -60,7 +65,7 @@ class Glossary:
         figures = {figure.name: figure.meaning for figure in FIGURES}
         self.words, self.figures, self.columns = (
             {name: Term(f"{kind}-{at}", name, terms[name]) for at, name in enumerate(terms, 1)}
-            for kind, terms in (("word", _WORDS), ("figure", figures), ("attribute", columns))
+            for kind, terms in (("word", words), ("figure", figures), ("attribute", columns))
         )
 
     @staticmethod

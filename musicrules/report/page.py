@@ -25,7 +25,7 @@ MAX_EXCERPTS = 240
 MAX_DETAILED = 120
 """The findings that get pictures and lists."""
 MAX_BYTES = 9_000_000
-_LEADING = 6
+_LEADING, _MOST_LEADING = 6, 24
 _FULLY_SHOWN = 12  # of a ranked list, which is long; the others get one example each
 _SCRIPTS = ("player.js", "saving.js", "lists.js", "reading.js")
 
@@ -43,7 +43,6 @@ def report_html(
             "`musicrules predict` gives them all."
         )
     script = "".join(template(name).render() + "\n" for name in _SCRIPTS)
-    classes = len({finding.topic for finding in findings if finding.task})
     curves, all_curves = browsing.work_curves(subject.sheets)
     variants = _variants(subject.main, finders.get(subject.main))
     contents = {
@@ -52,7 +51,7 @@ def report_html(
         "variants": variants,
         "subject": subject,
         "findings": findings,
-        "leading": findings[: max(_LEADING, min(classes, _FULLY_SHOWN + 1))],
+        "leading": _leading(findings),
         "charts": {f: effects.effect_chart(f, subject.labels) for f in detailed},
         "breakdowns": {f: effects.breakdowns(f, (run and run.group) or None) for f in detailed},
         "lists": lists,
@@ -64,7 +63,7 @@ def report_html(
         "credits": provenance.credits_of(subject.main),
         "inputs": provenance.inputs(subject, rule_file),
         "recipe": provenance.recipe(subject),
-        "glossary": Glossary(subject.rules),
+        "glossary": Glossary(subject.rules, is_comparison=subject.is_comparison),
         "script": script,
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "version": __version__,
@@ -97,6 +96,14 @@ def source_notices(examples: Examples, name: Callable[[str], str] = str) -> list
     return notices
 
 
+def _leading(findings: list[Finding]) -> list[Finding]:
+    """The strongest, and each class's or compared group's first."""
+    firsts = {f.topic: f for f in findings[::-1] if f.task or f.rule.group}
+    chosen = sorted(firsts.values(), key=findings.index)[:_MOST_LEADING]
+    chosen += [f for f in findings if f not in chosen][: max(_LEADING - len(chosen), 0)]
+    return sorted(chosen, key=findings.index)
+
+
 def _variants(sheet: Sheet, finder: Examples | None) -> list[tuple[int, list[Excerpt]]]:
     if finder is None or sheet.is_played:
         return []
@@ -122,9 +129,11 @@ def _illustrate(
 ) -> list[str]:
     """Give the findings their excerpts, the strongest first, while there are ``room`` bytes."""
     musical = [(f, finders[f.sheet]) for f in findings if f.sheet and f.sheet in finders]
+    leading = _leading(findings)
+    musical.sort(key=lambda pair: pair[0] not in leading)
     left, done = MAX_EXCERPTS, 0
     for finding, finder in track(musical, "Engraving"):
-        is_minor = "rank" in finding.rule.figures and finding.number > _FULLY_SHOWN
+        is_minor = "rank" in finding.rule.figures and done >= max(_FULLY_SHOWN, len(leading))
         hits, misses = (1, 0) if is_minor else (count, count)
         if left < hits + misses:
             break

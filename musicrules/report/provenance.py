@@ -7,11 +7,17 @@ from musicrules import __version__
 from musicrules.collection.downloads import public_corpora
 from musicrules.errors import some
 from musicrules.files.atomic import PathLike
+from musicrules.learn.core import habits
 from musicrules.report.subject import Sheet, Subject, several
 
 _FILE_COLUMNS = {"Sources": "source_file", "Scores": "score_file"}
 _CREDIT_COLUMNS = ("source", "collector", "transcriber", "terms", "licence", "license")
 _MOST_CHECKED = 40  # files, spread over the table
+_COMPARISON = (
+    "Where the groups play the same works, each note was compared with the others' playing of it, "
+    "and otherwise work with work. Each difference was compared with the largest that arise when "
+    "chance deals the groups' names anew."
+)
 _LEARNERS = {
     "plcg": "PLCG (Widmer 2003)",
     "ripper": "RIPPER (Cohen 1995)",
@@ -35,6 +41,8 @@ def method(subject: Subject) -> str:
     elsewhere = run.rows and all(run.rows != len(sheet.frame) for sheet in subject.sheets)
     where = f", in another table of {run.rows} rows" if elsewhere else ""
     said.append(f"The rules were found with musicrules {run.version}{way}{where}.")
+    if subject.is_comparison:
+        return " ".join([*said, _COMPARISON, f"A finding is solid if {habits.VERDICTS['solid']}"])
     if rules.measures:
         said.append(
             "The amounts of each measurement's rules were fitted together by least squares, with "

@@ -13,6 +13,7 @@ from musicrules.expression.works import work_of
 from musicrules.files.atomic import PathLike
 from musicrules.folk.kind import TUNES
 from musicrules.kinds import KINDS
+from musicrules.learn.core import habits
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.dataset import as_numbers, holds_numbers
 from musicrules.learn.core.limits import short_mean
@@ -105,10 +106,12 @@ class Subject:
         self.sheets = sheets
         self.learned = rules = with_measures(rules, KINDS)
         self.outcome, classes = rules.outcome(), set(rules.classes)
+        if not rules and rules.settings.get("learner") == "discover":  # it drops chance's rules
+            self.outcome = "Nothing was found that chance could not explain."
         self.main = main = next((s for s in sheets if classes & set(s.kind.classes)), sheets[0])
         shown = rules if all_rules else rules.findings()
         self.is_comparison = "compare" in rules.settings
-        self.remarks = rules.remarks(shown)
+        self.remarks = rules.remarks(shown) + habits.remarks(rules.settings, any_found=bool(shown))
         known = {n: c.subject for s in sheets[::-1] for n, c in s.kind.describe(s.frame).items()}
         limits = {n: _readable(main.frame.get(n), at) for n, at in rules.thresholds.items()}
         self.rules = replace(shown, meanings=known | dict(rules.meanings), thresholds=limits)
@@ -152,6 +155,8 @@ class Subject:
             if names := main.names(column):
                 few = len(names) <= _MOST_NAMED
                 said += f"{link} {listed(names, 'and') if few else several(len(names), noun)}"
+            elif noun in main.groupings:
+                said += f"{link} {several(len(main.groupings[noun][1]), noun)} as far as stated"
         return f"{said}: {sizes}."
 
     def _heading(self) -> str:

@@ -3,7 +3,9 @@
 import shutil
 
 import mido
+import pandas as pd
 import pytest
+from lxml import html
 
 import musicrules
 from musicrules.learn import Condition, Rule, RuleSet
@@ -114,3 +116,41 @@ def metre_rules():
     compound = Condition("J_meter", "=", "6/8")
     wide = Condition("M_Range", ">", 5)
     return RuleSet([Rule("jig", (compound, wide)), Rule("reel", (wide,))])
+
+
+@pytest.fixture
+def report(tmp_path):
+    def write(rules, table, **options):
+        path = musicrules.write_report(rules, table, tmp_path / "report.html", **options)
+        return html.fromstring(path.read_text("utf-8"))
+
+    return write
+
+
+@pytest.fixture
+def three_works():
+    """Ann holds downbeats for 50% and other notes for 90%, except in the gigue: 100% and 90%."""
+    rows = [
+        (
+            work,
+            work,
+            "Ann",
+            f"n{at}",
+            1,
+            at,
+            str(at // 4 + 1),
+            at % 4 + 1,
+            share if at % 4 == 0 else 0.9,
+        )
+        for work, share in (("air", 0.5), ("=1+1", 0.5), ("gigue", 1.0))
+        for at in range(200)
+    ]
+    names = "piece work performer score_id pass onset_quarter bar beat_in_bar articulation_ratio"
+    return pd.DataFrame(rows, columns=names.split()).assign(metr_strength=1, velocity=60)
+
+
+@pytest.fixture
+def downbeat_rules():
+    tests, figures = (Condition("beat_in_bar", "<=", 1),), {"verdict": "solid"}
+    rule = Rule("articulation_ratio", tests, figures=figures, amount=-0.25, kind="notes")
+    return RuleSet([rule])

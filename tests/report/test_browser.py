@@ -1,11 +1,17 @@
 """Reports and inline excerpts in headless Chromium."""
 
+import csv
 import os
+import re
 import shutil
 
+import mido
+import pandas as pd
 import pytest
+from lxml import etree
 
 import musicrules
+from musicrules.learn import RuleSet
 
 FLAGS = [
     "--disable-gpu",
@@ -36,23 +42,28 @@ def browser():
         )
 
 
-@pytest.fixture
-def visit(browser):
-    """Open a file at a phone's width; an error, a dialog or any other request fails the test."""
-    page, faults, requests = browser.new_page(viewport={"width": 375, "height": 700}), [], []
+@pytest.fixture(params=[1280, 375], ids=["desktop", "phone"])
+def visit(browser, request):
+    """Open a file; an error, a dialog, any other request or too wide a page fails the test."""
+    size, faults, requests = {"width": request.param, "height": 700}, [], []
+    page = browser.new_page(viewport=size, has_touch=request.param < 600)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: requests.append(request.url))
     page.add_init_script(NOTE_STARTS)
 
+    opened = []
+
     def open_file(path):
         page.goto(path.as_uri())
+        opened.append(path.as_uri())
         return page
 
     yield open_file
     assert faults == []
-    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+    assert [url for url in requests if not url.startswith(("data:", "blob:"))] == opened
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     page.close()
 
 
@@ -61,7 +72,6 @@ def test_a_marked_note_shows_and_plays(visit, performed, leap_rules, tmp_path):
     note = page.locator(".hits .marked[data-id='k9'][data-pass='2']")
     assert note.locator(".notehead").bounding_box()["width"] > 3
     assert note.locator(".ring").is_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
     button = page.locator(".hits .play")
     button.click()
     page.locator(".hits .sounding").first.wait_for()  # so the audio clock is running
@@ -78,7 +88,6 @@ def test_a_title_that_is_a_script_shows_as_text(visit, tunes, metre_rules, tmp_p
     assert (
         page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 3
     )
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
 def test_inline_excerpts_play_one_at_a_time(visit, tunes, tmp_path):
@@ -88,3 +97,122 @@ def test_inline_excerpts_play_one_at_a_time(visit, tunes, tmp_path):
     buttons.first.click()
     buttons.last.click()
     assert buttons.all_inner_texts() == ["Play", "Stop"]
+
+
+@pytest.fixture
+def amounts_page(visit, downbeat_rules, three_works, tmp_path):
+    second = three_works.assign(performer="Bo", piece=three_works["piece"] + "2", velocity=70)
+    table = pd.concat([three_works, second])
+    return visit(musicrules.write_report(downbeat_rules, table, tmp_path / "r.html", examples=0))
+
+
+def saved(page, button, folder):
+    with page.expect_download() as download:
+        button.click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def test_a_link_leads_to_its_finding_below_a_menu_that_stays(amounts_page):
+    page = amounts_page
+    assert page.locator(".leading .verdict").bounding_box()["y"] < 700
+    page.locator(".leading a").click()
+    assert page.url.endswith("#finding-1") and page.evaluate("scrollY") > 0
+    menu, finding = (page.locator(name).bounding_box() for name in ("nav", "#finding-1"))
+    assert menu["y"] == 0 and menu["height"] <= finding["y"] < 100
+    assert page.evaluate("[...document.links].every((link) => document.querySelector(link.hash))")
+
+
+def test_a_term_is_explained_in_place_and_keeps_the_keyboards_place(amounts_page):
+    page, box = amounts_page, amounts_page.locator("#explanation")
+    term = page.locator(".leading .term", has_text="Solid")
+    page.locator(".leading a").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert "comes back" in box.inner_text()
+    assert 0 < box.bounding_box()["y"] - term.bounding_box()["y"] < 40
+    page.keyboard.press("Escape")
+    assert not box.is_visible() and page.evaluate("document.activeElement.textContent") == "Solid"
+    term.tap() if page.viewport_size["width"] < 600 else term.click()
+    assert box.is_visible()
+
+
+def test_covered_rows_are_listed_filtered_and_saved(amounts_page, tmp_path):
+    page = amounts_page
+    page.get_by_text("List the 300 notes").click()
+    page.get_by_text("300 of 300 rows; the first 100").wait_for()
+    page.get_by_text("Show more").click()
+    assert page.locator(".list tbody tr").count() == 200
+    page.locator(".list select").select_option("against it")
+    assert page.locator(".count").inner_text() == "100 of 300 rows."
+    page.locator(".list select").select_option("all")
+    page.get_by_label("Filter").fill("=1+1 ann 7")
+    with saved(page, page.get_by_text("Save CSV"), tmp_path).open(encoding="utf-8-sig") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["piece"], row["bar"], row["score_id"]) == ("'=1+1", "7", "n24")
+    assert (row["articulation_ratio"], row["for_or_against"]) == ("0.5", "for")
+
+
+def test_a_pianists_curve_is_picked_out_and_saved(amounts_page, tmp_path):
+    page, curves = amounts_page, amounts_page.locator(".curves").first
+    curves.locator("select").select_option("Bo")
+    svg = etree.parse(saved(page, curves.get_by_text("Save SVG"), tmp_path))
+    assert svg.xpath("//*[@stroke='#0072b2']/@data-player") == ["1"]
+    assert "Bo in blue" in svg.findtext("{*}title")
+    method = saved(page, page.get_by_text("Save as text"), tmp_path).read_text("utf-8")
+    assert method.startswith("The material is 6 performances of 3 works")
+
+
+def test_an_example_is_saved_as_midi_and_as_svg_that_opens_alone(
+    visit, performed, leap_rules, tmp_path
+):
+    page = visit(musicrules.write_report(leap_rules, performed(), tmp_path / "report.html"))
+    hit = page.locator(".hits")
+    hit.get_by_text("Play without the rule").click()
+    assert hit.locator(".without").inner_text() == "Stop" and page.evaluate("starts.length") == 16
+    now, events = 0, []
+    for message in mido.MidiFile(saved(page, hit.get_by_text("Save MIDI"), tmp_path)):
+        now += message.time
+        events += [(message.type, round(now, 2))] * (getattr(message, "note", 0) == 62)
+    assert events == [("note_on", 5.4), ("note_off", 5.55)]
+    visit(saved(page, hit.get_by_text("Save SVG"), tmp_path))
+    assert page.locator(".marked .notehead").bounding_box()["width"] > 3
+    stroke = "(line) => getComputedStyle(line).stroke"
+    assert page.locator(".staff > path").first.evaluate(stroke).startswith("rgb")
+    page.set_viewport_size({"width": 1280, "height": 700})  # the drawing has its own size
+
+
+def test_print_fits_a4_and_has_the_statistics(visit, tunes, metre_rules, tmp_path):
+    page = visit(musicrules.write_report(metre_rules, tunes, tmp_path / "report.html"))
+    plot = saved(page, page.locator(".plot").first.get_by_text("Save SVG"), tmp_path)
+    assert etree.parse(plot).getroot().tag.endswith("svg")
+    count = "window.opened = document.querySelectorAll('[open]').length"
+    page.evaluate(f"addEventListener('beforeprint', () => {count})")
+    pdf = page.pdf(prefer_css_page_size=True)
+    size = re.search(rb"MediaBox \[0 0 ([\d.]+) ([\d.]+)", pdf).groups()
+    assert [*map(float, size)] == pytest.approx([595, 842], abs=1)
+    assert page.evaluate("opened") == 2
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 672, "height": 1000})  # A4 within the margins
+    last = page.locator("#table-2 td").last.bounding_box()
+    assert last["x"] + last["width"] <= 672
+    assert not page.locator("nav").is_visible() and not page.locator(".play").first.is_visible()
+
+
+def test_nothing_found_is_the_heading(visit, tunes, tmp_path):
+    page = visit(musicrules.write_report(RuleSet([]), tunes, tmp_path / "report.html"))
+    assert page.locator("h1").inner_text() == "Nothing was found"
+    assert page.locator("#outcome").is_visible() and not page.locator("#findings").count()
+
+
+@pytest.mark.parametrize("music", ["notes", "tunes"])
+def test_axe_finds_nothing_serious(
+    music, visit, performed, leap_rules, metre_rules, tunes, tmp_path
+):
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    given = (leap_rules, performed()) if music == "notes" else (metre_rules, tunes)
+    page = visit(musicrules.write_report(*given, tmp_path / "report.html", examples=1))
+    page.evaluate("document.querySelectorAll('details').forEach((part) => part.open = true)")
+    page.locator(".list td").first.wait_for()
+    found = axe.run(page).response["violations"]
+    assert [each["id"] for each in found if each["impact"] in ("serious", "critical")] == []

@@ -12,15 +12,6 @@ from musicrules.model.performance import PEDAL, SUSTAIN
 from musicrules.report import page
 
 
-@pytest.fixture
-def report(tmp_path):
-    def write(rules, table, **options):
-        path = musicrules.write_report(rules, table, tmp_path / "report.html", **options)
-        return html.fromstring(path.read_text("utf-8"))
-
-    return write
-
-
 def figures(root, kind):
     return root.xpath(f"//div[@class='grid {kind}']/figure")
 
