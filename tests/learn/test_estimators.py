@@ -6,11 +6,19 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn import PLCG, HighLow, Ripper, RuleRegressor, SequentialCovering
+from musicrules.learn import PLCG, HighLow, Ripper, RuleRegressor, SequentialCovering, ShortRules
 
 
 @parametrize_with_checks(
-    [SequentialCovering(), Ripper(), Ripper(ordered=False), PLCG(), HighLow(), RuleRegressor()]
+    [
+        SequentialCovering(),
+        Ripper(),
+        Ripper(ordered=False),
+        PLCG(),
+        HighLow(),
+        RuleRegressor(),
+        ShortRules(),
+    ]
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

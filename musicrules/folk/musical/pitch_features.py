@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from musicrules.folk.features.definition import nominal, numeric, shared
+from musicrules.folk.features.spans import Spans
 from musicrules.folk.musical.outline import OCTAVE_CENTS, Outline
 from musicrules.folk.musical.tonic import (
     ABOVE_TONIC,
@@ -112,6 +113,39 @@ def _motion(least: int, most: float, outline: Outline) -> np.ndarray:
     return pairs.mean((least <= size) & (size <= most))
 
 
+def _pentatonic_share(outline: Outline) -> np.ndarray:
+    roots = list(_PENTATONIC.values())
+    return np.asarray(_shares(outline)[:, ABOVE_TONIC[:, roots]].sum(axis=2).max(axis=1).round(12))
+
+
+@shared
+def _moves(outline: Outline) -> tuple[Spans, np.ndarray]:
+    """Give the moves from one pitch to another, without repeated notes, in cents."""
+    pairs, earlier = outline.notes.pairs()
+    cents = np.diff(outline.cents)[earlier]
+    moving = np.abs(cents) >= 50
+    return pairs.select(moving), cents[moving]
+
+
+def _falls(outline: Outline) -> np.ndarray:
+    moves, cents = _moves(outline)
+    return moves.mean(cents < 0)
+
+
+def _turns(outline: Outline) -> np.ndarray:
+    moves, cents = _moves(outline)
+    pairs, earlier = moves.pairs()
+    return pairs.mean(cents[earlier] * cents[earlier + 1] < 0)
+
+
+def _broken_chords(outline: Outline) -> np.ndarray:
+    moves, cents = _moves(outline)
+    pairs, earlier = moves.pairs()
+    first, second = cents[earlier], cents[earlier + 1]
+    skips = (np.abs(cents) > 250) & (np.abs(cents) < 550)
+    return pairs.mean(skips[earlier] & skips[earlier + 1] & (first * second > 0))
+
+
 FEATURES = (
     nominal(
         "final",
@@ -121,6 +155,7 @@ FEATURES = (
     ),
     nominal("mode", "the mode", lambda outline: modes(_above_tonic(outline)), *MODES),
     nominal("scale", "the scale", _scale, *_SCALES),
+    numeric("share_pentatonic", "the share of time on one pentatonic scale", _pentatonic_share),
     numeric("share_final", "the share of time on the final", partial(_degree_share, 0)),
     *(
         numeric(
@@ -187,4 +222,9 @@ FEATURES = (
     numeric("steps", "the share of moves by step", partial(_motion, 50, 250)),
     numeric("thirds", "the share of moves by a third", partial(_motion, 251, 450)),
     numeric("leaps", "the share of leaps of a fourth or more", partial(_motion, 451, np.inf)),
+    numeric("semitones", "the share of moves by a semitone", partial(_motion, 50, 125)),
+    numeric("wide_leaps", "the share of leaps of a sixth or more", partial(_motion, 751, np.inf)),
+    numeric("broken_chords", "the share of broken chords", _broken_chords),
+    numeric("falls", "the share of moves that go down", _falls),
+    numeric("turns", "the share of moves that change direction", _turns),
 )

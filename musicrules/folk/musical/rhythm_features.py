@@ -18,6 +18,7 @@ _METRES = {
     (3, 3, 3): "compound triple",
     (3, 3, 3, 3): "compound quadruple",
 }
+_METRE_KINDS = ("simple", "compound", "additive")
 _UPBEATS = ("none", "one note", "two notes", "three notes or more", "most of a bar")
 _ENDINGS = ("on the downbeat", "after the downbeat")
 _CHANGES = ("constant", "changing")
@@ -27,6 +28,12 @@ def _metre_name(groups: tuple[int, ...]) -> str:
     if groups in _METRES:
         return _METRES[groups]
     return f"bars of {len(groups)} beats" if len(set(groups)) == 1 else "+".join(map(str, groups))
+
+
+def _metre_kind(groups: tuple[int, ...]) -> str | None:
+    if len(set(groups)) > 1:
+        return "additive"
+    return ("compound" if groups[0] == 3 else "simple") if groups else None
 
 
 def _upbeat(outline: Outline) -> np.ndarray:
@@ -106,6 +113,13 @@ def _ratio_share(first: int, second: int, outline: Outline) -> np.ndarray:
     return notes.sum(counts & (span * second == following * first)) / notes.sum(counts)
 
 
+def _contrast(outline: Outline) -> np.ndarray:
+    """The normalised pairwise variability index, as Patel and Daniele (2003) apply it to tunes."""
+    span, following, counts = _pairs(outline)
+    contrast = 200 * np.abs(span - following) / (span + following).clip(1)
+    return outline.notes.sum(counts * contrast) / outline.notes.sum(counts)
+
+
 def _snaps(outline: Outline) -> np.ndarray:
     """A snap's short note is the strong one, unlike that between two dotted notes."""
     span, following, counts = _pairs(outline)
@@ -130,6 +144,12 @@ FEATURES = (
         lambda outline: np.array([_metre_name(g) for g in outline.barring.groups], object),
     ),
     nominal(
+        "metre_kind",
+        "the kind of metre",
+        lambda outline: np.array([*map(_metre_kind, outline.barring.groups)], object),
+        *_METRE_KINDS,
+    ),
+    nominal(
         "metre_change",
         "the metre in the course of the tune",
         lambda o: pick(_CHANGES, o.barring.changes.astype(np.int64), ~o.barring.is_free),
@@ -141,6 +161,7 @@ FEATURES = (
     nominal("bar_rhythm", "the usual rhythm of a bar", _bar_rhythm),
     numeric("notes_per_beat", "the number of notes to a beat", _per_beat),
     numeric("even_notes", "the share of notes as long as the next", partial(_ratio_share, 1, 1)),
+    numeric("rhythmic_contrast", "the contrast of successive note lengths (nPVI)", _contrast),
     numeric("dotted_rhythms", "the share of dotted rhythms", partial(_ratio_share, 3, 1)),
     numeric("snaps", "the share of Scotch snaps", _snaps),
     numeric("triplets", "the share of triplet notes", _triplets),

@@ -85,6 +85,7 @@ def _usual_rhythm(span: str) -> Words:
 
 MODE: dict[str, Wording] = {
     "metre": Words(_METRES, _metre),
+    "metre_kind": Words(each("in {} time", {k: k for k in ("simple", "compound", "additive")})),
     "metre_change": Words(
         {"constant": "that keep one metre", "changing": "that change their metre"}
     ),
@@ -132,6 +133,7 @@ PITCH: dict[str, Wording] = {
         f"share_neutral_{name}": _time_on(f"the neutral {name}")
         for name in ("second", "third", "sixth", "seventh")
     },
+    "share_pentatonic": share("with {} of their time on one pentatonic scale"),
     "share_microtones": _time_on("microtones"),
     **{
         f"{name}_cents": Amount(
@@ -143,6 +145,11 @@ PITCH: dict[str, Wording] = {
     "steps": portion("steps"),
     "thirds": portion("thirds"),
     "leaps": portion("leaps beyond a third"),
+    "semitones": portion("semitone steps"),
+    "wide_leaps": portion("leaps beyond a fifth"),
+    "broken_chords": portion("broken chords"),
+    "falls": share("with {} of their moves going down"),
+    "turns": share("with {} of their moves changing direction"),
 }
 
 RHYTHM: dict[str, Wording] = {
@@ -162,6 +169,7 @@ RHYTHM: dict[str, Wording] = {
     "bar_rhythm": _usual_rhythm("bar"),
     "notes_per_beat": Amount("with {} note(s) a beat", least=0, comparing=MEASURED),
     "even_notes": portion("even pairs of notes"),
+    "rhythmic_contrast": Amount("with a rhythmic contrast (nPVI) of {}", least=0, per="a point"),
     "dotted_rhythms": portion("dotted rhythms"),
     "snaps": portion("Scotch snaps"),
     "triplets": portion("triplet notes"),

@@ -16,7 +16,7 @@ from musicrules.formats.sources import Blob, read_music
 NAMES = [column.name for column in MUSICAL_FEATURES]
 FROM_BAR_LINES = [
     *("metre", "upbeat", "ending", "beat_rhythm", "bar_rhythm", "notes_per_beat", "snaps"),
-    *("syncopation", "phrase_bars"),
+    *("syncopation", "phrase_bars", "metre_kind"),
 ]
 LETTERS = "C, D, E, F, G, A, B, C D E F G A B c d e f g a b".split()  # noqa: SIM905
 SEMITONES = [12 * octave + step for octave in range(3) for step in (0, 2, 4, 5, 7, 9, 11)]

@@ -31,6 +31,10 @@ SONG_VALUES = {f"share_{name}": 0 for name in UNUSED} | {
     "dominant": "second above", "final_approach": "second below",
     "direction": "valley",  # the thirds lie 2, 2/3 and 5/3 semitones above the final
     "repeated_notes": 0, "steps": 9 / 15, "thirds": 3 / 15, "leaps": 3 / 15,
+    "share_pentatonic": 30 / 36,  # G A B D, and E is not sung
+    "semitones": 3 / 15, "wide_leaps": 0, "falls": 6 / 15, "turns": 4 / 14,
+    "broken_chords": 1 / 14,  # c A F
+    "rhythmic_contrast": (2 * (40 + 100) + 4 * 200 / 3) / 14, "metre_kind": "simple",
     "metre": "triple", "metre_change": "constant", "upbeat": "one note",
     "ending": "on the downbeat",
     "beat_rhythm": "one note", "bar_rhythm": "long-short-medium", "notes_per_beat": 15 / 16,
@@ -69,6 +73,18 @@ def test_every_feature_of_a_song():
 def test_every_feature_is_defined_in_the_docs(pytestconfig):
     page = (pytestconfig.rootpath / "docs" / "musical-features.md").read_text(encoding="utf-8")
     assert [column.name for column in MUSICAL_FEATURES if f"`{column.name}`" not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("metre", "kind"),
+    [("2/2", "simple"), ("9/8", "compound"), ("(2+2+3)/8", "additive"), ("none", None)],
+)
+def test_kinds_of_metre(metre, kind):
+    assert_has(abc("CDE FGA Bcd cBA GFE DEC", metre), metre_kind=kind)
+
+
+def test_a_repeated_note_is_no_move():
+    assert_has(abc("CEEG cE_D2|"), falls=2 / 5, turns=1 / 4, broken_chords=2 / 4, wide_leaps=1 / 6)
 
 
 def test_each_semitone_has_its_share():
@@ -162,7 +178,7 @@ def test_what_a_file_cannot_give_is_missing():
     assert {name for name, value in values.items() if value is None} == {
         *("metre_change", "upbeat", "ending", "beat_rhythm", "bar_rhythm", "notes_per_beat"),
         *("snaps", "syncopation", "phrase_bars", "notes_per_syllable", "cadences_on_final"),
-        *("first_cadence", "middle_cadence", "penultimate_cadence"),
+        *("first_cadence", "middle_cadence", "penultimate_cadence", "metre_kind"),
         *("fourth_cents", "fifth_cents", "sixth_cents", "seventh_cents"),
     }
 

@@ -1,7 +1,7 @@
 """Choose each class's rules for what they add to the vote, and for what they say alone.
 
 The classes take turns to add a rule. Then each rule in turn may give way to a better one, given
-all the others. docs/learners.md explains the method.
+all the others. docs/short-rules.md explains the method.
 """
 
 from collections.abc import Mapping
@@ -12,45 +12,48 @@ import numpy as np
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.search_space import beam_search, extensions
 from musicrules.learn.learners.short.contest import Contest
-from musicrules.learn.learners.short.grid import Grid, vocabulary
+from musicrules.learn.learners.short.grid import Grid, vocabulary, worth_of_conditions
 from musicrules.learn.learners.short.votes import Ballot
 
 if TYPE_CHECKING:
     from musicrules.learn.learners.short.settings import ShortSettings
 
-_WIDTH = 5
+_WIDTH = 8
 _ROUNDS = 3
-_SMOOTHING = 0.5
-_CONDITION = 0.92
-_COST = 1.0
-_ALONE = 1
-_LEAST_PRECISION = 0.55
+_SMOOTHING = 0.5  # rows added to each side of a rule, so that a few rows gain little
+_CONDITION = 0.88  # a factor on the gain, for each condition after the first
+_RULE_COST, _CONDITION_COST = 0.5, 0.3  # the gain that each must bring
+_PRECISE = 0.55  # enough precision, however few the classes
 _LEAST_COVERAGE = 0.1
-_LEAST_GAIN = 1.0
+_SAME_RULE = 0.5  # the overlap from which rules on the same attributes say the same
 
 
 def find_rules(
     contest: Contest, settings: "ShortSettings", plainness: Mapping[str, float]
 ) -> dict[str, list[Conjunction]]:
-    """Give each class's rules, the most telling first."""
+    """Give each class's rules, the weightiest first."""
     found: dict[str, list[Conjunction]] = {name: [] for name in contest.classes}
     grid = Grid(vocabulary(contest.data, plainness), contest.rows)
     if not len(grid.runs) or len(np.unique(contest.labels)) < 2:
         return found
-    ballot = Ballot(contest)
+    ballot, worth = Ballot(contest), worth_of_conditions(grid)
     rules: dict[tuple[int, int], np.ndarray] = {}
     labels = [label for label in range(len(contest.classes)) if label in contest.labels]
-    keys = [(label, number) for number in range(settings.max_rules) for label in labels]
-    for _ in range(_ROUNDS):
-        for key in keys:
-            if (former := rules.pop(key, None)) is not None:
-                ballot.remove(key)
-                ballot.settle(1)
-            rule = _Search(grid, ballot, key[0]).best(settings.max_conditions, former)
-            if rule is not None:
-                rules[key] = rule
-                ballot.add(key, grid.covered(rule))
-                ballot.settle(1)
+    turns = [(label, number) for number in range(settings.max_rules) for label in labels]
+    for turn, key in enumerate(_ROUNDS * turns):
+        if turn and key == turns[0]:
+            ballot.excuse_outliers()
+        if (former := rules.pop(key, None)) is not None:
+            ballot.remove(key)
+            ballot.settle(1)
+        siblings = [rule for (label, _), rule in rules.items() if label == key[0]]
+        if former is None and len(siblings) < key[1]:
+            continue  # an earlier turn of this class found nothing
+        search = _Search(grid, worth, ballot, key[0], siblings)
+        if (rule := search.best(settings.max_conditions, former)) is not None:
+            rules[key] = rule
+            ballot.add(key, grid.covered(rule))
+            ballot.settle(1)
     for key in sorted(rules, key=lambda key: -ballot.voters[key][1]):
         found[contest.classes[key[0]]].append(grid.conjunction(rules[key]))
     return found
@@ -59,54 +62,70 @@ def find_rules(
 class _Search:
     """The search for one more rule of a class, given the votes of all the others."""
 
-    def __init__(self, grid: Grid, ballot: Ballot, label: int) -> None:
+    def __init__(
+        self, grid: Grid, worth: np.ndarray, ballot: Ballot, label: int, siblings: list[np.ndarray]
+    ) -> None:
         contest, shares = ballot.contest, ballot.shares(label)
-        own = contest.weights * (contest.labels == label)
-        others = contest.weights - own
-        self.grid, self.size = grid, own.sum()
-        self.share = self.size / contest.weights.sum()
-        self.values = np.column_stack([own * (1 - shares), others * shares, own, others])
-        self._best: tuple[float, np.ndarray | None] = _LEAST_GAIN, None
+        self.is_own = is_own = contest.labels == label
+        own, others = contest.weights * is_own, contest.weights * ~is_own
+        self.grid, self.worth, self.siblings = grid, worth, siblings
+        self.size, self.share = own.sum(), own.sum() / contest.weights.sum()
+        missed, mistaken = ballot.weights * (is_own * (1 - shares), ~is_own * shares)
+        self.values = np.column_stack([missed, mistaken, own, others])
+        self._rule: np.ndarray | None = None
+        self._score = 0.0
 
     def best(self, max_conditions: int, former: np.ndarray | None) -> np.ndarray | None:
         """Search with a beam, and then exchange single conditions while that helps."""
         if former is not None:
             self._exchange(former)
-        for _ in beam_search(self._rate, _WIDTH, max_conditions):
-            pass
-        tried = former
-        while (rule := self._best[1]) is not None and rule is not tried:
+        list(beam_search(self._one_an_attribute, _WIDTH, max_conditions))
+        tried = None
+        while (rule := self._rule) is not None and rule is not tried:
             tried = rule
             self._exchange(rule)
-        return self._best[1]
+        return self._rule
 
     def _exchange(self, rule: np.ndarray) -> None:
         self._rate(np.array([np.delete(rule, at) for at in range(len(rule))]))
 
+    def _one_an_attribute(self, rules: np.ndarray) -> np.ndarray:
+        """Keep the beam varied, or neighbouring thresholds would fill it."""
+        scores = self._rate(rules)
+        _, firsts, places = np.unique(self.grid.columns, return_index=True, return_inverse=True)
+        tops = np.maximum.reduceat(scores, firsts, axis=1)[:, places]
+        return np.where((scores == tops) & (scores > 0), scores, -np.inf)
+
     def _rate(self, rules: np.ndarray) -> np.ndarray:
-        """Rate the extensions of some rules for the beam, and keep the best that may stand."""
+        """Rate the promise of some rules' extensions, and keep the best that can stand alone."""
         missed, mistaken, hits, errors = self.grid.sums(rules, self.values).clip(0)
         gain = (np.sqrt(missed + _SMOOTHING) - np.sqrt(mistaken + _SMOOTHING)).clip(0) ** 2
+        gain *= (_CONDITION * self.worth[rules]).prod(axis=1)[:, None] * self.worth
         precision, coverage = hits / (hits + errors + 1), hits / self.size
-        telling = ((precision - self.share).clip(0) * coverage / (1 - self.share)) ** _ALONE
-        plain = self.grid.words.plainness
-        factors = plain[rules].prod(axis=1)[:, None] * _CONDITION ** rules.shape[1] * plain
-        scores = gain * factors - _COST * rules.shape[1]
-        stands = (
-            (precision >= min(self.share**0.5, _LEAST_PRECISION))
-            & (coverage >= _LEAST_COVERAGE)
-            & (scores > _LEAST_GAIN)
-        )
-        scores *= telling
-        worth = np.where(stands, scores, 0)
-        cell = np.array([worth.argmax()])
-        if worth.flat[cell[0]] > (self._best[0] if self._best[1] is not None else 0) * (1 + 1e-9):
-            self._best = worth.flat[cell[0]], extensions(rules, worth, cell)[0]
-        scores = np.where(coverage >= _LEAST_COVERAGE, gain * factors * telling, -np.inf)
-        # One threshold for each attribute keeps the beam varied.
-        columns = self.grid.columns
-        firsts = np.flatnonzero(np.diff(columns, prepend=-1))
-        tops = np.maximum.reduceat(scores, firsts, axis=1).repeat(
-            np.diff(firsts, append=len(columns)), axis=1
-        )
-        return np.where(scores == tops, scores, -np.inf)
+        lift = (precision - self.share).clip(0)
+        alone = lift * np.sqrt(lift) * coverage**2 * (coverage >= _LEAST_COVERAGE)
+        stands = precision >= min(self.share**0.5, _PRECISE)
+        cost = _RULE_COST + _CONDITION_COST * (rules.shape[1] + 1)
+        self._keep_best(rules, (gain - cost) * alone * stands)
+        return np.asarray(gain * alone)
+
+    def _keep_best(self, rules: np.ndarray, scores: np.ndarray) -> None:
+        while (score := scores.max()) > self._score * (1 + 1e-9):
+            cell = int(scores.argmax())
+            (rule,) = extensions(rules, scores, np.array([cell]))
+            if self._is_true(rule) and not any(self._repeats(rule, own) for own in self.siblings):
+                self._rule, self._score = rule, score
+            scores.flat[cell] = 0
+
+    def _is_true(self, rule: np.ndarray) -> bool:
+        """Tell whether a rule raises its class's share in plain counts too, without weights."""
+        return bool(self.is_own[self.grid.covered(rule)].mean() > self.is_own.mean())
+
+    def _repeats(self, rule: np.ndarray, other: np.ndarray) -> bool:
+        """Tell whether two rules have much the same rows, and one's attributes hold the other's."""
+        own, theirs = (set(self.grid.columns[each]) for each in (rule, other))
+        if not (own <= theirs or theirs <= own):
+            return False
+        first, second = self.grid.covered(rule), self.grid.covered(other)
+        shared = len(np.intersect1d(first, second, assume_unique=True))
+        return shared >= _SAME_RULE * (len(first) + len(second) - shared)

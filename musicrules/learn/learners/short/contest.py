@@ -8,8 +8,6 @@ import numpy as np
 from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.task import Task
 
-_HANDFUL = 3  # groups of at most so many rows are copies or variants
-
 
 class Contest(NamedTuple):
     """Some classes and their rows.
@@ -19,7 +17,7 @@ class Contest(NamedTuple):
     labels
         Each row's place in ``classes``; one past the last for a row of none of them.
     weights
-        Every class has the same sum, and a row 1 on average. Copies share one row's weight.
+        Every class has the same sum, and a row 1 on average.
     """
 
     data: Dataset
@@ -46,11 +44,7 @@ def _contest(tasks: Mapping[str, Task]) -> Contest:
     first = next(iter(tasks.values()))
     rows = first.in_order(first.positive | first.negative)
     members = [*(task.positive[rows] for task in tasks.values()), np.ones(len(rows), bool)]
-    labels, weights = np.argmax(members, axis=0), np.ones(len(rows))
-    if first.groups is not None and len(rows):
-        _, groups, sizes = np.unique(first.groups[rows], return_inverse=True, return_counts=True)
-        if np.median(sizes) <= _HANDFUL:
-            weights = 1 / sizes[groups]
-    totals = np.bincount(labels, weights)
-    weights = weights * totals.sum() / (np.count_nonzero(totals) * totals[labels])
+    labels = np.argmax(members, axis=0)
+    sizes = np.bincount(labels)
+    weights = len(rows) / (np.count_nonzero(sizes) * sizes[labels])
     return Contest(first.data, list(tasks), rows, labels, weights)

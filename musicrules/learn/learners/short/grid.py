@@ -9,10 +9,15 @@ import numpy as np
 from musicrules.kernels import kernel
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.dataset import Attribute, Dataset
+from musicrules.learn.core.search_space import NO_CONDITIONS
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary
+from musicrules.tables.motifs import ABSENT
 
-_FINEST = 32  # finer thresholds only follow the sample
+_FINEST = 64  # finer thresholds only follow the sample
 CHANNELS = 4
+_ABSENCE = 0.7
+_NEARLY_ALL, _EXCEPTION = 0.85, 0.85
+_THIN, _THIN_LIMIT = 0.01, 0.7
 
 
 class Grid:
@@ -57,6 +62,20 @@ class Grid:
 def vocabulary(data: Dataset, plainness: Mapping[str, float]) -> Vocabulary:
     """Give the conditions that short rules may use."""
     return Vocabulary(data, plainness, _FINEST)
+
+
+def worth_of_conditions(grid: Grid) -> np.ndarray:
+    """Lower the plainness of an absence, a limit such as 0.3%, and what nearly all rows meet."""
+    words, ones = grid.words, np.ones((len(grid.rows), CHANNELS))
+    meeting = grid.sums(NO_CONDITIONS, ones)[0, 0] / len(grid.rows)
+    worth = words.plainness * np.where(meeting > _NEARLY_ALL, _EXCEPTION, 1)
+    for number, (cut, column) in enumerate(zip(words.cuts, words.columns, strict=True)):
+        attribute, value = words.attributes[column], cut.condition.value
+        if value == ABSENT:
+            worth[number] *= _ABSENCE
+        elif attribute.numeric and 0 < abs(float(value)) < _THIN <= attribute.levels[-1] / 5:
+            worth[number] *= _THIN_LIMIT
+    return worth
 
 
 @kernel(nogil=True)

@@ -15,7 +15,8 @@ from musicrules.learn.core.rules import CHANCE, RuleSet
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.short.contest import Contest, contests
 
-RIDGE = 0.3
+_RIDGE = 1.0
+_HEED = 0.3  # a row counts by this power of the probability that its own class gets
 _LEAST_WEIGHT = 0.01
 _SWEEPS = 100
 _CLAIMED = 1e-4  # covered rows choose the default class only if no other row is left
@@ -25,7 +26,7 @@ class Ballot:
     """The votes on a contest's rows, to which rules can be added and from which they can go."""
 
     def __init__(self, contest: Contest) -> None:
-        self.contest = contest
+        self.contest, self.weights = contest, contest.weights
         self.odds = np.ones((contest.sides, len(contest.rows)))
         self.totals = self.odds.sum(axis=0)
         self.voters: dict[tuple[int, int], tuple[np.ndarray, float]] = {}
@@ -45,14 +46,23 @@ class Ballot:
             for key in self.voters:
                 self._adjust(key, 1)
 
+    def excuse_outliers(self) -> None:
+        """Count those rows less that the votes get far wrong. Each class keeps its sum."""
+        labels, weights = self.contest.labels, self.contest.weights
+        heed = weights * (self.odds[labels, np.arange(len(labels))] / self.totals) ** _HEED
+        self.weights = (
+            heed * np.bincount(labels, weights)[labels] / np.bincount(labels, heed)[labels]
+        )
+        self.settle(2)
+
     def shares(self, label: int) -> np.ndarray:
         """Give the probability of one class in each row."""
         return np.asarray(self.odds[label] / self.totals)
 
     def _adjust(self, key: tuple[int, int], steps: int) -> None:
         (covered, weight), label = self.voters[key], key[0]
-        own = self.odds[label], self.totals, self.contest.labels, self.contest.weights
-        self.voters[key] = covered, _newton(*own, label, covered, weight, steps, RIDGE)
+        own = self.odds[label], self.totals, self.contest.labels, self.weights
+        self.voters[key] = covered, _newton(*own, label, covered, weight, steps)
 
 
 @kernel(nogil=True)
@@ -73,10 +83,9 @@ def _newton(
     covered: np.ndarray,
     weight: float,
     steps: int,
-    ridge: float,
 ) -> float:
     for _ in range(steps):
-        slope, bend = -ridge * weight, ridge
+        slope, bend = -_RIDGE * weight, _RIDGE
         for row in covered:
             share = odds[row] / totals[row]
             slope += weights[row] * ((labels[row] == label) - share)
