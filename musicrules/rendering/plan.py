@@ -50,6 +50,7 @@ def plan_expression(
     covers = rules.covers(table)
     # The last entry is for the notes that no rule decides.
     targets = pd.array([*(rule.target for rule in rules), None], TEXT)
+    texts = [str(rule) if rule.measure else rule.body for rule in rules]
     measures = {measure.name: measure for measure in rules.measures}
     columns, results = {}, {}
     for own in DIMENSIONS:
@@ -71,7 +72,7 @@ def plan_expression(
             holding |= covers & is_own[:, None] & is_open
         results[shaping.column] = planned
         columns[own.name] = targets[deciding]
-        columns[f"{own.name}_rule"] = listed([rule.body for rule in rules], holding)
+        columns[f"{own.name}_rule"] = listed(texts, holding)
     return melody.assign(**columns, **results)
 
 

@@ -40,7 +40,7 @@ def perform(interpretation: Interpretation, tempo: float | None = None) -> Align
     played["velocity"] = np.interp(played["velocity"], _ASKED, _PLAYED).round()
     first = played["onset_sec"].min()
     for times in (played["onset_sec"], played["offset_sec"], pedals["time_sec"]):
-        times -= first
+        times[:] = (times - first).clip(0)  # a pedal mark may stand before the first note
     strikes, links = _strike_keys(played, rows, touch.melody)
     return Alignment(score, Performance(score.name, strikes, pedals, score.metadata), links)
 

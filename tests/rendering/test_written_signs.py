@@ -93,6 +93,13 @@ def test_pedal_marks_are_followed():
     assert not len(play(score, marks=False).pedals)
 
 
+def test_a_pedal_before_the_first_note_starts_with_it():
+    score = xml('<pedal type="start"/>', *"CE", '<pedal type="stop"/>', "G")
+    rest = b"<note><rest/><duration>1</duration></note><note>"
+    pedals = play(Blob(score.name, score.data.replace(b"<note>", rest, 1))).pedals
+    assert pedals["time_sec"] == pytest.approx([0, 2.01])
+
+
 @pytest.mark.parametrize(
     ("music", "key", "pitches"),
     [
