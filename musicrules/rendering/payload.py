@@ -44,7 +44,9 @@ def rendering_payload(rules: RuleSet, table: pd.DataFrame) -> dict[str, Any]:
 
 
 def _encode(column: pd.Series) -> dict[str, list]:
-    index, values = pd.factorize(column.mask(column.isin([np.inf, -np.inf])))
+    if not isinstance(column.dtype, pd.StringDtype):  # text is slow to search, and has no infinity
+        column = column.mask(column.isin([np.inf, -np.inf]))
+    index, values = pd.factorize(column)
     return {"values": values.tolist(), "index": index.tolist()}
 
 

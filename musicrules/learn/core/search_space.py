@@ -110,7 +110,9 @@ def beam_search(
         enough = min(width * length, scores.size)  # a rule can be reached from each of its parts
         limit = np.partition(scores, -enough, axis=None)[-enough]
         best = extensions(beam, scores, ranked(scores, np.nextafter(limit, -np.inf))[:enough])
-        _, first = np.unique(np.sort(best, axis=1), axis=0, return_index=True)
-        beam = best[np.sort(first)[:width]]
+        first: dict[frozenset[int], int] = {}
+        for place, rule in enumerate(best.tolist()):
+            first.setdefault(frozenset(rule), place)
+        beam = best[list(first.values())[:width]]
         if not len(beam):
             return

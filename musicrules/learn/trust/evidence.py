@@ -111,7 +111,7 @@ def _along(outcome: np.ndarray, rows: np.ndarray, timeline: Timeline, seed: int)
     rows = one_of_each(rows, places, seed)
     _, firsts, works = np.unique(timeline.works[rows], return_index=True, return_inverse=True)
     steps = timeline.places[rows] - timeline.places[rows[firsts]][works]
-    cuts = firsts[1:]
+    cuts, counts = firsts[1:], np.bincount(works)
     parts = zip(np.split(within(means, works), cuts), np.split(steps, cuts), strict=True)
     lines = [damped(filled(own, at, np.random.default_rng([seed, 2]))) for own, at in parts]
     sizes = np.array([len(each) for each in lines])
@@ -120,8 +120,9 @@ def _along(outcome: np.ndarray, rows: np.ndarray, timeline: Timeline, seed: int)
 
     def slide(deviations: np.ndarray, random: np.random.Generator) -> np.ndarray:
         shifts = random.integers(int(len(sizes) == 1 < sizes[0]), sizes)  # a lone work must move
-        moved = within(twice[known + (starts + shifts)[works]], works)
-        return moved * (deviations.std() / (moved.std() or 1))
+        moved = twice.take(known + (starts + shifts).repeat(counts))
+        moved -= (np.add.reduceat(moved, firsts) / counts).repeat(counts)
+        return moved * np.sqrt(np.square(deviations).sum() / (np.square(moved).sum() or 1))
 
     return Evidence(rows, _scaled(within(line[known], works)), slide)
 

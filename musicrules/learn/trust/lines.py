@@ -25,9 +25,9 @@ def filled(values: np.ndarray, places: np.ndarray, random: np.random.Generator) 
     if size == len(places) or not values.any():
         return line
     lag, likeness = _period(line, known)
-    here = np.arange(size + -size % lag).reshape(-1, lag)
-    source = np.where(np.isin(here, places), here, -1)
-    source = np.maximum.accumulate(source).ravel()[:size]
+    source = np.full(size + -size % lag, -1)
+    source[places] = places
+    source = np.maximum.accumulate(source.reshape(-1, lag)).ravel()[:size]
     periods = (np.arange(size) - source) // lag
     repeats = (source >= 0) & (random.random(size) < likeness**periods)
     return np.where(repeats, line[source], random.choice(values, size))
@@ -35,16 +35,14 @@ def filled(values: np.ndarray, places: np.ndarray, random: np.random.Generator) 
 
 def _period(line: np.ndarray, known: np.ndarray) -> tuple[int, float]:
     """Give the distance at which known values are most surely alike, and their correlation."""
-    lags = range(1, min(_LONGEST_LAG, len(line) - 1) + 1)
-    squares = line**2
-    sums = [
-        (line[n:] @ line[:-n], squares[n:] @ known[:-n] + squares[:-n] @ known[n:]) for n in lags
-    ]
-    products, powers = np.transpose(sums)
-    pairs = np.array([known[n:] @ known[:-n] for n in lags])
-    likeness = 2 * products / powers.clip(1e-300)
-    best = int(np.argmax(likeness - _SURE / np.sqrt(pairs.clip(0.1))))
-    return lags[best], float(likeness[best].clip(0, 1))
+    lags = np.arange(1, min(_LONGEST_LAG, len(line) - 1) + 1)
+    size = 1 << (len(line) + _LONGEST_LAG).bit_length()  # so that no lag wraps round
+    values, squares, marks = np.fft.rfft([line, line**2, known], size)
+    crossed = np.real([values * values.conj(), squares * marks.conj(), marks * marks.conj()])
+    products, powers, pairs = np.fft.irfft(crossed, size)[:, lags]
+    likeness = products / powers.clip(1e-9 * line.var())
+    best = np.argmax((likeness - _SURE / np.sqrt(pairs.clip(0.1))).round(6))
+    return int(lags[best]), float(likeness[best].clip(0, 1))
 
 
 def damped(line: np.ndarray) -> np.ndarray:
