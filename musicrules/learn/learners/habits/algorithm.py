@@ -21,7 +21,7 @@ _STRICTER = 5  # where names cannot be dealt in enough ways, the test trusts the
 class Question(NamedTuple):
     """One measurement on a panel's rows: as it is compared, and as it lies from its neutral value.
 
-    ``terms`` numbers those to try, with term 0 first.
+    ``terms`` numbers those to try, in rising order.
     """
 
     panel: Panel
@@ -103,7 +103,7 @@ def _traits(question: Question, gate: _Gate, tries: int) -> dict[int, float]:
         if is_open.any():
             again, chances[is_open] = gate.p_values(question, outcome, terms[is_open])
             is_open[is_open] = again * tries <= LEVEL
-    return traits | ({0: p_values[0]} if p_values[0] <= LEVEL else {})
+    return traits | ({0: p_values[0]} if terms[0] == 0 and p_values[0] <= LEVEL else {})
 
 
 def _named(question: Question, traits: dict[int, float]) -> list[Habit]:
