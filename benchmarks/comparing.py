@@ -20,6 +20,7 @@ Tables = dict[str, pd.DataFrame]
 KINDS = ("notes", "beats", "phrases")
 SIMULATED = {"tempo_ratio": 0.08, "velocity": 5, "articulation_ratio": 0.12}
 PLANTED = [
+    ("tempo_ratio", "int_next >= 3", 1.1),
     ("tempo_ratio", "next_pitch_change >= 5", 1.12),
     ("velocity", "metr_strength >= 3", 6),
     ("articulation_ratio", "next_pitch_change == 0", -0.3),
@@ -75,7 +76,9 @@ def planted(notes: pd.DataFrame, runs: int, random: np.random.Generator) -> None
     for _ in range(runs):
         table, owners = alike(notes, random)["notes"], []
         for name, condition, amount in PLANTED:
-            owners.append(random.choice([n for n in notes["performer"].unique() if n not in owners]))
+            owners.append(
+                random.choice([n for n in notes["performer"].unique() if n not in owners])
+            )
             rows = (table["performer"] == owners[-1]) & table.eval(condition)
             own = table.loc[rows, name]
             table.loc[rows, name] = own * amount if name == "tempo_ratio" else own + amount
@@ -83,7 +86,11 @@ def planted(notes: pd.DataFrame, runs: int, random: np.random.Generator) -> None
         for owner, (name, condition, amount) in zip(owners, PLANTED, strict=True):
             rows = (table["performer"] == owner) & table.eval(condition)
             own = [rule for rule in rules if (rule.group, rule.target) == (owner, name)]
-            same = [r for r in own if (r.covers(table) & rows).sum() >= 0.7 * (r.covers(table) | rows).sum()]
+            same = [
+                r
+                for r in own
+                if (r.covers(table) & rows).sum() >= 0.7 * (r.covers(table) | rows).sum()
+            ]
             inside = [r.figures["amount_low"] <= amount <= r.figures["amount_high"] for r in same]
             results.append((f"{name} if {condition}", bool(same), any(inside)))
             others -= bool(same)

@@ -49,7 +49,7 @@ def find(
     if compare is not None:
         options = _options(tables[0], tables[:1], options)
         rules = compare_tables(tables, compare, options)
-        settings = {**rules.settings, "material": material(tables[0])}
+        settings = {**rules.settings, "material": _compared(tables[0], rules.settings["compare"])}
         return Findings(**vars(replace(rules, settings=settings)), tables=frames)
     problems = [
         pose_amounts(table, _options(table, tables, options, names), _performers(table))
@@ -188,6 +188,12 @@ def material(table: Table) -> str:
         return _counted(len(frame), kind.unit)
     pieces, works = frame[["piece", "work"]].nunique()
     return f"{_counted(pieces, 'performance')} of {_counted(works, 'work')}"
+
+
+def _compared(table: Table, column: str) -> str:
+    named = table.frame[column].astype("string").str.strip().fillna("") != ""
+    said = material(table._replace(frame=table.frame[named]))
+    return said if named.all() else f"{said} (leaving out those with no {column})"
 
 
 def _counted(count: int, noun: str) -> str:

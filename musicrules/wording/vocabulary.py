@@ -41,11 +41,13 @@ class Habit(NamedTuple):
     """What one player does more and less than others, such as ``holds {} longer``.
 
     The braces stand for the rows, and ``whole`` takes their place if it is said of all rows.
+    ``unit`` replaces that of the `Change`, where that speaks of one row.
     """
 
     more: str
     less: str
     whole: str = ""
+    unit: str = ""
 
 
 class Change(NamedTuple):

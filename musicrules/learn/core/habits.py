@@ -9,7 +9,7 @@ from musicrules.errors import some
 from musicrules.learn.core import sentences
 from musicrules.wording import grammar
 from musicrules.wording.numbers import with_article
-from musicrules.wording.phrases import as_relative, form_of, listed
+from musicrules.wording.phrases import as_clause, form_of, listed
 from musicrules.wording.vocabulary import Habit, Vocabulary, in_words
 
 if TYPE_CHECKING:
@@ -22,36 +22,35 @@ VERDICTS = {
     "tentative": "it beats chance less clearly, or rests on few works.",
 }
 _NAMED = 12
+_SHORT = 7  # words
 _PLAYERS = ("performer", "pianist", "player", "artist")
 
 
 def claim(rule: "Rule") -> str:
     """Say how the group differs, and no more than its comparison can show."""
-    words = wording.find_vocabulary(rule.kind, (*rule.term.attributes, rule.target), rule.meanings)
     if rule.grading:  # somebody typed it
         return sentences.claim(rule)
+    words = wording.find_vocabulary(rule.kind, (*rule.term.attributes, rule.target), rule.meanings)
     sides = (f"gives {{}} a {side} {in_words(rule.target)}" for side in ("higher", "lower"))
     habit = words.change(rule.target).habit or Habit(next(sides), next(sides), f"{words.noun}s")
-    deed = habit.more if (rule.amount or 0) >= rule.scale.ratio else habit.less
     opening, thing = _object(words.phrases(rule.conditions[1:], rule.meanings), habit, words)
-    if " out " in deed and len(thing.split()) > 2:
+    deed = habit.more if (rule.amount or 0) >= rule.scale.ratio else habit.less
+    if len(thing.split()) > 2:
         deed = deed.replace("{} out", "out {}")
     deed = " ".join(deed.replace("{}", thing).split())
     column, name = in_words(rule.conditions[0].attribute).lower(), str(rule.group)
-    is_player, is_pair = column in _PLAYERS, rule.figures.get("others") == 1
-    if rule.figures.get("same_works", 1) and is_player:
-        name = f"{column} {name}" if name.isdecimal() else name
-        others = f"the other {column} does" if is_pair else "the others do"
-        said = ", ".join([*opening, f"{name} {deed} than {others}"])
-        return grammar.sentence(said) if opening or name != rule.group else f"{said}."
-    others = (
-        "the other works" if not rule.figures.get("same_works", 1) else "the other performances"
-    )
+    is_player, same_works = column in _PLAYERS, rule.figures.get("same_works", 1)
+    if is_player and same_works:
+        who = f"{column.title()} {name}" if name.isdecimal() else name
+        others = f"the other {column} does" if rule.figures.get("others") == 1 else "the others do"
+        said = ", ".join([*opening, f"{who} {deed} than {others}"])
+        return grammar.sentence(said) if opening else f"{said}."  # a name keeps its spelling
     scope = f"where the {column} is {name}"
     if is_player or column == "composer":
         scope = f"in the works {'played ' * is_player}by {name}"
-    deed = re.sub(r"^(\w+)s\b", r"\1", deed)
-    return grammar.sentence(f"{scope}, {' '.join(['pianists', deed, *opening])} than in {others}")
+    doing = "the pianist " + deed if is_player else "pianists " + re.sub(r"s\b", "", deed, count=1)
+    said = f"{doing} than {'elsewhere' if same_works else 'in the other works'}"
+    return grammar.sentence(", ".join([scope, *opening, said]))
 
 
 def extent(rule: "Rule") -> str:
@@ -72,13 +71,18 @@ def remarks(settings: Mapping[str, Any], *, any_found: bool) -> list[str]:
 
 
 def _object(phrases: list[str], habit: Habit, words: Vocabulary) -> tuple[list[str], str]:
-    """Give the words that open the sentence, and those for the rows that it is about."""
+    """Give the words that open the sentence, and those for the rows that it is about.
+
+    Whatever is long goes first, so that the verb and its "more" or "less" stay close.
+    """
+    one = with_article(words.noun)
     if not phrases:
         return [], habit.whole
-    opening = [own for own in phrases if form_of(own) == "clause" or own.startswith("in ")]
-    others = [own for own in phrases if own not in opening]
-    if len(others) == 1 and form_of(others[0]) != "relative":
-        forms = {"noun": others[0], "adjective": with_article(others[0].replace("*", words.noun))}
-        return opening, forms.get(form_of(others[0]), f"{with_article(words.noun)} {others[0]}")
-    clauses = listed([as_relative(own, plural=False) for own in others])
-    return opening, f"{with_article(words.noun)} {clauses}".rstrip()
+    first, form = phrases[0], form_of(phrases[0]) if len(phrases) == 1 else None
+    if form == "clause" or (form == "place" and not first.startswith("with")):
+        return [first], one
+    if form in ("noun", "adjective") and len(first.split()) <= _SHORT:
+        return [], first if form == "noun" else with_article(first.replace("*", words.noun))
+    clauses = listed([as_clause(own, plural=False) for own in phrases])
+    named = re.sub(r"^it(s?)\b", lambda found: one + "'s" * bool(found[1]), clauses)
+    return [f"when {named}"], one if named == clauses else "it"

@@ -61,6 +61,8 @@ def extent(rule: "Rule") -> str:
         return ""
     words, figures = _vocabulary(rule), rule.figures
     change = words.change(rule.target)
+    if rule.group and change.habit:
+        change = change._replace(unit=change.habit.unit or change.unit)
     limits = [figures.get(name, math.nan) for name in ("amount_low", "amount_high")]
     size, *ends = (_size(rule, change, amount) for amount in (rule.amount, *limits))
     decimals = numbers.decimals(size)

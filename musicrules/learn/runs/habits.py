@@ -62,17 +62,18 @@ class _Source:
         self.outcomes = {own.name: outcome_of(table.frame, own) for own in compared.measures}
 
     def questions(self, design: Design, cells: np.ndarray) -> Iterator[tuple[Measure, Question]]:
+        groups, places = np.append(design.members, -1)[cells], self.rows["place"].to_numpy()
         for measure in self.compared.measures:
             if measure.name in self.compared.same_works and not design.same_works:
                 continue
             plain = self.outcomes[measure.name]
-            outcome = less_the_others(plain, self.rows) if design.same_works else plain
+            outcome = less_the_others(plain, groups, places) if design.same_works else plain
             rows = np.flatnonzero((cells >= 0) & np.isfinite(outcome))
             if len(rows) and np.ptp(outcome[rows]):
                 last = 1 if measure.name in self.compared.levels else len(self.terms.conditions)
                 terms = np.arange(int(measure.name in self.compared.relative), last)
                 from_neutral = plain[rows] - measure.scale.summand(measure.scale.neutral)
-                panel = Panel(design, self.terms, rows, cells[rows])
+                panel = Panel(design, self.terms, rows, cells[rows], places[rows])
                 yield measure, Question(panel, outcome[rows], from_neutral, terms)
 
     def measured(self, rules: Sequence[Rule]) -> Iterator[Measure]:

@@ -113,9 +113,10 @@ def _named(question: Question, traits: dict[int, float]) -> list[Habit]:
     covered = {term: panel.terms.covers(term)[panel.rows] for term in traits}
     found: dict[int, list[Habit]] = {}
     for term in [*traits] * 3:
-        left, found[term] = outcome.copy(), []
+        known, found[term] = np.zeros(len(outcome)), []
         for habit in (own for other in found if other for own in found[other]):
-            left -= habit.amount * (covered[habit.term] & (members == habit.member))
+            known += habit.amount * (covered[habit.term] & (members == habit.member))
+        left = outcome - panel.compared(known)
         apart = set_apart(panel.design, panel.contrasts(left, [term]), is_level=not term)
         found[term] = _standing_out(question, term, traits[term], apart)
     return [habit for own in found.values() for habit in own]
@@ -159,7 +160,7 @@ def _standing_out(question: Question, term: int, p_value: float, apart: Apart) -
 def _plain_difference(question: Question, covered: np.ndarray) -> np.ndarray:
     """Give how far each member's covered rows lie from the others', work by work."""
     panel = question.panel
-    inside = panel._replace(rows=panel.rows[covered], cells=panel.cells[covered])
+    inside = Panel(panel.design, panel.terms, *(each[covered] for each in panel[2:]))
     contrasts = inside.contrasts(question.outcome[covered], [0])
     return set_apart(panel.design, contrasts, is_level=True).amounts
 

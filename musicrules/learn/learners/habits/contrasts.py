@@ -6,10 +6,10 @@ import numpy as np
 
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary
-from musicrules.learn.learners.habits.design import Design
+from musicrules.learn.learners.habits.design import Design, less_the_others
 
 _LEAST_SHARE, _MOST_SHARE = 0.02, 0.55  # of the rows; a habit names the exception
-_LEAST_PLAINNESS = 0.7
+_LEAST_PLAINNESS = 0.8
 _APART = 1.3  # the ratio of the shares of two limits on one attribute that are both tried
 _FEWEST_ROWS = 2
 _PRIOR_ROWS = 4
@@ -83,6 +83,13 @@ class Panel(NamedTuple):
     terms: Terms
     rows: np.ndarray
     cells: np.ndarray
+    places: np.ndarray
+
+    def compared(self, values: np.ndarray) -> np.ndarray:
+        """Count each row from the others' playing of it, if the works are the same."""
+        if not self.design.same_works:
+            return values
+        return less_the_others(values, self.design.members[self.cells], self.places)
 
     def contrasts(self, outcome: np.ndarray, terms: np.ndarray | list[int]) -> Contrasts:
         """Give each cell's mean under each term less that of its other rows, if it has any."""
@@ -110,9 +117,10 @@ class Panel(NamedTuple):
 
         shown = np.add.reduceat(is_shown.astype(float), starts)[strata]
         is_shown = is_shown & (shown > 1)
-        values = (values - usual(values)) * is_shown
         if self.design.same_works:
-            values, noise = values * shown / (shown - 1).clip(1), usual(noise)
+            values, noise = values * is_shown, usual(noise)
+        else:
+            values = (values - usual(values)) * is_shown
         noise = noise + 1e-12 * (values**2).mean() + 1e-100
         scatter = ((values**2 - noise) * is_shown).sum(axis=0) / is_shown.sum(axis=0).clip(1)
         return Contrasts(values, is_shown / (noise + scatter.clip(0)), noise)

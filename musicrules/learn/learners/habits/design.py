@@ -86,14 +86,14 @@ def placed_rows(table: Table, column: str) -> pd.DataFrame:
     return pd.DataFrame({"group": groups, "work": works, "place": places, "stretch": stretches})
 
 
-def less_the_others(outcome: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
-    """Give each row's outcome less the other groups' mean at its place; NaN if they have none."""
-    groups = pd.factorize(rows["group"], sort=True)[0]
+def less_the_others(outcome: np.ndarray, groups: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Give each row's outcome less the other groups' mean at its place; NaN if they have none.
+
+    Rows of the group -1 take no part.
+    """
     known = np.flatnonzero(np.isfinite(outcome) & (groups >= 0))
     differences, size = np.full(len(outcome), np.nan), groups.max() + 1
-    keys, own = np.unique(
-        rows["place"].to_numpy()[known] * size + groups[known], return_inverse=True
-    )
+    keys, own = np.unique(places[known] * size + groups[known], return_inverse=True)
     means, places = np.bincount(own, outcome[known]) / np.bincount(own), keys // size
     others = np.bincount(places)[places] - 1.0
     theirs = (np.bincount(places, means)[places] - means) / np.where(others, others, np.nan)
@@ -103,7 +103,9 @@ def less_the_others(outcome: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
 
 def from_the_others(table: Table, column: str, measure: Measure) -> np.ndarray:
     """Give how far each row lies from the other groups' playing of it, on the additive scale."""
-    return less_the_others(outcome_of(table.frame, measure), placed_rows(table, column))
+    rows = placed_rows(table, column)
+    groups = pd.factorize(rows["group"], sort=True)[0]
+    return less_the_others(outcome_of(table.frame, measure), groups, rows["place"].to_numpy())
 
 
 def find_designs(tables: list[pd.DataFrame], names: list[str]) -> list[Design]:
