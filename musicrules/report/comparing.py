@@ -35,7 +35,7 @@ def compared(rule: Rule, data: Dataset, plain: np.ndarray, rows: pd.DataFrame) -
     is_own, meets = (names == rule.group).to_numpy(), data.mask(further)
     others = None
     if rule.figures.get("same_works", 1):
-        apart = less_the_others(plain, rows)
+        apart = less_the_others(plain, pd.factorize(names)[0], rows["place"].to_numpy())
         others = plain - apart
     else:
         usual = pd.Series(plain).where(~is_own & names.notna()).groupby(meets).transform("mean")

@@ -10,10 +10,8 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.amounts import Measure
 from musicrules.learn.core.dataset import Attribute
 from musicrules.learn.core.habits import FEWEST_OWN_WORKS
-from musicrules.learn.problem.measures import outcome_of
 from musicrules.tables.schema import Table
 
 _STRETCHES = 12
@@ -99,13 +97,6 @@ def less_the_others(outcome: np.ndarray, groups: np.ndarray, places: np.ndarray)
     theirs = (np.bincount(places, means)[places] - means) / np.where(others, others, np.nan)
     differences[known] = outcome[known] - theirs[own]
     return differences
-
-
-def from_the_others(table: Table, column: str, measure: Measure) -> np.ndarray:
-    """Give how far each row lies from the other groups' playing of it, on the additive scale."""
-    rows = placed_rows(table, column)
-    groups = pd.factorize(rows["group"], sort=True)[0]
-    return less_the_others(outcome_of(table.frame, measure), groups, rows["place"].to_numpy())
 
 
 def find_designs(tables: list[pd.DataFrame], names: list[str]) -> list[Design]:
