@@ -28,9 +28,12 @@ _INSTRUCTIONS = {
     "pedal": {"pedal_mark"},
 }
 _ABSENT = ("none", "equal", 0)
-_NO_NEWS = 0.3
+_NO_NEWS = 0.2
+_CHIEF = ("tempo_ratio", "velocity_change", "articulation_ratio")  # what a listener hears first
+_OTHER_MEASURE = 0.7
+_GRADED = 0.8  # a flat amount is easier to quote and to hear
 _PLAIN_WORDS = 12
-_FURTHER_WORD = 0.93
+_FURTHER_WORD, _FURTHER_WORD_OF_CLASS = 0.93, 0.98
 _TOPIC_AGAIN, _MEASURE_AGAIN, _ATTRIBUTE_AGAIN = 0.8, 0.8, 0.85
 _SAME_THING = 0.6  # the correlation, note by note, of what two rules predict
 _SAME_MARK = 0.15  # less will do if both only say that a mark is obeyed
@@ -52,15 +55,17 @@ def _topic(rule: Rule) -> str:
 
 
 def _worth(rule: Rule) -> float:
-    """A rule's correlation with its target, less for a long sentence and for no news."""
+    """A rule's correlation with its target, less for all that makes it a poorer finding."""
     if counts := rule.counts:
         tp, fp, rows = counts.tp, counts.fp, counts.positives + counts.negatives
         spread = (tp + fp) * (rows - tp - fp) * counts.positives * counts.negatives
         strength = (tp * counts.negatives - fp * counts.positives) / math.sqrt(spread or 1)
     else:
         strength = math.sqrt(rule.figures.get("explained", 0))
-    words = 0 if counts else max(len(rule.claim.split()) - _PLAIN_WORDS, 0)
-    return strength * _FURTHER_WORD**words * (_NO_NEWS if _is_no_news(rule) else 1)
+    words = max(len(rule.claim.split()) - _PLAIN_WORDS, 0)
+    strength *= (_FURTHER_WORD_OF_CLASS if counts else _FURTHER_WORD) ** words
+    strength *= _OTHER_MEASURE ** (rule.target not in _CHIEF) * _GRADED ** bool(rule.grading)
+    return strength * _NO_NEWS ** _is_no_news(rule)
 
 
 def _is_no_news(rule: Rule) -> bool:
