@@ -62,10 +62,12 @@ def _files_of(item: Any, table: Table) -> list[list[Path]]:
         return []
     folder = Path() if isinstance(item, pd.DataFrame) else Path(item).expanduser().parent
     columns = listed_files(table.frame, folder)
-    if len(columns) != 1 or columns[0][0].suffix.lower() == ".match":
-        return columns
-    is_at_hand = any(Path(str(file).partition("#")[0]).exists() for file in columns[0])
-    return columns * (is_at_hand and table.frame.select_dtypes("number").shape[1] <= _MOST_NUMBERS)
+    # A list of tunes may also cite the books that they came from.
+    at_hand = [own for own in columns if any(Path(str(f).partition("#")[0]).exists() for f in own)]
+    if len(at_hand) != 1:
+        return columns if len(columns) > 1 else []
+    is_list = table.frame.select_dtypes("number").shape[1] <= _MOST_NUMBERS
+    return at_hand if is_list or at_hand[0][0].suffix.lower() == ".match" else []
 
 
 def _by_kind(tables: list[Table]) -> list[Table]:

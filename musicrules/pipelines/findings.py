@@ -86,8 +86,13 @@ def _measures(tables: Sequence[Table], options: TableOptions) -> list[tuple[Tabl
         for table in tables
     ]
     taken = {column_key(name) for _, names in found for name in names}
-    if taken and (rest := [word for word in words if column_key(word) not in taken]):
-        name = find_column(tables[0].frame, rest[0])
+    rest = [word for word in words if column_key(word) not in taken]
+    classes = tables[0].kind.classes
+    for word in rest if classes else ():
+        if "=" not in word and column_key(word) not in classes:
+            find_column(tables[0].frame, word)  # it names a near miss
+    if taken and rest:
+        name = rest[0] if column_key(rest[0]) in classes else find_column(tables[0].frame, rest[0])
         raise MusicRulesError(f"{name} holds classes, which need a run apart from numbers")
     return [(table, names) for table, names in found if names]
 

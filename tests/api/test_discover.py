@@ -90,6 +90,9 @@ def test_a_numeric_target_gets_amounts():
 def test_a_mistyped_target_is_named():
     with pytest.raises(MusicRulesError, match="did you mean 'label'"):
         musicrules.discover(noise(0), target=["size", "lable"])
+    notes = pd.DataFrame({"int_next": [1, 2], "tempo_ratio": [0.9, 1.1]})
+    with pytest.raises(MusicRulesError, match="did you mean 'tempo_ratio'"):
+        musicrules.discover(notes, target="tempo_rato")
 
 
 def test_a_folder_gets_the_report_the_rules_a_table_and_the_data(cli, dances, tmp_path):
@@ -124,9 +127,9 @@ def test_labels_come_from_a_table_given_found_or_alone(cli, dances, tmp_path):
     files = [shutil.copy(file, flat) and file for file in sorted(dances.glob("*/*"))]
     assert "all have one label" in cli("discover", flat).err
     labels = pd.DataFrame(
-        {"file": [f.name for f in files], "dance": [f.parent.name for f in files]}
+        {"file": [f.name for f in files], "label": [f.parent.name for f in files]}
     )
-    labels.to_csv(flat / "labels.csv", index=False)
+    labels.assign(cited="book.abc#12").to_csv(flat / "labels.csv", index=False)
     expected = cli("discover", dances).out
     assert "waltz" in expected
     for paths in [flat], [flat, flat / "labels.csv"], [flat / "labels.csv"]:

@@ -108,7 +108,7 @@ class Findings(RuleSet):
             remarks.append(f"Nothing was found for {', '.join(barren)}.")
         opening = f"{len(ranked):,} finding{'s' * (len(ranked) > 1)}{where}"
         if len(shown) < len(ranked):
-            opening += f"; the first {len(shown)}"
+            opening += f"; the first {len(shown)}".removesuffix(" 1")
             remarks.append(f"--top {len(ranked)} shows all; in Python, .top({len(ranked)}).")
         return Account(f"{opening}:", [*map(statement, shown)], self.throughout, remarks)
 
