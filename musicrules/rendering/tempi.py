@@ -68,7 +68,8 @@ def written_slowing(score: Score, edges: np.ndarray) -> np.ndarray:
         elif stop in metronome and stop not in words["onset_tick"][words["text"] != ""]:
             continue
         begun = reached.get(start, 0.0) if start not in ends[0] else 0.0
-        reached[stop] = goal = float(np.clip(begun + depth, -_MOST_CHANGE, _MOST_CHANGE))
+        goal = depth + (begun if begun * depth > 0 else 0)  # the opposite word is undone as well
+        reached[stop] = goal = float(np.clip(goal, -_MOST_CHANGE, _MOST_CHANGE))
         ramp = min(stop - start, bar / 2) if _AT_ONCE.search(word["text"]) else stop - start
         under = slice(*np.searchsorted(middles, [start, stop]))
         slowing[under] = np.interp(middles[under], [start, start + ramp], [begun, goal])

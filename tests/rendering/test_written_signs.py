@@ -55,6 +55,12 @@ def test_a_ritardando_that_nothing_ends_lasts_two_bars():
     assert slowed.tolist() == [True] * 8 + [False] * 39
 
 
+def test_an_accelerando_takes_up_a_ritardando_and_passes_the_basic_tempo():
+    score = xml("<words>rit.</words>", *"CD", "<words>accel.</words>", *"EFGABCDE")
+    expected = [1.4 * (0.8 / 1.4) ** (sixteenths / 16) for sixteenths in range(1, 15, 2)]
+    assert periods(score)[2:] == pytest.approx(expected)
+
+
 def test_senza_rit_is_no_ritardando():
     assert periods(xml("<words>senza rit.</words>", *"CDEF")) == pytest.approx([1, 1, 1])
 
