@@ -51,6 +51,7 @@ from .learn.learners.plcg.tree import RuleTree as RuleTree
 from .learn.learners.ripper.settings import RipperSettings as RipperSettings
 from .learn.learners.rl.settings import RLSettings as RLSettings
 from .learn.learners.search.settings import SearchSettings as SearchSettings
+from .learn.learners.short.settings import ShortSettings as ShortSettings
 from .learn.learners.subgenres.result import Subgenres as Subgenres
 from .learn.learners.subgenres.settings import SubgenreSettings as SubgenreSettings
 from .learn.learners.subgroups.result import Subgroups as Subgroups

@@ -9,5 +9,4 @@ from .learners.ripper.estimator import Ripper as Ripper
 from .learners.rl.estimator import SequentialCovering as SequentialCovering
 from .learners.search.estimator import RuleSearch as RuleSearch
 from .learners.short.estimator import ShortRules as ShortRules
-from .learners.short.settings import ShortSettings as ShortSettings
 from .learners.subgroups.estimator import CN2SD as CN2SD

@@ -53,6 +53,11 @@ def test_planted_rules_come_back_with_a_round_limit_and_a_rare_class():
     assert {rule.verdict for rule in first.values()} == {"solid"}
 
 
+def test_a_limit_lies_at_a_round_number_between_the_values():
+    table = pd.DataFrame({"third_cents": [377, 391] * 20, "label": ["rast", "hicaz"] * 20})
+    assert {*map(str, short(table))} == {"third_cents <= 380 => rast", "third_cents > 380 => hicaz"}
+
+
 def test_a_saved_file_and_the_estimator_predict_alike(tmp_path):
     training, new = mislabelled(1, 0.4), tunes(2).drop(columns="label")
     save_rules(short(training), tmp_path / "rules.json")

@@ -45,7 +45,7 @@ def find_rules(
             ballot.excuse_outliers()
         if (former := rules.pop(key, None)) is not None:
             ballot.remove(key)
-            ballot.settle(1)
+            ballot.follow(key[0])
         siblings = [rule for (label, _), rule in rules.items() if label == key[0]]
         if former is None and len(siblings) < key[1]:
             continue  # an earlier turn of this class found nothing
@@ -53,7 +53,7 @@ def find_rules(
         if (rule := search.best(settings.max_conditions, former)) is not None:
             rules[key] = rule
             ballot.add(key, grid.covered(rule))
-            ballot.settle(1)
+            ballot.follow(key[0])
     for key in sorted(rules, key=lambda key: -ballot.voters[key][1]):
         found[contest.classes[key[0]]].append(grid.conjunction(rules[key]))
     return found

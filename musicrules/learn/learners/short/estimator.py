@@ -22,7 +22,7 @@ class ShortRules(RuleLearner, ShortSettings):
     Parameters
     ----------
     max_rules, max_conditions
-        As in `musicrules.learn.ShortSettings`.
+        As in `musicrules.ShortSettings`.
     target : optional
         The one class to learn; by default each.
     nominal : collection of str

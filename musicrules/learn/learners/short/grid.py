@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from musicrules.kernels import kernel
-from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.conditions import Condition, Conjunction
 from musicrules.learn.core.dataset import Attribute, Dataset
 from musicrules.learn.core.search_space import NO_CONDITIONS
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary
@@ -44,7 +44,8 @@ class Grid:
         return grid
 
     def conjunction(self, rule: np.ndarray) -> Conjunction:
-        return tuple(self.words.cuts[number].condition for number in rule)
+        cuts, attributes = self.words.cuts, self.words.attributes
+        return tuple(_rounder(cuts[at].condition, attributes[self.columns[at]]) for at in rule)
 
     def covered(self, rule: np.ndarray) -> np.ndarray:
         """Give the places among ``rows`` of those that a rule covers."""
@@ -62,6 +63,21 @@ class Grid:
 def vocabulary(data: Dataset, plainness: Mapping[str, float]) -> Vocabulary:
     """Give the conditions that short rules may use."""
     return Vocabulary(data, plainness, _FINEST)
+
+
+def _rounder(test: Condition, attribute: Attribute) -> Condition:
+    """Move a limit off a value such as 377, to a rounder number before the next value."""
+    if not attribute.numeric:
+        return test
+    side: Literal["left", "right"] = "right" if test.op in ("<=", ">") else "left"
+    place = attribute.levels.searchsorted(attribute.levels.dtype.type(test.value), side)
+    low, high = (float(str(level)) for level in attribute.levels[place - 1 : place + 1])
+    for digits in (1, 2):
+        if float(f"{float(test.value):.{digits}g}") == test.value:
+            break
+        if low < (limit := float(f"{low / 2 + high / 2:.{digits}g}")) < high:
+            return Condition(test.attribute, "<=" if test.op[0] == "<" else ">", limit)
+    return test
 
 
 def worth_of_conditions(grid: Grid) -> np.ndarray:

@@ -19,6 +19,7 @@ _RIDGE = 1.0
 _HEED = 0.3  # a row counts by this power of the probability that its own class gets
 _LEAST_WEIGHT = 0.01
 _SWEEPS = 100
+_CROWD = 60  # among more rules, a change in one class hardly moves the others' weights
 _CLAIMED = 1e-4  # covered rows choose the default class only if no other row is left
 
 
@@ -44,6 +45,12 @@ class Ballot:
         """Improve each weight in turn."""
         for _ in range(sweeps):
             for key in self.voters:
+                self._adjust(key, 1)
+
+    def follow(self, label: int) -> None:
+        """Let the other weights follow a change in one class's rules."""
+        for key in self.voters:
+            if key[0] == label or len(self.voters) <= _CROWD:
                 self._adjust(key, 1)
 
     def excuse_outliers(self) -> None:
