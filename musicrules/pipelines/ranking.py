@@ -28,7 +28,6 @@ _INSTRUCTIONS = {
     "pedal": {"pedal_mark"},
 }
 _ABSENT = ("none", "equal", 0)
-_NO_NEWS = 0.2
 _CHIEF = ("tempo_ratio", "velocity_change", "articulation_ratio")  # what a listener hears first
 _OTHER_MEASURE = 0.7
 _GRADED = 0.8  # a flat amount is easier to quote and to hear
@@ -41,7 +40,7 @@ _SAME_MARK = 0.15  # less will do if both only say that a mark is obeyed
 
 def ranked(rules: RuleSet, tables: Mapping[str, pd.DataFrame]) -> list[Rule]:
     """Give the rules with the figure ``rank`` in its order, and then those with ``same_as``."""
-    by_worth = sorted(rules, key=lambda rule: (rule.verdict != "solid", -_worth(rule)))
+    by_worth = sorted(rules, key=lambda rule: (_tier(rule), _worth(rule)), reverse=True)
     originals = dict(_repetitions(by_worth, rules, tables))
     order = _varied({n: rule for n, rule in enumerate(by_worth) if n not in originals})
     rank = {number: place for place, number in enumerate(order, 1)}
@@ -54,6 +53,10 @@ def _topic(rule: Rule) -> str:
     return _TOPIC_OF.get(rule.target, rule.target)
 
 
+def _tier(rule: Rule) -> tuple[bool, bool]:
+    return rule.verdict == "solid", not _is_no_news(rule)
+
+
 def _worth(rule: Rule) -> float:
     """A rule's correlation with its target, less for all that makes it a poorer finding."""
     if counts := rule.counts:
@@ -62,10 +65,9 @@ def _worth(rule: Rule) -> float:
         strength = (tp * counts.negatives - fp * counts.positives) / math.sqrt(spread or 1)
     else:
         strength = math.sqrt(rule.figures.get("explained", 0))
-    words = max(len(rule.claim.split()) - _PLAIN_WORDS, 0)
+    words = max(len(rule.sentence.split()) - _PLAIN_WORDS, 0)
     strength *= (_FURTHER_WORD_OF_CLASS if counts else _FURTHER_WORD) ** words
-    strength *= _OTHER_MEASURE ** (rule.target not in _CHIEF) * _GRADED ** bool(rule.grading)
-    return strength * _NO_NEWS ** _is_no_news(rule)
+    return strength * _OTHER_MEASURE ** (rule.target not in _CHIEF) * _GRADED ** bool(rule.grading)
 
 
 def _is_no_news(rule: Rule) -> bool:
@@ -81,13 +83,13 @@ def _varied(rules: Mapping[int, Rule]) -> list[int]:
     worths = {number: _worth(rule) for number, rule in rules.items()}
     said: Counter[tuple[str, str]] = Counter()
 
-    def standing(number: int) -> tuple[int, bool, float]:
+    def standing(number: int) -> tuple[int, tuple[bool, bool], float]:
         rule = waiting[number]
         worth = worths[number] * _TOPIC_AGAIN ** said["topic", _topic(rule)]
         worth *= _MEASURE_AGAIN ** said["target", rule.target]
         worth *= _ATTRIBUTE_AGAIN ** max([0, *(said["test", a] for a in rule.term.attributes)])
         turn = said["target", rule.target] if rule.amount is None else 0  # classes take turns
-        return -turn, rule.verdict == "solid", worth
+        return -turn, _tier(rule), worth
 
     while waiting:
         order.append(best := max(waiting, key=standing))

@@ -141,4 +141,4 @@ def statement(rule: Rule) -> Statement:
         ]
     else:
         parts = [rule.extent, verdict, f"{rule.figures.get('n', 0):,.0f} {rows}."]
-    return Statement(rule.claim, " ".join(filter(None, parts)))
+    return Statement(rule.sentence, " ".join(filter(None, parts)))
