@@ -99,7 +99,7 @@ def _where(noun: str, lines: list[Row], total: int, unit: str) -> str:
     words = f"It holds {link} {share} {several(len(lines), noun)}".replace("all 2 ", "both ")
     words += f", and fails {link} {some(failing, 4)}." if failing else "."
     if rest := total - len(lines):
-        words += f" Another {rest:,} {'have' if rest > 1 else 'has'} too few {unit}s to compare."
+        words += f" For {rest:,} more there are too few {unit}s to tell."
     return words
 
 
@@ -150,9 +150,7 @@ def _amount_chart(finding: Finding, sheet: Sheet) -> Chart | None:
             mean, *half = _spoken(finding, np.array([own.mean(), *np.percentile(own, (25, 75))]))
             rows.append(Row(label, mean, (half[0], half[1])))
     meaning, ratio = finding.words.called(rule.target, rule.meanings), rule.scale.ratio
-    axis = ", ".join(
-        filter(None, [meaning, "in % above or below even" if ratio else _unit(finding)])
-    )
+    axis = ", ".join(filter(None, [meaning, "difference in %" if ratio else _unit(finding)]))
     return Chart(title, rows, axis, _sayer(signed=ratio), 0 if ratio else None) if rows else None
 
 

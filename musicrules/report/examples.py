@@ -67,7 +67,9 @@ def note_excerpt(
     if finding and finding.sheet:
         rows = _performance_rows(finding.sheet.frame, row, aligned.score)
         if finding.sheet.kind is NOTES:
-            marks = _melody_marks(rows, marked[0], aligned.score)
+            marks = _melody_marks(
+                rows, rows.index.tolist().index(row.name), marked[0], aligned.score
+            )
         if dimensions and finding.agreement[row.name] > 0:
             without = _without(finding, aligned, rows, dimensions[0])
     excerpt = make_excerpt(aligned, bars, title, remark, marks, width, without=without)
@@ -87,10 +89,10 @@ def _performance_rows(frame: pd.DataFrame, row: Any, score: Score) -> pd.DataFra
     return rows.assign(score_row=[places.get(key, -1) for key in keys])
 
 
-def _melody_marks(rows: pd.DataFrame, note: int, score: Score) -> Marks:
+def _melody_marks(rows: pd.DataFrame, at: int, note: int, score: Score) -> Marks:
     """The table may have lost rows, so a neighbour must lie at the interval that it states."""
     line, pitches = rows["score_row"].tolist(), score.notes["pitch"]
-    at, neighbours = line.index(note), []
+    neighbours: list[int] = []
     for other, name in ((at - 1, "int_prev"), (at + 1, "int_next")):
         if name in rows and 0 <= other < len(line) and line[other] >= 0:
             is_next = rows[name].iloc[[at]].eq(abs(pitches[line[other]] - pitches[note])).any()

@@ -14,6 +14,7 @@ from musicrules.learn.core.rules import CHANCE, Rule
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.habits.design import placed_rows
 from musicrules.learn.learners.subgroups.measures import wracc
+from musicrules.learn.problem.measures import measure_of
 from musicrules.report import trust
 from musicrules.report.comparing import Comparison, compared
 from musicrules.report.excerpts import Excerpt
@@ -115,7 +116,7 @@ class Finding:
     def telling(self, side: int) -> np.ndarray:
         """Mark the rows that go with the rule (1) or against it (-1): plainly, if any do."""
         rows = side * self.agreement > 0
-        plain = side * self.agreement >= 0.5
+        plain = side * self.agreement >= 1
         if self.rule.grading and rows.any():  # its sentence speaks of the slope's upper end
             upper = self.steps[self.covered & (self.steps >= self.steps[self.covered].mean())]
             plain &= self.steps >= (np.median(upper) if len(upper) else 0)
@@ -148,6 +149,7 @@ def _apply(subject: Subject, sheet: Sheet, findings: list[Finding]) -> None:
         if rule.amount is None:
             finding.task = subject.tasks[rule.target]
         else:
+            measure_of(Table(sheet.frame, sheet.kind), rule.target)  # it refuses a column of text
             finding.steps = rule.term.steps(data)
             finding.outcome = rule.scale.additive(
                 as_numbers(sheet.frame[rule.target]).astype(float)
@@ -171,5 +173,6 @@ def _strongest_first(findings: list[Finding]) -> list[Finding]:
 
 
 def _strength(finding: Finding) -> float:
-    counts = finding.counts
-    return float(np.nan_to_num(wracc(counts) if counts else finding.known.get("explained", 0)))
+    if (counts := finding.counts) and counts.tp:
+        return float(wracc(counts))
+    return float(np.nan_to_num(finding.known.get("explained", 0)))

@@ -22,8 +22,8 @@ from musicrules.report.subject import Sheet, Subject, several
 from musicrules.wording.phrases import listed
 
 MAX_EXCERPTS = 240
-MAX_DETAILED = 120
-"""The findings that get pictures and lists."""
+MAX_FINDINGS, MAX_DETAILED = 500, 120
+"""The findings that are shown, and those that get pictures and lists."""
 MAX_BYTES = 9_000_000
 _LEADING, _MOST_LEADING = 6, 24
 _FULLY_SHOWN = 12  # of a ranked list, which is long; the others get one example each
@@ -34,14 +34,10 @@ def report_html(
     subject: Subject, finders: Mapping[Sheet, Examples], count: int, rule_file: PathLike | None
 ) -> str:
     """Write the page, with up to ``count`` hits and as many misses for each finding."""
-    findings, run = findings_in(subject), subject.learned.run
-    detailed = findings[:MAX_DETAILED]
-    lists, notices = pack_lists(subject, detailed), _omissions(findings)
-    if lists.share < 1:
-        notices.append(
-            f"To keep this file small, its lists hold a random {lists.share:.0%} of the rows. "
-            "`musicrules predict` gives them all."
-        )
+    every, run = findings_in(subject), subject.learned.run
+    findings, detailed = every[:MAX_FINDINGS], every[:MAX_DETAILED]
+    lists = pack_lists(subject, detailed)
+    notices = _omissions(every, lists.share)
     script = "".join(template(name).render() + "\n" for name in _SCRIPTS)
     curves, all_curves = browsing.work_curves(subject.sheets)
     variants = _variants(subject.main, finders.get(subject.main))
@@ -55,7 +51,7 @@ def report_html(
         "charts": {f: effects.effect_chart(f, subject.labels) for f in detailed},
         "breakdowns": {f: effects.breakdowns(f, (run and run.group) or None) for f in detailed},
         "lists": lists,
-        "totals": statistics.totals(subject, findings),
+        "totals": statistics.totals(subject, every),
         "table_2": statistics.table_2(subject, findings),
         "overview": statistics.overview(subject, findings),
         "distributions": statistics.distributions(subject, findings),
@@ -112,13 +108,20 @@ def _variants(sheet: Sheet, finder: Examples | None) -> list[tuple[int, list[Exc
     return [(size, excerpts) for size, excerpts in shown if len(excerpts) > 1]
 
 
-def _omissions(findings: list[Finding]) -> list[str]:
+def _omissions(findings: list[Finding], share_listed: float) -> list[str]:
     notices = []
     if lacking := [f.rule.kind or f.rule.target for f in findings if not f.sheet]:
         notices.append(
             f"No table of {listed(list(dict.fromkeys(lacking)), 'or')} was given, so "
             f"{len(lacking):,} of the findings come without pictures and examples."
         )
+    if share_listed < 1:
+        notices.append(
+            f"To keep this file small, its lists hold a random {share_listed:.0%} of the rows. "
+            "The command predict gives them all."
+        )
+    if len(findings) > MAX_FINDINGS:
+        notices.append(f"Of {len(findings):,} findings, the first {MAX_FINDINGS} are shown.")
     if len(findings) > MAX_DETAILED:
         notices.append(f"The first {MAX_DETAILED} findings have pictures and lists.")
     return notices

@@ -87,7 +87,7 @@ def inputs(subject: Subject, rule_file: PathLike | None) -> list[tuple[str, str]
     found.append(("Rules", _described(rule_file, "a rule set in memory")))
     for role, column in _FILE_COLUMNS.items():
         if names := [PurePath(path).name for path in _paths(subject.main, column)]:
-            found.append((role, some(names, 4)))
+            found.append((role, some(list(dict.fromkeys(names)), 4)))
     if run and run.labels and isinstance(run.labels, dict):
         found.append(("Labels", ", ".join(f"{key}={value}" for key, value in run.labels.items())))
     if run and run.rows:

@@ -68,6 +68,9 @@ def overview(subject: Subject, findings: list[Finding]) -> str:
             in_roc = counts.fp / max(counts.negatives, 1), counts.coverage
             place = (counts.coverage, counts.precision) if is_played else in_roc
             ax.annotate(str(finding.number), place, (4, 3), textcoords="offset points", size=7)
+        if not is_played:  # good rules crowd along the left edge
+            widest = max(counts.fp / max(counts.negatives, 1) for counts in counted.values())
+            ax.set(aspect="auto", xlim=(-0.03 * widest - 0.001, min(1.2 * widest + 0.01, 1.03)))
 
     return picture(plot, (5.6, 3.9))
 

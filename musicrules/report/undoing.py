@@ -10,7 +10,7 @@ from musicrules.model.alignment import Alignment
 from musicrules.theory.timeline import span_at
 
 _PERIODS, _TEMPI = ("tempo_ratio",), ("relative_tempo", "tempo_change")
-_VELOCITIES = ("velocity_change", "velocity", "balance", "relative_loudness", "loudness_change")
+_VELOCITIES = ("velocity_change", "balance", "relative_loudness", "loudness_change")
 _SHORTEST_SEC = 0.02
 
 
@@ -26,6 +26,8 @@ def undone(aligned: Alignment, rows: pd.DataFrame, measure: str) -> Alignment | 
     if not change.any():
         return None
     if measure in _PERIODS + _TEMPI:
+        if not rows["onset_quarter"].is_unique:  # several voices cannot each bend the time
+            return None
         ends = np.append(starts[1:], max(notes["offset_sec"].max(), starts[-1]))
         gained = (ends - starts).clip(0) * np.expm1(change if measure in _TEMPI else -change)
         edges, shifts = np.append(starts, ends[-1]), np.append(0, gained.cumsum())

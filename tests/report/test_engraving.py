@@ -1,5 +1,6 @@
 """The engraving says what the score says. Verovio's own reading of the MEI gives the times."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
@@ -15,6 +16,7 @@ from musicrules.formats.sources import Blob, read_score
 from musicrules.model.score import Mark
 from musicrules.model.unfolding import as_played
 from musicrules.report.bars import bars_around
+from musicrules.report.engraving.drawing import Marks, draw
 from musicrules.report.engraving.mei import passage_mei
 from musicrules.report.engraving.pitches import choose_clefs
 from musicrules.report.engraving.rhythm import Metre, note_values
@@ -169,3 +171,19 @@ def test_an_excerpt_sounds_as_written_or_says_what_is_wrong(tmp_path):
     tune.write_text("X:1\nM:none\nL:1/4\nK:C\nC D900 E|\n")
     with pytest.raises(musicrules.MusicRulesError, match="over 512 beats"):
         musicrules.excerpt(tune)
+
+
+def test_each_hands_dynamic_stands_under_its_own_staff():
+    kern = "**kern\t**kern\n*staff2\t*staff1\n*M2/4\t*M2/4\n4C\t4g\n4D\t4a\n*-\t*-\n"
+    score = as_played(read_score(Blob("t.krn", kern.encode())))
+    signs = np.zeros(2, score.markings.dtype)
+    signs["kind"], signs["text"], signs["part"] = "dynamic", "p", score.notes["part"][0]
+    signs["staff"], signs["onset_tick"] = [1, 2], [0, score.ticks_per_quarter]
+    assert parsed(replace(score, markings=signs)).xpath("//dynam/@staff") == ["1", "2"]
+
+
+def test_a_ring_takes_in_the_accidental():
+    drawing = draw(abc("C2 ^F2 G4"), range(1), Marks([1]), {}, 1250)
+    (note,) = etree.fromstring(drawing.svg).xpath("//g[@class='note marked']")
+    (place,) = note.xpath("g[@class='accid']/use/@transform")
+    assert int(note.find("rect").get("x")) < int(place.split("(")[1].split(",")[0])

@@ -182,3 +182,10 @@ def test_released_files_give_a_report(report, rules):
 def test_a_public_corpus_is_known_by_its_checksums_and_credited(data, report, leap_rules):
     table = musicrules.expression_table(data / "batik/match/kv280_2.match", jobs=1)
     assert "Data: Patricia Hu and Gerhard Widmer" in words(report(leap_rules, table, examples=0))
+
+
+def test_a_table_that_can_show_nothing_is_said_to(report, three_works, leap_rules):
+    unlabelled = three_works.assign(int_next=12, articulation=None)
+    assert "It covers nothing" in words(report(leap_rules, unlabelled, examples=0))
+    with pytest.raises(musicrules.MusicRulesError, match="holds text"):
+        report(RuleSet([Rule("x", (), amount=1)]), pd.DataFrame({"x": ["a", "b"]}))
