@@ -218,6 +218,7 @@ class Examples:
         label = "" if self._labels is None else cell(self._labels, row)
         tested = finding.rule.term.attributes if finding else []
         motifs = [name for name in tested if Motif.named(name) and cell(cells, name) == PRESENT]
+        motifs.sort(key=lambda name: -name.count(" "))  # the longest says most
         return tune_excerpt(self._originals, cells, label, NARROW, motifs)
 
     @cached_property

@@ -174,7 +174,9 @@ def test_an_excerpt_sounds_as_written_or_says_what_is_wrong(tmp_path):
 
 
 def test_each_hands_dynamic_stands_under_its_own_staff():
-    kern = "**kern\t**kern\n*staff2\t*staff1\n*M2/4\t*M2/4\n4C\t4g\n4D\t4a\n*-\t*-\n"
+    kern = (
+        "**kern\t**kern\n*part1\t*part1\n*staff2\t*staff1\n*M2/4\t*M2/4\n4C\t4g\n4D\t4a\n*-\t*-\n"
+    )
     score = as_played(read_score(Blob("t.krn", kern.encode())))
     signs = np.zeros(2, score.markings.dtype)
     signs["kind"], signs["text"], signs["part"] = "dynamic", "p", score.notes["part"][0]
