@@ -16,6 +16,7 @@ import musicrules
 from musicrules import learn, plots
 from musicrules.cli import commands
 from musicrules.cli.app import app
+from musicrules.cli.overview import commands_by_job
 from musicrules.expression.dimensions import DIMENSIONS
 from musicrules.expression.registry import COLUMNS, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
 from musicrules.expression.settings import ExpressionSettings
@@ -26,7 +27,8 @@ from musicrules.studies import bundled
 from musicrules.tables.schema import Column
 
 _NOTICE = "<!-- Written by docs/generate.py from the code. Change the code, then run it. -->"
-_SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
+_SECTION = re.compile(r"^(\w[\w ,]*)\n-{3,}\n", re.MULTILINE)
+_DEFINITION = re.compile(r"((?:^\S.*\n)+)((?:^    .*\n?)+)", re.MULTILINE)
 
 
 def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -68,13 +70,10 @@ def commands_page() -> Iterator[str]:
         "status is 0 if all was done, 1 if some inputs failed and the rest were written (the "
         "failures are in `OUTPUT.errors.csv`), and 2 if nothing could be done."
     )
-    yield _table(
-        ("Command", "What it does"),
-        (
-            (f"[`{name}`](#{name.replace(' ', '-')})", c.help.split("\n")[0])
-            for name, c in found.items()
-        ),
-    )
+    for job, names in commands_by_job({name.split()[0] for name in found}).items():
+        members = (name for first in names for name in found if name.split()[0] == first)
+        links = {f"[`{name}`](#{name.replace(' ', '-')})": found[name] for name in members}
+        yield _table((job, "What it does"), ((a, c.help.split("\n")[0]) for a, c in links.items()))
     for name, command in found.items():
         arguments = [_spelt(p) for p in command.params if p.param_type_name == "argument"]
         yield f"## {name}"
@@ -158,15 +157,34 @@ def _columns(heading: str, columns: Iterable[Column]) -> Iterator[str]:
     yield _table(header, (row[: len(header)] for row in rows))
 
 
+def _definitions(package: str, *modules: str) -> Iterator[str]:
+    """Give the sections of these modules' docstrings, in which they define their columns."""
+    for module in modules:
+        docstring = import_module(f".{module}", f"musicrules.{package}").__doc__ or ""
+        _, *sections = _SECTION.split(docstring.replace("``", "`"))
+        for heading, body in zip(sections[::2], sections[1::2], strict=True):
+            yield f"### {heading}"
+            for paragraph in body.strip().split("\n\n"):
+                rows = [
+                    (
+                        re.sub(r"[\w.]*[_.][\w.]*", r"`\g<0>`", " ".join(term.split())),
+                        " ".join(text.split()),
+                    )
+                    for term, text in _DEFINITION.findall(paragraph)
+                ]
+                yield _table(("Term", "Definition"), rows) if rows else paragraph
+
+
 def glossary_page() -> Iterator[str]:
     yield "# Glossary"
     yield (
         "Every column of an expression table and of a features table. Only attributes and features "
-        "become conditions of rules. [expression.md](expression.md) and [features.md](features.md) "
-        "define them exactly."
+        "become conditions of rules. Exact definitions follow the lists. Those of the measurements "
+        "are in [expression.md](expression.md) and [units.md](units.md)."
     )
     yield from _columns("The paper's note attributes", PAPER_ATTRIBUTES)
     yield from _columns("Further note attributes, with `--attributes all`", STRUCTURAL_ATTRIBUTES)
+    yield from _definitions("expression.attributes", "cues")
     yield from _columns("Other columns of a note", (c for c in COLUMNS if c.role != "attribute"))
     for name, unit in list(UNITS.items())[1:]:
         own = (c for c in unit.kind.columns if c not in COLUMNS)
@@ -179,7 +197,11 @@ def glossary_page() -> Iterator[str]:
     ]
     yield _table(("Class", "Column", "Meaning, with the default settings"), classes)
     yield from _columns("Tune features", FEATURES)
+    yield from _definitions(
+        "folk.features", "", "alicante", "fantastic", "jesser", "pulses", "mckay"
+    )
     yield from _columns("Musical features of a tune, with `--attributes musical`", MUSICAL_FEATURES)
+    yield from _definitions("folk", "musical")
     others = (c for c in TUNES.columns if c.role != "attribute")
     yield from _columns("Other columns of a tune", others)
 

@@ -10,7 +10,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
 BLOCK = re.compile(r"^(<!-- setup -->\n)?```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def read(page):
+    return (ROOT / page).read_text("utf-8")
 
 
 def test_generated_pages_are_current():
@@ -18,10 +23,33 @@ def test_generated_pages_are_current():
         assert (ROOT / "docs" / name).read_text("utf-8") == text, "run python docs/generate.py"
 
 
-def test_links_lead_to_files():
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    broken = []
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\((?!https?:)([^)#\s]+)[^)\s]*\)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for file, heading in LINK.findall(page.read_text("utf-8")):
+            target = page.parent / (file or page.name)
+            if not target.exists() or (heading and heading not in anchors(target)):
+                broken.append(f"{page.name} links to {file}#{heading}")
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    listed = {file for file, _ in LINK.findall(read("README.md").partition("## Manual")[2])}
+    assert {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} - listed == set()
+
+
+def test_help_groups_the_commands_and_cuts_no_summary(cli):
+    shown = " ".join(cli("--help").out.split())
+    listed = re.findall(r"^\| \[`(\w+)`\].*? \| (.*) \|$", read("docs/commands.md"), re.MULTILINE)
+    assert len(listed) > 15
+    assert [name for name, summary in listed if f"{name} {summary}" not in shown] == []
+    assert "Start here: demo" in shown
+    assert "Other commands" not in shown, "give the new command a job in cli/overview.py"
 
 
 def test_readme_and_tutorials_run(tmp_path, monkeypatch):
@@ -42,11 +70,11 @@ def test_readme_and_tutorials_run(tmp_path, monkeypatch):
                 done.add(code)
                 run = subprocess.run(["bash", "-ec", code], capture_output=True, text=True)
                 assert run.returncode == 0, f"{page}\n{code}\n{run.stderr}"
-    for result in ("folk.html", "piano.html"):
+    for result in ("folk/report.html", "piano/report.html"):
         assert 'class="mr-excerpt"' in (tmp_path / result).read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["1-folk-corpus", "2-piano-rules", "3-comparing-pianists"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb")))
 def test_notebook_runs(name, tmp_path, monkeypatch):
     import nbclient
     import nbformat

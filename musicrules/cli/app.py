@@ -10,12 +10,14 @@ import typer
 
 import musicrules
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.cli.overview import Overview
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.gate import one_run
 
 _DEFAULTS = {"timeout": DEFAULT_TIMEOUT_SEC, **vars(ExpressionSettings())}  # the others are None
 
 app = typer.Typer(
+    cls=Overview,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -74,5 +76,5 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Readable rules from piano performances and folk tunes. Start with: musicrules demo"""
+    """Find short, readable rules in piano performances and folk tunes."""
     context.with_resource(one_run())

@@ -39,7 +39,7 @@ def align(
     bar_offset: BarOffset = 0,
     **running: Unpack[Running],
 ) -> None:
-    """Match recordings' notes to their scores, finding the repeats played."""
+    """Match played notes with written ones, and find the repeats."""
     from musicrules.api.align import OUTPUT_SUFFIXES
 
     to_folder = output and (output.is_dir() or not output.suffix) and not truth

@@ -33,7 +33,7 @@ def check(
     track: Track = None,
     **shared: Unpack[Labelling],
 ) -> None:
-    """Find unreadable files, duplicates and gaps in a collection of tunes."""
+    """Find unreadable files, duplicates and gaps among tunes."""
     from musicrules.api.check import check_corpus
 
     with reporting(output, inputs=[*paths, shared["labels"]]) as failures:

@@ -22,7 +22,7 @@ def convert(
     ] = False,
     **running: Unpack[Running],
 ) -> None:
-    """Write a collection of tunes as clean, quantised, monophonic MIDI."""
+    """Write tunes as clean, quantised, monophonic MIDI."""
     from musicrules.api.convert import convert_tunes
     from musicrules.files.folders import OutputFolder
     from musicrules.pipelines.conversion import ACCOUNT

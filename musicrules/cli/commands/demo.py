@@ -14,7 +14,7 @@ def demo(
         Path | None, output_option("DIR", "Keep the music, tables and rules here.")
     ] = None,
 ) -> None:
-    """Find rules in bundled folk tunes and simulated piano performances, offline."""
+    """Try it offline, on real tunes and simulated pianists."""
     if sys.stderr.isatty():
         print("Mining bundled music; the first run also compiles the searches.\n", file=sys.stderr)
     from musicrules.studies.demo import demo as run_demo

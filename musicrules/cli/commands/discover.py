@@ -52,7 +52,7 @@ def discover(
     track: Track = None,
     **shared: Unpack[Labelling],
 ) -> None:
-    """Find how pianists play, or what sets tunes apart, as a short list of sentences."""
+    """Say in sentences how pianists play, or what sets tunes apart."""
     from musicrules.api.discover import discover as run
 
     options: dict[str, Any] = {"target": target, "kind": kind, "attributes": attributes, **shared}

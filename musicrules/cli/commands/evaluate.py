@@ -46,7 +46,7 @@ def evaluate(
     ] = None,
     **scoring: Unpack[Scoring],
 ) -> None:
-    """Try a rule set or a typed rule on a table: its counts, or its effect."""
+    """Test a rule file, or a rule that you type, on a table."""
     from musicrules.api.evaluate import evaluate as try_rules
     from musicrules.api.rules import load_rules
     from musicrules.learn.core.notation import is_typed

@@ -66,7 +66,7 @@ def expression(
     ] = None,
     **options: Unpack[_Options],
 ) -> None:
-    """Describe and label each melody note, or each note, beat, bar or phrase, of performances."""
+    """Measure how each note, beat, bar or phrase was played."""
     import pandas as pd
 
     from musicrules.api.expression import expression_table

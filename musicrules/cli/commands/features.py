@@ -26,7 +26,7 @@ def features(
     track: Track = None,
     **shared: Unpack[Labelling],
 ) -> None:
-    """Compute 150 features for each tune of a collection."""
+    """Describe each tune: mode, metre, form and the paper's features."""
     from musicrules.api.features import feature_table
     from musicrules.folk.motifs.lines import LINES
 

@@ -41,7 +41,7 @@ def predict(
     track: Track = None,
     **shared: Unpack[Predicting],
 ) -> None:
-    """Predict classes and amounts for the rows of a table, or for music files."""
+    """Apply rules to new music or to a table."""
     from musicrules.api.predict import predict as apply_rules
     from musicrules.learn.problem.predicting import FIRED, PREFIX
 

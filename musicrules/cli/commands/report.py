@@ -30,7 +30,7 @@ def report(
     ] = None,
     **scoring: Unpack[Scoring],
 ) -> None:
-    """Write one HTML file with the findings, their evidence, and passages to see and hear."""
+    """Write a page of findings, with passages to see and hear."""
     from musicrules.api.report import write_report
 
     if output is None and _USUAL_OUTPUT.exists():

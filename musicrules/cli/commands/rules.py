@@ -46,7 +46,7 @@ def rules(
     jobs: Jobs = None,
     **options: Any,
 ) -> None:
-    """Learn readable rules for each class of a table."""
+    """Learn rules for each class, by Widmer's PLCG or another learner."""
     trust, shuffles, group = (options.pop(name) for name in ("trust", "shuffles", "group"))
     options |= {"target": target, "learner": learner, "jobs": jobs}
     if curve and (cross_validate or per_fold or group):

@@ -28,7 +28,7 @@ def similar(
     track: Track = None,
     **shared: Unpack[Labelling],
 ) -> None:
-    """Find each tune's nearest by melodic alignment, or families of variants."""
+    """Find each tune's nearest relatives, or families of variants."""
     from musicrules.api import similar as api
 
     if families and (top or to):

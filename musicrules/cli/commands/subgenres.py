@@ -29,7 +29,7 @@ def subgenres(
     ] = None,
     **options: Any,
 ) -> None:
-    """Cluster the tunes of each class, and describe each cluster by a short rule."""
+    """Divide each class of tunes into kinds, each with a short rule."""
     from musicrules.api.subgenres import find_subgenres
 
     with reporting(output, inputs=[table], suffixes=shared.RULE_SUFFIXES):

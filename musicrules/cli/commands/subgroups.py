@@ -26,7 +26,7 @@ def subgroups(
     jobs: Jobs = None,
     **options: Any,
 ) -> None:
-    """Find short rules that set each class of a table apart."""
+    """Find subgroups that mark out each class, as Taminau et al. do."""
     from musicrules.api.subgroups import find_subgroups
 
     with reporting(output, inputs=[table], suffixes=shared.RULE_SUFFIXES):

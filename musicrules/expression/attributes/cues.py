@@ -2,6 +2,33 @@
 
 A rule of four conditions cannot say "any three of these six", which is how accents and breaks
 work. Each count adds up familiar cues, one point each; what the composer wrote out counts twice.
+
+Counts of cues
+--------------
+Each cue is one point unless it says otherwise. A note's length includes any rest after it, and a
+stress (sf or an accent) raises its dynamic by three levels, as from p to f.
+
+emphasis
+    How much a note stands out from the one before. It gains for being higher, and again if by more
+    than a minor third; for a stronger place in the metre; for being on the downbeat or middle beat;
+    for being longer; for being the first to be struck with other notes; and for a louder mark (2).
+    It loses for the reverse of each, for ending a slur, and for being among the last three notes
+    before a rest.
+prominence
+    The note's ``emphasis``. It gains for mf or louder, and for lying more than a minor third above
+    the melody's median. It loses for mp or softer, and for lying as far below.
+arrival
+    The weight of the next note. That note gains for a stronger place in the metre; for being on a
+    beat, and again on the downbeat; for being longer, and again if more than twice as long; for
+    starting a slur; for being reached by more than a fourth; for a fuller chord; and for grace
+    notes (2).
+arrival_change
+    The next note's weight less this note's.
+separation
+    How much the score parts a note from the next. It gains for a staccato mark (2), the same pitch
+    (2), a rest, a leap of more than a minor seventh, grace notes on the next note, and a next note
+    that is a chord in the same hand. It loses for a slur, for at least two falling steps ahead, and
+    for a turning point at the top.
 """
 
 import numpy as np

@@ -2,6 +2,33 @@
 
 The choice of the twelve and their formulas are a reconstruction. Deviations are those of the
 population.
+
+Alicante
+--------
+A_numnotes
+    n.
+A_pitchavg
+    mean(p) - min(p).
+A_pitchrange, A_intrange
+    max - min, of p and of a.
+A_pitchdev, A_intdev
+    sdp of p and of a.
+A_intnorm
+    D'Agostino's D. With m = n - 1 and a sorted: Σ (j - (m + 1)/2) a(j) / (m² sdp(a)). Near 0.282
+    for a normal sample; 0 if all a are equal.
+A_syncop
+    The notes that start off the beat and still sound after the next beat, on a grid of 48 points a
+    quarter. The beat is the signature's unit, tripled in 6/8, 9/8, 12/8 and so on; in an additive
+    metre such as 2+2+2+3/8 each group is a beat. An upbeat is allowed for. Bars in free metre do
+    not count, and the value is missing if all are free.
+A_silsignum
+    The rests between notes that are longer than a sixteenth.
+A_ioidev, A_durdev
+    sdp of the times between onsets and of the lengths, in quarters.
+A_nondiadev
+    sdp of the codes of the notes outside the key. The pitch classes 1, 3, 6, 8, 10 above a major
+    tonic, or 1, 4, 6, 9, 11 above a minor one, have codes 0 to 4. The key is the first signature's,
+    a church mode counting as its signature's major key, or else the best-fitting one.
 """
 
 import numpy as np

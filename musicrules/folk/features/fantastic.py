@@ -2,6 +2,84 @@
 
 Values equal those of FANTASTIC 1.0, except where that program departs from a feature's name or
 from the standard formula; docs/features.md lists those. Deviations are those of a sample.
+
+FANTASTIC
+---------
+u = max(1, rnd(24 d/q)) is a length in 24ths of a quarter, and r is the ratio of one note's u to the
+next's, to two decimals. Ent is the entropy in bits of the distinct values.
+
+F_p.range, F_p.std, F_p.entropy
+    max - min, sd and Ent/log2(24) of p.
+F_i.abs.range, F_i.abs.mean, F_i.abs.std
+    max - min, mean and sd of a.
+F_i.mode, F_i.entropy
+    The commonest x (the largest on a tie); Ent(x)/log2(23).
+F_d.range
+    max(D) - min(D).
+F_d.median, F_d.mode, F_d.entropy
+    The median, the commonest value (the largest on a tie) and Ent/log2(24) of u.
+F_d.eq.trans, F_d.half.trans, F_d.dotted.trans
+    The shares of r that are 1; 0.5 or 2; 0.33 or 3.
+F_len, F_glob.duration, F_note.dens
+    n; the time from the first onset to the last; their quotient.
+F_h.contour
+    Huron's type, from the first pitch, the rounded mean of the inner ones, and the last:
+    ``ascending``, ``descending``, ``convex``, ``concave``, ``horizontal``, ``asc-horiz``,
+    ``desc-horiz``, ``horiz-asc`` or ``horiz-desc``.
+
+Key. The sums of u by pitch class are correlated with the 24 Krumhansl-Kessler key profiles. All
+four features are missing if the twelve sums are equal.
+
+F_tonalness
+    The largest correlation.
+F_tonal.clarity, F_tonal.spike
+    That, over the second largest; over the sum of the positive ones.
+F_mode
+    ``major`` or ``minor``, of the best key; major on a tie.
+
+Interpolation contour. A note from the third to the third-last is a candidate if the melody turns on
+it; or it repeats the note before, and the moves on either side of the pair go opposite ways; or the
+next note repeats it, and those moves go the same way. With three or four notes, any inner turn is a
+candidate. A lone candidate is dropped, and so is any whose two neighbours have equal pitch.
+Straight lines join the first note, the candidates and the last note. The list V holds each line's
+slope in semitones a second, rnd(10 times its seconds) times.
+
+F_int.cont.glob.dir
+    The sign of ΣV: ``-1``, ``0`` or ``1``.
+F_int.cont.grad.mean, F_int.cont.grad.std
+    The mean of the absolute values of V; sd(V).
+F_int.cont.dir.change
+    Of the places where V changes, the share where it goes straight to the opposite sign; 0 if it
+    never changes.
+F_int.contour.class
+    A letter for V/4 at its start, thirds and end: ``c`` within ±0.45, ``b`` and ``d`` from there to
+    ±1.45, ``a`` and ``e`` beyond.
+
+Step contour. The list W holds each pitch u times.
+
+F_step.cont.glob.var
+    sd(W).
+F_step.cont.glob.dir
+    The correlation of W with 1, 2, 3, ...; 0 if W is constant.
+F_step.cont.loc.var
+    The mean absolute difference of neighbours in W.
+
+Motifs. Each pair of successive notes is a token of three parts: the direction; the size, in the
+groups 0, 1-2, 3-4, 5, 6, 7, 8-9, 10-11, 12 and more; and whether the second D over the first is
+below 0.8118987, below 1.4945858, or neither. For each k from 1 to 5 there are N overlapping runs of
+k tokens, Z distinct ones, and Y(m) that occur m times. Each feature is the mean over those k for
+which its formula is defined.
+
+F_mean.entropy
+    The entropy of the runs over log2(N); 0 if N = 1.
+F_mean.productivity, F_mean.Sichels.S
+    Y(1)/N; Y(2)/Z.
+F_mean.Simpsons.D
+    Σ Y(m) m (m - 1) / (N (N - 1)).
+F_mean.Yules.K
+    10,000 (Σ Y(m) m² - N) / N².
+F_mean.Honores.H
+    100 ln N / (1 - Y(1)/Z).
 """
 
 from collections.abc import Callable

@@ -2,6 +2,38 @@
 
 The folk paper names the interval shares, the metre and the dotted notes; the other features and
 all formulas are a reconstruction. Intervals are in semitones, without spelling.
+
+Jesser
+------
+Intervals are semitones, without spelling. e = max(1, rnd(48 d/q)) is a length in 48ths of a
+quarter. The basic unit g is the greatest common divisor of the e that are multiples of 3, or of all
+if none is.
+
+J_prime
+    The share of intervals with x = 0.
+J_aminsecond to J_ahuge
+    The shares with x = 1, 2, ..., 12, and above 12.
+J_dminsecond to J_doctave
+    The shares with x = -1, -2, ..., -12.
+J_astep, J_aleap, J_dstep, J_dleap
+    The shares that rise by 1 or 2; rise by more; fall by 1 or 2; fall by more.
+J_shortestlength
+    g/48.
+J_doublelength, J_triplelength, J_quadruplelength
+    The shares of notes with e = 2g, 3g and 4g.
+J_dotted
+    The share with one or two dots: e/3 is 3 or 7 times a power of two. Tied notes that add up to
+    that count.
+J_triplets
+    The share whose e is no multiple of 3.
+J_meter
+    The first time signature, unreduced and summed (2+2+3/8 is ``7/8``); ``4/4`` for a MIDI file
+    without one. It is missing in free metre, as are ``J_hasmeterchanges`` and the four ``M_`` flags
+    of metre.
+J_hasmeterchanges
+    ``1`` if there are two different signatures.
+J_numpitchclasses
+    The number of pitch classes.
 """
 
 import numpy as np

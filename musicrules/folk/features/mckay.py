@@ -2,6 +2,64 @@
 
 Values equal those of jSymbolic 1.2.1, except where that program departs from its own description;
 docs/features.md lists those. Deviations are those of a sample, and ties go to the lowest bin.
+
+McKay, other features
+---------------------
+M_NoteDensity
+    n over the seconds from the first onset to the last release.
+M_AverageNoteDuration, M_VariabilityOfNoteDuration, M_MaximumNoteDuration, M_MinimumNoteDuration
+    The mean, sd, max and min of D.
+M_StaccatoIncidence
+    The share of notes with D < 0.1.
+M_AverageTimeBetweenAttacks, M_AverageTimeBetweenAttacksForEachVoice
+    The mean of the seconds between onsets.
+M_VariabilityOfTimeBetweenAttacks, M_AverageVariabilityOfTimeBetweenAttacksForEachVoice
+    Their sd.
+M_CompoundOrSimpleMeter, M_TripleMeter, M_QuintupleMeter
+    ``1`` if the first signature's numerator is 6, 9, 12, ... and any stated groups are all threes;
+    is 3; is 5.
+M_ChangesOfMeter
+    ``1`` if there are two different signatures.
+
+Pitches and intervals. Pitches, pitch classes and interval sizes are counted by note, not by length.
+Ties go to the lowest value. If only one value occurs, the second commonest is taken as 0. A value
+is *common* if its share is at least 9%.
+
+M_MostCommonPitch, M_MostCommonPitchClass, M_MostCommonMelodicInterval
+    The commonest pitch over 128; pitch class (C is 0); a.
+M_MostCommonPitchPrevalence, M_MostCommonPitchClassPrevalence, M_MostCommonMelodicIntervalPrevalence
+    Its share.
+M_RelativeStrengthOfTopPitches, M_RelativeStrengthOfTopPitchClasses,
+M_RelativeStrengthOfMostCommonIntervals
+    The second commonest value's count over the commonest's.
+M_IntervalBetweenStrongestPitches, M_IntervalBetweenStrongestPitchClasses,
+M_DistanceBetweenMostCommonMelodicIntervals
+    The absolute difference of those two values.
+M_NumberOfCommonPitches, M_NumberOfCommonMelodicIntervals
+    The numbers of common pitches and sizes.
+M_PitchVariety, M_PitchClassVariety
+    The numbers of distinct pitches and pitch classes.
+M_Range, M_PrimaryRegister
+    max - min and mean of p.
+M_ImportanceOfBassRegister, M_ImportanceOfMiddleRegister, M_ImportanceOfHighRegister
+    The shares with p up to 54; from 55 to 72; from 73.
+M_DominantSpread
+    The longest run of common pitch classes on the circle of fifths.
+M_StrongTonalCentres
+    The common pitch classes that are commoner than both neighbours on it.
+M_AverageMelodicInterval
+    mean(a).
+M_RepeatedNotes, M_ChromaticMotion, M_StepwiseMotion, M_MelodicThirds, M_MelodicTritones,
+M_MelodicFifths, M_MelodicOctaves
+    The shares with a = 0; 1; 1 or 2; 3 or 4; 6; 7; 12.
+M_AmountOfArpeggiation
+    The share with a = 0, 3, 4, 7, 10, 11, 12, 15 or 16.
+M_DirectionOfMotion
+    The share of moves (intervals other than 0) that rise.
+M_DurationOfMelodicArcs
+    The mean number of moves in an arc, which is a run of moves in one direction.
+M_SizeOfMelodicArcs
+    The mean span of the arcs in semitones, without the last.
 """
 
 from collections.abc import Callable

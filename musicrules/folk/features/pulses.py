@@ -2,6 +2,31 @@
 
 Every two notes of a tune vote for the pulse, in beats a minute, whose period is the time between
 them. Votes are compared as they are counted, not as shares, so that exact ties stay ties.
+
+McKay, pulses
+-------------
+Every two notes Δ ticks apart vote for the rate floor(120 q/(Δ + 1)) + 1, in beats a minute, with
+the product of their velocities. The votes for 40 to 200 are scaled to sum to 1. The *peaks above θ*
+are the rates with a share above θ; going upward, of two adjacent ones only the stronger is kept, or
+the slower on a tie. b1 is the strongest rate, with share s1. b2 is the strongest other peak above
+0.01, with share s2; both are 0 if there is none. The *main* peaks are those above 0.3 s1.
+
+M_StrongestRhythmicPulse, M_SecondStrongestRhythmicPulse
+    b1; b2.
+M_HarmonicityOfTwoStrongestRhythmicPulses
+    The larger of b1 and b2 over the smaller.
+M_StrengthOfStrongestRhythmicPulse, M_StrengthOfSecondStrongestRhythmicPulse
+    s1; s2.
+M_StrengthRatioOfTwoStrongestRhythmicPulses, M_CombinedStrengthOfTwoStrongestRhythmicPulses
+    s1/s2; s1 + s2.
+M_NumberOfStrongPulses, M_NumberOfModeratePulses, M_NumberOfRelativelyStrongPulses
+    The numbers of peaks above 0.1, above 0.01, and of main peaks.
+M_RhythmicLooseness
+    The mean number of rates beside a main peak that keep 30% of its height without a break.
+M_Polyrhythms
+    The share of main peaks more than 3 from b1 times or divided by 1, 2, 3, 4, 6 or 8.
+M_RhythmicVariability
+    sd of the 161 shares.
 """
 
 import numpy as np

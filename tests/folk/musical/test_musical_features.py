@@ -1,11 +1,14 @@
 """Each musical feature on tunes that were worked out by hand."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 
 import musicrules
+from musicrules.folk import musical
 from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES, compute_musical_features
 from musicrules.folk.melody import extract_melody
 from musicrules.folk.musical.outline import Outline, one_period
@@ -70,9 +73,10 @@ def test_every_feature_of_a_song():
     assert_has(abc(SONG, "3/4", "G"), **SONG_VALUES)
 
 
-def test_every_feature_is_defined_in_the_docs(pytestconfig):
-    page = (pytestconfig.rootpath / "docs" / "musical-features.md").read_text(encoding="utf-8")
-    assert [column.name for column in MUSICAL_FEATURES if f"`{column.name}`" not in page] == []
+def test_every_feature_is_defined_for_the_glossary():
+    terms = re.findall(r"^[\w ,]+,$|^[\w ,]+(?=\n    )", musical.__doc__, re.MULTILINE)
+    defined = re.findall(r"\w+", " ".join(terms))
+    assert [column.name for column in MUSICAL_FEATURES if column.name not in defined] == []
 
 
 @pytest.mark.parametrize(
