@@ -35,7 +35,7 @@ def test_the_summary_names_the_music_and_states_the_finding(report, three_works,
     summary = words(report(downbeat_rules, three_works, examples=0).get_element_by_id("summary"))
     assert summary.startswith("How Ann plays this music 3 performances of 3 works, played by Ann:")
     rule = downbeat_rules[0]
-    assert f"600 melody notes. {rule.claim} {rule.extent} Solid" in summary
+    assert f"600 melody notes. {rule.sentence} {rule.extent} Solid" in summary
     assert "25" in rule.extent
 
 
@@ -66,7 +66,7 @@ def test_solid_rules_lead_and_a_repetition_is_said_once(report, three_works, dow
     assert order(rule(1, verdict="tentative", explained=0.9), weak, strong)[1] == ["3", "2", "1"]
     root, beats = order(rule(1, rank=2), rule(2, rank=1), rule(3, same_as=2))
     assert beats == ["2", "1"]
-    assert rule(3).claim in words(root.get_element_by_id("finding-2"))
+    assert rule(3).sentence in words(root.get_element_by_id("finding-2"))
 
 
 def test_each_rule_finds_the_table_of_its_unit(report, performed):
@@ -176,7 +176,7 @@ def test_released_files_give_a_report(report, rules):
         table = table.merge(musicrules.read_table(RELEASED / "members.csv"), how="left")
     root = report(RELEASED / f"{rules}.json", table, examples=0)
     claims = sorted(words(claim) for claim in root.xpath("//article//h3"))
-    assert claims == sorted(r.claim for r in musicrules.load_rules(RELEASED / f"{rules}.json"))
+    assert claims == sorted(r.sentence for r in musicrules.load_rules(RELEASED / f"{rules}.json"))
 
 
 def test_a_public_corpus_is_known_by_its_checksums_and_credited(data, report, leap_rules):
