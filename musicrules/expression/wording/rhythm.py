@@ -61,7 +61,7 @@ def _ratio(template: str, sides: Sequence[str], more: str = "") -> Amount:
         special=special,
         below={1: shorter},
         more=more,
-        per="per step from equal to twice to three times as long",
+        per="per multiple of the other note's length",
     )
 
 
@@ -243,11 +243,11 @@ _LENGTHS = Together(
     {
         "prev_duration_ratio": Slope(
             "the longer the previous note is by comparison",
-            "per step from equal to twice to three times as long",
+            "per multiple of the other note's length",
         ),
         "next_duration_ratio": Slope(
             "the longer the next note is by comparison",
-            "per step from equal to twice to three times as long",
+            "per multiple of the other note's length",
         ),
     },
 )
