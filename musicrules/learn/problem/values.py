@@ -25,7 +25,6 @@ def check_values(rules: RuleSet, table: Table) -> None:
     known = kind.by_name | {n: own for n in rules.attributes if (own := kind.motif_column(n))}
     columns = {loosely(name): name for name in frame}
     typed = {test for r in rules if not (r.counts or r.figures) for test in r.conditions}
-    typed -= {rule.conditions[0] for rule in rules if rule.group}  # a table need not have all
     for test in dict.fromkeys(test for rule in rules for test in rule.conditions):
         name = test.attribute if test.attribute in frame else columns.get(loosely(test.attribute))
         if name is None and Motif.named(test.attribute) and test.attribute in known:
