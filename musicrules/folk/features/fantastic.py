@@ -1,7 +1,7 @@
 """The 37 single-melody features of Müllensiefen's FANTASTIC, taken over the whole tune.
 
 Values equal those of FANTASTIC 1.0, except where that program departs from a feature's name or
-from the standard formula; docs/features.md lists those. Deviations are those of a sample.
+from the standard formula; those are listed below. Deviations are those of a sample.
 
 FANTASTIC
 ---------
@@ -80,6 +80,23 @@ F_mean.Yules.K
     10,000 (Σ Y(m) m² - N) / N².
 F_mean.Honores.H
     100 ln N / (1 - Y(1)/Z).
+
+What FANTASTIC computes instead
+-------------------------------
+F_i.mode, F_d.mode
+    The commonest value's rank, not the value.
+F_d.half.trans
+    1:2, and everything from 3:2 to 5:2.
+F_d.dotted.trans
+    Ratios from 2.5 to 3.5, and never 1:3.
+F_mean.Simpsons.D, F_mean.Yules.K
+    A count's rank stands in for the count.
+F_mean.Honores.H
+    Misplaced brackets.
+F_tonalness, F_tonal.clarity, F_tonal.spike, F_mode
+    High notes weigh more.
+F_step.cont.*
+    About 64 samples a tune, so short notes vanish.
 """
 
 from collections.abc import Callable

@@ -1,7 +1,7 @@
 """The rhythm, pitch and melody features of McKay's jSymbolic; with ``pulses``, 62 for a tune.
 
 Values equal those of jSymbolic 1.2.1, except where that program departs from its own description;
-docs/features.md lists those. Deviations are those of a sample, and ties go to the lowest bin.
+those are listed below. Deviations are those of a sample, and ties go to the lowest bin.
 
 McKay, other features
 ---------------------
@@ -60,6 +60,23 @@ M_DurationOfMelodicArcs
     The mean number of moves in an arc, which is a run of moves in one direction.
 M_SizeOfMelodicArcs
     The mean span of the arcs in semitones, without the last.
+
+What jSymbolic computes instead
+-------------------------------
+M_HarmonicityOfTwoStrongestRhythmicPulses, M_PrimaryRegister
+    Cut to a whole number.
+M_NoteDensity
+    Over the file's whole seconds, silence included.
+M_StrengthRatioOfTwoStrongestRhythmicPulses
+    A pulse's rate stands in for its strength.
+M_Polyrhythms
+    Pulses related to the strongest, not unrelated.
+M_DurationOfMelodicArcs
+    Divided by the reversals, not the arcs.
+M_AverageTimeBetweenAttacks*
+    One tick less.
+M_ChangesOfMeter
+    A repeated signature counts too.
 """
 
 from collections.abc import Callable
