@@ -164,15 +164,14 @@ def _definitions(package: str, *modules: str) -> Iterator[str]:
         _, *sections = _SECTION.split(docstring.replace("``", "`"))
         for heading, body in zip(sections[::2], sections[1::2], strict=True):
             yield f"### {heading}"
-            for paragraph in body.strip().split("\n\n"):
-                rows = [
-                    (
-                        re.sub(r"[\w.]*[_.][\w.]*", r"`\g<0>`", " ".join(term.split())),
-                        " ".join(text.split()),
-                    )
-                    for term, text in _DEFINITION.findall(paragraph)
-                ]
-                yield _table(("Term", "Definition"), rows) if rows else paragraph
+            yield from map(_defined_terms, body.strip().split("\n\n"))
+
+
+def _defined_terms(paragraph: str) -> str:
+    """Turn terms with indented definitions into a table, and leave any other paragraph."""
+    entries = ([" ".join(part.split()) for part in e] for e in _DEFINITION.findall(paragraph))
+    rows = [(re.sub(", | to ", r"`\g<0>`", f"`{term}`"), text) for term, text in entries]
+    return _table(("Term", "Definition"), rows) if rows else paragraph
 
 
 def glossary_page() -> Iterator[str]:
