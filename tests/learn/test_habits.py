@@ -63,9 +63,9 @@ def test_planted_habits_are_found_and_nobody_else_gets_their_opposite(found):
         figures = rules[name].figures
         assert figures["amount_low"] < amount < figures["amount_high"]
         assert (figures["works"], figures["works_holding"]) == (4, 4)
-    assert rules["Ben"].claim == "Ben holds notes longer than the others do."
-    assert rules["Ada"].claim.startswith("Before a leap up")
-    assert rules["Ada"].claim.endswith(", Ada gives a note more time than the others do.")
+    assert rules["Ben"].sentence == "Ben holds notes longer than the others do."
+    assert rules["Ada"].sentence.startswith("Before a leap up")
+    assert rules["Ada"].sentence.endswith(", Ada gives a note more time than the others do.")
     assert "Nothing sets apart Cy, Dee, Eve, Fay." in repr(found)
 
 
@@ -118,7 +118,7 @@ def test_two_pianists_differ_in_one_fact():
     table = playing(pianists=2)
     table.loc[table.eval("performer == 'Ben' and metr_strength == 4"), "velocity"] += 25
     (rule,) = compare(table)
-    assert rule.claim.endswith("Ben plays a note louder than the other performer does.")
+    assert rule.sentence.endswith("Ben plays a note louder than the other performer does.")
     assert rule.amount == pytest.approx(25, abs=1)
 
 
@@ -129,7 +129,7 @@ def test_composers_are_compared_work_against_work():
     table.loc[table["composer"].isin(["Chopin", "Ravel"]), "velocity"] += 30
     found = compare(table, "composer")
     said = "In the works by Chopin, pianists play the melody louder than in the other works."
-    assert said in [rule.claim for rule in found]
+    assert said in [rule.sentence for rule in found]
     assert "too little to judge Ravel." in repr(found)
 
 
@@ -172,7 +172,7 @@ def test_tempo_is_said_in_per_cent_and_a_number_is_no_name():
         group="7",
         scale=Scale(ratio=True),
     )
-    assert rule.claim == "Performer 7 plays slower than the others do."
+    assert rule.sentence == "Performer 7 plays slower than the others do."
     assert rule.extent == "By about 12%."
 
 

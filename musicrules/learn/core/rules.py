@@ -117,12 +117,7 @@ class Rule:
 
     @property
     def sentence(self) -> str:
-        """The rule in English: its `claim`. An amount is said by `extent`."""
-        return self.claim
-
-    @property
-    def claim(self) -> str:
-        """What the rule says, without its amount."""
+        """The rule in English. An amount is said by `extent`."""
         return habits.claim(self) if self.group else sentences.claim(self)
 
     @property

@@ -69,6 +69,7 @@ def extent(rule: "Rule") -> str:
     said = "by about " + ("{}%" if rule.scale.ratio else change.unit).format(
         numbers.fixed(size, decimals)
     )
+    said = re.sub(r"(about 1 [a-z ]*[a-z]{3})s$", r"\1", said)  # one unit, not one units
     if all(map(math.isfinite, ends)):
         said += " ({} to {})".format(*(numbers.fixed(end, decimals) for end in sorted(ends)))
     if rule.grading:
