@@ -52,8 +52,9 @@ def learn_rules(
         Classes, a column of classes, or ``COLUMN=CLASS``. By default the six expressive classes,
         or every class in the column ``label``, ``class`` or ``target``.
     learner
-        ``plcg``, ``rl``, ``ripper``, ``plcg-ripper``, ``plcg-both`` or ``search``; settings such
-        as ``RipperSettings(pruning=2)``; or an estimator such as ``Ripper(pruning=2)``.
+        ``plcg``, ``rl``, ``ripper``, ``plcg-ripper``, ``plcg-both``, ``search`` or ``short``;
+        settings such as ``RipperSettings(pruning=2)``; or an estimator such as
+        ``Ripper(pruning=2)``.
     trust
         Add intervals, p-values, stability and held-out figures. The rules stay the same.
     shuffles
@@ -88,7 +89,7 @@ def learn_rules(
 
     figures = TrustSettings(trust=trust, shuffles=shuffles, group=group)
     (chosen,), settings = choose_learners([learner], {**options, "target": target})
-    opened = open_table(table, settings.kind)
+    opened = open_table(table, settings.kind, compact=True)
     check_grouping(opened.frame, group)
     problem = pose_problem(opened, settings, group)
     rules = accounted(run_learner(problem, chosen, figures, jobs), opened)

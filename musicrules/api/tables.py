@@ -10,7 +10,7 @@ from musicrules.files.atomic import PathLike
 from musicrules.kinds import KINDS, without_namesakes
 from musicrules.tables.cells import column_key
 from musicrules.tables.frames import to_arrow, to_frame, typed_frame
-from musicrules.tables.io import load_table, save_table
+from musicrules.tables.io import load_compact, load_table, save_table
 from musicrules.tables.recognition import recognise
 from musicrules.tables.schema import OTHER, Kind, Table, TableKind
 
@@ -33,30 +33,46 @@ def read_table(table: PathLike | pd.DataFrame) -> pd.DataFrame:
     return _read(table, None).frame
 
 
-def open_table(table: PathLike | pd.DataFrame, kind: str | None = None) -> Table:
-    """Read a table to learn from. Its kind is recognised here, unless the user has named it."""
+def open_table(
+    table: PathLike | pd.DataFrame, kind: str | None = None, *, compact: bool = False
+) -> Table:
+    """Read a table to learn from. Its kind is recognised here, unless the user has named it.
+
+    With ``compact`` a long file is held in types that save memory, and that no user should get.
+    """
     kinds = {known.name: known for known in (*KINDS, OTHER)}
     if kind is not None and column_key(kind) not in kinds:
         raise MusicRulesError(f"{kind!r} is no kind of table; choose from {', '.join(kinds)}")
     if isinstance(table, pd.DataFrame):
         table = table.set_axis([_flat_name(name) for name in table.columns], axis=1)
-    opened = _read(table, None if kind is None else kinds[column_key(kind)])
+    opened = _read(table, None if kind is None else kinds[column_key(kind)], compact=compact)
     if opened.frame.empty:
         raise MusicRulesError("the table has no rows")
     return opened
 
 
-def _read(table: PathLike | pd.DataFrame, kind: TableKind | None) -> Table:
+def _read(
+    table: PathLike | pd.DataFrame, kind: TableKind | None, *, compact: bool = False
+) -> Table:
     def types(header: Sequence[str]) -> dict[str, Kind]:
         return _NAMES | _types(without_namesakes(kind or recognise(header, KINDS), header))
 
+    typed: dict[str, Kind] = {}
     if isinstance(table, str | os.PathLike):
-        table = to_frame(load_table(table, types))
+        packed = load_compact(table, types, _attributes()) if compact else None
+        typed = {} if packed is None else types(packed.columns.tolist())
+        table = to_frame(load_table(table, types)) if packed is None else packed
     if not isinstance(table, pd.DataFrame):
         raise MusicRulesError(f"a table is a path or a DataFrame, not a {type(table).__name__}")
     header = table.columns.tolist()
     kind = without_namesakes(kind or recognise(header, KINDS, table), header)
-    return Table(typed_frame(table, _types(kind)), kind)
+    untyped = {name: own for name, own in _types(kind).items() if typed.get(name) != own}
+    return Table(typed_frame(table, untyped), kind)
+
+
+def _attributes() -> set[str]:
+    """Name the columns that are compared and counted, but not computed with."""
+    return {column.name for kind in KINDS for column in kind.columns if column.role == "attribute"}
 
 
 def _types(kind: TableKind) -> dict[str, Kind]:

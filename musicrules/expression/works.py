@@ -80,8 +80,8 @@ def _same_notes(notes: pd.DataFrame, piece: np.ndarray, count: int) -> np.ndarra
     place = next((name for name in _PLACES if name in notes), None)
     if place is None or "pitch" not in notes or count == 1:
         return np.arange(count)
-    places = notes.groupby(place, dropna=False).ngroup().to_numpy()
-    pitched = notes.groupby([place, "pitch"], dropna=False).ngroup().to_numpy()
+    places = notes.groupby(place, dropna=False, observed=True).ngroup().to_numpy()
+    pitched = notes.groupby([place, "pitch"], dropna=False, observed=True).ngroup().to_numpy()
     shared, agreeing = (_in_common(piece, keys) for keys in (places, pitched))
     enough = np.maximum.outer(shared.diagonal(), shared.diagonal()).clip(max=_LEAST_SHARED_NOTES)
     alike = (shared >= enough) & (agreeing >= _AGREEMENT * shared)

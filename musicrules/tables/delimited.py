@@ -4,7 +4,8 @@ Text that a spreadsheet would run as a formula is written after an apostrophe, a
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import mode
 
@@ -18,6 +19,7 @@ from musicrules.files.text import decode
 from musicrules.tables.cells import HEAD_ROWS, Sheet, check_size, header_row, named_sheet, tidy
 from musicrules.tables.values import is_number
 
+PART_BYTES = 2**24
 _SEPARATORS = "\t;|,"  # a tie goes to the earlier one, since words and numbers have commas too
 _HEAD_CHARACTERS = 2**20
 _PREAMBLE = re.compile(r'(?:"?sep=([\t -~])"?|```\w*)[ \t]*(?=[\r\n])')
@@ -29,11 +31,39 @@ _HARMLESS = r"^[-+]?[0-9.]*$"
 
 
 def read(file: Path, name: str) -> Sheet:
-    text, stated = decode(file.read_bytes()).replace("\0", ""), None
+    return _sheet(file.read_bytes(), file.suffix, name)
+
+
+def is_long(file: Path) -> bool:
+    """Tell whether to read in parts. UTF-16, which has zero bytes, cannot be cut at any newline."""
+    with file.open("rb") as stream:
+        return file.stat().st_size > 4 * PART_BYTES and b"\0" not in stream.read(_HEAD_CHARACTERS)
+
+
+def read_parts(file: Path, name: str) -> Iterator[Sheet]:
+    """Cut the file between rows, and read each part under the lines that head the first."""
+    head, passed = b"", 0
+    with file.open("rb") as stream:
+        while lines := stream.readlines(PART_BYTES):
+            quotes = sum(line.count(b'"') for line in lines)
+            while quotes % 2 and (line := stream.readline()):
+                lines.append(line)
+                quotes += line.count(b'"')
+            part = _sheet(head + b"".join(lines), file.suffix, name)
+            yield replace(part, rows=np.asarray(part.rows) + passed)
+            if not head and len(part.rows):
+                above = part.rows[0] - 1
+                head, passed = b"".join(lines[:above]), -above
+            passed += len(lines)
+
+
+def _sheet(data: bytes, suffix: str, name: str) -> Sheet:
+    text, stated = decode(data).replace("\0", ""), None
+    del data
     if preamble := _PREAMBLE.match(text):
         stated, text = preamble[1], text[preamble.end() :].rstrip().removesuffix("```")
     lines = _first_lines(text)
-    separator = stated or _separator(lines, file.suffix.lower())
+    separator = stated or _separator(lines, suffix.lower())
     head = [line.split(separator.strip(" ") or None) for line in lines if line.strip()] or [[""]]
     if separator != "," and _has_row_names(head):
         text = f'""{separator}{text}'

@@ -1,8 +1,11 @@
 """Choose a table's reader or writer by its extension. In memory a table is an Arrow table."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
+from itertools import chain, takewhile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -14,7 +17,10 @@ from musicrules.tables import TABLE_SUFFIXES
 from musicrules.tables.cells import Sheet
 from musicrules.tables.paths import with_found_paths, with_stored_paths
 from musicrules.tables.schema import Kind
-from musicrules.tables.values import typed_table
+from musicrules.tables.values import known_spellings, typed_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_TABLE_BYTES = 2**31 - 1
 """The largest table to read, other than Parquet."""
@@ -41,6 +47,45 @@ def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
     kinds = kinds_for(sheet.table.column_names)
     table = without_row_numbers(typed_table(sheet, kinds))
     return with_found_paths(table, _places(path), is_ours="source_file" in kinds)
+
+
+def load_compact(
+    path: PathLike, kinds_for: KindsFor, narrow: Collection[str]
+) -> "pd.DataFrame | None":
+    """Read a long CSV or Parquet table as a `compact_frame`.
+
+    Any other table gives None, and so does one with a fault: `load_table` reads it or names that.
+    """
+    from musicrules.tables.compact import compact_frame  # it loads pandas
+
+    file = Path(path).expanduser()
+    if (module := _FORMATS.get(file.suffix.lower())) not in ("delimited", "parquet"):
+        return None
+    reader = import_module(f"{__package__}.{module}")
+    try:
+        too_large = module != "parquet" and file.stat().st_size > MAX_TABLE_BYTES
+        if too_large or not file.is_file() or not reader.is_long(file):
+            return None
+        note_inputs([file])
+        parts = reader.read_parts(file, str(path))
+        first = next(parts)
+        kinds = kinds_for(first.table.column_names)
+        named = (_named(part, kinds, _places(path)) for part in chain([first], parts))
+        frame = compact_frame(named, kinds, narrow)
+    except (OSError, UnicodeError, pa.ArrowException, ReadError):
+        return None
+    if frame is None:
+        return None
+    unnamed = list(takewhile(_UNNAMED.__contains__, frame.columns[:-1]))
+    leading = pa.table({**{name: frame[name] for name in unnamed}, "": pa.nulls(len(frame))})
+    for name in set(unnamed).difference(without_row_numbers(leading).column_names):
+        del frame[name]
+    return frame
+
+
+def _named(part: Sheet, kinds: Mapping[str, Kind], places: Places) -> Sheet:
+    table = part.table.rename_columns(known_spellings(part.table.column_names, kinds))
+    return replace(part, table=with_found_paths(table, places, is_ours="source_file" in kinds))
 
 
 def _places(table: PathLike) -> Places:

@@ -82,6 +82,6 @@ def _shows_classes(
     stems: set[str], cells: pd.DataFrame | None, at: int, classes: Collection[str]
 ) -> bool:
     """Look in the name, as of a dummy, and inside the cells, since summing joins their text."""
-    values = () if cells is None else cells.iloc[:, at].dropna().astype(str).unique()
+    values = () if cells is None else map(str, cells.iloc[:, at].dropna().unique())
     text = " ".join(values).lower()
     return any(name in stems or name in text for name in classes)

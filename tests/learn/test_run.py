@@ -6,7 +6,7 @@ import pytest
 from lxml import html
 
 import musicrules
-from musicrules import find_subgenres, find_subgroups, learn_rules, load_rules, save_rules
+from musicrules import find_subgenres, find_subgroups, learn_amounts, learn_rules, load_rules, save_rules
 from musicrules.learn import CN2SD
 
 
@@ -24,6 +24,9 @@ def table():
     [
         lambda table: learn_rules(table, "size", "ripper", min_positives=3, shuffles=3),
         lambda table: find_subgroups(table, "size", kind="other", shuffles=3, group="label"),
+        lambda table: learn_amounts(table, "c0", max_rules=2, shuffles=19, group="label"),
+        lambda table: learn_amounts(table, ["c0", "c1"], trust=False, all_rules=True, seed=3),
+        lambda table: learn_amounts(table, "c0", kind="other", ignore="c1", folds=2, shuffles=19),
         lambda table: find_subgenres(table, ignore="size"),
         lambda table: find_subgenres(table, "Eire", by="none", min_size=10),
         lambda table: find_subgenres(table, "label=Alba", by="size"),

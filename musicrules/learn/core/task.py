@@ -48,7 +48,7 @@ class Task:
 def number_groups(values: Any) -> np.ndarray:
     """Number the distinct values of a column, or rows of a frame, from 0. Missing is one value."""
     frame = pd.DataFrame(values if isinstance(values, pd.DataFrame) else np.asarray(values))
-    return frame.groupby(list(frame), dropna=False, sort=False).ngroup().to_numpy()
+    return frame.groupby(list(frame), dropna=False, sort=False, observed=True).ngroup().to_numpy()
 
 
 def at_least(share: float, total: int) -> int:
