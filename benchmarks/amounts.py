@@ -45,15 +45,18 @@ def by_trees(table: pd.DataFrame, name: str, test: np.ndarray) -> np.ndarray:
         return np.asarray(trees.fit(values[training], outcome[training]).predict(values[test]))
 
 
-def coming_back(table: pd.DataFrame, name: str, works: np.ndarray) -> float:
-    """Give the share of the rules that a half finds again, averaged over the two halves."""
+def coming_back(table: pd.DataFrame, name: str, works: np.ndarray, divisions: int) -> float:
+    """Give the share of the rules that a half finds again: every second work, then at random."""
 
     def changes(rows: np.ndarray) -> list[np.ndarray]:
         rules = musicrules.learn_amounts(table[rows], name, trust=False)
         data = rules.encode(table)
         return [rule.scale.summand(rule.amount) * rule.term.steps(data) for rule in rules]
 
-    whole, halves = changes(works >= 0), [changes(works % 2 == half) for half in (0, 1)]
+    count, random = works.max() + 1, np.random.default_rng(0)
+    orders = [np.arange(count), *(random.permutation(count) for _ in range(divisions - 1))]
+    whole = changes(works >= 0)
+    halves = [changes(order[works] % 2 == half) for order in orders for half in (0, 1)]
     found = [
         any(np.corrcoef(one, other)[0, 1] >= SAME_RULE for other in half)
         for half in halves
@@ -67,6 +70,7 @@ def main() -> None:
     parser.add_argument("table")
     parser.add_argument("--together", type=int)
     parser.add_argument("--trees", action="store_true")
+    parser.add_argument("--divisions", type=int, default=3)
     given = parser.parse_args()
     table = musicrules.read_table(given.table)
     works = pd.factorize(table["work"].str[: given.together], sort=True)[0]
@@ -77,7 +81,9 @@ def main() -> None:
             for test in (works % 3 == fold for fold in range(3)):
                 predicted[test] = method(table, name, test)
             print(f"{name} {method.__name__}: r = {outcome.corr(pd.Series(predicted)):.3f}")
-        print(f"{name}: {coming_back(table, name, works):.0%} come back", flush=True)
+        if given.divisions:
+            share = coming_back(table, name, works, given.divisions)
+            print(f"{name}: {share:.0%} come back", flush=True)
     start = time.process_time()
     musicrules.learn_amounts(table, MEASURES)
     print(f"with verdicts: {time.process_time() - start:.1f} CPU-seconds")

@@ -88,6 +88,14 @@ def test_every_rule_is_true_when_read_alone(seed):
         assert (values[covered].mean() - values[~covered].mean()) * rule.amount > 0
 
 
+def test_a_rule_leaves_out_the_rows_in_which_it_has_no_effect():
+    table = notes()
+    chosen = (table["dir_next"] == "same") & (table["metr_strength"] <= 3)
+    table["velocity_change"] += 8 * chosen - 0.4 * table["pitch_change"]
+    (rule,) = musicrules.learn_amounts(table, "velocity_change", trust=False)
+    assert rule.rows(table).index.equals(table.index[chosen])
+
+
 def test_a_measure_must_be_numbers():
     with pytest.raises(MusicRulesError, match="dir_next holds text"):
         musicrules.learn_amounts(notes(), "dir_next")

@@ -6,7 +6,14 @@ import pytest
 from lxml import html
 
 import musicrules
-from musicrules import find_subgenres, find_subgroups, learn_amounts, learn_rules, load_rules, save_rules
+from musicrules import (
+    find_subgenres,
+    find_subgroups,
+    learn_amounts,
+    learn_rules,
+    load_rules,
+    save_rules,
+)
 from musicrules.learn import CN2SD
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from musicrules.learn.core.amounts import Term
-from musicrules.learn.core.conditions import simplify
+from musicrules.learn.core.conditions import simplify, without_idle
 from musicrules.learn.core.task import at_least
 from musicrules.learn.learners.amounts.pool import Candidate, Pool
 from musicrules.learn.learners.amounts.sample import Sample
@@ -16,7 +16,9 @@ from musicrules.learn.learners.amounts.vocabulary import AmountVocabulary, centr
 _FURTHER_CONDITION = 0.55  # the plainness of each condition after the first
 _GRADED = 0.9  # a flat rule is easier to say and to check
 _MAJORITY = 0.9  # of a flat rule that covers most rows, so that it names the exception instead
-_STEADY = 0.4  # the share of half samples in which a term must come back
+# The share of half samples in which a term must come back grows with each work, between limits:
+# halves of a few works are too rough a sample to ask much of.
+_STEADY_A_WORK, _STEADY_LIMITS = 0.025, (0.4, 0.9)
 _STEADY_POWER = 2
 _SMALLEST_SHARE = 0.003
 _FEWEST_ROWS = 5
@@ -73,7 +75,8 @@ class _Choice:
         if not self.chosen:
             return
         shares = self.pool.steadiness(self.settings.max_rules)
-        self._favour = (shares >= _STEADY) * shares**_STEADY_POWER
+        least = np.clip(_STEADY_A_WORK * self.sample.works, *_STEADY_LIMITS)
+        self._favour = (shares >= least - 1e-9) * shares**_STEADY_POWER
         self.chosen = []
         for _ in range(self.settings.max_rules):
             self.chosen += self._best_beside(self.chosen)
@@ -83,8 +86,11 @@ class _Choice:
         if not self.pool.candidates:
             return []
         worth = self.pool.worth(chosen) * self._favour
+        if not worth.max() > 0:
+            return []
         # Of terms that are the same but for rounding, the first is taken.
-        return [int((worth >= worth.max() * (1 - 1e-4)).argmax())] if worth.max() > 0 else []
+        best = int((worth >= worth.max() * (1 - 1e-4)).argmax())
+        return [self.pool.narrowed(best, chosen, worth > 0)]
 
     def propose(self, beside: list[int]) -> None:
         self.admit(self.search.propose(self.pool.residuals(beside), self.settings.max_conditions))
@@ -99,8 +105,11 @@ class _Choice:
     def _candidate(self, proposal: Proposal, steps: np.ndarray) -> Candidate:
         """Spell out a proposal, and fill in its ``steps``, scaled to a common size."""
         words, rows = self.words, self.search.rows_of(proposal.cuts)
-        term = Term(simplify(words.cuts[cut].condition for cut in proposal.cuts))
-        plainness = words.plainness[list(proposal.cuts)].prod()
+        cuts = list(proposal.cuts)
+        if len(cuts) > 1:
+            cuts = without_idle(cuts, lambda some: len(self.search.rows_of(tuple(some))))
+        term = Term(simplify(words.cuts[cut].condition for cut in cuts))
+        plainness = words.plainness[cuts].prod()
         if proposal.slope is None:
             steps[rows] = 1
             plainness *= _MAJORITY if 2 * len(rows) > len(steps) else 1

@@ -14,11 +14,12 @@ from musicrules.learn.trust.amounts import SAME_RULE
 _DOUBT = 9  # the squared standard errors that are taken off a gain
 _OVERLAP = 0.25  # the power of a term's share that no chosen term has, by which its gain is cut
 _ALONE = 0.5  # the share of its amount that a rule must show when it is read alone
-_LEAST_SHARE = 0.001  # of the variance, below which a rule is not worth a sentence
+_LEAST_SHARE = 0.003  # of the variance, below which a rule is not worth a sentence
 _MANY_BLOCKS = 9  # fewer give too rough a standard error to count it in full
 _CLEAR, _CLEAR_POWER = 3, 1
 _HALVES, _FEWEST_BLOCKS = 60, 4
-_ALIKE, _ECHO = 0.5, 0.1  # a term so correlated with a chosen one says much the same again
+_ALIKE = 0.5  # a term so correlated with a chosen one says much the same again
+_IDLE = 0.25  # rows with less than this share of a rule's amount do not belong under it
 _NEW = 0.25  # the share of a term that the chosen ones must leave unexplained
 
 
@@ -109,6 +110,7 @@ class Pool:
         _, plainness, by_chance, notation = zip(*self.candidates, strict=True)
         usable = (
             (novelty > _NEW)
+            & (np.abs(self._likeness[chosen]) <= _ALIKE).all(axis=0)
             & ~(np.array(notation) & any(notation[number] for number in chosen))
             & (gain > np.maximum(_LEAST_SHARE * self._total, noise * by_chance))
             & _is_true_alone(amount, self._alone)
@@ -117,8 +119,27 @@ class Pool:
             )
         )
         sure = (gain - _DOUBT * min(1, len(own) / _MANY_BLOCKS) * doubt).clip(0)
-        echo = np.where(np.abs(self._likeness[chosen]).max(axis=0, initial=0) > _ALIKE, _ECHO, 1)
-        return np.asarray(usable * sure * plainness * echo * self._clearness(amount, novelty))
+        return np.asarray(usable * sure * plainness * self._clearness(amount, novelty))
+
+    def narrowed(self, number: int, chosen: list[int], usable: np.ndarray) -> int:
+        """Give a term, or a usable one with more conditions that drops only rows without effect."""
+        term, gains = self.candidates[number].term, {}
+        for other in np.flatnonzero(usable & (self._likeness[number] >= SAME_RULE)).tolist():
+            narrow = self.candidates[other]
+            is_flat = not (term.grading or narrow.term.grading)
+            if not (is_flat and set(term.conditions) < set(narrow.term.conditions)):
+                continue
+            terms = [*chosen, number, other]
+            products = self._products[:, terms][:, :, terms].sum(axis=0)
+            with_outcome = self._with_outcome[:, terms].sum(axis=0)
+            inverse = np.linalg.pinv(products, hermitian=True)
+            *_, dropped, further = amounts = inverse @ with_outcome
+            gain = further**2 / inverse[-1, -1]
+            noise = (self._total - amounts @ with_outcome) / len(self.outcome)
+            is_clear = gain > max(_LEAST_SHARE * self._total, noise * narrow.by_chance)
+            if is_clear and abs(dropped) < _IDLE * abs(dropped + further):
+                gains[other] = gain
+        return max(gains, key=gains.__getitem__, default=number)
 
     def _clearness(self, amounts: np.ndarray, novelty: np.ndarray) -> np.ndarray:
         """Favour terms that show clearly alone, since they do not hang on the choice of others."""
@@ -150,7 +171,7 @@ class Pool:
             best, is_any = worth.argmax(axis=1), worth.max(axis=1, keepdims=True) > 0
             is_back |= is_any & (self._likeness[best] >= SAME_RULE)
             favour *= ~np.outer(notation[best], notation)
-            favour *= np.where(np.abs(self._likeness[best]) > _ALIKE, _ECHO, 1)
+            favour *= np.abs(self._likeness[best]) <= _ALIKE
             # One step of Gram and Schmidt takes the new term out of all the others.
             part = np.einsum("hb,bhc->hc", halves, self._products[:, best])
             part -= np.einsum("kh,khc->hc", parts[:, every, best], parts)

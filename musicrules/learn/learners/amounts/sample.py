@@ -21,6 +21,7 @@ class Sample(NamedTuple):
     outcome: np.ndarray
     blocks: np.ndarray
     levels: np.ndarray
+    works: int = 1
 
 
 def distinct_notes(data: Dataset, units: Units) -> np.ndarray:
@@ -61,7 +62,7 @@ def draw_sample(outcome: np.ndarray, units: Units, notes: np.ndarray, seed: Any)
     order = np.lexsort((works, blocks))
     # A work that lies in several blocks, as a lone one does, still has one average.
     levels = np.append(0, np.diff(works[order]).astype(bool).cumsum())
-    return Sample(rows[order], means[order], blocks[order], levels)
+    return Sample(rows[order], means[order], blocks[order], levels, len(np.unique(works)))
 
 
 def _blocks(rows: np.ndarray, units: Units, random: np.random.Generator) -> np.ndarray:
