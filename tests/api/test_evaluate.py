@@ -36,6 +36,8 @@ def notes(differences):
         "closing_degrees(3 2 1) = present & c != -2 => x",
         "true => tempo_ratio * 1.02 per doubling of duration_beats",
         "a = 007 => velocity - 2.5",
+        "age = <18 & mark != =1+1 & share>half <= 2 => >50K",
+        "cadence = V->I => a→b",
     ],
 )
 def test_a_rule_is_read_as_it_is_printed(text):
@@ -46,6 +48,7 @@ def test_a_rule_is_read_as_it_is_printed(text):
     ("text", "cause"),
     [
         ("range > wide", "> needs a number"),
+        ("3 < range < 9", "it needs a column"),
         ("range > 3 &", "it needs a column"),
         ("range > 3 & metre", "it needs a column"),
         ("range > 3 =>", "one class must follow"),

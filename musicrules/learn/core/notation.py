@@ -14,6 +14,9 @@ from musicrules.learn.core.rules import Rule
 MAX_LENGTH = 2000
 _ARROW = re.compile("=>|⇒|→|->")
 _TEST = re.compile("([^<>=!≤≥≠]+)(<=|>=|!=|==|[<>=≤≥≠])([^<>=≤≥≠]+)")
+# As printed, a comparison has spaces around it, so names and values may hold signs: age = <18.
+_PRINTED_TEST = re.compile(" (<=|>=|!=|[<>=]) ")
+_PRINTED_ARROW = re.compile(" => ")
 _AMOUNT = re.compile(r"(.+?) ([-+*] ?\d[\d.e+-]*|(?=per ))(?: ?per (doubling of )?(.+))?")
 _EXAMPLE = 'as in "int_next = 0 & metr_strength <= 1"'
 
@@ -41,7 +44,8 @@ def read_rule(text: str) -> Rule:
     """
     if len(text) > MAX_LENGTH:
         raise MusicRulesError(f"a typed rule has at most {MAX_LENGTH:,} characters")
-    body, *heads = _ARROW.split(" ".join(text.replace("\N{MINUS SIGN}", "-").split()))
+    plain = " ".join(text.replace("\N{MINUS SIGN}", "-").split())
+    body, *heads = (_PRINTED_ARROW if _PRINTED_ARROW.search(plain) else _ARROW).split(plain)
     if len(heads) > 1 or heads[:1] == [""]:
         raise MusicRulesError(f"cannot read the rule {text!r}: one class must follow one =>")
     conditions, head = _conditions(body.strip()), "".join(heads).strip()
@@ -73,10 +77,12 @@ def _takes_words(test: str) -> bool:
 
 
 def _condition(text: str) -> Condition:
-    if not (found := _TEST.fullmatch(text)):
+    found = _TEST.fullmatch(text)
+    parts = found.groups() if found else _PRINTED_TEST.split(text)
+    if len(parts) != 3:
         cause = f"it needs a column, one of = != < <= > >=, and a value, {_EXAMPLE}"
         raise MusicRulesError(f"cannot read the condition {text!r}: {cause}")
-    name, op, value = _unquoted(found[1]), OP_SPELLINGS.get(found[2], found[2]), _unquoted(found[3])
+    name, op, value = _unquoted(parts[0]), OP_SPELLINGS.get(parts[1], parts[1]), _unquoted(parts[2])
     number = _number(value)
     if op in ("=", "!="):  # 3/4 and 007 may be names
         return Condition(
