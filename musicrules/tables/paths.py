@@ -27,8 +27,9 @@ def with_found_paths(table: pa.Table, places: Places, *, is_ours: bool) -> pa.Ta
 
 
 def _respelt(table: pa.Table, spell: Callable[[str], str]) -> pa.Table:
-    """Change each path once. Without ``source_file`` the table may be a user's own manifest."""
-    for name in PATH_COLUMNS if _is_text(table, "source_file") else ():
+    """Change each path once, but none in what may be a user's own manifest."""
+    is_of_scores = {"score_id", "onset_quarter"} <= set(table.column_names)
+    for name in PATH_COLUMNS if is_of_scores or _is_text(table, "source_file") else ():
         if _is_text(table, name):
             cells = table[name].combine_chunks().dictionary_encode()
             paths = pa.array([p and spell(p) for p in cells.dictionary.to_pylist()], pa.string())

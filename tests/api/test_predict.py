@@ -96,3 +96,13 @@ def test_rules_of_another_table_cannot_be_tried_on_music(tmp_path, put):
     rules = RuleSet([Rule("yes", (Condition("outlook", "=", "sunny"),))])
     with pytest.raises(MusicRulesError, match="outlook, which musicrules does not compute"):
         musicrules.predict(rules, put(tmp_path / "a.abc", SCORE))
+
+
+@pytest.mark.parametrize("unit", ["melody", "note", "beat", "bar", "phrase"])
+def test_a_saved_table_names_its_score_from_its_own_folder(unit, tmp_path, put):
+    rules = {"rules": [{"measure": "tempo_ratio", "conditions": [], "amount": 1.2}]}
+    score, saved = put(tmp_path / "scores/a.abc", SCORE), tmp_path / "out.csv"
+    rows = musicrules.predict(put(tmp_path / "rules.json", json.dumps(rules)), score, unit=unit)
+    musicrules.write_table(rows, saved)
+    assert set(pd.read_csv(saved)["score_file"]) == {"scores/a.abc"}
+    assert set(musicrules.read_table(saved)["score_file"]) == set(rows["score_file"])
