@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from musicrules.batch.result import BatchResult
 from musicrules.batch.runner import Runner
@@ -13,25 +13,17 @@ from musicrules.collection.discovery import find_sources
 from musicrules.collection.source import Source
 from musicrules.files.gate import note_inputs, one_run, outside_run
 from musicrules.folk.melody import CLEAN_MARK
+from musicrules.pipelines.converted import COLUMNS, Conversion, is_converted
 from musicrules.pipelines.tunes import HEADER_COLUMNS, TuneSettings, read_tune
 
 if TYPE_CHECKING:
     import pandas as pd
 
-ACCOUNT = "converted.csv"
-COLUMNS = ("file", "source", "title", "origin", "type", "notes", "repairs")
-
-
-class Conversion(NamedTuple):
-    file: str
-    midi: bytes
-    account: dict[str, str | int | None]
-
 
 def convert(
     given: list[Any], folder: Path, settings: TuneSettings, runner: Runner
 ) -> "BatchResult[pd.DataFrame]":
-    """Write the tunes as they come, then ``ACCOUNT``, and give the rows that are new to it."""
+    """Write the tunes as they come, then their account, and give the rows that are new to it."""
     import pandas as pd  # workers load this module, and need neither pandas nor Arrow
 
     from musicrules.pipelines.conversion_folder import ConversionFolder
@@ -72,10 +64,3 @@ def _without_earlier_output(sources: list[Source], given: list[Any], folder: Pat
         )
     ]
     return kept or sources
-
-
-def is_converted(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return CLEAN_MARK.encode() in file.read(100)

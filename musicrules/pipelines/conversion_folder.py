@@ -20,7 +20,7 @@ from musicrules.errors import some, warn
 from musicrules.files.atomic import check_output, write_bytes
 from musicrules.files.folders import OutputFolder
 from musicrules.files.gate import outside_run
-from musicrules.pipelines.conversion import ACCOUNT, COLUMNS, Conversion, is_converted
+from musicrules.pipelines.converted import ACCOUNT, COLUMNS, Conversion, is_converted
 from musicrules.pipelines.tunes import HEADER_COLUMNS
 from musicrules.tables.cells import column_key
 from musicrules.tables.io import load_sheet, save_table

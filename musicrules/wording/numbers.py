@@ -43,6 +43,17 @@ def counted(noun: str, size: float) -> str:
     return noun if size == 1 or noun.endswith("s") else re.sub(r"(?<=[^aeou])y$", "ie", noun) + "s"
 
 
+def how_many(size: int, noun: str) -> str:
+    """Say a count in figures, with its noun.
+
+    Examples
+    --------
+    >>> how_many(0, "row"), how_many(1, "row"), how_many(1200, "row")
+    ('0 rows', '1 row', '1,200 rows')
+    """
+    return f"{size:,} {counted(noun, size)}"
+
+
 def number(value: float, digits: int = 2) -> str:
     """Say a measured number.
 

@@ -9,6 +9,7 @@ import typer
 from musicrules.cli.app import command
 from musicrules.cli.options import Repeats, Running, Track, TunePaths, output_option
 from musicrules.cli.output import reporting
+from musicrules.wording.numbers import how_many
 
 
 @command()
@@ -25,7 +26,7 @@ def convert(
     """Write tunes as clean, quantised, monophonic MIDI."""
     from musicrules.api.convert import convert_tunes
     from musicrules.files.folders import OutputFolder
-    from musicrules.pipelines.conversion import ACCOUNT
+    from musicrules.pipelines.converted import ACCOUNT
 
     def still_lacks(file: str) -> bool:
         """A failure may be another collection's if the folder holds more than this run's tunes."""
@@ -38,5 +39,5 @@ def convert(
         failures += written.attrs["failures"]
         converted = set(written["source"])
         has_others = len(OutputFolder(output).files) > len(written)
-        count = f"{len(written):,} tune{'s' * (len(written) != 1)}"
+        count = how_many(len(written), "tune")
         print(f"Wrote {count} to {output}; {ACCOUNT} there says what was done", file=sys.stderr)
