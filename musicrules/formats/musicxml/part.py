@@ -19,7 +19,7 @@ from musicrules.formats.drafts import (
 from musicrules.formats.musicxml import values
 from musicrules.formats.musicxml.directions import DirectionReader
 from musicrules.formats.musicxml.similes import Simile, write_out
-from musicrules.formats.musicxml.values import number
+from musicrules.formats.musicxml.values import MARK_OF_TAG, number
 from musicrules.formats.xml import Element
 from musicrules.model.score import FREE, Mark
 from musicrules.theory.metre import units_per_beat
@@ -34,25 +34,6 @@ _SIDE_STAVES = {
     "alternate": "notes that another staff shows too",
 }
 """The types of staff whose notes are not played, and what those are called."""
-_MARKS = {
-    tag: int(mark)
-    for tags, mark in {
-        "staccato spiccato": Mark.STACCATO,
-        "staccatissimo": Mark.STACCATISSIMO,
-        "tenuto": Mark.TENUTO,
-        "detached-legato": Mark.TENUTO | Mark.STACCATO,
-        "accent strong-accent": Mark.ACCENT,
-        "fermata": Mark.FERMATA,
-        "trill-mark shake": Mark.TRILL,
-        "turn delayed-turn vertical-turn haydn": Mark.TURN,
-        "inverted-turn delayed-inverted-turn": Mark.TURN | Mark.FROM_BELOW,
-        "inverted-mordent": Mark.MORDENT,
-        "mordent schleifer": Mark.MORDENT | Mark.FROM_BELOW,
-        "tremolo": Mark.TREMOLO,
-        "arpeggiate": Mark.ARPEGGIO,
-    }.items()
-    for tag in tags.split()
-}
 _WHOLE_CHORD = ~(_TIED | _HIDDEN | _CUE | _SMALL | _GRACE)
 """Editors write these marks on one note of a chord and mean them for all."""
 _NO_LENGTH = -1
@@ -285,7 +266,7 @@ class PartReader:
         elif (child := get("type")) is not None and child.get("size") in ("cue", "grace-cue"):
             marks |= _SMALL
         if pitch == REST:
-            if marks & _MARKS["fermata"]:
+            if marks & MARK_OF_TAG["fermata"]:
                 span = (self._bar, onset), (self._bar, onset + duration)
                 self.part.markings.append(MarkingDraft("fermata", "", *span, staff, voice))
         elif staff in self._side_staves:
@@ -393,12 +374,12 @@ class PartReader:
                 tag = item.tag
                 if tag == "slur":
                     self._directions.read_span(item, place, staff, voice)
-                elif tag in _MARKS:
-                    marks |= _MARKS[tag]
+                elif tag in MARK_OF_TAG:
+                    marks |= MARK_OF_TAG[tag]
                 elif tag == "tied":
                     marks |= _TIED
                 elif tag == "wavy-line" and item.get("type") == "start":
-                    marks |= _MARKS["trill-mark"]
+                    marks |= MARK_OF_TAG["trill-mark"]
                 elif tag == "dynamics":
                     self._directions.read_dynamics(item, place, staff)
         return marks

@@ -1,4 +1,4 @@
-"""The numbers, pitches and signatures within MusicXML elements. Faults raise ``ValueError``."""
+"""The numbers, pitches, marks and signatures in MusicXML elements. Faults raise ``ValueError``."""
 
 import re
 from fractions import Fraction
@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from musicrules.formats.drafts import Time, simplest
 from musicrules.formats.xml import Element
-from musicrules.model.score import Metre, additive_metre, mode_name, nearest_key
+from musicrules.model.score import Mark, Metre, additive_metre, mode_name, nearest_key
 from musicrules.theory.spelling import LETTERS, in_signature, natural_pitch
 
 _DECIMAL = re.compile(r"[+-]?(\d{1,12}(\.\d{0,20})?|\.\d{1,20})")
@@ -14,6 +14,25 @@ _NOTE_TYPES = (
     "maxima", "long", "breve", "whole", "half", "quarter", "eighth",
     "16th", "32nd", "64th", "128th", "256th", "512th", "1024th",
 )  # fmt: skip
+MARK_OF_TAG = {
+    tag: int(mark)
+    for tags, mark in {
+        "staccato spiccato": Mark.STACCATO,
+        "staccatissimo": Mark.STACCATISSIMO,
+        "tenuto": Mark.TENUTO,
+        "detached-legato": Mark.TENUTO | Mark.STACCATO,
+        "accent strong-accent": Mark.ACCENT,
+        "fermata": Mark.FERMATA,
+        "trill-mark shake": Mark.TRILL,
+        "turn delayed-turn vertical-turn haydn": Mark.TURN,
+        "inverted-turn delayed-inverted-turn": Mark.TURN | Mark.FROM_BELOW,
+        "inverted-mordent": Mark.MORDENT,
+        "mordent schleifer": Mark.MORDENT | Mark.FROM_BELOW,
+        "tremolo": Mark.TREMOLO,
+        "arpeggiate": Mark.ARPEGGIO,
+    }.items()
+    for tag in tags.split()
+}
 
 Transposition = tuple[int, int]
 """Steps and semitones from written to sounding pitch."""
