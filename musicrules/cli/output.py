@@ -24,10 +24,13 @@ from musicrules.files.atomic import check_output
 from musicrules.files.gate import note_inputs
 from musicrules.files.places import shareable
 from musicrules.tables import TABLE_SUFFIXES
+from musicrules.wording.numbers import how_many
 
 if TYPE_CHECKING:
     import pandas as pd
 
+ALIGNMENT_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doubtful_bars"]
+"""The columns that are printed of each aligned performance."""
 SOME_FAILED = 1
 _SHOWN_FAILURES = 10
 _TERMINAL_ROWS = 60
@@ -96,7 +99,7 @@ def show_batch(frame: "pd.DataFrame", output: Path | None) -> None:
 
 
 def _announce(rows: int, output: Path) -> None:
-    print(f"Wrote {rows:,} row{'s' * (rows != 1)} to {output}", file=sys.stderr)
+    print(f"Wrote {how_many(rows, 'row')} to {output}", file=sys.stderr)
 
 
 def print_table(frame: "pd.DataFrame", *, shorten: bool = False) -> None:

@@ -16,6 +16,7 @@ from musicrules.learn.core.settings import Setting, settings_of
 from musicrules.learn.learners.registry import LEARNERS
 from musicrules.learn.problem.options import TableOptions
 from musicrules.tables import TABLE_SUFFIXES
+from musicrules.wording.numbers import counted
 
 if TYPE_CHECKING:
     from musicrules.learn.core.rules import RuleSet
@@ -101,7 +102,7 @@ def show_rules(rules: "RuleSet", output: Path | None, all_rules: bool = False) -
         from musicrules.api.rules import save_rules
 
         save_rules(rules, output)
-        print(f"Wrote {len(rules)} rule{'s' * (len(rules) != 1)} to {output}", file=sys.stderr)
+        print(f"Wrote {len(rules)} {counted('rule', len(rules))} to {output}", file=sys.stderr)
     width = shutil.get_terminal_size().columns
     for line in str(rules.show(all_rules=True) if all_rules else rules).splitlines():
         if sys.stdout.isatty():

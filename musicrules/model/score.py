@@ -217,13 +217,6 @@ def blank_notes(count: int) -> ScoreNotes:
     return notes
 
 
-def blank_bars(count: int) -> Bars:
-    """Bars to fill in, without a metre or a key."""
-    bars = np.zeros(count, BAR)
-    bars["number"], bars["mode"], bars["grouping"] = "", None, ""
-    return bars
-
-
 def nearest_key(exact_pitch: Any) -> Any:
     """Round a pitch, or an array of them, as every format does: a quarter tone goes up.
 

@@ -28,6 +28,7 @@ from musicrules.pipelines.ranking import ranked
 from musicrules.rendering.payload import rendering_payload
 from musicrules.tables.cells import column_key
 from musicrules.tables.schema import USUAL_TARGETS, Table
+from musicrules.wording.numbers import how_many
 
 # What a finer unit measures as well, in tables that are studied together.
 _MEASURED_ALREADY = {
@@ -190,16 +191,12 @@ def material(table: Table) -> str:
     """Say what was studied, as in "88 performances of 4 works"."""
     frame, kind = table
     if not kind.columns or not {"piece", "work"} <= set(frame):
-        return _counted(len(frame), kind.unit)
+        return how_many(len(frame), kind.unit)
     pieces, works = frame[["piece", "work"]].nunique()
-    return f"{_counted(pieces, 'performance')} of {_counted(works, 'work')}"
+    return f"{how_many(pieces, 'performance')} of {how_many(works, 'work')}"
 
 
 def _compared(table: Table, column: str) -> str:
     named = table.frame[column].astype("string").str.strip().fillna("") != ""
     said = material(table._replace(frame=table.frame[named]))
     return said if named.all() else f"{said} (leaving out those with no {column})"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -35,6 +35,12 @@ def place_in_group(is_last: np.ndarray, alone: str = "alone") -> np.ndarray:
     return named(2 * is_first + is_last, ("inside", "last", "first", alone))
 
 
+def progress_in_group(ticks: np.ndarray, is_last: np.ndarray) -> np.ndarray:
+    """Measure time in tenths, from 0 at a group's first note to 1 at its last."""
+    start, end = (ticks[note] for note in group_ends(is_last))
+    return np.where(end > start, (ticks - start) / (end - start).clip(1), 1).round(1)
+
+
 def group_means(group: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
     """Average the known values of each of at least ``count`` groups, which are numbered from 0.
 

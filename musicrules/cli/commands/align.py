@@ -6,13 +6,12 @@ from typing import Annotated, Unpack
 
 from musicrules.cli.app import command
 from musicrules.cli.options import BarOffset, Running, argument, option, output_option
-from musicrules.cli.output import print_table, reporting
+from musicrules.cli.output import ALIGNMENT_SUMMARY, print_table, reporting
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import check_output
 from musicrules.formats.registry import format_names
 from musicrules.tables import TABLE_SUFFIXES
-
-_PRINTED_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doubtful_bars"]
+from musicrules.wording.numbers import how_many
 
 
 @command()
@@ -83,7 +82,7 @@ def _align_many(paths: list[Path], output: Path, bar_offset: int, running: Runni
         failures += pieces.attrs["failures"]
         kept = pieces.loc[pieces["kept"], "alignment"]
         count = len(pieces) - len(kept)
-        print(f"Wrote {count:,} alignment{'s' * (count != 1)} to {output}", file=sys.stderr)
+        print(f"Wrote {how_many(count, 'alignment')} to {output}", file=sys.stderr)
         for name in kept:
             print(f"Kept {name}, which has been edited", file=sys.stderr)
-        print_table(pieces[_PRINTED_SUMMARY], shorten=True)
+        print_table(pieces[ALIGNMENT_SUMMARY], shorten=True)

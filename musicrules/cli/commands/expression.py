@@ -7,11 +7,9 @@ import typer
 
 from musicrules.cli.app import command
 from musicrules.cli.options import BarOffset, Melody, Output, Running, argument, option
-from musicrules.cli.output import emit, print_table, reporting, show_batch
+from musicrules.cli.output import ALIGNMENT_SUMMARY, emit, print_table, reporting, show_batch
 from musicrules.files.atomic import check_output
 from musicrules.tables import TABLE_SUFFIXES
-
-_PRINTED_SUMMARY = ["piece", "score_matched", "doubtful_matches", "route", "doubtful_bars"]
 
 
 class _Limits(TypedDict):
@@ -90,4 +88,4 @@ def expression(
         if summary:
             emit(pieces, summary)
         elif output and (aligned := pieces["method"] == "aligned").any():
-            print_table(pieces.loc[aligned, _PRINTED_SUMMARY], shorten=True)
+            print_table(pieces.loc[aligned, ALIGNMENT_SUMMARY], shorten=True)

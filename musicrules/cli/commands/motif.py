@@ -6,6 +6,7 @@ from typing import Annotated, Unpack
 from musicrules.cli.app import command
 from musicrules.cli.options import Output, Running, Track, TunePaths, option
 from musicrules.cli.output import emit, reporting
+from musicrules.wording.numbers import how_many
 
 
 @command()
@@ -46,5 +47,5 @@ def motif(
         if output or len(found):
             emit(found, output)
         places, tunes = len(found), found["file"].nunique()
-        where = f"{places:,} place{'s' * (places != 1)} in {tunes:,} tune{'s' * (tunes != 1)}"
+        where = f"{how_many(places, 'place')} in {how_many(tunes, 'tune')}"
         print(f"Found at {where}." if places else "No tune has this motif.", file=sys.stderr)

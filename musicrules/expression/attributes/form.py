@@ -4,7 +4,14 @@ import numpy as np
 
 from musicrules.expression.attributes.definition import nominal, numeric
 from musicrules.expression.context import Context
-from musicrules.theory.groups import capped, group_ends, notes_after, notes_before, place_in_group
+from musicrules.theory.groups import (
+    capped,
+    group_ends,
+    notes_after,
+    notes_before,
+    place_in_group,
+    progress_in_group,
+)
 from musicrules.theory.line import following, named
 from musicrules.theory.phrases import CADENCES, closes_part
 from musicrules.theory.timeline import span_at
@@ -29,7 +36,7 @@ def phrase_position(context: Context) -> np.ndarray:
 
 @numeric("the share of the phrase that has passed")
 def phrase_progress(context: Context) -> np.ndarray:
-    return _progress(context, context.phrases.is_last)
+    return progress_in_group(context.onset, context.phrases.is_last)
 
 
 @numeric("the number of notes since the last rest (at most 8)")
@@ -47,15 +54,9 @@ def notes_to_rest(context: Context) -> np.ndarray:
 def section_progress(context: Context) -> np.ndarray:
     """A repeat sign and a new tempo, heading or metre also end a section."""
     section = span_at(context.sections.start_tick, context.onset)
-    return _progress(context, closes_part(context) | (following(section) != section))
+    return progress_in_group(context.onset, closes_part(context) | (following(section) != section))
 
 
 @nominal("the time that the passage is played", "first repeat")
 def repetition(context: Context) -> np.ndarray:
     return named(context.notes["pass"] > 1, ("first", "repeat"))
-
-
-def _progress(context: Context, is_last: np.ndarray) -> np.ndarray:
-    """In tenths, from 0 at a group's first note to 1 at its last."""
-    start, end = (context.onset[note] for note in group_ends(is_last))
-    return np.where(end > start, (context.onset - start) / (end - start).clip(1), 1).round(1)

@@ -11,7 +11,14 @@ from musicrules.expression.playing import fermata_ends
 from musicrules.expression.units.spans import Spans
 from musicrules.model.score import Detail, Mark
 from musicrules.tables.schema import Column
-from musicrules.theory.groups import capped, group_ends, notes_after, notes_before, place_in_group
+from musicrules.theory.groups import (
+    capped,
+    group_ends,
+    notes_after,
+    notes_before,
+    place_in_group,
+    progress_in_group,
+)
 from musicrules.theory.harmony import QUALITIES
 from musicrules.theory.line import by_sign, count_between, first_of, following, named, previous
 from musicrules.theory.metre import HALF_BAR, beats_per_bar
@@ -106,7 +113,7 @@ def slurred_share(spans: Spans) -> np.ndarray:
 
 @numeric("the share of the section (between double bars) that has passed")
 def section_progress(spans: Spans) -> np.ndarray:
-    return _progress(spans, _ends_section(spans))
+    return progress_in_group(spans.start, _ends_section(spans))
 
 
 @nominal("the {unit}'s place in its section (between double bars)", _PLACES)
@@ -124,7 +131,7 @@ def phrase_position(spans: Spans) -> np.ndarray:
 
 @numeric("the share of the phrase that has passed")
 def phrase_progress(spans: Spans) -> np.ndarray:
-    return _progress(spans, _ends_phrase(spans))
+    return progress_in_group(spans.start, _ends_phrase(spans))
 
 
 @nominal("the {unit}'s place against its phrase's highest note", "before at after")
@@ -294,12 +301,6 @@ def _ends_section(spans: Spans) -> np.ndarray:
     section = span_at(moments.sections.start_tick, moments.onset)
     is_last = closes_part(moments) | (following(section) != section)
     return spans.count(moments.onset[is_last]) > 0
-
-
-def _progress(spans: Spans, is_last: np.ndarray) -> np.ndarray:
-    """In tenths, from 0 at a group's first span to 1 at its last."""
-    first, last = (spans.start[end] for end in group_ends(is_last))
-    return np.where(last > first, (spans.start - first) / (last - first).clip(1), 1).round(1)
 
 
 def _peaks(spans: Spans) -> np.ndarray:

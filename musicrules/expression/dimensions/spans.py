@@ -6,6 +6,7 @@ from musicrules.expression.dimension import Curve, Dimension, ExpressiveClass, o
 from musicrules.expression.dimensions.timing import MAX_RATIO
 from musicrules.expression.units.spans import PlayedSpans
 from musicrules.theory.line import previous
+from musicrules.wording.numbers import counted
 
 TEMPO_STEP = 1.05  # about the least change of tempo that listeners notice
 TEMPO_RANGE = (0.5, 2.0)  # beyond these, a listener hears other note values
@@ -140,7 +141,7 @@ PEDAL_RENEWAL = Dimension[PlayedSpans](
     ),
     measure=lambda played: played.pedal.count_presses(played.onset_sec, played.end_sec),
     classify=outside(0.5, 0.5, "no_new_pedal", "new_pedal"),
-    wording=lambda count: f"{count:.0f} pedal change{'' if count == 1 else 's'}",
+    wording=lambda count: f"{count:.0f} {counted('pedal change', count)}",
 )
 
 SPAN_DIMENSIONS = (

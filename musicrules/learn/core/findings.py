@@ -12,6 +12,7 @@ from musicrules.errors import Failure
 from musicrules.learn.core import habits
 from musicrules.learn.core.layout import VERDICTS, printable
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.wording.numbers import how_many
 
 SHOWN = 12
 _FIRST_COLUMNS = ("rank", "sentence", "verdict")
@@ -106,7 +107,7 @@ class Findings(RuleSet):
         remarks += unnamed
         if barren := [name for name in self.classes if not self.for_class(name)]:
             remarks.append(f"Nothing was found for {', '.join(barren)}.")
-        opening = f"{len(ranked):,} finding{'s' * (len(ranked) > 1)}{where}"
+        opening = f"{how_many(len(ranked), 'finding')}{where}"
         if len(shown) < len(ranked):
             opening += f"; the first {len(shown)}".removesuffix(" 1")
             remarks.append(f"--top {len(ranked)} shows all; in Python, .top({len(ranked)}).")

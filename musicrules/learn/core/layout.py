@@ -8,6 +8,7 @@ from html import escape
 from typing import Any, NamedTuple
 
 from musicrules.learn.core.figures import shown_figures
+from musicrules.wording.numbers import counted
 
 VERDICTS = {
     "solid": "it beats chance, comes back in other samples and holds on rows that were held out.",
@@ -88,7 +89,7 @@ def heading(target: str, rules: int, learned: int, counts: str, figures: Mapping
     aside = f" ({learned - rules} left out as chance)" * (learned > rules)
     if not rules:
         return f"{target}: no rule found{aside}"
-    size = f"{rules} rule{'s' * (rules > 1)}{aside}"
+    size = f"{rules} {counted('rule', rules)}{aside}"
     return f"{target}: {_joined(size, counts, *_phrases(figures))}"
 
 
