@@ -9,7 +9,7 @@ from musicrules.batch.result import BatchResult, Block
 from musicrules.batch.runner import Runner
 from musicrules.collection.source import Source
 from musicrules.errors import ReadError
-from musicrules.folk.features.registry import compute_features, compute_musical_features
+from musicrules.folk.features.registry import compute_features, outline_features
 from musicrules.folk.folk_tune import FolkTune
 from musicrules.folk.melody import extract_melody
 from musicrules.folk.motifs.spelling import line_columns
@@ -77,16 +77,17 @@ def tune_rows(settings: TuneSettings, sources: Sequence[Source]) -> BatchResult[
     if read:
         found, tunes, own_values = zip(*read, strict=True)
         fields = {"label": settings.label_field or "", **{name: name for name in HEADER_COLUMNS}}
+        outline = Outline(tunes)
         block = {
             "file": [source.file for source in found],
             **{name: [t.metadata.get(key) or None for t in tunes] for name, key in fields.items()},
             **compute_features(tunes),
-            **compute_musical_features(tunes),
+            **outline_features(outline),
             **(settings.own.columns(own_values) if settings.own else {}),
             "repairs": ["; ".join(tune.repairs) or None for tune in tunes],
             "variant_group": [fingerprint(tune).to_text() for tune in tunes],  # until all are read
             "source_file": [source.source_file or None for source in found],
-            **line_columns(Outline(tunes)),
+            **line_columns(outline),
         }
         result.rows.append(block)
     return result

@@ -16,7 +16,7 @@ from musicrules.tables.schema import Column
 
 _FEATURE_SETS = ("alicante", "fantastic", "jesser", "pulses", "mckay")
 """The modules of this package that define ``FEATURES``."""
-_BATCH_TUNES = 128  # more would only leave the processor's cache
+_BATCH_TUNES = 256  # more would only leave the processor's cache
 
 _DEFINED: list[Feature] = [
     feature for name in _FEATURE_SETS for feature in import_module(f".{name}", __package__).FEATURES
@@ -58,6 +58,11 @@ def compute_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
 def compute_musical_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
     """Compute ``MUSICAL_FEATURES``, in the manner of :func:`compute_features`."""
     return _in_batches(_MUSICAL, Outline, tunes)
+
+
+def outline_features(outline: Outline) -> dict[str, np.ndarray]:
+    """Compute ``MUSICAL_FEATURES`` of an outline that serves other work too."""
+    return _compute(_MUSICAL, outline)
 
 
 def _in_batches(

@@ -8,6 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
+_MOST_BINS_AN_ITEM = 8  # up to here, counting into empty bins too is quicker than sorting
+
+
+def ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give the distinct values, and each value's place among them; quick if they are few."""
+    distinct = np.unique(values)
+    return distinct, distinct.searchsorted(values)
+
 
 class Spans:
     """Says which tune owns each item (a note, an interval, ...) of such an array.
@@ -36,6 +44,10 @@ class Spans:
         """How many items of the same tune come after each."""
         return self.count[self.owner] - self.position - 1
 
+    @cached_property
+    def _all_present(self) -> bool:
+        return bool(self.count.all())
+
     def select(self, items: np.ndarray) -> "Spans":
         """Keep the items of a mask or of rising indices."""
         return Spans(self.owner[items], self.tunes)
@@ -46,6 +58,8 @@ class Spans:
         return self.select(earlier), earlier
 
     def sum(self, values: np.ndarray) -> np.ndarray:
+        if values.dtype.kind in "bi" and self._all_present:  # exact in any order of adding
+            return np.add.reduceat(values, self.first, dtype=np.int64).astype(float)
         return np.bincount(self.owner, values, self.tunes).astype(float, copy=False)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
@@ -98,8 +112,10 @@ class Spans:
 
     def commonest(self, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """Find each tune's first item with its commonest whole number; -1 if it has no items."""
-        distinct, code = np.unique(values, return_inverse=True)
-        _, group = np.unique(self.owner * len(distinct) + code, return_inverse=True)
+        distinct, code = ranked(values)
+        group = self.owner * len(distinct) + code
+        if self.tunes * len(distinct) > _MOST_BINS_AN_ITEM * len(values):
+            _, group = np.unique(group, return_inverse=True)
         return self.best(np.bincount(group, weights)[group])
 
     def best(self, values: np.ndarray) -> np.ndarray:

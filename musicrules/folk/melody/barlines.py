@@ -95,7 +95,8 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
     pulses = beats // units_per_beat(beats)
     divisions = beats if is_compound(beats) else 2 * beats
     levels = np.array([[1], [2 - pulses % 2], [pulses], [divisions]])  # places in a bar
-    on_level = (times - pickups[:, None, None]) * levels % bar == 0
+    phases = times * levels % bar
+    on_level = phases == phases.T[: len(pickups), :, None].copy()
     per_bar = on_level @ np.array(list(traits.values())).T / max(times[-1] / bar, _LEAST_COUNT)
     evidence = dict(zip(traits, per_bar.T, strict=True)) | {
         "no pickup": [pickups == 0],

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from musicrules.folk.features.spans import Spans
+from musicrules.folk.features.spans import Spans, ranked
 from musicrules.folk.motifs.lines import DEGREES, interval_word, length_word
 from musicrules.folk.musical.outline import Outline
-from musicrules.folk.musical.phrases import Phrases
+from musicrules.folk.musical.phrases import phrases_of
 from musicrules.tables.motifs import PHRASE_END
 
 _LONGEST_CELL = 32_767  # characters; a spreadsheet would cut a longer line short
@@ -26,7 +26,7 @@ class Words(NamedTuple):
 
     def spelt(self, marked: np.ndarray | int = 0) -> np.ndarray:
         """Give each note's word, and after the ``marked`` ones the end of a phrase."""
-        distinct, codes = np.unique(self.values, return_inverse=True)
+        distinct, codes = ranked(self.values)
         words = [self.word(value) + end for value in distinct.tolist() for end in ("", PHRASE_END)]
         return np.array(words, object)[2 * codes + marked]
 
@@ -46,7 +46,7 @@ def words_of(outline: Outline) -> dict[str, Words]:
 
 def phrase_ends(outline: Outline) -> np.ndarray:
     """Mark the last note of each phrase."""
-    return np.append(Phrases(outline).starts[1:], True)
+    return np.append(phrases_of(outline).starts[1:], True)
 
 
 def line_columns(outline: Outline) -> dict[str, list[str | None]]:

@@ -14,6 +14,9 @@ _ONES = np.ones(_SAMPLES, np.float32)
 _LEAST_CELLS, _MOST_CELLS = 4, 64  # of a strain
 _MOST_PHRASES = 6  # more are lettered in twos, fours and so on
 _SAME_STRAIN, _SAME_PART = 0.8, 0.7  # shares of the time at the same pitch
+_STRAIN_MOMENTS = _SAMPLES * np.arange(_MOST_CELLS + 1)  # by its cells
+_LEAST_MATCHED = np.ceil((_SAME_STRAIN * _STRAIN_MOMENTS).round(6)).astype(np.int16)
+_SILENCE = np.iinfo(np.int16).min
 
 
 def forms(outline: Outline, phrases: Phrases) -> np.ndarray:
@@ -41,22 +44,15 @@ def forms(outline: Outline, phrases: Phrases) -> np.ndarray:
 def _strains(line: np.ndarray) -> list[int]:
     """Give the starts of the strains, if those played twice running fill half of the tune."""
     cells = -(-len(line) // _SAMPLES)
-    lags = np.arange(_LEAST_CELLS, min((cells + 1) // 2, _MOST_CELLS) + 1)
-    grid = np.full((cells + _MOST_CELLS, _SAMPLES), np.iinfo(np.int16).min, np.int16)
-    grid.ravel()[: len(line)] = line
-    places = np.arange(cells)
-    same = np.zeros((len(lags), len(grid) + 1), np.float32)
-    same[:, 1 : cells + 1] = (grid[lags[:, None] + places] == grid[:cells]) @ _ONES
-    same = same.cumsum(axis=1)
-    matched = np.take_along_axis(same, lags[:, None] + places, 1) - same[:, :cells]
-    shares = matched / (_SAMPLES * lags[:, None])
-    longest = ((shares >= _SAME_STRAIN) * lags[:, None]).max(axis=0, initial=0).tolist()
+    lags = np.arange(_LEAST_CELLS, min((cells + 1) // 2, _MOST_CELLS) + 1, dtype=np.int16)[:, None]
+    matched = _matched(line, cells, lags)
+    longest = ((matched >= _LEAST_MATCHED[lags]) * lags).max(axis=0, initial=0).tolist()
     edges: list[int] = []
     at = covered = end = 0
     while at < cells:
         lag = longest[at]
         # A repeat already matches well enough a little before it starts.
-        if not lag or (at > end and _matches_better(shares[lag - lags[0]], at)):
+        if not lag or (at > end and _matches_better(matched[lag - _LEAST_CELLS], at)):
             at += 1
             continue
         edges += [end] * (at - end >= _LEAST_CELLS) + [at, at + lag]
@@ -66,8 +62,20 @@ def _strains(line: np.ndarray) -> list[int]:
     return [edge * _SAMPLES for edge in edges] if 2 * covered >= cells else []
 
 
-def _matches_better(shares: np.ndarray, at: int) -> bool:
-    return bool(at + 1 < len(shares) and shares[at + 1] > shares[at])
+def _matched(line: np.ndarray, cells: int, lags: np.ndarray) -> np.ndarray:
+    """Count, for each lag and cell, the moments of so many cells that recur straight after them."""
+    grid = np.full((cells + _MOST_CELLS, _SAMPLES), _SILENCE, np.int16)
+    grid.ravel()[: len(line)] = line
+    later = lags + np.arange(cells)
+    so_far = np.zeros((len(lags), cells + 1), np.int16)
+    same = (grid.take(later, axis=0) == grid[:cells]).reshape(-1, _SAMPLES).astype(np.float32)
+    (same @ _ONES).astype(np.int16).reshape(-1, cells).cumsum(axis=1, out=so_far[:, 1:])
+    rows = (cells + 1) * np.arange(len(lags))[:, None]
+    return so_far.take(rows + np.minimum(later, cells)) - so_far[:, :cells]
+
+
+def _matches_better(matched: np.ndarray, at: int) -> bool:
+    return bool(at + 1 < len(matched) and matched[at + 1] > matched[at])
 
 
 def _letters(line: np.ndarray, edges: list[int]) -> str:

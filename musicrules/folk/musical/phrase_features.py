@@ -6,14 +6,12 @@ from musicrules.folk.features.definition import nominal, numeric, shared
 from musicrules.folk.features.spans import Spans
 from musicrules.folk.musical.form import forms
 from musicrules.folk.musical.outline import Outline
-from musicrules.folk.musical.phrases import Phrases
+from musicrules.folk.musical.phrases import phrases_of
 from musicrules.folk.musical.words import PLACES, SHAPES, pick, places, shapes
-
-_phrases = shared(Phrases)
 
 
 def _bars(outline: Outline) -> np.ndarray:
-    phrases, barring = _phrases(outline), outline.barring
+    phrases, barring = phrases_of(outline), outline.barring
     end = (outline.onset_tick + outline.span_tick)[phrases.last]
     length = (end - outline.onset_tick[phrases.first]) / barring.bar_tick[phrases.spans.owner]
     bars = np.floor(length + 0.5).clip(1)
@@ -23,7 +21,7 @@ def _bars(outline: Outline) -> np.ndarray:
 @shared
 def _contours(outline: Outline) -> np.ndarray:
     """Compare each phrase's first note, the mean of its inner notes and its last, as Huron does."""
-    phrases, cents = _phrases(outline), outline.cents
+    phrases, cents = phrases_of(outline), outline.cents
     first, last = cents[phrases.first], cents[phrases.last]
     inner = phrases.last - phrases.first - 1
     total = np.add.reduceat(cents, phrases.first) - first - last
@@ -33,13 +31,13 @@ def _contours(outline: Outline) -> np.ndarray:
 
 def _usual_contour(outline: Outline) -> np.ndarray:
     contours = _contours(outline)
-    return pick(SHAPES, contours[_phrases(outline).spans.commonest(contours)])
+    return pick(SHAPES, contours[phrases_of(outline).spans.commonest(contours)])
 
 
 @shared
 def _cadences(outline: Outline) -> tuple[Spans, np.ndarray]:
     """Give the last notes of all phrases but each tune's last."""
-    phrases = _phrases(outline)
+    phrases = phrases_of(outline)
     inner = phrases.spans.following > 0
     return phrases.spans.select(inner), phrases.last[inner]
 
@@ -72,7 +70,7 @@ def _notes_per_syllable(outline: Outline) -> np.ndarray:
     index = np.arange(len(sung))
     after_words = index > notes.max(index * sung)[notes.owner]
     breaks = np.roll(outline.rests_after, 1) | (notes.position == 0)
-    breaks |= after_words & _phrases(outline).starts
+    breaks |= after_words & phrases_of(outline).starts
     return notes.sum(sung[np.maximum.accumulate(index * (sung | breaks))]) / notes.sum(sung)
 
 
@@ -80,20 +78,20 @@ FEATURES = (
     numeric(
         "phrase_notes",
         "the mean number of notes in a phrase",
-        lambda outline: outline.notes.count / _phrases(outline).spans.count,
+        lambda outline: outline.notes.count / phrases_of(outline).spans.count,
     ),
     numeric("phrase_bars", "the usual number of bars in a phrase", _bars),
     nominal("phrase_contour", "the usual contour of a phrase", _usual_contour, *SHAPES),
     nominal(
         "first_contour",
         "the contour of the first phrase",
-        lambda outline: pick(SHAPES, _contours(outline)[_phrases(outline).spans.first]),
+        lambda outline: pick(SHAPES, _contours(outline)[phrases_of(outline).spans.first]),
         *SHAPES,
     ),
     nominal(
         "last_contour",
         "the contour of the last phrase",
-        lambda outline: pick(SHAPES, _contours(outline)[_phrases(outline).spans.last]),
+        lambda outline: pick(SHAPES, _contours(outline)[phrases_of(outline).spans.last]),
         *SHAPES,
     ),
     nominal(
@@ -110,6 +108,6 @@ FEATURES = (
         *PLACES,
     ),
     numeric("cadences_on_final", "the share of inner cadences on the final", _cadences_on_final),
-    nominal("form", "the form", lambda outline: forms(outline, _phrases(outline))),
+    nominal("form", "the form", lambda outline: forms(outline, phrases_of(outline))),
     numeric("notes_per_syllable", "the number of notes to a syllable", _notes_per_syllable),
 )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from musicrules.folk.features.definition import shared
 from musicrules.folk.musical.outline import Outline
 
 WEIGHTS = {
@@ -55,6 +56,10 @@ class Phrases:
         self.spans = notes.select(self.first)
 
 
+phrases_of = shared(Phrases)
+"""An outline's phrases, found once for its features and its lines of words."""
+
+
 def _stated_starts(outline: Outline) -> np.ndarray:
     number = outline.stated_phrase
     starts = (np.diff(number, prepend=-1) != 0) | (outline.notes.position == 0)
@@ -66,7 +71,9 @@ def _stated_starts(outline: Outline) -> np.ndarray:
 
 def _found_starts(outline: Outline, tunes: np.ndarray) -> np.ndarray:
     """End one phrase after another at its likeliest place, in all tunes at once."""
-    endings, found = Endings(outline), [np.empty(0, np.int64)]
+    if not len(tunes):
+        return tunes
+    endings, found = Endings(outline), []
     first, before = outline.notes.first[tunes], np.zeros(len(tunes))
     note_odds = sum(WEIGHTS[name] * cue for name, cue in endings.note_cues.items())
     note_odds = note_odds + _OFF_THE_SQUARE * _off_the_square(outline)

@@ -153,8 +153,11 @@ def _variable_length(first: int, track: Iterator[int]) -> int:
     """Read a time or length from its first byte on. It has seven bits in each of up to four."""
     if first < 0x80:
         return first
-    value = first & 0x7F
-    for _ in range(3):
+    byte = next(track)
+    value = (first & 0x7F) << 7 | byte & 0x7F
+    if byte < 0x80:  # nearly always, and quicker than entering the loop
+        return value
+    for _ in range(2):
         byte = next(track)
         value = value << 7 | byte & 0x7F
         if byte < 0x80:
