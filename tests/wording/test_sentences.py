@@ -115,6 +115,20 @@ def test_an_amount_has_its_unit_its_interval_and_its_works():
     assert rules[2].extent == "By about 15 ms."
 
 
+@pytest.mark.parametrize(
+    ("amount", "low", "high", "expected"),
+    [
+        (4, -1, 9, "(\N{MINUS SIGN}1 to 9), but perhaps not at all."),
+        (-4, -9, 1, "(\N{MINUS SIGN}1 to 9), but perhaps not at all."),
+        (-4, -7, -1, "(1 to 7)."),
+    ],
+)
+def test_an_interval_that_includes_no_change_is_said_to(amount, low, high, expected):
+    figures = {"amount_low": low, "amount_high": high}
+    rule = Rule("velocity_change", conditions("int_next = 0"), None, figures, amount=amount)
+    assert rule.extent.endswith(expected)
+
+
 def test_an_estimator_a_pickle_and_a_file_speak_alike():
     tunes = pd.DataFrame({"M_Range": [7, 12, 19, 24] * 5})
     rules = CN2SD().fit(tunes, np.where(tunes["M_Range"] > 12, "reel", "song")).rules_

@@ -81,7 +81,8 @@ def extent(rule: "Rule") -> str:
         for key, noun in nouns.items()
         if figures.get(key, 0) > 0 and (held := figures.get(f"{key}_holding", -1)) >= 0
     )
-    return grammar.sentence(said + f", in {' and '.join(holding)}" * bool(holding))
+    said += f", in {' and '.join(holding)}" * bool(holding)
+    return grammar.sentence(said + ", but perhaps not at all" * (min(ends) < 0 < max(ends)))
 
 
 def _vocabulary(rule: "Rule") -> Vocabulary:
