@@ -8,11 +8,11 @@ import numpy as np
 
 from musicrules.errors import MusicRulesError, warn
 from musicrules.expression.melody.voices import Place, highest_line, melody_notes
+from musicrules.model.renumbering import bar_number
 from musicrules.model.score import Score
 from musicrules.model.unfolding import as_played
 
 _PASS_SUFFIX = re.compile(r"(.+)-(\d{1,6})")
-_BAR_NUMBER = re.compile(r"-?\d{1,9}")
 
 
 class Correction(NamedTuple):
@@ -74,8 +74,8 @@ class _Lookup:
         # A bar without a number, such as the second half of a divided one, goes with the last.
         numbers = [0]
         for text in score.bars["number"].tolist():
-            number = _BAR_NUMBER.match(text)
-            numbers.append(int(number[0]) if number else numbers[-1])
+            number = bar_number(text)
+            numbers.append(numbers[-1] if number is None else number)
         self.numbers = np.array(numbers[1:])
 
     def note(self, correction: Correction) -> tuple[np.ndarray, np.ndarray]:

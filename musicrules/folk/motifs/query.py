@@ -9,7 +9,7 @@ from itertools import pairwise
 from musicrules.errors import MusicRulesError
 from musicrules.folk.motifs.lines import LINES, typed_length
 from musicrules.tables.motifs import MAX_WORDS, PLACES, PLAIN_SIGNS, Motif
-from musicrules.theory.spelling import natural_pitch
+from musicrules.theory.spelling import LETTERS, natural_pitch
 
 Typed = str | Iterable[object] | None
 """Words with spaces, commas or colons between them, or a list of words or numbers."""
@@ -101,7 +101,7 @@ def _of_notes(words: tuple[str, ...]) -> tuple[Motif, bool]:
         if not (found := _NOTE.fullmatch(word)):
             raise MusicRulesError(f"{word!r} is no note; write notes as G A Bb, or as G4 F#4 D5")
         letter, signs, octave = found.groups()
-        step = "CDEFGAB".index(letter.upper()) + 7 * int(octave or 0)
+        step = LETTERS.index(letter.upper()) + 7 * int(octave or 0)
         pitches.append(natural_pitch(step) + signs.count("#") - signs.count("b"))
         octaves.add(octave is not None)
     if len(words) < 2:

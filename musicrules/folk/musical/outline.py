@@ -123,10 +123,6 @@ class Outline:
         return since / self.beat_tick[notes.owner]
 
     @cached_property
-    def span_beat(self) -> np.ndarray:
-        return self.span_tick / self.beat_tick[self.notes.owner]
-
-    @cached_property
     def mean_tick(self) -> np.ndarray:
         """Each tune's mean time from note to note."""
         notes = self.notes

@@ -16,13 +16,14 @@ from musicrules.folk.musical.tonic import (
     tonics,
 )
 from musicrules.folk.musical.words import PLACES, SHAPES, STEPS, pick, places, shapes
+from musicrules.theory.keys import MAJOR_SCALE
 from musicrules.theory.names import INTERVALS
 
 _NEUTRAL_CENTS = {"second": 150, "third": 350, "sixth": 850, "seventh": 1050}
 _LEAST_SHARE = 0.01  # a rarer degree is no part of the scale
 _OPENING_SHARE, _LEAST_OPENING_NOTES = 0.1, 8
 _PENTATONIC = {"do": 0, "re": 2, "mi": 4, "sol": 7, "la": 9}
-_DIATONIC = np.isin(ABOVE_TONIC, (0, 2, 4, 5, 7, 9, 11))
+_DIATONIC = np.isin(ABOVE_TONIC, MAJOR_SCALE)
 _SCALES = (
     *(f"{name} pentatonic" for name in _PENTATONIC),
     *("four notes or fewer", "five notes with a semitone", "hexatonic", "diatonic"),

@@ -12,6 +12,7 @@ import numpy as np
 
 from musicrules.folk.similarity.aligning import similarities
 from musicrules.folk.similarity.lines import Lines
+from musicrules.folk.similarity.runs import distinct
 from musicrules.kernels import kernel
 from musicrules.progress import progress
 
@@ -53,7 +54,7 @@ def nearest(lines: Lines, top: int, threads: int = 1) -> Nearest:
     best = Nearest(np.full(shape, -1), np.full(shape, -1.0))
 
     def offer(block: np.ndarray, others: np.ndarray) -> None:
-        first, second = np.divmod(_distinct(block[:, None] * len(tunes) + others), len(tunes))
+        first, second = np.divmod(distinct(block[:, None] * len(tunes) + others), len(tunes))
         _keep_best(*best, first, second, similarities(lines, first, second, threads))
         advance(len(block))
 
@@ -64,11 +65,6 @@ def nearest(lines: Lines, top: int, threads: int = 1) -> Nearest:
         for block in _blocks(tunes, _FRIENDS**2):
             offer(block, friends[friends[block]].reshape(len(block), -1))
     return Nearest(best.tunes[:, :top], best.similarity[:, :top])
-
-
-def _distinct(codes: np.ndarray) -> np.ndarray:
-    ordered = np.sort(codes, axis=None)  # np.unique hashes, which takes many times as long
-    return ordered[np.diff(ordered, prepend=-1) > 0]
 
 
 def _blocks(tunes: np.ndarray, pairs_each: int) -> list[np.ndarray]:

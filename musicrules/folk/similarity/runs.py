@@ -30,6 +30,11 @@ def likely_pairs(prints: Sequence[Fingerprint]) -> Iterator[tuple[np.ndarray, np
             yield np.divmod(likely, _HOLDERS)
 
 
+def distinct(codes: np.ndarray) -> np.ndarray:
+    ordered = np.sort(codes, axis=None)  # np.unique hashes, which takes many times as long
+    return ordered[np.diff(ordered, prepend=-1) > 0]
+
+
 def _entries(prints: Sequence[Fingerprint], first: int) -> np.ndarray:
     """Give each distinct run of each tune, with its holder, as one number; in order."""
     holders = first + np.repeat(np.arange(len(prints)), [len(own.notes) for own in prints])
@@ -37,8 +42,7 @@ def _entries(prints: Sequence[Fingerprint], first: int) -> np.ndarray:
     if len(pitches) <= _RUN:
         return holders[:0]
     runs = np.convolve(np.diff(pitches).clip(-_WIDEST, _WIDEST) + _WIDEST, _RUN_DIGITS, "valid")
-    entries = np.sort((runs * _HOLDERS + holders[_RUN:])[holders[_RUN:] == holders[:-_RUN]])
-    return entries[np.diff(entries, prepend=-1) > 0]
+    return distinct((runs * _HOLDERS + holders[_RUN:])[holders[_RUN:] == holders[:-_RUN]])
 
 
 def _votes(block: np.ndarray, index: np.ndarray) -> np.ndarray:
