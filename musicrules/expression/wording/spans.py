@@ -95,26 +95,7 @@ def span_attributes(unit: str) -> dict[str, Wording]:
         "melody_rise": pitch.height(
             f"whose melody is {{}} the last {unit}'s", "level with", "the more its melody has risen"
         ),
-        "staccato_share": _part(
-            *("with {} staccato notes", "with little or no staccato"),
-            *("with some staccato", "the more staccato it has"),
-        ),
-        "slurred_share": _part(
-            *("with {} slurred melody notes", "with little or no slurring"),
-            *("with some slurring", "the more of its melody is slurred"),
-        ),
-        "phrase_peak": Words(
-            each("{} the highest note of its phrase", "before after")
-            | {
-                "at": "with the highest note of its phrase",
-                ("before", "at"): "up to the highest note of its phrase",
-                ("at", "after"): "from the highest note of its phrase on",
-            }
-        ),
-        "attack": Words(
-            each("that starts with {}", {"struck": "a new note", "held": "a held note"})
-            | {"silent": "that starts with a rest"}
-        ),
+        **_OF_ALL,
         "motion_change": Words(
             each(f"that is {{}} than {earlier}", "calmer busier")
             | {"equal": f"that is as busy as {earlier}"}
@@ -131,6 +112,28 @@ def span_attributes(unit: str) -> dict[str, Wording]:
     }
 
 
+_OF_ALL: dict[str, Wording] = {
+    "staccato_share": _part(
+        *("with {} staccato notes", "with little or no staccato"),
+        *("with some staccato", "the more staccato it has"),
+    ),
+    "slurred_share": _part(
+        *("with {} slurred melody notes", "with little or no slurring"),
+        *("with some slurring", "the more of its melody is slurred"),
+    ),
+    "phrase_peak": Words(
+        each("{} the highest note of its phrase", "before after")
+        | {
+            "at": "with the highest note of its phrase",
+            ("before", "at"): "up to the highest note of its phrase",
+            ("at", "after"): "from the highest note of its phrase on",
+        }
+    ),
+    "attack": Words(
+        each("that starts with {}", {"struck": "a new note", "held": "a held note"})
+        | {"silent": "that starts with a rest"}
+    ),
+}
 _OF_BEATS_AND_BARS: dict[str, Wording] = {
     "beat_in_bar": Amount(
         "that is {} of the bar",
