@@ -94,15 +94,17 @@ def _from_object(item: MusicLike) -> Source:
 
 
 def _at_path(given: str, suffixes: Collection[str]) -> list[Source]:
-    path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (links stay as named)
+    # Links stay as named. A Path would cost more than asking the disk.
+    path = os.path.abspath(os.path.expanduser(given))  # noqa: PTH100, PTH111
     if os.path.isdir(path):  # noqa: PTH112 (it does not raise)
-        found = _contents(folder_files(str(path)), suffixes)
+        found = _contents(folder_files(path), suffixes)
     elif os.path.lexists(path):
-        found = _unpacked(_identified(on_disk(path.name, str(path))), suffixes)
+        file = on_disk(os.path.basename(path), path)  # noqa: PTH119
+        found = _unpacked(_identified(file), suffixes)
     else:
-        found = _within_file(path, suffixes) or [
+        found = _within_file(Path(path), suffixes) or [
             source
-            for match in sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
+            for match in sorted(glob.glob(path, recursive=True))  # noqa: PTH207
             for source in _at_path(match, suffixes)
         ]
         return found or [Source(storable(given), problem="no such file or folder")]
@@ -176,8 +178,8 @@ def _unpacked(source: Source, suffixes: Collection[str]) -> list[Source]:
 
 def _splitter(source: Source) -> str:
     """Name the function that splits a book into its pieces; empty for any other file."""
-    if source.suffix != ".txt":
-        return known.splitter if (known := FORMAT_OF.get(source.suffix)) else ""
+    if (suffix := source.suffix) != ".txt":
+        return known.splitter if (known := FORMAT_OF.get(suffix)) else ""
     try:
         opening = source.read_bytes()[:_BOOK_OPENING_BYTES]
     except MusicRulesError:

@@ -4,6 +4,7 @@ Readers are named here and loaded on first use, so that a help text costs nothin
 """
 
 import re
+from functools import cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
@@ -138,6 +139,7 @@ def format_names(*contents: Content) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
+@cache
 def load(function: str) -> Any:
     """Import a reader or a splitter."""
     return resolve_name(f"{__package__}.{function}")

@@ -51,10 +51,12 @@ MusicLike: TypeAlias = Union[str, os.PathLike[str], "Stream", "MidiFile", "Prett
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """Read a whole file, within the size limit."""
     note_inputs([path])
+    file = Path(path)
     try:
-        if Path(path).stat().st_size > MAX_FILE_BYTES:
+        if file.stat().st_size > MAX_FILE_BYTES:
             raise ReadError(str(path), f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        return Path(path).read_bytes()
+        with file.open("rb", buffering=0) as opened:  # a buffer would only cost time
+            return opened.read()
     except OSError as error:
         raise ReadError(str(path), (error.strerror or str(error)).lower()) from None
 

@@ -96,9 +96,10 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
     divisions = beats if is_compound(beats) else 2 * beats
     levels = np.array([[1], [2 - pulses % 2], [pulses], [divisions]])  # places in a bar
     phases = times * levels % bar
-    on_level = phases == phases.T[: len(pickups), :, None].copy()
-    per_bar = on_level @ np.array(list(traits.values())).T / max(times[-1] / bar, _LEAST_COUNT)
-    evidence = dict(zip(traits, per_bar.T, strict=True)) | {
+    on_level = (phases[:, None] == phases[:, : len(pickups), None]).astype(float)
+    totals = np.array(list(traits.values())) @ on_level.reshape(-1, count).T
+    per_bar = totals.reshape(len(traits), len(levels), -1) / max(times[-1] / bar, _LEAST_COUNT)
+    evidence = dict(zip(traits, per_bar, strict=True)) | {
         "no pickup": [pickups == 0],
         "share of the bar": [pickups / bar],
         "over three notes": [np.arange(len(pickups)) > 3],
@@ -106,7 +107,8 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
         "first downbeat comes back": [traits["comes back"][: len(pickups)]],
     }
     loud = line.velocities[:count] == line.velocities[:count].max()
-    accents = on_level[:, 0] @ (loud / max(loud.sum(), _LEAST_COUNT)) * (not loud.all())
+    loudest = int(np.count_nonzero(loud))
+    accents = on_level[0] @ loud * ((loudest < count) / max(loudest, _LEAST_COUNT))
     return pickups, np.concatenate([evidence[name] for name in WEIGHTS]).T, accents
 
 
@@ -116,14 +118,16 @@ def _traits(line: NoteList, times: np.ndarray, bar: int) -> dict[str, np.ndarray
     lengths, pitches = np.log2(line.steps[:count]), line.pitches[:count]
     moves = pitches[1:] - pitches[:-1]
     same = pitches[times.searchsorted(times + _PHRASE_BARS * bar, side="right") - 1] == pitches
-    comes_back = np.zeros(count)
+    longer, by_step, repeated, comes_back = np.zeros((4, count))
+    longer[1:] = np.sign(lengths[1:] - lengths[:-1])
+    by_step[1:], repeated[:-1] = np.abs(moves) <= 2, moves == 0
     comes_back[1:-2] = (~same[:, :-3] & same[:, 1:-2] & same[:, 2:-1] & same[:, 3:]).sum(0)
     return {
         "any note": np.ones(count),
         "long": lengths - lengths.sum() / count,
-        "longer than the last": np.concatenate(([0], np.sign(lengths[1:] - lengths[:-1]))),
+        "longer than the last": longer,
         "stable": _STABILITY[(pitches - line.pitches[-1]) % 12],
-        "reached by step": np.concatenate(([0], np.abs(moves) <= 2)),
-        "repeated": np.concatenate((moves == 0, [0])),
+        "reached by step": by_step,
+        "repeated": repeated,
         "comes back": comes_back,
     }
