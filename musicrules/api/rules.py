@@ -81,7 +81,7 @@ def learn_rules(
     --------
     >>> table = pd.DataFrame({"beats": [2, 3, 4] * 20, "label": ["march", "waltz", "march"] * 20})
     >>> print(learn_rules(table, "waltz")[0])
-    beats <= 3 & beats > 2 => waltz
+    beats > 2 & beats <= 3 => waltz
     """
     # These load Numba, which a rule file does not need.
     from musicrules.learn.runs.rules import run_learner

@@ -43,7 +43,8 @@ def fill_folder(
     for at, piece in enumerate(pieces):
         if edited := _edited(folder, names[piece.name]):
             names[piece.name] = edited
-            pieces[at] = replace(piece, alignment=on_disk(edited, str(folder.path / edited)))
+            path = (folder.path / edited).absolute()  # a worker may have started elsewhere
+            pieces[at] = replace(piece, alignment=on_disk(edited, str(path)))
         else:
             check_output(folder.path / names[piece.name])
     try:

@@ -60,7 +60,7 @@ def test_a_table_with_nothing_to_test_gives_no_rules(exact):
 def test_the_rule_file_carries_its_thresholds_to_another_table(table, cli, tmp_path):
     table.to_csv(tmp_path / "t.csv", index=False)
     run = cli("subgroups", tmp_path / "t.csv", "--max-rules", 1, "-o", tmp_path / "r.json")
-    assert run.status == 0 and "=> reel" in run.out and "is high (above 0.5" in run.out
+    assert run.status == 0 and "=> reel" in run.out and "whose c0 is above 0.5" in run.out
     other = pd.DataFrame({"c0": [0.7, 0.8, 0.9], "c1": [0.9, 0.7, 0.1], "label": "reel"})
     scored = musicrules.evaluate(tmp_path / "r.json", table[:0].merge(other, how="right"))
     assert scored.set_index("class").loc["reel", "tp"] == 2

@@ -216,7 +216,7 @@ def test_a_table_leads_back_to_the_movement_that_it_was_made_from(put, midi, tmp
     )
     row = musicrules.read_table(tmp_path / "t.csv").iloc[2]
     assert row["score_file"].endswith("work.krn#2")
-    alignment, note = Originals().note(row)
+    alignment, (note,), _ = Originals().passage(row)
     assert alignment.score.notes["pitch"][note] == 72
 
 

@@ -32,6 +32,15 @@ def accept_wrong_note(path):
     table.to_csv(path, index=False)
 
 
+def test_a_worker_that_started_in_another_folder_finds_the_correction(project, cli, monkeypatch):
+    monkeypatch.syspath_prepend(project)  # so that the worker is a new one
+    monkeypatch.chdir(project / "music")
+    assert cli("align", ".", "-o", "../out").status == 0
+    accept_wrong_note(project / "out/tune_a.alignment.csv")
+    monkeypatch.chdir(project)
+    assert cli("align", "music", "-o", "out").status == 0
+
+
 def test_a_correction_survives_a_rerun_and_reaches_the_table_and_the_report(project, cli, put):
     put(project / "music/tune_c.mid", b"MThd")
     assert cli("align", "music", "-o", "out").status == 1
