@@ -45,3 +45,10 @@ def test_a_small_study_writes_every_table_and_figure(data, tmp_path, monkeypatch
 def test_test_performances_alone_are_refused(data):
     with pytest.raises(MusicRulesError, match="training corpus"):
         reproduce_widmer([data / "vienna4x22/match/Chopin_op38_p01.match"], jobs=1)
+
+
+def test_viennas_extra_takes_are_no_training_notes(data):
+    vienna = data / "vienna4x22"
+    take = [vienna / "musicxml/Chopin_op38.musicxml", vienna / "midi/Chopin_op38_1st-3rd_p01.mid"]
+    with pytest.raises(MusicRulesError, match="all test performances"):
+        reproduce_widmer(take, jobs=1)

@@ -22,7 +22,8 @@ from musicrules.studies.widmer import figures, published
 from musicrules.studies.widmer.claims import Claim, learner_claims, transfer_claims
 from musicrules.studies.widmer.systematic import STANDARD_PRUNING, pool, run_experiments
 
-_VIENNA = r"(?:chopin_op10_no3|chopin_op38|mozart_k331_1st-mov|schubert_d783_no15)_p\d\d"
+_VIENNA = r"(?:chopin_op10_no3|chopin_op38|mozart_k331_1st-mov|schubert_d783_no15)_"
+_VIENNA_EXTRAS = "average|1st-3rd"  # neither training notes nor among the paper's tests
 _K331 = r"kv?[ ._]*331"
 _THEME_QUARTERS = 24
 _TESTS = {
@@ -65,7 +66,7 @@ def _study(results: Results, notes: pd.DataFrame, seed: int, jobs: int | None) -
     results.failures += notes.attrs["failures"]
     names = notes["piece"].str.lower()
     vienna = names.str.contains(_VIENNA)
-    training, tests = notes[~vienna], notes[vienna & ~names.str.contains("average")]
+    training, tests = notes[~vienna], notes[vienna & ~names.str.contains(_VIENNA_EXTRAS)]
     if training.empty:
         raise MusicRulesError(
             "these are all test performances; add a training corpus, like Batik's"
