@@ -5,11 +5,13 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+from alignment_quality import mean_f_of_listed, piece_files
 from measuring import measure, print_table
 
 import musicrules
@@ -26,6 +28,7 @@ class Comparison(NamedTuple):
     files: Sequence[Any]
     result: str
     tolerance: float
+    judge: Callable[[Any], float] = float  # turns what a job gives into its result
 
 
 def peer_python() -> Path:
@@ -67,24 +70,20 @@ def comparisons(data: Path, scratch: Path) -> Iterator[Comparison]:
 
 
 def _alignments(data: Path) -> Iterator[Comparison]:
-    vienna, batik = data / "vienna4x22", data / "batik"
+    pieces = list(piece_files(data))
+    batik = ("kv280_2", "kv279_1", "kv282_2", "kv283_3", "kv332_2", "kv533_2")
+    one_a_work = {piece.score: piece for piece in reversed(pieces)}.values()
     corpora = {
-        "4 Vienna": [
-            f"{score}|{vienna / 'midi' / score.stem}_p11.mid"
-            for score in sorted(vienna.glob("musicxml/*.musicxml"))
-        ],
-        "6 Batik": [
-            f"{batik}/scores/{name}.musicxml|{batik}/midi/{name}.mid"
-            for name in ("kv280_2", "kv279_1", "kv282_2", "kv283_3", "kv332_2", "kv533_2")
-        ],
-        "8 held-out ASAP": [
-            f"{score}|{score.with_name('performance.mid')}"
-            for score in sorted(data.glob("asap/*/score.musicxml"))[2::3]
-        ],
+        "Vienna": [piece for piece in pieces if piece.name.endswith("_p11")],
+        "Batik": [piece for piece in pieces if piece.name in batik],
+        "held-out ASAP": [piece for piece in pieces if piece.corpus == "ASAP held out"],
+        "more held-out ASAP": [one for one in one_a_work if one.corpus == "More ASAP held out"],
     }
-    for name, pairs in corpora.items():
-        peer = "parangonar_repeats" if "Batik" in name else "parangonar"
-        yield Comparison(f"Reading and aligning {name}", "alignment", peer, pairs, "matches", 0.02)
+    for name, chosen in corpora.items():
+        jobs = "alignment", "parangonar_repeats" if name == "Batik" else "parangonar"
+        pairs = [f"{piece.score}|{piece.recording}" for piece in chosen]
+        work = f"Reading and aligning {len(pairs)} {name}"
+        yield Comparison(work, *jobs, pairs, "F", 0.05, partial(mean_f_of_listed, chosen))
 
 
 def _peer_command(comparison: Comparison, scratch: Path) -> list[Any]:
@@ -104,6 +103,8 @@ def _row(comparison: Comparison, scratch: Path) -> list[str]:
         json.loads(measure(command, scratch, _ONE_CORE).printed.splitlines()[-1])
         for command in commands
     )
+    for side in ours, theirs:
+        side["result"] = comparison.judge(side["result"])
     alike = (
         abs(ours["result"] - theirs["result"]) <= (comparison.tolerance + 1e-12) * ours["result"]
     )

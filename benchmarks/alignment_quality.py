@@ -14,11 +14,11 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from musicrules.alignment.aligner import align_notes
-from musicrules.alignment.comparison import agreeing, compare
+from musicrules.alignment.comparison import agreeing, compare, nearest_strikes
 from musicrules.errors import MismatchError
 from musicrules.formats.match.join import join_score
 from musicrules.formats.sources import read_music, read_performance, read_score
-from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment
+from musicrules.model.alignment import DOUBTFUL_BELOW, LINK, Alignment
 from musicrules.model.performance import Performance
 from musicrules.model.score import Score
 
@@ -33,22 +33,57 @@ class Piece(NamedTuple):
     truth: Alignment
 
 
-def piece_files(data: Path) -> Iterator[tuple[str, str, Path, Path, Path]]:
-    """List corpus, name, score, recording and reference. Every third ASAP piece is held out."""
+class Files(NamedTuple):
+    corpus: str
+    name: str
+    score: Path
+    recording: Path
+    truth: Path
+
+
+def piece_files(data: Path) -> Iterator[Files]:
+    """List the pieces that have a reference. Every third work of ASAP's is held out."""
     for corpus, folder, scores in (
-        ("Vienna", "vienna4x22", "musicxml"),
-        ("Batik", "batik", "scores"),
+        ("Vienna", data / "vienna4x22", "musicxml"),
+        ("Batik", data / "batik", "scores"),
     ):
-        for truth in sorted((data / folder / "match").glob("*.match")):
-            score = data / folder / scores / f"{truth.stem.rsplit('_p', 1)[0]}.musicxml"
-            yield corpus, truth.stem, score, data / folder / "midi" / f"{truth.stem}.mid", truth
+        for truth in sorted((folder / "match").glob("*.match")):
+            score = folder / scores / f"{truth.stem.rsplit('_p', 1)[0]}.musicxml"
+            yield Files(corpus, truth.stem, score, folder / "midi" / f"{truth.stem}.mid", truth)
     for index, truth in enumerate(sorted((data / "asap").glob("*/truth.match"))):
-        corpus, folder = "ASAP held out" if index % 3 == 2 else "ASAP tuning", truth.parent
-        yield corpus, folder.name, folder / "score.musicxml", folder / "performance.mid", truth
+        corpus, work = "ASAP held out" if index % 3 == 2 else "ASAP tuning", truth.parent
+        yield Files(corpus, work.name, work / "score.musicxml", work / "performance.mid", truth)
+    for index, score in enumerate(sorted((data / "asap-more").rglob("xml_score.musicxml"))):
+        corpus = "More ASAP held out" if index % 3 == 0 else "More ASAP tuning"
+        for truth in sorted(score.parent.glob("*.match")):
+            name = f"{score.parent.relative_to(data / 'asap-more')}/{truth.stem}"
+            yield Files(corpus, name, score, truth.with_suffix(".mid"), truth)
 
 
 def read_piece(corpus: str, name: str, score: Path, recording: Path, truth: Path) -> Piece:
     return Piece(corpus, name, read_score(score), read_performance(recording), read_music(truth))
+
+
+def mean_f_of_listed(pieces: Sequence[Files], listed: Sequence[Sequence]) -> float:
+    """Score any program's matches, given for each piece as rows of note id, pitch and onset."""
+    scores = []
+    for files, matches in zip(pieces, listed, strict=True):
+        truth = join_score(read_music(files.truth), read_score(files.score))
+        row_of = {}
+        for row, (note_id, turn) in enumerate(truth.score.notes[["id", "pass"]].tolist()):
+            row_of[f"{note_id}-{turn}"] = row
+            row_of.setdefault(note_id, row)
+        ids, pitches, onsets = zip(*matches, strict=True)
+        links = np.zeros(len(ids), LINK)
+        links["score_row"] = [row_of.get(note_id, -1) for note_id in ids]
+        links["performance_row"] = nearest_strikes(
+            np.array(pitches), np.array(onsets), truth.performance
+        )
+        known = links[(links["score_row"] >= 0) & (links["performance_row"] >= 0)]
+        scores.append(
+            replace(compare(replace(truth, links=known), truth), found=len(links)).f_score
+        )
+    return float(np.mean(scores))
 
 
 def spoil(

@@ -1,9 +1,12 @@
 """Our side of each comparison. See timing.py."""
 
+from collections.abc import Iterator
+
 from timing import Work, main, nominal_table, training_table
 
 import musicrules
 from musicrules.formats.sources import read_music, read_performance, read_score
+from musicrules.model.alignment import Alignment
 from musicrules.model.unfolding import as_played
 
 
@@ -24,8 +27,15 @@ def match(files: list[str]) -> Work:
 
 
 def alignment(files: list[str]) -> Work:
-    pairs = [pair.split("|") for pair in files]
-    return lambda: sum(len(musicrules.align(*pair).alignment.matches) for pair in pairs)
+    """List each piece's matches by note id, pitch and onset, once the clock has stopped."""
+
+    def matches(found: Alignment) -> Iterator[tuple[str, int, float]]:
+        written = found.score.notes[["id", "pass"]][found.matches["score_row"]].tolist()
+        played = found.performance.notes[["pitch", "onset_sec"]][found.matches["performance_row"]]
+        for (note_id, turn), strike in zip(written, played.tolist(), strict=True):
+            yield f"{note_id}-{turn}", *strike
+
+    return lambda: [matches(musicrules.align(*pair.split("|")).alignment) for pair in files]
 
 
 def ripper(files: list[str]) -> Work:

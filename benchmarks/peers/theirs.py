@@ -50,22 +50,30 @@ def partitura_match(files: list[str]) -> Work:
 
 
 def parangonar(files: list[str], *, find_repeats: bool = False) -> Work:
-    """Its best matcher, DualDTW with ornaments."""
+    """Its best matcher, DualDTW with ornaments. ASAP's pianists take every written repeat."""
     import partitura
     from parangonar import DualDTWNoteMatcher, RepeatIdentifier
 
-    def matches(score_file: str, recording: str) -> int:
+    def matches(score_file: str, recording: str) -> list[tuple[str, int, float]]:
         score = partitura.load_musicxml(score_file)
         performance = partitura.load_performance_midi(recording)
         route = RepeatIdentifier()(score, performance)[1] if find_repeats else None
         part = partitura.score.merge_parts(score.parts)
         if route is not None:
             part = partitura.score.new_part_from_path(route, part, update_ids=True)
+        elif part.repeats:
+            part = partitura.score.unfold_part_maximal(part, update_ids=True)
         notes = part.note_array(include_grace_notes=True)
-        links = DualDTWNoteMatcher()(notes, performance.note_array(), True, part)
-        return sum(link["label"] == "match" for link in links)
+        played = performance.note_array()
+        links = DualDTWNoteMatcher()(notes, played, True, part)
+        strikes = dict(zip(played["id"], played[["pitch", "onset_sec"]].tolist(), strict=True))
+        return [
+            (link["score_id"], *strikes[link["performance_id"]])
+            for link in links
+            if link["label"] == "match"
+        ]
 
-    return lambda: sum(matches(*pair.split("|")) for pair in files)
+    return lambda: [matches(*pair.split("|")) for pair in files]
 
 
 def parangonar_repeats(files: list[str]) -> Work:

@@ -28,7 +28,8 @@ def main(jobs: dict[str, Any], *, slow: tuple[str, ...] = ()) -> None:
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
-    print(json.dumps({"seconds": statistics.median(times), "result": float(result)}))
+    result = [list(rows) for rows in result] if isinstance(result, list) else float(result)
+    print(json.dumps({"seconds": statistics.median(times), "result": result}))
 
 
 def training_table(path: str) -> tuple[Any, Any, Any, Any]:

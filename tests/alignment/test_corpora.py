@@ -10,7 +10,7 @@ from musicrules.model.alignment import DOUBTFUL_BELOW
 
 @pytest.fixture(scope="module")
 def pieces(data):
-    return [read_piece(*files) for files in piece_files(data)]
+    return [read_piece(*files) for files in piece_files(data) if "More" not in files.corpus]
 
 
 @pytest.mark.parametrize(("corpus", "count", "least"), [("Vienna", 88, 0.997), ("ASAP", 24, 0.991)])
