@@ -12,6 +12,7 @@ import pandas as pd
 
 from musicrules.expression.context import Context
 from musicrules.expression.melody import CLEAR_FROM, find_melody
+from musicrules.expression.melody.lengths import heard_lengths
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.score import Score
 from musicrules.tables.frames import TEXT
@@ -31,6 +32,7 @@ class Described:
         self.score = score
         rows, self.melody_confidence = find_melody(score, settings)
         self.melody = Context(score, rows)
+        self.melody.duration = heard_lengths(self.melody)
         self.is_clear = self.melody_confidence >= CLEAR_FROM
         self._made: dict[Callable[..., Any], Any] = {}
 

@@ -132,3 +132,17 @@ def test_counter_examples(name, choice, against):
         }
     )
     assert class_rows(table, name, choice)[1].tolist() == against
+
+
+def test_a_tune_picked_out_of_a_figure_has_no_rests_and_no_articulation(compose, play):
+    right = " ".join(f"{name}5:1/6 G4 C5 E4 G4 C5" for name in "EFGEAGFDEGFEDED") + " C5:1"
+    table = note_table(play(compose(right, "C3:1/6 G3 C4 E4 C4 G3 " * 15)))
+    assert table["duration_quarter"].tolist() == [1] * 16
+    assert (table["rest_after"] == 0).all()
+    assert table["articulation_ratio"].isna().all()
+
+
+def test_a_rest_in_the_tune_stays_one_over_an_accompaniment(compose, play):
+    table = note_table(play(compose("C5:1/2 r D5:1 E5:2", "C3:1/2 G3 E3 G3 C3 G3 E3 G3")))
+    assert table["duration_quarter"].tolist() == [0.5, 1, 2]
+    assert table["rest_after"].tolist() == [0.5, 0, 0]

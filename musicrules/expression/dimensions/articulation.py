@@ -23,7 +23,10 @@ def share_until(playing: Playing, end_sec: np.ndarray) -> np.ndarray:
     line = playing.line
     share = (end_sec - playing.onset_sec) / (line.duration * playing.period)
     # Only one strike of a trill is matched, and a pause in the rest says nothing of the tempo.
-    return np.where(line.has(Mark.ORNAMENT) | playing.fermata_in_rest, np.nan, share)
+    unknown = line.has(Mark.ORNAMENT) | playing.fermata_in_rest
+    # The hand must leave a note of a running figure, so its key says nothing of the melody's line.
+    in_figure = line.duration > line.notes["duration_tick"]
+    return np.where(unknown | in_figure, np.nan, share)
 
 
 def _classify(playing: Playing, share: np.ndarray) -> dict[str, np.ndarray]:
