@@ -107,9 +107,10 @@ def _along(outcome: np.ndarray, rows: np.ndarray, timeline: Timeline, seed: int)
     sliding. Their rows are not needed, so it makes no odds whether the table still has them.
     """
     places = np.unique(timeline.places[rows], return_inverse=True)[1]
-    means = np.bincount(places, within(outcome[rows], timeline.series[rows])) / np.bincount(places)
+    singly = within(outcome[rows], timeline.series[rows])
     rows = one_of_each(rows, places, seed)
     _, firsts, works = np.unique(timeline.works[rows], return_index=True, return_inverse=True)
+    means = _weighted_means(singly, places, works)
     steps = timeline.places[rows] - timeline.places[rows[firsts]][works]
     cuts, counts = firsts[1:], np.bincount(works)
     parts = zip(np.split(within(means, works), cuts), np.split(steps, cuts), strict=True)
@@ -125,6 +126,20 @@ def _along(outcome: np.ndarray, rows: np.ndarray, timeline: Timeline, seed: int)
         return moved * np.sqrt(np.square(deviations).sum() / (np.square(moved).sum() or 1))
 
     return Evidence(rows, _scaled(within(line[known], works)), slide)
+
+
+def _weighted_means(values: np.ndarray, places: np.ndarray, works: np.ndarray) -> np.ndarray:
+    """Average each place, and weigh each work by the independent performances that it is worth.
+
+    That is how many times steadier its averages are than single values: 1 if the pianists all
+    agree, and at most their number. ``works`` has the work of each place.
+    """
+    played, size = np.bincount(places), np.bincount(works)
+    means = np.bincount(places, values) / played
+    most = np.bincount(works, played) / size
+    single = np.bincount(works[places], values**2) / (most * size)
+    averaged = np.bincount(works, means**2) / size
+    return means * (single / averaged.clip(1e-12)).clip(1, most)[works]
 
 
 def _scaled(values: np.ndarray) -> np.ndarray:
