@@ -9,6 +9,7 @@ from musicrules.model.performance import PEDAL, PEDALS_FROM_LEFT, PERFORMED_NOTE
 
 DRUM_CHANNEL = 9
 DEFAULT_SEC_PER_QUARTER = 0.5
+_IS_PEDAL = np.isin(np.arange(256), PEDALS_FROM_LEFT)  # by controller
 
 SEQUENCE_NOTE = np.dtype(
     [
@@ -65,7 +66,7 @@ class MidiSequence:
     @property
     def pitched(self) -> SequenceNotes:
         """The notes without the drums, in the order that ``to_performance`` gives them."""
-        return self.notes[self.notes["channel"] != DRUM_CHANNEL]
+        return self.notes.compress(self.notes["channel"] != DRUM_CHANNEL)
 
     def seconds(self, ticks: np.ndarray) -> np.ndarray:
         return ticks_to_seconds(ticks, self.tempos, self.ticks_per_quarter)
@@ -77,10 +78,10 @@ class MidiSequence:
         notes["onset_sec"] = self.seconds(pitched["onset_tick"])
         notes["offset_sec"] = self.seconds(pitched["offset_tick"])
         notes["pitch"], notes["velocity"] = pitched["pitch"], pitched["velocity"]
-        moves = self.controls[np.isin(self.controls["controller"], PEDALS_FROM_LEFT)]
+        moves = self.controls.compress(_IS_PEDAL[self.controls["controller"]])
         pedals = np.empty(len(moves), PEDAL)
         pedals["time_sec"] = self.seconds(moves["tick"])
-        pedals["pedal"], pedals["depth"] = moves["controller"], moves["value"].clip(0, 127)
+        pedals["pedal"], pedals["depth"] = moves["controller"], np.minimum(moves["value"], 127)
         drums = len(self.notes) - len(pitched)
         repairs = (f"left out drum strokes on channel 10 ({drums})",) if drums else ()
         return Performance(self.name, notes, pedals, repairs=self.repairs + repairs)
@@ -88,8 +89,10 @@ class MidiSequence:
 
 def ticks_to_seconds(ticks: np.ndarray, tempos: Tempos, ticks_per_quarter: int) -> np.ndarray:
     """Convert through a ``TEMPO`` map; 120 bpm holds until its first entry."""
+    if len(tempos) == 1 and tempos["tick"][0] == 0:  # as in most recordings
+        return ticks * tempos["sec_per_quarter"][0] / ticks_per_quarter
     starts = np.concatenate(([0], tempos["tick"]))
     periods = np.concatenate(([DEFAULT_SEC_PER_QUARTER], tempos["sec_per_quarter"]))
-    elapsed = np.concatenate(([0.0], np.cumsum(np.diff(starts) * periods[:-1])))
-    span = np.searchsorted(starts, ticks, side="right").clip(1) - 1
+    elapsed = np.concatenate(([0.0], ((starts[1:] - starts[:-1]) * periods[:-1]).cumsum()))
+    span = starts[1:].searchsorted(ticks, side="right")
     return (elapsed[span] + (ticks - starts[span]) * periods[span]) / ticks_per_quarter

@@ -2,6 +2,8 @@ import io
 import json
 import random
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import mido
@@ -12,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musicrules.errors import ReadError
+from musicrules.formats.midi import events, reader
 from musicrules.formats.midi.reader import read_midi
 from musicrules.formats.midi.writer import performance_bytes, tune_bytes
 from musicrules.formats.sources import read_performance
@@ -34,6 +37,12 @@ def spans(sequence):
     return sequence.notes[["onset_tick", "offset_tick", "pitch"]].tolist()
 
 
+@pytest.fixture(params=[2**62, -1], ids=["interpreted", "compiled"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(events, "_INTERPRETED_BYTES", request.param)
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("name", EXPECTED)
 def test_known_faults_of_other_readers(name):
     if EXPECTED[name].get("refuse"):
@@ -115,21 +124,68 @@ def test_times_agree_with_mido(steps, resolution):
     assert notes[["pitch", "velocity"]].tolist() == [step[2:4] for step in steps]
 
 
-def test_mutated_files_give_notes_or_our_error():
-    rng, outcomes = random.Random(1), set()
+def test_mutated_files_give_notes_or_our_error_compiled_or_not(monkeypatch):
+    rng, refusals = random.Random(1), set()
     originals = [path.read_bytes() for path in sorted(CASES.glob("[!b]*.mid"))]
+
+    def outcome(data, interpreted_bytes):
+        monkeypatch.setattr(events, "_INTERPRETED_BYTES", interpreted_bytes)
+        try:
+            played = read_midi(data, "a").to_performance()
+        except ReadError as error:
+            return str(error)
+        assert (played.notes["offset_sec"] >= played.notes["onset_sec"]).all()
+        return played.notes.tolist(), played.pedals.tolist(), played.repairs
+
     for _ in range(10_000):
         data = bytearray(rng.choice(originals))
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(len(data))
             data[at : at + rng.choice((0, 1, 1, 1, 2))] = rng.randbytes(rng.choice((0, 1, 1, 1)))
-        try:
-            notes = read_midi(bytes(data), "a").to_performance().notes
-            assert (notes["offset_sec"] >= notes["onset_sec"]).all()
-            outcomes.add("read")
-        except ReadError:
-            outcomes.add("refused")
-    assert outcomes == {"read", "refused"}
+        compiled = outcome(bytes(data), -1)
+        assert compiled == outcome(bytes(data), 2**62)
+        refusals.add(isinstance(compiled, str))
+    assert refusals == {True, False}
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize(
+    ("track", "message"),
+    [
+        ("00 903c", "byte 25: the track ends inside an event"),
+        ("81", "byte 23: the track ends inside an event"),
+        ("00 ff", "byte 24: the track ends inside an event"),
+        ("8181818100 903c40", "byte 25: a time or length is longer than four bytes"),
+        ("00 ff01 05 41", "byte 26: an event runs past the end of its track"),
+        ("00 3c40", "byte 23: an event has no status byte"),
+        ("00 90c840", "byte 24: a note has the pitch 200, above 127"),
+    ],
+)
+def test_a_damaged_track_is_refused_at_its_byte(track, message):
+    body = bytes.fromhex(track)  # it starts at byte 22
+    with pytest.raises(ReadError, match=message):
+        read_midi(midi("")[:18] + struct.pack(">I", len(body)) + body, "a")
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_track_with_too_many_events_is_refused(monkeypatch):
+    monkeypatch.setattr(reader, "_MAX_EVENTS", 3)
+    assert len(read_midi(midi("00 903c40 0a 803c00"), "a").notes) == 1
+    with pytest.raises(ReadError, match="events in a track"):
+        read_midi(midi("00 903c40 0a 803c00 00 c001"), "a")
+
+
+def test_numba_is_loaded_only_for_much_reading():
+    script = f"""
+import sys
+from musicrules.formats.midi.reader import read_midi
+read_midi({midi("00 903c40 0a 803c00")}, "a")
+assert "numba" not in sys.modules
+for _ in range(300):
+    read_midi({midi("00 903c40 0a 803c00" * 125)}, "a")
+assert "numba" in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_written_performance_reads_back():

@@ -41,7 +41,7 @@ def bend_notes(
     """
     tunings = _tunings(controls, repairs)
     moved = {channel for channel, rows in tunings.items() if any(row[2] for row in rows)}
-    moved.update(np.unique(bends["channel"][bends["value"] != UNBENT]).tolist())
+    moved.update(bends["channel"][bends["value"] != UNBENT].tolist())
     for channel in sorted(moved - {DRUM_CHANNEL}):
         tuning = np.array([(-1, USUAL_BEND_SEMITONES, 0), *tunings.get(channel, ())], _TUNING)
         resets = controls[(controls["controller"] == RESET) & (controls["channel"] == channel)]
