@@ -1,11 +1,4 @@
-"""Read Standard MIDI Files, formats 0 to 2, plain or in an RMID wrapper.
-
-Notes pair up within a track, channel and key, first struck first released. A note that is never
-released ends at that key's next strike or else with its track. A release with no strike is ignored.
-All Notes Off ends its own track's notes, and in other tracks those that are never released.
-Controller 88 gives the next strike's velocity a fraction, in 128ths. A file with SMPTE timing gets
-two quarters a second.
-"""
+"""From a MIDI file's chunks, and the events of its tracks, to a sequence."""
 
 import re
 import struct
