@@ -17,7 +17,7 @@ from measuring import measure, print_table
 import musicrules
 
 PEERS = Path(__file__).resolve().parent / "peers"
-_WEKA = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
+_LETTERS = "letters.csv"
 _ONE_CORE = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
@@ -41,12 +41,27 @@ def peer_python() -> Path:
     return home / "bin" / "python"
 
 
+def jrip_command(table_file: Path, scratch: Path) -> list[Any]:
+    """Give the command that runs JRip on a table, from the Weka in the peers' environment."""
+    jar = next(peer_python().parents[1].glob("lib/*/site-packages/weka/lib/weka.jar"))
+    table = pd.read_csv(table_file, keep_default_na=False, na_values=[""])
+    musicrules.write_table(table, scratch / "table.arff")
+    return ["java", "-cp", jar, PEERS / "JRipRuns.java", scratch / "table.arff"]
+
+
 def comparisons(data: Path, scratch: Path) -> Iterator[Comparison]:
     tunes = sorted((data / "folk" / "europa-extra").glob("*/*.mid"))[::3]
     yield Comparison(f"Features, {len(tunes)} tunes", "features", "music21", tunes, "mean range", 0)
     recordings = sorted((data / "batik" / "midi").iterdir())
-    for peer in ("mido", "pretty_midi"):
+    for peer in ("symusic", "mido", "pretty_midi"):
         yield Comparison("Reading Batik's MIDI", "midi", peer, recordings, "notes", 0.001)
+    recordings = sorted((data / "asap-more").rglob("*.mid"))
+    yield Comparison("Reading 43 ASAP recordings", "midi", "symusic", recordings, "notes", 0.001)
+    for kind, pattern in (("kern", "kern-mozart/**/*.krn"), ("MEI", "mei-samples/**/*.mei")):
+        files = sorted(data.glob(pattern))[::3]
+        work = f"Reading {len(files)} {kind} files"
+        # verovio gives no times for some MEI notes, such as those that are copies of others.
+        yield Comparison(work, "written_notes", "verovio", files, "notes", 0.05)
     scores = sorted((data / "batik" / "scores").iterdir())
     yield Comparison(
         "Reading Batik's scores", "musicxml", "partitura_musicxml", scores, "notes", 0.01
@@ -60,9 +75,7 @@ def comparisons(data: Path, scratch: Path) -> Iterator[Comparison]:
     for name in ("vote", "credit-g", "breast-cancer", "soybean", "mushroom", "adult", "noisy41k"):
         table = [data / "tables" / f"{name}.csv"]
         yield Comparison(f"RIPPER, {name}", "ripper", "wittgenstein", table, "accuracy", 0.1)
-    features = musicrules.feature_table(data / "folk" / "europa", discretize=True)
-    letters = [scratch / "letters.csv"]
-    features.filter(regex="^label$|^[AFJM]_").to_csv(letters[0], index=False)
+    letters = [scratch / _LETTERS]
     yield Comparison("CN2-SD, Europa", "cn2", "orange", letters, "best WRAcc", 0.001)
     for length in (2, 3):
         jobs = (f"subgroups_{length}", f"pysubgroup_{length}")
@@ -87,11 +100,9 @@ def _alignments(data: Path) -> Iterator[Comparison]:
 
 
 def _peer_command(comparison: Comparison, scratch: Path) -> list[Any]:
-    if comparison.theirs != "JRip":
-        return [peer_python(), PEERS / "theirs.py", comparison.theirs, *comparison.files]
-    table = pd.read_csv(comparison.files[0], keep_default_na=False, na_values=[""])
-    musicrules.write_table(table, scratch / "table.arff")
-    return ["java", "-cp", _WEKA, PEERS / "JRipTiming.java", scratch / "table.arff"]
+    if comparison.theirs == "JRip":
+        return jrip_command(comparison.files[0], scratch)
+    return [peer_python(), PEERS / "theirs.py", comparison.theirs, *comparison.files]
 
 
 def _row(comparison: Comparison, scratch: Path) -> list[str]:
@@ -105,6 +116,7 @@ def _row(comparison: Comparison, scratch: Path) -> list[str]:
     )
     for side in ours, theirs:
         side["result"] = comparison.judge(side["result"])
+    ratio = theirs["seconds"] / ours["seconds"]
     alike = (
         abs(ours["result"] - theirs["result"]) <= (comparison.tolerance + 1e-12) * ours["result"]
     )
@@ -114,12 +126,15 @@ def _row(comparison: Comparison, scratch: Path) -> list[str]:
         re.sub("_(musicxml|match|repeats|2|3)$", "", comparison.theirs),
         f"{theirs['seconds']:.3g} s",
         f"{ours['seconds']:.3g} s",
-        f"{theirs['seconds'] / ours['seconds']:,.0f}",
+        f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}",
         results if alike else f"{results}: NOT COMPARABLE",
     ]
 
 
 def run(data: Path, scratch: Path, only: str) -> None:
-    chosen = (c for c in comparisons(data, scratch) if only in f"{c.work} {c.theirs}")
+    chosen = [c for c in comparisons(data, scratch) if only in f"{c.work} {c.theirs}"]
+    if any(scratch / _LETTERS in comparison.files for comparison in chosen):
+        features = musicrules.feature_table(data / "folk" / "europa", discretize=True)
+        features.filter(regex="^label$|^[AFJM]_").to_csv(scratch / _LETTERS, index=False)
     header = ["Work", "Peer", "Peer's time", "Ours", "Ratio", "Our result and the peer's"]
     print_table("Against the peers", header, (_row(c, scratch) for c in chosen))

@@ -1,21 +1,27 @@
 """RIPPER's accuracy and size beside JRip's, on the tables in $MUSICRULES_DATA/tables.
 
-Each figure is the mean over the table's five given folds and five seeds.
+Each figure is the mean over the table's five given folds and five seeds. JRip comes from the Weka
+that against_peers.py times.
 """
 
+import json
 import os
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from against_peers import jrip_command
+from measuring import measure
 
 from musicrules.learn import Ripper
 
 SEEDS = range(5)
+TABLES = ("vote", "credit-g", "breast-cancer", "soybean", "mushroom", "adult", "noisy41k")
 
 
-def measure(path: Path) -> dict[str, float]:
+def our_figures(path: Path) -> dict[str, float]:
     table = pd.read_csv(path, keep_default_na=False, na_values=[""])
     folds, labels = table.pop("fold"), table.pop("class")
     right, sizes, seconds = 0, [], []
@@ -32,12 +38,19 @@ def measure(path: Path) -> dict[str, float]:
     return {"accuracy": accuracy, "rules": np.mean(sizes), "fit_cpu_s": np.median(seconds)}
 
 
+def jrip_figures(path: Path) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [*jrip_command(path, Path(scratch)), str(len(SEEDS))]
+        return json.loads(measure(command, Path(scratch)).printed.splitlines()[-1])
+
+
 def main() -> None:
     folder = Path(os.environ["MUSICRULES_DATA"]) / "tables"
-    reference = pd.read_csv(folder / "ripper_reference.csv", index_col="table")
-    jrip = reference[reference["learner"].str.contains("jrip")]
-    ours = pd.DataFrame({name: measure(folder / f"{name}.csv") for name in jrip.index}).T
-    both = ours.join(jrip[["accuracy", "rules"]].add_prefix("jrip_"))
+    ours, jrip = (
+        pd.DataFrame({name: figures(folder / f"{name}.csv") for name in TABLES}).T
+        for figures in (our_figures, jrip_figures)
+    )
+    both = ours.join(jrip.add_prefix("jrip_"))
     both["holds"] = (both["accuracy"] >= both["jrip_accuracy"] - 0.015) & (
         both["rules"] <= 1.3 * both["jrip_rules"] + 1
     )

@@ -22,6 +22,10 @@ def musicxml(files: list[str]) -> Work:
     return lambda: sum(len(as_played(read_score(file), repeats=False).notes) for file in files)
 
 
+def written_notes(files: list[str]) -> Work:
+    return lambda: sum(len(read_score(file).notes) for file in files)
+
+
 def match(files: list[str]) -> Work:
     return lambda: sum(len(read_music(file).matches) for file in files)
 

@@ -37,6 +37,28 @@ def pretty_midi(files: list[str]) -> Work:
     return lambda: sum(len(part.notes) for file in files for part in PrettyMIDI(file).instruments)
 
 
+def symusic(files: list[str]) -> Work:
+    """With times in seconds, like ours."""
+    from symusic import Score
+
+    return lambda: sum(Score(file, ttype="second").note_num() for file in files)
+
+
+def verovio(files: list[str]) -> Work:
+    """Up to the notes' times, as written, and without laying out pages."""
+    import verovio
+
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit()
+    toolkit.setOptions({"breaks": "none", "mdivAll": True, "expandNever": True})
+
+    def notes(file: str) -> int:
+        toolkit.loadFile(file)
+        return sum(len(moment.get("on", ())) for moment in toolkit.renderToTimemap())
+
+    return lambda: sum(map(notes, files))
+
+
 def partitura_musicxml(files: list[str]) -> Work:
     from partitura import load_musicxml
 
