@@ -1,7 +1,7 @@
 """How well the musical features find tonics, modes and phrases, and tell makams and regions apart.
 
 Needs MUSICRULES_DATA and music21's ABC books. The weights are fitted to every other tune of the
-books and every other tune family, and the figures are for the rest.
+books, every tenth Essen song and every other tune family, and the figures are for others.
 
     python benchmarks/musical_quality.py [--fit]
 """
@@ -24,7 +24,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from musicrules.collection.discovery import find_sources
 from musicrules.errors import MusicRulesError
-from musicrules.folk.features.registry import compute_musical_features
+from musicrules.folk.features.registry import outline_features
 from musicrules.folk.melody import extract_melody
 from musicrules.folk.musical import phrases, tonic
 from musicrules.folk.musical.outline import Outline
@@ -65,17 +65,50 @@ def stated_tonics(outline: Outline) -> np.ndarray:
     return (classes - np.rint(outline.final).astype(int)) % 12
 
 
+def evidence_for_the_key(shares: np.ndarray, mode: str) -> str:
+    """Say what the time on each semitone above the stated tonic makes of the stated mode.
+
+    Degrees are counted in fifths from the tonic, so a degree's other form is seven away.
+    """
+    time = {fifths: shares[7 * fifths % 12] for fifths in range(-6, 7)}
+    degrees = range(-1 - MODES[mode], 6 - MODES[mode])
+    altered = {own for own in degrees if own and time[own - 7 * np.sign(own)] > time[own]}
+    if mode == "minor" and time[5]:
+        altered -= {-2, -4}  # the harmonic and melodic forms
+    if altered:
+        return "contradict it"
+    # Only the outermost degrees set a mode apart from its neighbours.
+    telling = {degrees[0], degrees[-1]} - {0}
+    is_told = all(time[own] for own in telling) or (mode == "minor" and time[5])
+    return "bear it out" if is_told else "fit another as well"
+
+
 def keys(title: str, tunes: list[Tune]) -> None:
     outline = Outline(tunes)
-    stated, mode = stated_tonics(outline), compute_musical_features(tunes)["mode"]
-    same_tonic = tonic.tonics(outline) == stated
+    stated = stated_tonics(outline)
     stated_mode = np.array([tune.keys["mode"][0] for tune in tunes])
     shares = np.take_along_axis(tonic.degree_shares(outline), tonic.ABOVE_TONIC[stated], 1)
+    same_tonic = tonic.tonics(outline) == stated
+    agreement = pd.DataFrame(
+        {
+            "last note": stated == 0,
+            "tonic": same_tonic,
+            "tonic and mode": same_tonic & (outline_features(outline)["mode"] == stated_mode),
+            "mode from the stated tonic": tonic.modes(shares) == stated_mode,
+        }
+    )
+    notes = [f"  the notes {said}" for said in map(evidence_for_the_key, shares, stated_mode)]
+    for name, rows in (title, agreement), *agreement.groupby(np.array(notes)):
+        print(f"{name}, {len(rows)}:", ", ".join(f"{n} {s:.1%}" for n, s in rows.mean().items()))
+
+
+def song_tonics(songs: list[Tune]) -> None:
+    """Essen's ``K:`` gives the tonic, but is major for minor songs too."""
+    outline = Outline(songs)
+    stated = stated_tonics(outline)
     print(
-        f"{title}, {len(tunes)}: last note {np.mean(stated == 0):.1%}, "
-        f"tonic {same_tonic.mean():.1%}, "
-        f"tonic and mode {np.mean(same_tonic & (mode == stated_mode)):.1%}, "
-        f"mode from the stated tonic {np.mean(tonic.modes(shares) == stated_mode):.1%}"
+        f"Essen songs, {len(songs)}: last note {np.mean(stated == 0):.1%}, "
+        f"tonic {np.mean(tonic.tonics(outline) == stated):.1%}"
     )
 
 
@@ -90,19 +123,19 @@ def found_phrases(title: str, tunes: list[Tune]) -> None:
     )
 
 
-def essen_songs() -> list[Tune]:
+def essen_songs(first: int) -> list[Tune]:
     """Give every tenth song of the Essen collection, whose ABC has one phrase to a line."""
     songs = []
     for book in sorted((CORPUS / "essenFolksong").glob("*.abc")):
         text = LAST_NOTE_OF_LINE.sub(rb"\1!shortphrase!\2", book.read_bytes())
-        for written in split_book(text, book.name)[::10]:
+        for written in split_book(text, book.name)[first::10]:
             with suppress(MusicRulesError):
                 songs.append(extract_melody(written.read()))
-    return songs
+    return [song for song in songs if len(song.keys) == 1]
 
 
 def encoded(tunes: list[Tune]) -> pd.DataFrame:
-    return pd.get_dummies(pd.DataFrame(compute_musical_features(tunes)))
+    return pd.get_dummies(pd.DataFrame(outline_features(Outline(tunes))))
 
 
 def forests() -> None:
@@ -129,19 +162,22 @@ def choice_weights(cues: np.ndarray, chosen: np.ndarray, possible: np.ndarray) -
     return minimize(loss, np.zeros(cues.shape[2]), jac=True, method="L-BFGS-B").x.round(1) + 0.0
 
 
-def fit_tonic(tunes: list[Tune], named: np.ndarray) -> dict[str, tuple[float, ...]]:
+def fit_tonic(
+    tunes: list[Tune], named: np.ndarray, songs: list[Tune]
+) -> dict[str, tuple[float, ...]]:
     """A bare letter in ``K:`` is often just a signature, so a named mode counts four times.
 
-    Tunes that end a minor third below a major key's tonic are left out, for the same reason.
+    Dance tunes that end a minor third below a major key's tonic are left out, for the same reason.
     """
-    tunes = tunes + 3 * [*compress(tunes, named)]
-    outline = Outline(tunes)
-    evidence, stated = tonic.tonic_evidence(outline), stated_tonics(outline)
     is_major = np.array([tune.keys["mode"][0] == "major" for tune in tunes])
-    kept = (evidence["heard"][np.arange(len(tunes)), stated] > 0) & ~(is_major & (stated == 3))
-    cues = np.concatenate([rows[kept][:, tonic.ABOVE_TONIC] for rows in evidence.values()], axis=2)
-    weights = choice_weights(cues, stated[kept], evidence["heard"][kept] > 0).reshape(-1, 12)
-    return {name: tuple(row) for name, row in zip(evidence, weights.tolist(), strict=True)}
+    is_doubtful = is_major & (stated_tonics(Outline(tunes)) == 3)
+    outline = Outline([*compress(tunes, ~is_doubtful), *3 * [*compress(tunes, named)], *songs])
+    cues, stated = tonic.tonic_cues(outline), stated_tonics(outline)
+    is_heard = tonic.degree_shares(outline) > 0
+    kept = is_heard[np.arange(len(stated)), stated]
+    table = np.concatenate([*cues.values()], axis=2)
+    weights = choice_weights(table[kept], stated[kept], is_heard[kept]).reshape(-1, 12)
+    return {name: tuple(row) for name, row in zip(cues, weights.tolist(), strict=True)}
 
 
 def fit_phrases(tunes: list[Tune]) -> dict[str, float]:
@@ -167,7 +203,7 @@ def main() -> None:
     is_held_out = np.unique(families, return_inverse=True)[1] % 2 == 1
     if fit:
         print(
-            fit_tonic(tunes[::2], named[::2]),
+            fit_tonic(tunes[::2], named[::2], essen_songs(5)),
             fit_phrases([*compress(songs, ~is_held_out)]),
             sep="\n",
         )
@@ -176,7 +212,8 @@ def main() -> None:
     keys("all tunes with a key", tunes[1::2])
     found_phrases("other families", [*compress(songs, is_held_out)])
     found_phrases("all families", songs)
-    found_phrases("Essen songs", essen_songs())
+    found_phrases("Essen songs", essen := essen_songs(0))
+    song_tonics(essen)
     forests()
 
 

@@ -1,6 +1,6 @@
 """The 150 global features of Taminau et al. (2009) and the musical ones: columns and values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
@@ -52,26 +52,15 @@ def compute_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
     >>> int(values["M_Range"][0]), values["F_h.contour"][0]
     (7, 'ascending')
     """
-    return _in_batches(_DEFINED, Batch, tunes)
-
-
-def compute_musical_features(tunes: Sequence[Tune]) -> dict[str, np.ndarray]:
-    """Compute ``MUSICAL_FEATURES``, in the manner of :func:`compute_features`."""
-    return _in_batches(_MUSICAL, Outline, tunes)
+    starts = range(0, len(tunes), _BATCH_TUNES)
+    parts = [_compute(_DEFINED, Batch(tunes[start : start + _BATCH_TUNES])) for start in starts]
+    names = [column.name for column in FEATURES]
+    return {name: np.concatenate([part[name] for part in parts] or [np.empty(0)]) for name in names}
 
 
 def outline_features(outline: Outline) -> dict[str, np.ndarray]:
-    """Compute ``MUSICAL_FEATURES`` of an outline that serves other work too."""
+    """Compute ``MUSICAL_FEATURES``, with values as in :func:`compute_features`."""
     return _compute(_MUSICAL, outline)
-
-
-def _in_batches(
-    features: list[Feature], batched: Callable[[Sequence[Tune]], object], tunes: Sequence[Tune]
-) -> dict[str, np.ndarray]:
-    starts = range(0, len(tunes), _BATCH_TUNES)
-    parts = [_compute(features, batched(tunes[start : start + _BATCH_TUNES])) for start in starts]
-    names = [feature.column.name for feature in features]
-    return {name: np.concatenate([part[name] for part in parts] or [np.empty(0)]) for name in names}
 
 
 def _compute(features: list[Feature], batch: object) -> dict[str, np.ndarray]:

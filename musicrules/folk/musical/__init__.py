@@ -64,10 +64,12 @@ ends are a semitone or more apart, and else ``level``.
 
 Tonic and mode
 --------------
-The tonic is the degree that best fits the notes of the whole tune, the first eight, the last eight,
-the lowest and the last, by weights fitted to Western tunes. If 5% of the notes or more are
-microtones, the final is the tonic. For makams, use the shares and the intonations: ``mode`` only
-gives the nearest of its eight.
+The tonic is the degree that best fits the notes of the whole tune, its opening, the close of each
+half, the lowest note, and those reached by a fourth up or a fifth down. A held last note counts for
+more than a short one, which may lead back to the start. The weights were fitted to dance tunes and
+songs, mostly Western, and the key signature is not read. If 5% of the notes or more are microtones,
+the final is the tonic. For makams, use the shares and the intonations: ``mode`` only gives the
+nearest of its eight.
 
 The commoner form of each degree above the tonic decides the mode, in this order.
 
@@ -115,7 +117,8 @@ rhythmic_contrast
 triplets
     The share of spans that are triplet values.
 syncopation
-    The share of notes that start off the beat and still sound after the next beat.
+    The share of notes that start off the beat and still sound after the next beat, or that hold
+    over a stronger place than those on which they start and end, as in short-long-short.
 
 If a signature of 5, 7, 9 or another number up to 15 does not state its groups, they are the twos
 and threes on which notes most often start, a long note counting twice. That can be wrong: state the

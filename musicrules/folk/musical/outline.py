@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from musicrules.folk.features.spans import Spans
+from musicrules.folk.features.spans import Spans, ranked
 from musicrules.folk.musical.barring import Barring
 from musicrules.model.tune import Tune
 
@@ -102,8 +102,8 @@ class Outline:
     def usual_tick(self) -> np.ndarray:
         """Each tune's median time from note to note, which needs no metre."""
         notes = self.notes
-        ordered = self.span_tick[np.lexsort((self.span_tick, notes.owner))]
-        return ordered[notes.first + notes.count // 2]
+        spans, codes = ranked(self.span_tick)
+        return spans[notes.sort(codes)[notes.first + notes.count // 2]]
 
     @cached_property
     def barring(self) -> Barring:

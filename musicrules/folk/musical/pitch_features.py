@@ -31,7 +31,7 @@ _SCALES = (
 )
 _FINALS = ("tonic", *INTERVALS[1:])
 
-_shares, _tonics = shared(degree_shares), shared(tonics)
+_tonics = shared(tonics)
 
 
 def _time_share(outline: Outline, chosen: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def _time_share(outline: Outline, chosen: np.ndarray) -> np.ndarray:
 
 
 def _degree_share(degree: int, outline: Outline) -> np.ndarray:
-    return _shares(outline)[:, degree].copy()
+    return degree_shares(outline)[:, degree].copy()
 
 
 def _neutral_share(cents: int, outline: Outline) -> np.ndarray:
@@ -65,7 +65,7 @@ def _place_dwelt_on(outline: Outline, among: np.ndarray) -> np.ndarray:
 
 @shared
 def _above_tonic(outline: Outline) -> np.ndarray:
-    return np.take_along_axis(_shares(outline), ABOVE_TONIC[_tonics(outline)], 1)
+    return np.take_along_axis(degree_shares(outline), ABOVE_TONIC[_tonics(outline)], 1)
 
 
 def _scale(outline: Outline) -> np.ndarray:
@@ -116,7 +116,8 @@ def _motion(least: int, most: float, outline: Outline) -> np.ndarray:
 
 def _pentatonic_share(outline: Outline) -> np.ndarray:
     roots = list(_PENTATONIC.values())
-    return np.asarray(_shares(outline)[:, ABOVE_TONIC[:, roots]].sum(axis=2).max(axis=1).round(12))
+    on_each = degree_shares(outline)[:, ABOVE_TONIC[:, roots]].sum(axis=2)
+    return np.asarray(on_each.max(axis=1).round(12))
 
 
 @shared

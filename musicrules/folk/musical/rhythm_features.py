@@ -22,6 +22,7 @@ _METRE_KINDS = ("simple", "compound", "additive")
 _UPBEATS = ("none", "one note", "two notes", "three notes or more", "most of a bar")
 _ENDINGS = ("on the downbeat", "after the downbeat")
 _CHANGES = ("constant", "changing")
+_UNIT_PARTS = 64
 
 
 def _metre_name(groups: tuple[int, ...]) -> str:
@@ -97,9 +98,23 @@ def _per_beat(outline: Outline) -> np.ndarray:
 
 def _syncopation(outline: Outline) -> np.ndarray:
     barring, notes, (start, end) = outline.barring, outline.notes, _beats(outline)
-    across = (barring.place_tick > start) & (barring.place_tick + outline.duration_tick > end)
-    share = notes.mean(across & barring.in_main & (notes.following > 0))
+    weak = np.flatnonzero((barring.place_tick > start) & barring.in_main & (notes.following > 0))
+    owner, onset = notes.owner[weak], barring.place_tick[weak]
+    offset = onset + outline.duration_tick[weak]
+    parts = _UNIT_PARTS * np.array([sum(groups) for groups in barring.groups])[owner]
+    (first, uneven), stop = (divmod(t * parts, barring.bar_tick[owner]) for t in (onset, offset))
+    within = (uneven == 0) & (stop[1] == 0) & _straddles(first, stop[0])  # a triplet does not
+    share = notes.select(weak).sum((offset > end[weak]) | within) / notes.count
     return np.where(barring.is_free, np.nan, share)
+
+
+def _straddles(first: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """Tell the notes that hold over a stronger place than those on which they start and end.
+
+    Places count parts of a unit, so the highest bit that changes marks the strongest one passed.
+    """
+    passed = np.minimum(1 << (np.frexp(first ^ (stop - 1))[1] - 1).clip(0, 30), _UNIT_PARTS)
+    return np.asarray((first % passed > 0) & (stop % passed > 0))
 
 
 def _pairs(outline: Outline) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import musicrules
-from musicrules.folk.features.registry import MUSICAL_FEATURES, compute_musical_features
+from musicrules.folk.features.registry import MUSICAL_FEATURES, outline_features
 from musicrules.folk.melody import CLEAN_MARK, extract_melody
+from musicrules.folk.musical.outline import Outline
 from musicrules.formats.midi.writer import tune_bytes
 from musicrules.formats.sources import Blob, read_music
 
@@ -51,7 +52,7 @@ def spelt(quarter_tones):
 
 
 def values(*music):
-    return pd.DataFrame(compute_musical_features(music))
+    return pd.DataFrame(outline_features(Outline(music)))
 
 
 def read(text, name="t.abc", **options):
@@ -74,6 +75,15 @@ def assert_same(one, other, but=()):
 @given(tunes(), st.integers(1, 40))
 def test_transposition_also_by_quarter_tones(tune, up):
     assert_same(written(tune), written(tune, up=up))
+
+
+@quick
+@given(tunes(), st.integers(1, 11))
+def test_transposition_that_leaves_the_key_signature_behind(tune, up):
+    original = written(tune)
+    notes = original.notes.copy()
+    notes["pitch"] += up
+    assert_same(original, replace(original, notes=notes))
 
 
 @quick

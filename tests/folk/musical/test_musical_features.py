@@ -9,7 +9,7 @@ import pytest
 
 import musicrules
 from musicrules.folk import musical
-from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES, compute_musical_features
+from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES, outline_features
 from musicrules.folk.melody import extract_melody
 from musicrules.folk.musical.outline import Outline, one_period
 from musicrules.folk.musical.phrases import Phrases
@@ -59,7 +59,7 @@ def abc(body, metre="4/4", key="C"):
 
 def features(tune):
     other = abc("C2D2E2|F3G3|", "6/8")  # a tune's values must not depend on its batch
-    values = compute_musical_features([other, tune, other])
+    values = outline_features(Outline([other, tune, other]))
     return {name: None if pd.isna(column[1]) else column[1] for name, column in values.items()}
 
 
@@ -168,6 +168,34 @@ def test_snaps_triplets_and_syncopation():
         tune, snaps=1 / 10, dotted_rhythms=1 / 10, triplets=3 / 11, syncopation=1 / 12,
         repeated_notes=1 / 11,
     )  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("metre", "bar", "syncopated"),
+    [
+        ("4/4", "CD2E F2G2", 1),
+        ("2/4", "C/DE/ F/GA/", 2),
+        ("4/4", "C/DE/ F2 G4", 1),
+        ("2/4", "C3/2D3/2E", 1),  # 3+3+2
+        ("4/4", "C3/2D3/2E F4", 1),
+        ("6/8", "C/DE/F G3", 1),
+        ("6/8", "C2D2E2", 1),
+        ("(2+2+3)/8", "C/DE/ F2 G3", 1),
+        ("6/8", "CD2 EF2", 0),
+        ("6/8", "C>DE F3", 0),
+        ("4/4", "C<D E>F G2>A2", 0),
+        ("4/4", "(3C2D2E2 (3FGA B2", 0),
+        ("4/4", "CDzE F2G2", 0),
+    ],
+)
+def test_syncopation_within_a_beat(metre, bar, syncopated):
+    tune = abc(f"{bar}|{bar}|c|", metre)
+    assert_has(tune, syncopation=2 * syncopated / len(tune.notes))
+
+
+def test_a_short_last_note_may_only_lead_back_to_the_start():
+    body = "G2BG dGBG|A2FA DAFA|G2BG dGBd|cAFA G2 {}|"
+    assert_has(abc(body.format("GA"), key="G"), final="major second", mode="major")
 
 
 def test_upbeats_endings_and_changes_of_metre():
