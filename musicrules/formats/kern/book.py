@@ -32,11 +32,15 @@ class KernPiece:
     first_line: int
 
     @property
+    def metadata(self) -> dict[str, str]:
+        return _metadata(self.lines)
+
+    @property
     def title(self) -> str:
-        return _metadata(self.lines).get("title", "")
+        return self.metadata.get("title", "")
 
     def read(self) -> Score:
-        return read_piece(self.name, self.lines, self.first_line, _metadata(self.lines))
+        return read_piece(self.name, self.lines, self.first_line, self.metadata)
 
 
 def split_book(data: bytes, name: str) -> list[KernPiece]:

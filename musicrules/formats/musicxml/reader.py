@@ -38,7 +38,7 @@ Measures = list[tuple[str, Element]]
 
 def read_musicxml(data: bytes, name: str) -> Score:
     """Read a score as written, at sounding pitch."""
-    root = parse_xml(_packed_score(data, name) if data.startswith(b"PK") else data, name)
+    root = parse_xml(packed_score(data, name) if data.startswith(b"PK") else data, name)
     if root.tag.startswith("{"):
         for element in root.iter("{*}*"):
             element.tag = element.tag.rpartition("}")[2]
@@ -84,7 +84,7 @@ def _cues_sound(root: Element, *, is_keyboard_solo: bool) -> bool:
     return is_keyboard_solo or any("musescore" in (each.text or "").lower() for each in writers)
 
 
-def _packed_score(data: bytes, name: str) -> bytes:
+def packed_score(data: bytes, name: str) -> bytes:
     """Take the score out of an ``.mxl`` archive."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
