@@ -75,7 +75,7 @@ def learn_amounts(
         folds=folds,
         seed=seed,
     )
-    opened = open_table(table, kind, compact=True)
+    opened = open_table(table, kind, options.needs(group))
     check_grouping(opened.frame, group)
     return run_amounts(
         pose_amounts(opened, options, group), settings, figures, jobs, all_rules=all_rules

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from musicrules.api.keywords import LearnerKeywords, spelt_out
-from musicrules.api.tables import open_table
+from musicrules.api.tables import handed_over, open_table
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike
 from musicrules.learn.learners.learner import Learner
@@ -57,8 +57,8 @@ def cross_validate(
     given = learner.split(",") if isinstance(learner, str) else learner
     several = given if isinstance(given, Iterable) else [given]
     learners, settings = choose_learners(several, {**options, "target": target})
-    problem = pose_problem(open_table(table, settings.kind), settings)
-    return compare(problem, learners, by, per_fold, jobs)
+    problem = pose_problem(open_table(table, settings.kind, settings.needs(by)), settings)
+    return handed_over(compare(problem, learners, by, per_fold, jobs))
 
 
 @spelt_out
@@ -119,4 +119,4 @@ def _for_a_tree(
     (chosen,), settings = choose_learners([learner], options)
     if not isinstance(chosen, TreeLearner):
         raise MusicRulesError(f"this needs PLCG's tree, and {chosen.name} grows no tree")
-    return pose_problem(open_table(table, settings.kind), settings), chosen
+    return pose_problem(open_table(table, settings.kind, settings.needs()), settings), chosen

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from musicrules.api.rules import load_rules
-from musicrules.api.tables import open_table
+from musicrules.api.tables import handed_over, open_table
 from musicrules.files.atomic import PathLike
 from musicrules.learn.core.notation import is_typed, read_rule
 from musicrules.learn.core.rules import RuleSet
@@ -19,6 +19,7 @@ from musicrules.learn.problem.scoring import (
     rule_targets,
 )
 from musicrules.learn.problem.typed import for_each_class, typed_set
+from musicrules.tables.needs import Needs
 from musicrules.tables.schema import Table
 
 
@@ -78,19 +79,25 @@ def evaluate(
     >>> float(evaluate("beat = 1", table, measure="loudness")["effect"][0].round(6))
     10.0
     """
+    named = (measure, target, by, split_by)
     if is_typed(rules):
-        opened = open_table(table, kind)
-        rules = typed_set(read_rule(str(rules)), opened)
+        typed = read_rule(str(rules))
+        opened = open_table(
+            table, kind, Needs(None, [*typed.term.attributes, typed.target, *named])
+        )
+        rules = typed_set(typed, opened)
         measure = measure or rules[0].measure
         if not measure and not rules[0].target:
             rules = for_each_class(rules, opened, target)
     else:
         rules = load_rules(rules) if all_rules else load_rules(rules).findings()
-        opened = open_table(table, kind or rules.settings.get("kind"))
+        outcomes = [rules.settings.get("target_column"), *(rule.target for rule in rules)]
+        needs = Needs(None, [rules.attributes, outcomes, [m.name for m in rules.measures], *named])
+        opened = open_table(table, kind or rules.settings.get("kind"), needs)
         rules = for_table(rules, opened)
     groups = find_columns(opened.frame, by)
     if measure:
-        return effect_table(rules, opened, measure, groups, split_by)
+        return handed_over(effect_table(rules, opened, measure, groups, split_by))
     parts = []
     if rules.classes or not rules.measures:
         parts.append(
@@ -104,7 +111,7 @@ def evaluate(
         )
     both = pd.concat(parts, ignore_index=True)
     both.attrs = {"definitions": {}} | parts[0].attrs | parts[-1].attrs
-    return both
+    return handed_over(both)
 
 
 def _counts(

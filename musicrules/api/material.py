@@ -20,6 +20,7 @@ from musicrules.folk.kind import TUNES
 from musicrules.pipelines.expression import tabulate_units
 from musicrules.pipelines.performances import PerformanceSettings
 from musicrules.tables.cells import column_key
+from musicrules.tables.compact import joined_frames
 from musicrules.tables.schema import OTHER, Table
 
 _UNITS = ("melody", "beat", "phrase")
@@ -77,8 +78,9 @@ def _by_kind(tables: list[Table]) -> list[Table]:
         names = " and ".join(kind.name for kind in kinds)
         raise MusicRulesError(f"these tables are of the kinds {names}; give one kind at a time")
     frames = ([table.frame for table in tables if table.kind is kind] for kind in kinds)
-    whole = (own[0] if len(own) == 1 else pd.concat(own, ignore_index=True) for own in frames)
-    return sorted(map(Table, whole, kinds), key=lambda table: -len(table.frame))
+    return sorted(
+        map(Table, map(joined_frames, frames), kinds), key=lambda table: -len(table.frame)
+    )
 
 
 def _performances(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from musicrules.api.features import feature_table
 from musicrules.api.rules import load_rules
-from musicrules.api.tables import open_table
+from musicrules.api.tables import handed_over, open_table
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.result import publish
 from musicrules.batch.runner import Runner
@@ -25,6 +25,7 @@ from musicrules.learn.core.settings import taken_by
 from musicrules.learn.problem.predicting import with_predictions
 from musicrules.pipelines.performances import PerformanceSettings
 from musicrules.pipelines.prediction import is_manifest, piano_rows, unit_of
+from musicrules.tables.compact import joined_frames
 from musicrules.tables.schema import Table
 
 
@@ -68,7 +69,8 @@ def predict(
     -------
     DataFrame
         The rows in their order, with ``predicted_<target>`` for each target in that column's own
-        unit, and ``rules_fired``: the rules that cover the row, by their numbers from 1.
+        unit, and ``rules_fired``: the rules that cover the row, by their numbers from 1. Above
+        250,000 rows, a table's own text comes as categories.
 
     Examples
     --------
@@ -87,7 +89,7 @@ def predict(
             tables = [open_table(each, kind or rules.settings.get("kind")) for each in given]
             if not any(is_manifest(table, rules) for table in tables):
                 parts = [with_predictions(rules, t, KINDS, all_rules=all_rules) for t in tables]
-                return parts[0] if len(parts) == 1 else pd.concat(parts, ignore_index=True)
+                return handed_over(joined_frames(parts))
         if (chosen := unit_of(rules, unit and unit_name(unit))) is None:
             frame = feature_table(given, track=track, **running)
             table = open_table(frame)
@@ -97,6 +99,6 @@ def predict(
                 piano_rows(given, settings, Runner(**running), melody_corrections), "predict"
             )
             table = Table(frame, UNITS[chosen].kind)
-    predicted = with_predictions(rules, table, KINDS, all_rules=all_rules)
+    predicted = handed_over(with_predictions(rules, table, KINDS, all_rules=all_rules))
     predicted.attrs = frame.attrs
     return predicted

@@ -89,7 +89,7 @@ def learn_rules(
 
     figures = TrustSettings(trust=trust, shuffles=shuffles, group=group)
     (chosen,), settings = choose_learners([learner], {**options, "target": target})
-    opened = open_table(table, settings.kind, compact=True)
+    opened = open_table(table, settings.kind, settings.needs(group))
     check_grouping(opened.frame, group)
     problem = pose_problem(opened, settings, group)
     rules = accounted(run_learner(problem, chosen, figures, jobs), opened)

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from musicrules.api.tables import open_table
+from musicrules.api.tables import handed_over, open_table
 from musicrules.files.atomic import PathLike
 from musicrules.learn.learners.subgenres.result import Subgenres
 from musicrules.learn.learners.subgenres.settings import SubgenreSettings
 from musicrules.learn.problem.options import Names, TableOptions
 from musicrules.learn.runs.subgenres import run_subgenres
+from musicrules.tables.schema import Table
 
 
 def find_subgenres(
@@ -58,4 +59,5 @@ def find_subgenres(
         ignore=ignore,
         nominal=nominal,
     )
-    return run_subgenres(open_table(table, kind), options, settings, by)
+    frame, own = open_table(table, kind)
+    return run_subgenres(Table(handed_over(frame), own), options, settings, by)

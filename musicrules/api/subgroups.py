@@ -72,6 +72,6 @@ def find_subgroups(
     search.refuse_unused()
     settings = TableOptions(target=target, **taken_by(TableOptions, options))
     figures = TrustSettings(trust=trust, shuffles=shuffles, group=group)
-    opened = open_table(table, settings.kind, compact=True)
+    opened = open_table(table, settings.kind, settings.needs(group))
     check_grouping(opened.frame, group)
     return accounted(run_subgroups(opened, settings, search, figures, jobs), opened)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -9,8 +10,10 @@ from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike
 from musicrules.kinds import KINDS, without_namesakes
 from musicrules.tables.cells import column_key
-from musicrules.tables.frames import to_arrow, to_frame, typed_frame
-from musicrules.tables.io import load_compact, load_table, save_table
+from musicrules.tables.compact import compact_frame, for_users
+from musicrules.tables.frames import arrow_parts, to_frame, typed_frame
+from musicrules.tables.io import load_long, load_table, save_table
+from musicrules.tables.needs import Needs
 from musicrules.tables.recognition import recognise
 from musicrules.tables.schema import OTHER, Kind, Table, TableKind
 
@@ -30,44 +33,72 @@ def read_table(table: PathLike | pd.DataFrame) -> pd.DataFrame:
     table
         A path, or a DataFrame, of which only the known columns are converted.
     """
-    return _read(table, None).frame
+    if isinstance(table, str | os.PathLike):
+        table = to_frame(load_table(table, partial(_types_for, None)))
+    frame = _as_frame(table)
+    return typed_frame(frame, _types(_kind_of(frame.columns.tolist(), None, frame)))
 
 
 def open_table(
-    table: PathLike | pd.DataFrame, kind: str | None = None, *, compact: bool = False
+    table: PathLike | pd.DataFrame, kind: str | None = None, needs: Needs | None = None
 ) -> Table:
     """Read a table to learn from. Its kind is recognised here, unless the user has named it.
 
-    With ``compact`` a long file is held in types that save memory, and that no user should get.
+    A long table is held in compact types, so rows that a user gets go through `handed_over`. Of a
+    long file, the attributes beyond ``needs`` are not read.
     """
     kinds = {known.name: known for known in (*KINDS, OTHER)}
     if kind is not None and column_key(kind) not in kinds:
         raise MusicRulesError(f"{kind!r} is no kind of table; choose from {', '.join(kinds)}")
-    if isinstance(table, pd.DataFrame):
-        table = table.set_axis([_flat_name(name) for name in table.columns], axis=1)
-    opened = _read(table, None if kind is None else kinds[column_key(kind)], compact=compact)
+    named = None if kind is None else kinds[column_key(kind)]
+    if isinstance(table, str | os.PathLike):
+        opened = _open_file(table, named, needs)
+    else:
+        frame = _as_frame(table)
+        if (header := [*map(_flat_name, frame.columns)]) != frame.columns.tolist():
+            frame = frame.set_axis(header, axis=1)
+        own = _kind_of(header, named, frame)
+        opened = Table(compact_frame(frame, _types(own)), own)
     if opened.frame.empty:
         raise MusicRulesError("the table has no rows")
     return opened
 
 
-def _read(
-    table: PathLike | pd.DataFrame, kind: TableKind | None, *, compact: bool = False
-) -> Table:
-    def types(header: Sequence[str]) -> dict[str, Kind]:
-        return _NAMES | _types(without_namesakes(kind or recognise(header, KINDS), header))
+def handed_over(frame: pd.DataFrame) -> pd.DataFrame:
+    """Give rows of an opened table the types that users expect."""
+    return for_users(frame, _attributes())
 
-    typed: dict[str, Kind] = {}
-    if isinstance(table, str | os.PathLike):
-        packed = load_compact(table, types, _attributes()) if compact else None
-        typed = {} if packed is None else types(packed.columns.tolist())
-        table = to_frame(load_table(table, types)) if packed is None else packed
+
+def _open_file(path: PathLike, named: TableKind | None, needs: Needs | None) -> Table:
+    def unneeded(header: list[str]) -> list[str]:
+        return needs.others(header, _kind_of(header, named)) if needs else []
+
+    types = partial(_types_for, named)
+    if long := load_long(path, types, unneeded, _attributes()):
+        frame, header = long
+        typed = types(header)
+    else:
+        frame, typed = to_frame(load_table(path, types)), {}
+        header = frame.columns.tolist()
+    kind = _kind_of(header, named, frame)  # the cells may tell what the names did not
+    untyped = {name: own for name, own in _types(kind).items() if typed.get(name) != own}
+    return Table(compact_frame(frame, untyped), kind)
+
+
+def _as_frame(table: object) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame):
         raise MusicRulesError(f"a table is a path or a DataFrame, not a {type(table).__name__}")
-    header = table.columns.tolist()
-    kind = without_namesakes(kind or recognise(header, KINDS, table), header)
-    untyped = {name: own for name, own in _types(kind).items() if typed.get(name) != own}
-    return Table(typed_frame(table, untyped), kind)
+    return table
+
+
+def _kind_of(
+    header: Sequence[str], named: TableKind | None, cells: pd.DataFrame | None = None
+) -> TableKind:
+    return without_namesakes(named or recognise(header, KINDS, cells), header)
+
+
+def _types_for(named: TableKind | None, header: Sequence[str]) -> dict[str, Kind]:
+    return _NAMES | _types(_kind_of(header, named))
 
 
 def _attributes() -> set[str]:
@@ -90,4 +121,4 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     Text such as ``=A1`` stays text in a spreadsheet, and :func:`read_table` gives it back as is.
     ``source_file`` and ``score_file`` are stored as seen from the table's folder.
     """
-    save_table([to_arrow(frame)], path)
+    save_table(arrow_parts(frame), path)

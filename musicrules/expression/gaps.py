@@ -7,6 +7,12 @@ table ``first`` has that note.
 import numpy as np
 import pandas as pd
 
+GAP_ATTRIBUTES = (
+    *("end_quarter", "duration_quarter", "duration_beats", "rest_after", "span_ratio"),
+    *("next_span_ratio", "prev_span_ratio", "next_duration_ratio", "prev_duration_ratio"),
+)
+"""The attributes by which a note tells of its neighbours."""
+
 _SLACK = 0.02  # in quarters: tables round their times
 _MOST_IN_A_GAP = 256
 _NEARBY = 7  # places among which the shortest step stands in for a duration that is not given
@@ -40,10 +46,10 @@ def dropped_before(line: pd.DataFrame, notes: pd.DataFrame) -> np.ndarray:
     times, places = line["time"].to_numpy(float), line["place"].to_numpy()
     by_place = np.lexsort((times, places))
     rows = by_place[np.diff(places[by_place], prepend=-1) > 0]
+    given = notes.filter(GAP_ATTRIBUTES).iloc[rows].reindex(columns=GAP_ATTRIBUTES)
 
     def column(name: str, default: float | np.ndarray) -> np.ndarray:
-        given = notes[name].iloc[rows] if name in notes else pd.Series(np.nan, rows)
-        values = pd.to_numeric(given, errors="coerce").to_numpy(float, na_value=np.nan)
+        values = pd.to_numeric(given[name], errors="coerce").to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(values) & (values > 0), values, default)
 
     steps = np.diff(line["first"].to_numpy(float)[rows], append=np.nan)

@@ -9,6 +9,7 @@ import pandas as pd
 from musicrules.expression.classes import class_definition, class_rows
 from musicrules.expression.dimension import Dimension
 from musicrules.expression.dimensions import DIMENSIONS
+from musicrules.expression.gaps import GAP_ATTRIBUTES
 from musicrules.expression.plainness import NOTATION, PLAINNESS
 from musicrules.expression.registry import ANNOTATION_PREFIX, COLUMNS, PAPER_ATTRIBUTES, PARTITION
 from musicrules.expression.settings import label_settings
@@ -64,6 +65,7 @@ def expression_kind(
         label_settings=label_settings,
         resampling_units=resampling_keys,
         timeline=timeline,
+        placing=GAP_ATTRIBUTES,
         partition=PARTITION,
         plainness=PLAINNESS,
         notation=NOTATION,

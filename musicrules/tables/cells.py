@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -16,6 +16,8 @@ from musicrules.tables.schema import missing_column
 
 HEAD_ROWS = 60
 """How many rows are looked at to find the separator and the header."""
+LONG_ROWS = 2**16
+"""A table with more rows is read in parts, and held in compact types."""
 MAX_COLUMNS = 16_384
 """As many as Excel has."""
 
@@ -27,6 +29,9 @@ _FAMILIAR_NAMES = {
     *("score_id", "xml_id"),
 }
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
+
+Choose = Callable[[list[str]], list[str]]
+"""Given a file's header, the columns to read."""
 
 
 @dataclass(frozen=True)

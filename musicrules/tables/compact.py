@@ -1,85 +1,189 @@
-"""Read a long table part by part into types that take little memory, with no change of a value.
+"""Hold a long table in types that take little memory, with no change of a value.
 
 Text becomes categories. Whole numbers become small integers where the caller allows it.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from musicrules.tables.cells import Sheet
-from musicrules.tables.frames import to_frame
+from musicrules.tables.cells import LONG_ROWS, Sheet
+from musicrules.tables.frames import (
+    TEXT,
+    arrow_cells,
+    has_kind,
+    to_frame,
+    typed_frame,
+    with_known_spellings,
+)
 from musicrules.tables.schema import Kind
 from musicrules.tables.values import is_number, typed_column
 
+_MOST_PLAIN_ROWS = 250_000  # beyond these, plain text would take more than half a gigabyte
+_MOST_LOOSE_COLUMNS = 90
+
 _TEXTS = (pa.string(), pa.large_string())
+_CODED = pa.dictionary(pa.int32(), pa.string())
+# Which of the two a column was is told by its small type: only floats become the nullable ones.
+_WIDE: dict[str, type] = {"Int8": float, "Int16": float, "int8": np.int64, "int16": np.int64}
 
 
-def compact_frame(
+def compact_columns(
     parts: Iterable[Sheet], kinds: Mapping[str, Kind], narrow: Collection[str]
-) -> pd.DataFrame | None:
-    """Join and type the parts of one table; None if they do not fit together.
+) -> Iterator[tuple[str, pd.Series]]:
+    """Join and type the parts of a table, each of which has all its columns and some rows.
 
     The columns in ``narrow`` may become small integers, which are unfit for arithmetic.
     """
-    columns: dict[str, list[pa.Array]] = {}
+    columns: dict[str, _Column] = {}
     rows, whole = [], None
     for part in (part for part in parts if len(part.rows)):
         whole = whole or replace(part, table=pa.table({}))
-        if columns and part.table.column_names != list(columns):
-            return None
-        sheet = replace(part, decimal_comma=whole.decimal_comma)
-        for name, chunks in zip(part.table.column_names, part.table.columns, strict=True):
-            cells = chunks.combine_chunks()
-            if kinds.get(name) == "numeric":
-                if not is_number(cells := typed_column(cells, "numeric", name, sheet)):
-                    return None
-                cells = _narrowed(cells) if name in narrow else cells
-            elif name in kinds or cells.type in _TEXTS or pa.types.is_dictionary(cells.type):
-                cells = cells.cast(pa.string()).dictionary_encode("encode")
-                cells = pa.DictionaryArray.from_arrays(_narrowed(cells.indices), cells.dictionary)
-            columns.setdefault(name, []).append(cells)
-        rows.append(np.asarray(part.rows))
-    if whole is None:
-        return None
-    whole, joined = replace(whole, rows=np.concatenate(rows)), {}
-    for name in list(columns):
-        joined[name] = _joined(columns.pop(name), kinds.get(name), name, whole)
-        pa.default_memory_pool().release_unused()
-    return pd.DataFrame(joined, copy=False)
+        for name, cells in zip(part.table.column_names, part.table.columns, strict=True):
+            columns.setdefault(name, _Column(name, kinds.get(name), name in narrow))
+            columns[name].add(cells.combine_chunks(), part)
+        rows.append(part.rows)
+    if whole is not None:
+        whole = replace(whole, rows=rows[0] if len(rows) == 1 else np.concatenate(rows))
+        for name in list(columns):
+            yield name, columns.pop(name).joined(whole)
+            pa.default_memory_pool().release_unused()
 
 
-def _narrowed(numbers: pa.Array) -> pa.Array:
+class _Column:
+    """A column's parts: all of them text that is stored once, or all of another type."""
+
+    def __init__(self, name: str, kind: Kind | None, may_narrow: bool) -> None:
+        self.name, self.kind, self.may_narrow = name, kind, may_narrow
+        self.parts: list[pa.Array] = []
+
+    def add(self, cells: pa.Array, sheet: Sheet) -> None:
+        is_text = cells.type in _TEXTS or pa.types.is_dictionary(cells.type)
+        if self.parts and is_number(self.parts[0]):
+            cells = typed_column(cells, self.kind, self.name, sheet)
+        elif is_text or self.kind in ("nominal", "text"):
+            coded = _coded(cells)
+            if self.kind in (None, "numeric") and not self.parts and _are_measured(coded, sheet):
+                cells = typed_column(cells, self.kind, self.name, sheet)
+            if self.kind in ("nominal", "text") or not is_number(cells):
+                cells = pa.DictionaryArray.from_arrays(_small(coded.indices), coded.dictionary)
+        elif self.kind == "numeric":
+            cells = typed_column(cells, self.kind, self.name, sheet)
+        self.parts.append(cells)
+
+    def joined(self, sheet: Sheet) -> pd.Series:
+        if pa.types.is_dictionary(self.parts[0].type):
+            whole = pa.concat_arrays([part.cast(_CODED) for part in self.parts])
+            return _from_distinct(whole, self.kind, self.name, sheet, self.may_narrow)
+        tables = [pa.table({self.name: part}) for part in self.parts]
+        column = pa.concat_tables(tables, promote_options="permissive")[self.name]
+        return _series(column.combine_chunks(), self.may_narrow)
+
+
+def _coded(cells: pa.Array) -> pa.DictionaryArray:
+    if pa.types.is_dictionary(cells.type) and cells.type.value_type in _TEXTS:
+        return cells.cast(_CODED)
+    return cells.cast(pa.string()).dictionary_encode()
+
+
+def _are_measured(coded: pa.DictionaryArray, sheet: Sheet) -> bool:
+    """Tell many different fractions, which take less room as numbers than as their spellings."""
+    if sheet.typed or 8 * len(coded.dictionary) < len(coded) - coded.null_count:
+        return False
+    digits = pc.match_substring_regex(coded.dictionary, r"^-?\d+[.,]\d+$")
+    return bool(2 * digits.true_count > len(digits))
+
+
+def _small(numbers: pa.Array) -> pa.Array:
     for small in (pa.int8(), pa.int16()):
         try:
+            numbers[:1000].cast(small)  # to fail soon
             return numbers.cast(small)
         except pa.ArrowInvalid:  # too large, or not whole
             continue
     return numbers
 
 
-def _joined(parts: list[pa.Array], kind: Kind | None, name: str, sheet: Sheet) -> pd.Series:
-    if pa.types.is_dictionary(parts[0].type):
-        return _from_distinct(parts, kind, name, sheet)
-    tables = [pa.table({name: part}) for part in parts]
-    column = pa.concat_tables(tables, promote_options="permissive")[name]
-    if column.null_count and column.type in (pa.int8(), pa.int16()):
-        return column.to_pandas(types_mapper=lambda t: pd.api.types.pandas_dtype(str(t).title()))
-    return column.to_pandas()
+def _series(cells: pa.Array, may_narrow: bool) -> pd.Series:
+    small = _small(cells) if may_narrow and cells.type in (pa.int64(), pa.float64()) else cells
+    if small.type != cells.type and (cells.type == pa.float64() or cells.null_count):
+        nullable = pd.api.types.pandas_dtype(str(small.type).title())
+        return small.to_pandas(types_mapper=lambda _: nullable)
+    return to_frame(pa.table({"": small}))[""]
 
 
-def _from_distinct(parts: list[pa.Array], kind: Kind | None, name: str, sheet: Sheet) -> pd.Series:
+def _from_distinct(
+    cells: pa.DictionaryArray, kind: Kind | None, name: str, sheet: Sheet, may_narrow: bool
+) -> pd.Series:
     """Type each distinct text once. A message then names the first row that has it."""
-    distinct = pa.concat_arrays([part.dictionary for part in parts]).dictionary_encode("encode")
-    starts = np.cumsum([0, *(len(part.dictionary) for part in parts)])
-    places = [start + part.indices.to_numpy() for start, part in zip(starts, parts, strict=False)]
-    codes = distinct.indices.to_numpy()[np.concatenate(places)]
-    firsts = np.asarray(sheet.rows)[pd.Series(codes).drop_duplicates().index]
-    typed = typed_column(distinct.dictionary, kind, name, replace(sheet, rows=firsts))
-    values = to_frame(pa.table({name: typed}))[name]
+    texts = pa.concat_arrays([cells.dictionary, pa.nulls(1, pa.string())])
+    places = cells.indices.fill_null(len(cells.dictionary)).to_numpy()
+    firsts = np.full(len(texts), len(cells))
+    np.minimum.at(firsts, places, np.arange(len(cells)))
+    used = np.argsort(firsts)[: np.count_nonzero(firsts < len(cells))]
+    rows = [sheet.rows[first] for first in firsts[used].tolist()]
+    typed = typed_column(texts.take(used), kind, name, replace(sheet, rows=rows))
+    values = _series(typed, may_narrow)
     if typed.type == pa.string():  # the empty text is there for those who fill the gaps with it
         values = values.astype(pd.CategoricalDtype(sorted({"", *typed.drop_null().to_pylist()})))
-    return pd.Series(values.array.take(codes))
+    among_used = np.zeros(len(texts), np.intp)
+    among_used[used] = np.arange(len(used))
+    return pd.Series(values.array.take(among_used).take(places), copy=False)
+
+
+def frame_of(columns: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Join columns without a copy, unless pandas would later warn of so many loose ones."""
+    loose = sum(isinstance(values.dtype, np.dtype) for values in columns.values())
+    return pd.DataFrame(columns, copy=loose > _MOST_LOOSE_COLUMNS)
+
+
+def compact_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFrame:
+    """Do as `typed_frame` does. In a long frame, what becomes text becomes categories."""
+    if len(frame) <= LONG_ROWS or frame.columns.has_duplicates:
+        return typed_frame(frame, kinds)
+    frame = with_known_spellings(frame, kinds)
+    typed = {}
+    for name, values in frame.items():
+        if name in kinds and not has_kind(values, kinds[name]):
+            cells = pa.table({name: arrow_cells(values)})
+            sheet = Sheet("the table", cells, range(1, len(frame) + 1), typed=True)
+            typed[name] = dict(compact_columns([sheet], kinds, ()))[name].set_axis(frame.index)
+    return _with_columns(frame, typed)
+
+
+def joined_frames(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Put frames end to end. Their categories stay so, where pandas would spell them out."""
+    if len(frames) == 1:
+        return frames[0]
+    coded = {name for frame in frames for name in frame.select_dtypes("category")}
+    types = {}
+    for name in coded:
+        texts = {"", *(text for f in frames if name in f for text in f[name].dropna().unique())}
+        if all(name in frame for frame in frames) and all(isinstance(t, str) for t in texts):
+            types[name] = pd.CategoricalDtype(sorted(texts))
+    return pd.concat([frame.astype(types) for frame in frames], ignore_index=True)
+
+
+def for_users(frame: pd.DataFrame, narrow: Collection[str]) -> pd.DataFrame:
+    """Give a frame the types of a short table, but for the text of a very long one."""
+    plain = {}
+    for name, values in frame.items():
+        if name in narrow and values.dtype.name in _WIDE:
+            plain[name] = values.astype(_WIDE[values.dtype.name])
+        elif values.dtype == "category" and "" in values.cat.categories:
+            is_short = len(frame) <= _MOST_PLAIN_ROWS
+            plain[name] = values.astype(TEXT) if is_short else values.cat.remove_categories("")
+    return _with_columns(frame, plain)
+
+
+def _with_columns(frame: pd.DataFrame, columns: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Do as ``assign`` does, which in pandas 2 copies all the other columns."""
+    if not columns:
+        return frame
+    changed = frame_of({**frame, **columns})
+    changed.attrs = frame.attrs
+    return changed

@@ -6,6 +6,7 @@ Text that a spreadsheet would run as a formula is written after an apostrophe, a
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from statistics import mode
 
@@ -16,7 +17,15 @@ from pyarrow import csv
 
 from musicrules.errors import ReadError
 from musicrules.files.text import decode
-from musicrules.tables.cells import HEAD_ROWS, Sheet, check_size, header_row, named_sheet, tidy
+from musicrules.tables.cells import (
+    HEAD_ROWS,
+    Choose,
+    Sheet,
+    check_size,
+    header_row,
+    named_sheet,
+    tidy,
+)
 from musicrules.tables.values import is_number
 
 PART_BYTES = 2**24
@@ -40,7 +49,21 @@ def is_long(file: Path) -> bool:
         return file.stat().st_size > 4 * PART_BYTES and b"\0" not in stream.read(_HEAD_CHARACTERS)
 
 
-def read_parts(file: Path, name: str) -> Iterator[Sheet]:
+def read_in_parts(file: Path, name: str, choose: Choose) -> Iterator[Iterable[Sheet]]:
+    """Give the chosen columns together, some rows at a time."""
+    parts = _parts(file, name)
+    first = next(parts)
+    chosen = choose(header := first.table.column_names)
+
+    def cut(part: Sheet) -> Sheet:
+        if part.table.column_names != header:
+            raise ReadError(name, "its parts have different columns")
+        return replace(part, table=part.table.select(chosen), decimal_comma=first.decimal_comma)
+
+    yield map(cut, chain([first], parts))
+
+
+def _parts(file: Path, name: str) -> Iterator[Sheet]:
     """Cut the file between rows, and read each part under the lines that head the first."""
     head, passed = b"", 0
     with file.open("rb") as stream:

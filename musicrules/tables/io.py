@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
-from itertools import chain, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +14,8 @@ from musicrules.files.atomic import PathLike, check_output, replacing
 from musicrules.files.gate import note_inputs
 from musicrules.files.places import Places
 from musicrules.tables import TABLE_SUFFIXES
-from musicrules.tables.cells import Sheet
-from musicrules.tables.paths import with_found_paths, with_stored_paths
+from musicrules.tables.cells import Choose, Sheet
+from musicrules.tables.paths import with_found_categories, with_found_paths, with_stored_paths
 from musicrules.tables.schema import Kind
 from musicrules.tables.values import known_spellings, typed_table
 
@@ -49,43 +49,50 @@ def load_table(path: PathLike, kinds_for: KindsFor) -> pa.Table:
     return with_found_paths(table, _places(path), is_ours="source_file" in kinds)
 
 
-def load_compact(
-    path: PathLike, kinds_for: KindsFor, narrow: Collection[str]
-) -> "pd.DataFrame | None":
-    """Read a long CSV or Parquet table as a `compact_frame`.
+def load_long(
+    path: PathLike, kinds_for: KindsFor, unneeded: Choose, narrow: Collection[str]
+) -> "tuple[pd.DataFrame, list[str]] | None":
+    """Read a long CSV or Parquet table into `compact_columns`, and give its whole header too.
 
     Any other table gives None, and so does one with a fault: `load_table` reads it or names that.
     """
-    from musicrules.tables.compact import compact_frame  # it loads pandas
+    from musicrules.tables.compact import compact_columns, frame_of  # it loads pandas
 
     file = Path(path).expanduser()
     if (module := _FORMATS.get(file.suffix.lower())) not in ("delimited", "parquet"):
         return None
     reader = import_module(f"{__package__}.{module}")
+    kinds: dict[str, Kind] = {}
+    spellings: dict[str, str] = {}
+
+    def choose(header: list[str]) -> list[str]:
+        kinds.update(kinds_for(header))
+        spellings.update(zip(header, known_spellings(header, kinds), strict=True))
+        skipped = unneeded(list(spellings.values()))
+        return [name for name in header if spellings[name] not in skipped]
+
+    def named(part: Sheet) -> Sheet:
+        names = [spellings[name] for name in part.table.column_names]
+        return replace(part, table=part.table.rename_columns(names))
+
+    columns: dict[str, pd.Series] = {}
     try:
         too_large = module != "parquet" and file.stat().st_size > MAX_TABLE_BYTES
         if too_large or not file.is_file() or not reader.is_long(file):
             return None
         note_inputs([file])
-        parts = reader.read_parts(file, str(path))
-        first = next(parts)
-        kinds = kinds_for(first.table.column_names)
-        named = (_named(part, kinds, _places(path)) for part in chain([first], parts))
-        frame = compact_frame(named, kinds, narrow)
+        for parts in reader.read_in_parts(file, str(path), choose):
+            columns.update(compact_columns(map(named, parts), kinds, narrow))
     except (OSError, UnicodeError, pa.ArrowException, ReadError):
         return None
-    if frame is None:
-        return None
-    unnamed = list(takewhile(_UNNAMED.__contains__, frame.columns[:-1]))
-    leading = pa.table({**{name: frame[name] for name in unnamed}, "": pa.nulls(len(frame))})
-    for name in set(unnamed).difference(without_row_numbers(leading).column_names):
-        del frame[name]
-    return frame
-
-
-def _named(part: Sheet, kinds: Mapping[str, Kind], places: Places) -> Sheet:
-    table = part.table.rename_columns(known_spellings(part.table.column_names, kinds))
-    return replace(part, table=with_found_paths(table, places, is_ours="source_file" in kinds))
+    unnamed = list(takewhile(_UNNAMED.__contains__, list(columns)[:-1]))
+    if unnamed:
+        leading = pa.table({name: columns[name] for name in [*unnamed, list(columns)[-1]]})
+        for name in set(unnamed).difference(without_row_numbers(leading).column_names):
+            del columns[name], spellings[name]
+    frame = frame_of(columns)
+    with_found_categories(frame, _places(path), is_ours="source_file" in kinds)
+    return (frame, list(spellings.values())) if columns else None
 
 
 def _places(table: PathLike) -> Places:

@@ -1,55 +1,72 @@
 """Parquet, which keeps its columns' types."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from musicrules.errors import ReadError
-from musicrules.tables.cells import Sheet
+from musicrules.tables.cells import LONG_ROWS, Choose, Sheet
 
-PART_ROWS = 2**14
 _SMALL_BYTES = 2**27
 _MAX_PACKING = 1000
 
 
 def read(file: Path, name: str) -> Sheet:
-    (sheet,) = read_parts(file, name, whole=True)
-    return sheet
+    with file.open("rb") as stream:
+        stored = _Stored(stream, file.stat().st_size, name)
+        sheet = stored.sheet(None)
+    return replace(sheet, table=sheet.table.cast(stored.schema).drop_columns(stored.index))
 
 
 def is_long(file: Path) -> bool:
-    return bool(pq.read_metadata(file).num_rows > 4 * PART_ROWS)
+    return bool(pq.read_metadata(file).num_rows > LONG_ROWS)
 
 
-def read_parts(file: Path, name: str, *, whole: bool = False) -> Iterator[Sheet]:
-    limit = max(_SMALL_BYTES, _MAX_PACKING * file.stat().st_size)
-    too_large = ReadError(
-        name, f"it unpacks to more than {limit >> 20:,} MB, the limit for a file of its size"
-    )
+def read_in_parts(file: Path, name: str, choose: Choose) -> Iterator[Iterable[Sheet]]:
+    """Give each chosen column by itself, as one part. Its text is stored once, as in the file."""
     with file.open("rb") as stream:
+        stored = _Stored(stream, file.stat().st_size, name)
+        header = [column for column in stored.schema.names if column not in stored.index]
+        if len(set(header)) < len(header):
+            raise ReadError(name, "two columns have one name")
+        for column in choose(header):
+            yield [stored.sheet([column])]
+
+
+class _Stored:
+    """An open file, and how much more may be unpacked from it."""
+
+    def __init__(self, stream: BinaryIO, size: int, name: str) -> None:
+        self._name, self._room = name, max(_SMALL_BYTES, _MAX_PACKING * size)
+        self._too_large = ReadError(
+            name,
+            f"it unpacks to more than {self._room >> 20:,} MB, the limit for a file of its size",
+        )
         stored = pq.ParquetFile(stream)
-        layout, schema = stored.metadata, stored.schema_arrow
+        layout, fields = stored.metadata, stored.schema_arrow
         groups = map(layout.row_group, range(layout.num_row_groups))
         chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
-        if sum(max(8 * c.num_values, c.total_uncompressed_size) for c in chunks) > limit:
-            raise too_large
+        if sum(max(8 * c.num_values, c.total_uncompressed_size) for c in chunks) > self._room:
+            raise self._too_large
         # A text is stored once, however many rows have it. So it is measured before it is copied.
-        coded = {c.path_in_schema for c in chunks if c.has_dictionary_page} & {*schema.names}
-        reader = pq.ParquetFile(stream, metadata=layout, read_dictionary=sorted(coded))
-        unnamed_index = [column for column in schema.names if column.startswith("__index_level")]
-        start, batches = 1, reader.iter_batches(PART_ROWS, use_threads=False)
-        for part in [reader.read()] if whole else map(pa.table, batches):
-            part.validate(full=True)
-            limit -= sum(_decoded_bytes(c) for column in part.columns for c in column.chunks)
-            if limit < 0:
-                raise too_large
-            table = part.cast(schema).drop_columns(unnamed_index).replace_schema_metadata()
-            yield Sheet(name, table, range(start, start + table.num_rows), typed=True)
-            start += table.num_rows
+        coded = {c.path_in_schema for c in chunks if c.has_dictionary_page} & {*fields.names}
+        self._reader = pq.ParquetFile(stream, metadata=layout, read_dictionary=sorted(coded))
+        self.schema = fields.remove_metadata()
+        self.index = [column for column in fields.names if column.startswith("__index_level")]
+
+    def sheet(self, columns: list[str] | None) -> Sheet:
+        table = self._reader.read(columns, use_threads=columns is None)
+        table.validate(full=True)
+        self._room -= sum(_decoded_bytes(c) for column in table.columns for c in column.chunks)
+        if self._room < 0:
+            raise self._too_large
+        return Sheet(self._name, table.replace_schema_metadata(), range(1, len(table) + 1), True)
 
 
 def _decoded_bytes(values: pa.Array) -> int:

@@ -27,21 +27,23 @@ def recognise(
     A name that is exactly a kind's own decides a tie. The ``cells``, where they are at hand,
     tell a label column from another of its name.
     """
-    fitting = {kind: _known_if_fitting([*map(str, names)], kind, cells) for kind in kinds}
+    fitting = {kind: _known_if_fitting(names, kind, cells) for kind in kinds}
     keys = {bare_key(name) for name in names}
     best = max(fitting, key=lambda kind: (fitting[kind], len(keys & _vocabulary(kind)[0].keys())))
     return best if fitting[best] else OTHER
 
 
-def _known_if_fitting(names: list[str], kind: TableKind, cells: pd.DataFrame | None) -> int:
+def _known_if_fitting(names: Sequence[object], kind: TableKind, cells: pd.DataFrame | None) -> int:
     roles, hallmarks = _vocabulary(kind)
     known, attributes, foreign = 0, 0, []
     marked = measured = labelled = False
-    for at, name in enumerate(names):
-        key, stems = _spellings(name)
+    for name in names:
+        key, stems = _spellings(str(name))
         own = {roles[stem] for stem in stems & roles.keys()}
         is_label = key in kind.classes or (
-            "label" in own and not labelled and _shows_classes(stems, cells, at, kind.classes)
+            "label" in own
+            and not labelled
+            and _shows_classes(stems, _distinct(cells, name), kind.classes)
         )
         if own or is_label:
             known += 1
@@ -78,10 +80,13 @@ def _spellings(name: str) -> tuple[str, set[str]]:
     return bare_key(name), runs | {bare_key(name)}
 
 
-def _shows_classes(
-    stems: set[str], cells: pd.DataFrame | None, at: int, classes: Collection[str]
-) -> bool:
+def _distinct(cells: pd.DataFrame | None, name: object) -> list[object]:
+    if cells is None or name not in cells:
+        return []
+    return [value for _, column in cells[[name]].items() for value in column.dropna().unique()]
+
+
+def _shows_classes(stems: set[str], cells: list[object], classes: Collection[str]) -> bool:
     """Look in the name, as of a dummy, and inside the cells, since summing joins their text."""
-    values = () if cells is None else map(str, cells.iloc[:, at].dropna().unique())
-    text = " ".join(values).lower()
+    text = " ".join(map(str, cells)).lower()
     return any(name in stems or name in text for name in classes)

@@ -93,6 +93,8 @@ class TableKind:
     timeline
         For rows that follow each other, gives each its ``work``, its ``series`` (a performance)
         and its ``place``, which sorts in order and is the same wherever that place is played.
+    placing
+        The attributes that ``timeline`` reads.
     partition
         The columns by which PLCG divides the rows.
     plainness
@@ -121,6 +123,7 @@ class TableKind:
     label_settings: Callable[["pd.DataFrame"], dict[str, float]] = lambda frame: {}
     resampling_units: Callable[["pd.DataFrame"], "pd.Series | None"] = lambda frame: None
     timeline: Callable[["pd.DataFrame"], "pd.DataFrame | None"] = lambda frame: None
+    placing: tuple[str, ...] = ()
     partition: tuple[str, ...] = ()
     plainness: Mapping[str, float] = field(default_factory=dict)
     notation: Collection[str] = ()

@@ -6,13 +6,15 @@ import pytest
 
 import musicrules
 from musicrules import MusicRulesError, read_table, write_table
-from musicrules.api.tables import open_table
-from musicrules.tables import delimited, parquet
+from musicrules.api.tables import handed_over, open_table
+from musicrules.learn.problem.options import TableOptions
+from musicrules.tables import compact, delimited, frames, parquet
 
 
 @pytest.fixture(autouse=True)
 def short_parts(monkeypatch):
-    monkeypatch.setattr(parquet, "PART_ROWS", 250)
+    for module in (parquet, compact, frames):
+        monkeypatch.setattr(module, "LONG_ROWS", 250)
     monkeypatch.setattr(delimited, "PART_BYTES", 15_000)
 
 
@@ -38,12 +40,9 @@ def notes():
 
 
 def assert_same_cells(file):
-    compact, plain = open_table(file, compact=True).frame, read_table(file)
-    assert compact["dir_next"].dtype == "category" and compact["int_next"].dtype == "Int16"
-    assert list(compact) == list(plain)
-    for name in plain:
-        assert compact[name].isna().equals(plain[name].isna())
-        assert compact[name].dropna().tolist() == plain[name].dropna().tolist()
+    opened = open_table(file).frame
+    assert opened["dir_next"].dtype == "category" and opened["int_next"].dtype == "Int16"
+    pd.testing.assert_frame_equal(handed_over(opened), read_table(file), check_exact=True)
 
 
 @pytest.mark.filterwarnings("ignore:columns not used")
@@ -74,3 +73,65 @@ def test_a_fault_in_a_late_part_names_its_row(notes, tmp_path):
     spoilt.to_csv(file := tmp_path / "notes.csv", index=False)
     with pytest.raises(MusicRulesError, match=r"row 1102, column tempo_ratio.*not a number"):
         musicrules.learn_amounts(file)
+
+
+@pytest.mark.filterwarnings("ignore:columns not used")
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_predictions_counts_and_findings_come_in_the_usual_types(notes, suffix, tmp_path):
+    write_table(notes, file := tmp_path / f"notes{suffix}")
+    rules = musicrules.learn_rules(file, "ritardando", trust=False)
+    for job in [
+        lambda table: musicrules.predict(rules, table),
+        lambda table: musicrules.predict(rules, [table, table]),
+        lambda table: musicrules.evaluate(rules, table, by="piece,int_next"),
+        lambda table: musicrules.evaluate("dir_next = same", table, measure="tempo_ratio"),
+        lambda table: musicrules.cross_validate(table, by="work"),
+        lambda table: musicrules.discover(table).tables["notes"],
+    ]:
+        pd.testing.assert_frame_equal(job(file), job(read_table(file)), check_exact=True)
+
+
+def test_a_very_long_tables_text_stays_in_categories(notes, tmp_path, monkeypatch):
+    monkeypatch.setattr(compact, "_MOST_PLAIN_ROWS", 1000)
+    write_table(notes, file := tmp_path / "notes.parquet")
+    rows = handed_over(open_table(file).frame)
+    assert rows["dir_next"].cat.categories.tolist() == ["down", "same", "up"]
+    write_table(rows, tmp_path / "again.parquet")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "again.parquet"), read_table(file))
+
+
+def test_a_long_frame_is_typed_as_a_short_one(notes):
+    frame = notes.astype({"dir_next": "category", "work": object, "bar": float})
+    frame = frame.set_axis(notes.index[::-1]).rename(columns={"timing": "Timing"})
+    opened = open_table(frame).frame
+    assert opened["bar"].dtype == "category" and frame["bar"].dtype == float
+    pd.testing.assert_frame_equal(handed_over(opened), read_table(frame))
+
+
+@pytest.mark.parametrize(
+    ("options", "read"),
+    [
+        ({}, []),
+        ({"target": "timing=ritardando", "partition": 3, "split_by": "rows"}, []),
+        ({"include": "Register"}, ["register"]),
+        ({"partition": ["piece", "hairpin"]}, ["hairpin"]),
+        ({"attributes": "all"}, ["register", "hairpin"]),
+        ({"include": "reg*"}, ["register", "hairpin"]),
+        ({"include": "regster"}, ["register", "hairpin"]),
+    ],
+)
+def test_only_the_attributes_that_are_needed_are_read(notes, options, read, tmp_path):
+    whole = notes.assign(span_ratio=1.0, register=2.0, hairpin="none")
+    write_table(whole, file := tmp_path / "notes.parquet")
+    opened = open_table(file, needs=TableOptions(**options).needs())
+    assert list(opened.frame) == [*notes, "span_ratio", *read]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_paths_are_found_and_row_numbers_dropped(notes, suffix, tmp_path):
+    frame = notes.assign(source_file=np.where(notes.index < 600, "a.match", None))
+    frame.insert(0, "Unnamed: 0", notes.index)
+    write = frame.to_csv if suffix == ".csv" else frame.to_parquet
+    write(file := tmp_path / f"notes{suffix}", index=False)
+    assert_same_cells(file)
+    assert open_table(file).frame["source_file"][0] == str(tmp_path / "a.match")

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from musicrules.tables.needs import Needs
 
 Names = str | Iterable[str] | None
 ROWS = "rows"
@@ -53,3 +57,10 @@ class TableOptions:
     split_by: str | None = None
     folds: int = 5
     seed: int = 0
+
+    def needs(self, *further: object) -> "Needs":
+        """Say which columns learning reads, with ``further`` ones that the user has named."""
+        from musicrules.tables.needs import Needs  # the command line lists options without it
+
+        named = (self.target, self.include, self.ignore, self.nominal, self.partition)
+        return Needs(self.attributes, [*named, self.split_by != ROWS and self.split_by, *further])
