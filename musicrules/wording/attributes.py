@@ -17,10 +17,15 @@ _LISTED = 3  # more values than these are said by what is left out
 
 
 class Slope(NamedTuple):
-    """The words for a graded rule: ``the higher it lies``, and one step, as ``a semitone``."""
+    """The words for a graded rule: ``the higher it lies``, and one step, as ``a semitone``.
+
+    Where a step is nothing that people count in, ``over`` has two values and the words for the way
+    between them, as in ``(0, 1, "from start to end")``.
+    """
 
     more: str = ""
     per: str = ""
+    over: tuple[float, float, str] | None = None
 
 
 class Wording(Protocol):
@@ -39,6 +44,7 @@ class Comparing(NamedTuple):
     below: str = "less than {}"
     at_least: str = "at least {}"
     above: str = "more than {}"
+    between: str = "{} to {}"
 
 
 AT_MOST = Comparing()
@@ -144,7 +150,7 @@ class Amount:
         The words around a single value.
     comparing
         The words before or around a limit.
-    more, per
+    more, per, over
         The `Slope`.
 
     Examples
@@ -169,6 +175,7 @@ class Amount:
     comparing: Comparing = AT_MOST
     more: str = ""
     per: str = ""
+    over: tuple[float, float, str] | None = None
 
     def say(self, tests: Tests, *, plural: bool) -> list[str]:
         (allowed,) = tests.values()
@@ -200,7 +207,7 @@ class Amount:
         return [re.sub(r"\((e?s)\)", "" if is_one else r"\1", template.format(said))]
 
     def slope(self, name: str) -> Slope:
-        return Slope(self.more, self.per)
+        return Slope(self.more, self.per, self.over)
 
     def _within_scale(self, span: Span) -> Span:
         low = (span.low, span.low_open) if span.low >= self.least else (self.least, False)
@@ -215,7 +222,7 @@ class Amount:
             if closed.low_open or closed.high_open:
                 return self._between(closed, low, high)
             is_pair = self.step and math.isclose(closed.high - closed.low, self.step)
-            return f"{low} {'or' if is_pair else 'to'} {high}"
+            return f"{low} or {high}" if is_pair else self.comparing.between.format(low, high)
         # An open limit that is itself a value of the scale is the rounder one: "more than a fifth".
         kept = span if on_steps(Span(*span[:2]), self.step)[:2] == span[:2] else closed
         if has_low:

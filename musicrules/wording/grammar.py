@@ -2,6 +2,7 @@
 
 A list of places joined by "and" would read as separate cases ("on the beat and before a rest"), so
 phrases are spread over the sentence: before the subject, on it, after the verb, and under "if".
+What comes earlier in time is said earlier.
 """
 
 import re
@@ -9,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from musicrules.wording.numbers import with_article
-from musicrules.wording.phrases import as_clause, as_relative, form_of, listed
+from musicrules.wording.phrases import as_clause, as_relative, form_of, listed, without_aside
 
 _REDUCIBLE = re.compile(
-    r"^that is (?!an? (?!\w+ (?:above|below))|the |not (?:the|an?) |.*\bor )(?=\S+ \S+ )"
+    r"^that is (?!an? (?!\w+ (?:above|below))|the |not |neither |one |part |.*\bor )(?=\S+ \S+ )"
 )
 """Where "that is" can go unsaid, as in "a note [that is] longer than a beat"."""
 
@@ -29,26 +30,49 @@ def statement(noun: str, phrases: Sequence[str], predicate: str, *, plural: bool
     """
     if plural:
         return sentence(f"{_plural_subject(noun, phrases)} {predicate}")
-    scenes = [own for own in phrases if own.startswith("in ")] if len(phrases) > 1 else []
-    subject, others = _subject(noun, [own for own in phrases if own not in scenes])
-    opening = "".join(f"{scene}, " for scene in scenes)
-    return sentence(f"{opening}{subject} {predicate}{_circumstances(others)}")
-
-
-def proportion(noun: str, phrases: Sequence[str], cause: str, effect: str, *, plural: bool) -> str:
-    """Say "the higher, the louder" of the rows that the phrases describe."""
-    law = f"{cause}, {effect}"
-    if plural:
-        return sentence(f"among {_plural_subject(noun, phrases)}, " * bool(phrases) + law)
-    is_simple = len(phrases) == 1 and form_of(phrases[0]) == "place" and not _is_had(phrases[0])
-    scenes = [own for own in phrases if is_simple or own.startswith("in ")]
-    opening = "".join(f"{scene}, " for scene in scenes)
-    phrases = [own for own in phrases if own not in scenes]
     subject, others = _subject(noun, phrases)
-    if phrases and not others:
-        return sentence(f"{opening}for {subject}, {law}")
-    law = re.sub(r"\bit(s?)\b", lambda it: with_article(noun) + "'s" * bool(it[1]), law, count=1)
-    return sentence(opening + law + _conditionals(phrases, ","))
+    opening = [own for own in others if own.startswith("in ") and len(phrases) > 1]
+    closing = [own for own in others if own not in opening]
+    movable = [own for own in closing if _is_place(own) and not own.startswith("before ")]
+    if movable and len(closing) > 1:
+        opening.append(min(movable, key=lambda own: not own.startswith("after ")))
+        closing.remove(opening[-1])
+    return sentence(", ".join([*opening, f"{subject} {predicate}{_circumstances(closing)}"]))
+
+
+def proportion(
+    noun: str, phrases: Sequence[str], cause: str, effect: str, predicate: str, *, plural: bool
+) -> str:
+    """Say "the higher, the louder" of the rows that the phrases describe.
+
+    ``predicate`` is the effect as a flat rule says it, for a sentence that must name the row first.
+
+    Examples
+    --------
+    >>> words = "the higher it lies", "the louder it is played", "is played louder"
+    >>> proportion("note", ["on the beat"], *words, plural=False)
+    'On the beat, the higher a note lies, the louder it is played.'
+    >>> proportion("note", ["dotted *"], *words, plural=False)
+    'A dotted note is played louder, the higher it lies.'
+    """
+    if plural:
+        among = f"among {_plural_subject(noun, phrases)}, " * bool(phrases)
+        return sentence(f"{among}{cause}, {effect}")
+    subject, others = _subject(noun, phrases)
+    scenes = [own for own in others if own.startswith("in ")]
+    setting = _circumstances([own for own in others if own not in scenes]).lstrip(", ")
+    if subject == with_article(noun) and (it := re.match(r"(the \w+ )it(s?) ", cause)):
+        owner = subject + "'s" * bool(it[2])
+        law = f"{it[1]}{owner} {cause[it.end() :]}, {effect}"
+    else:
+        law = f"{subject} {_comparative(predicate, effect)}, {cause}"
+    return sentence(", ".join(filter(None, [*scenes, setting, law])))
+
+
+def _comparative(predicate: str, effect: str) -> str:
+    """Make "is lengthened more" of "the more it is lengthened", unless the predicate compares."""
+    found = re.fullmatch(r"the (\w+) it (.*)", effect)
+    return f"{found[2]} {found[1]}" if found and found[1] not in predicate.split() else predicate
 
 
 def with_adverb(predicate: str, adverb: str) -> str:
@@ -74,30 +98,38 @@ def _by_form(phrases: Sequence[str]) -> dict[str, list[str]]:
     return forms
 
 
-def _subject(noun: str, phrases: list[str]) -> tuple[str, list[str]]:
+def _subject(noun: str, phrases: Sequence[str]) -> tuple[str, list[str]]:
     """Give the subject, and the phrases that it has no room for."""
     forms = _by_form(phrases)
     if forms["noun"]:
         return forms["noun"][0], [own for own in phrases if own != forms["noun"][0]]
-    adjectives = [own for own in forms["adjective"] if " or " not in own][:2]
+    adjectives = [own for own in forms["adjective"] if " or " not in without_aside(own)][:2]
     wordy = [own for own in forms["adjective"] if own not in adjectives]
     having = [own for own in forms["place"] if _is_had(own)]
-    attached = (forms["relative"] + wordy)[:2]
-    after = [as_relative(own, plural=False) for own in attached]
+    attached = having or (forms["relative"] + wordy)[:2]
+    after = _relatives([as_relative(own, plural=False) for own in attached])
     if having:
-        attached, after = having, [_with_one_preposition(having)]
-    elif len(after) == 1:
-        after = [_REDUCIBLE.sub("", after[0])]
-    elif not after and len(forms["place"]) + len(forms["clause"]) > 1:
-        attached = forms["place"][:1]
-        after = [re.sub(f"^(before|after) a {noun} ", r"\1 one ", own) for own in attached]
-    words = [", ".join(own.removesuffix(" *") for own in adjectives), noun, _relatives(after)]
-    subject = with_article(" ".join(filter(None, words)))
+        after = _with_one_preposition(having)
+    elif len(attached) == 1:
+        after = _REDUCIBLE.sub("", after)
+    subject = with_article(f"{_described(noun, adjectives)} {after}".rstrip())
     return subject, [own for own in phrases if own not in adjectives + attached]
+
+
+def _described(noun: str, adjectives: Sequence[str]) -> str:
+    """Put adjectives before the noun, and their asides after it."""
+    parts = [own.partition(" *") for own in adjectives]
+    asides = "; ".join(aside[2:-1] for _, _, aside in parts if aside)
+    said = f"{', '.join(word for word, _, _ in parts)} {noun}".lstrip()
+    return said + f" ({asides})" * bool(asides)
 
 
 def _is_had(phrase: str) -> bool:
     return phrase.startswith(("with ", "without "))
+
+
+def _is_place(phrase: str) -> bool:
+    return form_of(phrase) == "place" and not _is_had(phrase)
 
 
 def _relatives(clauses: Sequence[str]) -> str:
@@ -112,7 +144,7 @@ def _relatives(clauses: Sequence[str]) -> str:
 
 
 def _circumstances(phrases: list[str]) -> str:
-    places = [own for own in phrases if form_of(own) == "place" and not _is_had(own)]
+    places = [own for own in phrases if _is_place(own)]
     first = {own.split()[0]: own for own in reversed(places)}
     places = [own for own in places if own in first.values()][:2]
     others = [own for own in phrases if own not in places]
@@ -150,9 +182,8 @@ def _plural_subject(noun: str, phrases: Sequence[str]) -> str:
     after += [_relatives([as_relative(own, plural=True) for own in relatives])] * bool(relatives)
     if clauses := [own.removeprefix("when ") for own in forms["clause"] if own.startswith("when")]:
         after.append(f"in which {listed(clauses)}")
-    adjectives = ", ".join(own.removesuffix(" *") for own in forms["adjective"])
     where = re.sub(r"^(in .*) in ", r"\1 and ", " ".join(places[:2]))
-    words = [adjectives, f"{noun}s", where, listed(after)]
+    words = [_described(f"{noun}s", forms["adjective"]), where, listed(after)]
     exceptions = [own.removeprefix("unless ") for own in forms["clause"] if own.startswith("unl")]
     aside = f" (unless {listed(exceptions, 'or')})" * bool(exceptions)
     return " ".join(filter(None, words)) + aside

@@ -1,6 +1,8 @@
 """Numbers as they are spoken. A number that had to be rounded says so with "about"."""
 
+import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -38,6 +40,24 @@ def fixed(value: float, decimals: int) -> str:
     return said.rstrip("0").rstrip(".") if decimals else said
 
 
+def estimate(size: float, ends: Sequence[float] = ()) -> tuple[str, str]:
+    """Write an amount and its interval, if it has one, with no digit that the interval makes idle.
+
+    Examples
+    --------
+    >>> estimate(9.4, (3.2, 15.6)), estimate(1.41, (0.87, 1.93)), estimate(0.314)
+    (('9', ' (3 to 16)'), ('1.4', ' (0.9 to 1.9)'), ('0.31', ''))
+    """
+    places = decimals(size)
+    if not ends or not all(map(math.isfinite, ends)):
+        return fixed(size, places), ""
+    low, high = sorted(ends)
+    coarser = max(places - 1, 0)
+    if high - low >= 2 * 10**-coarser and all(round(n, coarser) for n in (size, low, high)):
+        places = coarser
+    return fixed(size, places), f" ({fixed(low, places)} to {fixed(high, places)})"
+
+
 def counted(noun: str, size: float) -> str:
     """Put a noun into the plural, unless there is one of it."""
     return noun if size == 1 or noun.endswith("s") else re.sub(r"(?<=[^aeou])y$", "ie", noun) + "s"
@@ -73,6 +93,20 @@ def percent(share: float) -> str:
 def count(value: float) -> str:
     """Say a small whole number in a word."""
     return _WORDS.split()[int(value)] if value in range(13) else number(value)
+
+
+def roughly(value: float) -> str:
+    """Say an average count by the nearest whole or half.
+
+    Examples
+    --------
+    >>> roughly(2), roughly(2.1), roughly(1.5), roughly(1.3)
+    ('two', 'about two', 'one and a half', '1.3')
+    """
+    near = Fraction(round(2 * value), 2)
+    if near < 1 or abs(near - value) > _NEAR * value:
+        return count(value)
+    return "about " * (abs(near - value) > STORED_WITHIN) + mixed(near)
 
 
 def ordinal(value: float) -> str:

@@ -7,6 +7,8 @@
 ``when the harmony changes``           A clause of its own; ``unless ...`` is its negation.
 ``on the downbeat``, ``with ...``      Anything else is taken to start with a preposition.
 =====================================  ==========================================================
+
+Any of them may end with an aside in brackets.
 """
 
 import re
@@ -24,7 +26,15 @@ _OPPOSITES = {"when": "unless", "unless": "when", "without": "with"}
 
 
 def form_of(phrase: str) -> Form:
-    return "adjective" if phrase.endswith(" *") else _FIRST_WORDS.get(phrase.split()[0], "place")
+    return (
+        "adjective"
+        if without_aside(phrase).endswith(" *")
+        else _FIRST_WORDS.get(phrase.split()[0], "place")
+    )
+
+
+def without_aside(phrase: str) -> str:
+    return re.sub(r" \([^()]*\)$", "", phrase)
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:
@@ -57,7 +67,7 @@ def as_relative(phrase: str, *, plural: bool) -> str:
         return f"that lack{ending} {rest}"
     if first in ("before", "after"):
         return f"that come{ending} {phrase}"
-    return f"that {'are' if plural else 'is'} {phrase.removesuffix(' *')}"
+    return f"that {'are' if plural else 'is'} {phrase.replace(' *', '', form == 'adjective')}"
 
 
 def as_clause(phrase: str, *, plural: bool) -> str:
@@ -116,6 +126,8 @@ def either(phrases: Sequence[str], *, plural: bool) -> str:
     words = [phrase.split(" ") for phrase in phrases]
     start = _common_start([own[:-1] for own in words])
     end = _common_start([own[: len(start) : -1] for own in words])[::-1]
+    if start[-1:] in (["a"], ["an"]) and any(len(own) > len(start + end) + 1 for own in words):
+        start.pop()  # "a fourth below or a third above"
     middles = [" ".join(own[len(start) : len(own) - len(end)]) for own in words]
     return " ".join([*start, listed(middles, "or"), *end])
 

@@ -96,6 +96,8 @@ class Vocabulary:
         Rewrites phrases that are better said as one.
     caveat
         Given a rule's attributes, a sentence that must follow it, if any.
+    glosses
+        For an attribute or a measurement, a sentence that says what its plain words stand for.
     meanings
         A noun phrase for each column, for conditions that no wording can say.
     """
@@ -108,6 +110,7 @@ class Vocabulary:
     measures: Mapping[str, Change] = field(default_factory=dict)
     blend: Callable[[list[str]], list[str]] = list
     caveat: Callable[[list[str]], str] = lambda names: ""
+    glosses: Mapping[str, str] = field(default_factory=dict)
     meanings: Mapping[str, str] = field(default_factory=dict)
 
     def phrases(self, tests: Iterable[Test], meanings: Mapping[str, str]) -> list[str]:
@@ -125,8 +128,8 @@ class Vocabulary:
 
     def slope(self, name: str, meanings: Mapping[str, str]) -> Slope:
         wording = self.attributes.get(name) or self.further(name)
-        more, per = wording.slope(name) if wording else Slope()
-        return Slope(more or f"the greater {self.called(name, meanings)}", per or "per unit")
+        more, per, over = wording.slope(name) if wording else Slope()
+        return Slope(more or f"the greater {self.called(name, meanings)}", per or "per unit", over)
 
     def change(self, name: str) -> Change:
         if name in self.measures:

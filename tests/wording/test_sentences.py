@@ -10,6 +10,7 @@ from musicrules.learn import CN2SD, Condition
 from musicrules.learn.core.amounts import Grading, Measure
 from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.rules import Rule, RuleSet, rules_from_json
+from musicrules.learn.core.sentences import glosses
 from musicrules.tables.scales import Scale
 
 
@@ -35,7 +36,7 @@ def conditions(text):
          "A note is played louder before a step up to a longer note."),
         ("beat_in_bar >= 3", "diminuendo", "A note is played softer from the third beat on."),
         ("metr_strength > 1 & metr_position != downbeat", "accelerando",
-         "A note is shortened on a beat other than the first."),
+         "A note is shortened (hurried) on a beat other than the first."),
         ("duration_quarter > 0.33", "ritardando",
          "A note at least as long as a triplet eighth note is lengthened."),
         ("duration_quarter > 0.333", "ritardando",
@@ -54,7 +55,20 @@ def conditions(text):
          "Dorian tunes in triple time that go less than a fourth below the final "
          "are labelled song."),
         ("strength_gain > -4", "ritardando",
-         "A note not four levels weaker in the metre than the one before is lengthened."),
+         "A note that is not metrically weaker than the one before by four steps is lengthened."),
+        ("notes_per_second >= 8 & note_value = dotted", "staccato",
+         "A dotted, fast note (eight or more notes a second) is released early."),
+        ("prev_notes_per_second > 5 & dir_prev = down", "staccato",
+         "A note is released early after a fall from a fast note (six or more a second)."),
+        ("register <= 3", "staccato",
+         "A note that is not high (up to a minor third above mid-range) is released early."),
+        ("register <= -12", "staccato",
+         "A very low note (at least an octave below mid-range) is released early."),
+        ("dir_prev = up & rest_after > 0 & doubling >= 2", "staccato",
+         "After a rise, a note is released early before a rest, "
+         "when the melody hand plays at least three notes at once."),
+        ("beat_in_bar > 2.656", "staccato",
+         "A note is released early from late in the second beat on."),
         ("closing_degrees(2) = absent", "song",
          "Tunes that do not end with the degree 2 are labelled song."),
         ("petalWidth > 0.8 & petalWidth <= 1.75 & leaf_colour != red & leaf_colour != blue", "b",
@@ -107,12 +121,42 @@ def test_an_amount_has_its_unit_its_interval_and_its_works():
         ],
         measures=[Measure("tempo_ratio", scale=Scale(ratio=True))],
     )
-    assert rules[0].sentence == "A note with a trill or turn is shortened."
-    assert rules.to_frame()["extent"][0] == "By about 12% (10 to 14), in 11 of 12 works."
-    assert "is shortened. By about 12% (10 to 14), in 11 of 12 works.\n" in str(rules)
+    assert rules[0].sentence == "A note with a trill or turn is shortened (hurried)."
+    assert rules.to_frame()["extent"][0] == "By about 12% (10 to 14), in 11 of 12 pieces."
+    assert "is shortened (hurried). By about 12% (10 to 14), in 11 of 12 pieces.\n" in str(rules)
     assert rules[1].sentence == "The higher a note lies, the louder it is played."
     assert rules[1].extent == "By about 0.31 velocity units per semitone."
     assert rules[2].extent == "By about 15 ms."
+
+
+@pytest.mark.parametrize(
+    ("grading", "body", "expected"),
+    [
+        (Grading("metr_strength"), "", "By about 46% from the weakest place to the downbeat."),
+        (Grading("metr_strength", high=2), "",
+         "By about 21% from the weakest place to the downbeat."),
+        (Grading("metr_strength"), "metr_strength >= 2",
+         "By about 10% for each step up in metrical weight."),
+        (Grading("span_ratio", 1), "", "By about 10% from equal length to twice as long."),
+        (Grading("span_ratio", 1, doubling=True), "", "By about 10% for each doubling."),
+    ],
+)  # fmt: skip
+def test_a_graded_amount_is_said_over_a_range_that_people_know(grading, body, expected):
+    """1.1 to the fourth is 1.46, and squared 1.21."""
+    rule = Rule("tempo_ratio", conditions(body), amount=1.1, grading=grading, scale=Scale(True))
+    assert rule.extent == expected
+
+
+def test_a_graded_rule_names_its_row_before_it_speaks_of_it():
+    rule = Rule("articulation_ratio", (), amount=-0.1, grading=Grading("int_next"))
+    assert rule.sentence == "A note is released earlier, the wider the interval to the next note."
+
+
+def test_plain_words_are_explained_once():
+    rules = [Rule("tempo_ratio", conditions(f"register >= {n}"), amount=1.1) for n in (3, 5)]
+    timing, register = glosses(rules)
+    assert "about timing" in timing
+    assert "median pitch" in register
 
 
 @pytest.mark.parametrize(

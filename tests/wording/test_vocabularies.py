@@ -15,7 +15,9 @@ from musicrules.wording.allowed import COMPARISONS, Allowed, UnsayableError
 
 ATTRIBUTES = [(kind, own) for kind in KINDS for own in kind.columns if own.role == "attribute"]
 LIMITS = (-3, -1, 0, 0.25, 0.34, 0.5, 0.7, 1, 1.5, 2, 2.656, 3, 4, 7, 8, 12)
-UNFIT = re.compile(r"_|[{}*]|\(e?s\)|  |\b(\w+) \1\b|\.\d{4}|\.0\b|(shorter|equal|longer|up|down)-")
+UNFIT = re.compile(
+    r"does not (\w+ly |\w+[^s]s )|\(most|_|[{}*]|\(e?s\)|  |\b(\w+) \1\b|\.\d{4}|\.0\b|(shorter|equal|longer|up|down)-"
+)
 
 
 def said(kind, *tests):
@@ -51,7 +53,8 @@ def test_every_value_has_words_of_its_own():
 def test_every_number_of_a_performance_can_grade_a_rule():
     for kind, column in ATTRIBUTES:
         if column.kind == "numeric" and kind.classes:
-            assert all(VOCABULARIES[kind.name].attributes[column.name].slope(column.name)), column
+            more, per, _ = VOCABULARIES[kind.name].attributes[column.name].slope(column.name)
+            assert all((more, per)), column
 
 
 def test_no_sentence_holds_a_name_a_code_or_a_long_decimal():

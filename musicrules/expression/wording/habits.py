@@ -4,30 +4,27 @@ from musicrules.wording.vocabulary import Habit
 
 _LENGTH = "{}% of the written length"
 
+
+def _habit(deed: str, more: str, less: str, whole: str = "", unit: str = "") -> Habit:
+    return Habit(deed.replace("~", more), deed.replace("~", less), whole, unit)
+
+
 HABITS = {
-    "tempo_ratio": Habit("gives {} more time", "gives {} less time", "notes"),
-    "velocity": Habit("plays {} louder", "plays {} softer", "the melody"),
-    "loudness": Habit("plays {} louder", "plays {} softer"),
-    "velocity_change": Habit("accents {} more", "accents {} less", "notes"),
-    "sounding_ratio": Habit("lets {} sound longer", "damps {} sooner", "notes", _LENGTH),
-    "pedal": Habit("gives {} more pedal", "gives {} less pedal", "notes"),
-    "articulation_ratio": Habit("holds {} longer", "releases {} earlier", "notes", _LENGTH),
-    "asynchrony_sec": Habit(
-        "strikes {} later against the accompaniment",
-        "strikes {} earlier against the accompaniment",
-        "the melody",
+    "tempo_ratio": _habit("gives {} ~ time", "more", "less", "notes"),
+    "velocity": _habit("plays {} ~", "louder", "softer", "the melody"),
+    "loudness": _habit("plays {} ~", "louder", "softer"),
+    "velocity_change": _habit("accents {} ~", "more", "less", "notes"),
+    "sounding_ratio": Habit("lets {} ring longer", "damps {} sooner", "notes", _LENGTH),
+    "pedal": _habit("gives {} ~ pedal", "more", "less", "notes"),
+    "articulation_ratio": _habit("plays {} more ~", "legato", "detached", unit=_LENGTH),
+    "asynchrony_sec": _habit(
+        "strikes {} ~, relative to the accompaniment,", "later", "earlier", "the melody"
     ),
-    "balance": Habit("brings {} out more", "brings {} out less", "the melody"),
-    "tempo_bpm": Habit("plays {} faster", "plays {} slower"),
-    "relative_tempo": Habit("takes less time over {}", "takes more time over {}", "beats"),
-    "pedal_share": Habit("pedals {} more", "pedals {} less", unit="{}% of the time"),
-    "tempo_arch": Habit(
-        "moves on more in the middle of {}", "moves on less in the middle of {}", "a phrase"
-    ),
-    "loudness_arch": Habit(
-        "swells more in the middle of {}", "swells less in the middle of {}", "a phrase"
-    ),
-    "closing_ritardando": Habit(
-        "slows down more at the close of {}", "slows down less at the close of {}", "a phrase"
-    ),
+    "balance": _habit("brings {} out ~", "more", "less", "the melody"),
+    "tempo_bpm": _habit("plays {} ~", "faster", "slower"),
+    "relative_tempo": _habit("takes ~ time over {}", "less", "more", "beats"),
+    "pedal_share": _habit("pedals {} ~", "more", "less", unit="{}% of the time"),
+    "tempo_arch": _habit("presses forward ~ in the middle of {}", "more", "less", "a phrase"),
+    "loudness_arch": _habit("swells ~ in the middle of {}", "more", "less", "a phrase"),
+    "closing_ritardando": _habit("slows down ~ at the close of {}", "more", "less", "a phrase"),
 }

@@ -3,156 +3,89 @@
 from musicrules.expression.wording.habits import HABITS
 from musicrules.wording.vocabulary import Change
 
-_VELOCITY, _MS = "{} velocity units", "{} ms"
+VELOCITY, _MS, _LENGTH = "{} velocity units", "{} ms", "{}% of its length"
 
 
-def _change(more: str, less: str, graded: str, unit: str = "{}", factor: float = 1) -> Change:
-    """``graded`` has the two comparatives with a stroke between them."""
-    before, _, rest = graded.partition("/")
-    lower, _, after = rest.partition(" ")
-    return Change(more, less, f"the {before} {after}", f"the {lower} {after}", unit, factor)
+def _change(deed: str, more: str, less: str, unit: str = "{}", factor: float = 1) -> Change:
+    """``deed`` has braces for the comparative, as in ``is played {}``."""
+    rest = " ".join(deed.format("").split())
+    graded = (f"the {side} it {rest}" for side in (more, less))
+    return Change(deed.format(more), deed.format(less), *graded, unit, factor)
 
 
-def _played(more: str, less: str, unit: str = "{}", factor: float = 1) -> Change:
-    graded = f"{more}/{less} it is played"
-    return _change(f"is played {more}", f"is played {less}", graded, unit, factor)
+_LOUDNESS = _change("is played {}", "louder", "softer", VELOCITY)
 
-
-_LOUDNESS = _played("louder", "softer", unit=_VELOCITY)
-_PACE = _played("faster", "slower")
-
-MEASURES = {
+_MEASURES = {
     "tempo_ratio": Change(
-        "is lengthened", "is shortened", "the more it is lengthened", "the more it is shortened"
+        *("is lengthened", "is shortened (hurried)"),
+        *("the more it is lengthened", "the more it is hurried"),
     ),
     "velocity_change": _LOUDNESS,
     "articulation_ratio": Change(
-        "is held longer",
-        "is released early",
-        "the longer it is held",
-        "the earlier it is released",
-        "{}% of its length",
-        100,
+        *("is released later (more legato)", "is released early"),
+        *("the later it is released", "the earlier it is released", _LENGTH, 100),
     ),
-    "sounding_ratio": _change(
-        "sounds for longer",
-        "is damped sooner",
-        "longer/shorter it sounds",
-        "{}% of its length",
-        100,
-    ),
-    "pedal": _change(
-        "gets more pedal",
-        "gets less pedal",
-        "more/less pedal it gets",
-        "{}% of full depth",
-        100 / 127,
-    ),
-    "asynchrony_sec": _change(
-        "is struck later against its chord",
-        "is struck earlier against its chord",
-        "later/earlier it is struck against its chord",
-        _MS,
-        1000,
-    ),
-    "balance": _change(
-        "stands out more from its chord",
-        "stands out less from its chord",
-        "more/less it stands out from its chord",
-        _VELOCITY,
-    ),
-    "ornament_lead_sec": _change(
-        "has its ornament begun earlier",
-        "has its ornament begun later",
-        "earlier/later its ornament begins",
-        _MS,
-        1000,
-    ),
-    "trill_rate": _change(
-        "is trilled faster", "is trilled slower", "faster/slower it is trilled", "{} notes a second"
-    ),
-    "relative_tempo": _PACE,
+    "sounding_ratio": _change("is damped {}", "later", "sooner", _LENGTH, 100),
+    "pedal": _change("gets {}", "more pedal", "less pedal", "{}% of full depth", 100 / 127),
+    "ornament_lead_sec": _change("starts its ornament {}", "earlier", "later", _MS, 1000),
+    "trill_rate": _change("is trilled {}", "faster", "slower", "{} notes a second"),
+    "relative_tempo": _change("is played {}", "faster", "slower"),
     "tempo_change": Change(
         "speeds up", "slows down", "the more it speeds up", "the more it slows down"
     ),
     "relative_loudness": _LOUDNESS,
-    "loudness_change": _change("grows louder", "grows softer", "louder/softer it grows", _VELOCITY),
-    "pedal_share": _change(
-        "is pedalled more", "is pedalled less", "more/less it is pedalled", "{}% of its time", 100
-    ),
-    "pedal_changes": _change(
-        "gets more changes of pedal",
-        "gets fewer changes of pedal",
-        "more/fewer changes of pedal it gets",
-        "{} changes",
-    ),
-    "tempo_arch": _change(
-        "presses forward more in its middle",
-        "presses forward less in its middle",
-        "more/less it presses forward in its middle",
-    ),
-    "loudness_arch": _change(
-        "swells more in its middle",
-        "swells less in its middle",
-        "more/less it swells in its middle",
-        _VELOCITY,
-    ),
-    "closing_ritardando": _change(
-        "slows down more at its close",
-        "slows down less at its close",
-        "more/less it slows down at its close",
-    ),
+    "loudness_change": _change("grows {}", "louder", "softer", VELOCITY),
+    "pedal_share": _change("is pedalled {}", "more", "less", "{}% of its duration", 100),
+    "tempo_arch": _change("presses forward {} in its middle", "more", "less"),
+    "loudness_arch": _change("swells {} in its middle", "more", "less", VELOCITY),
+    "closing_ritardando": _change("slows down {} at its close", "more", "less"),
     "velocity": _LOUDNESS,
     "loudness": _LOUDNESS,
-    "tempo_bpm": _played("faster", "slower", unit="{} beats a minute"),
-    "beat_period_sec": _played("slower", "faster", unit="{} ms a beat", factor=1000),
-    "duration_sec": _change(
-        "takes more time", "takes less time", "more/less time it takes", _MS, 1000
-    ),
+    "tempo_bpm": _change("is played {}", "faster", "slower", "{} beats a minute"),
+    "beat_period_sec": _change("is played {}", "slower", "faster", "{} ms a beat", 1000),
+    "duration_sec": _change("takes {}", "more time", "less time", _MS, 1000),
     "confidence": _change(
-        "is matched more surely",
-        "is matched less surely",
-        "more/less surely it is matched",
-        "{} percentage points",
-        100,
+        "is matched {}", "more surely", "less surely", "{} percentage points", 100
     ),
-    "offset_sec": _change(
-        "is released later in the recording",
-        "is released earlier in the recording",
-        "later/earlier in the recording it is released",
-        "{} seconds",
-    ),
-    "sound_offset_sec": _change(
-        "is damped later in the recording",
-        "is damped earlier in the recording",
-        "later/earlier in the recording it is damped",
-        "{} seconds",
-    ),
+    "offset_sec": _change("is released {} in the recording", "later", "earlier", "{} seconds"),
+    "sound_offset_sec": _change("is damped {} in the recording", "later", "earlier", "{} seconds"),
     "grace_lead_sec": _change(
-        "comes further ahead of its main note",
-        "comes closer to its main note",
-        "more/less it is ahead of its main note",
-        _MS,
-        1000,
+        "is struck {} relative to its main note", "earlier", "later", _MS, 1000
     ),
     "grace_rate": _change(
-        "is in a faster run of grace notes",
-        "is in a slower run of grace notes",
-        "faster/slower its run of grace notes",
-        "{} notes a second",
+        "goes by {} in its run of grace notes", "faster", "slower", "{} notes a second"
     ),
-    "trill_strikes": _change(
-        "gets more notes in its trill",
-        "gets fewer notes in its trill",
-        "more/fewer notes its trill gets",
-        "{} notes",
-    ),
+    "trill_strikes": _change("gets {} in its trill", "more notes", "fewer notes", "{} notes"),
 }
-MEASURES |= {name: MEASURES[name]._replace(habit=habit) for name, habit in HABITS.items()}
+
+
+def measures(noun: str, others: str) -> dict[str, Change]:
+    """Word the measurements of a note, beat, bar or phrase, beside which ``others`` are struck."""
+    changes = f"{{}} per 100 {noun}s"
+    said = _MEASURES | {
+        "asynchrony_sec": _change(
+            f"is struck {{}} relative to {others}", "later", "earlier", _MS, 1000
+        ),
+        "balance": _change(f"stands out {{}} from {others}", "more", "less", VELOCITY),
+        "pedal_changes": _change(
+            "gets {}", "more pedal changes", "fewer pedal changes", changes, 100
+        ),
+    }
+    return {name: change._replace(habit=HABITS.get(name)) for name, change in said.items()}
+
+
+_BY_VELOCITY = "Velocity is MIDI's measure of loudness: the speed of the key, from 1 to 127."
+GLOSSES = {
+    "tempo_ratio": "Lengthened and shortened are about timing: the next note comes later or "
+    "sooner than the previous note's tempo would have it.",
+    "articulation_ratio": "Released early and later are about touch: for how much of the written "
+    "length the key is down.",
+    **{name: _BY_VELOCITY for name, own in measures("", "").items() if own.unit == VELOCITY},
+}
 
 CLASSES = {
     "ritardando": "is lengthened",
-    "accelerando": "is shortened",
+    "accelerando": "is shortened (hurried)",
     "crescendo": "is played louder",
     "diminuendo": "is played softer",
     "staccato": "is released early",
@@ -164,14 +97,14 @@ CLASSES = {
     "pedalled": "is struck with the pedal down",
     "unpedalled": "is struck with the pedal up",
     "half_pedalled": "is struck with the pedal partly down",
-    "leading": "is struck ahead of its chord",
-    "lagging": "is struck behind its chord",
-    "synchronous": "is struck together with its chord",
-    "brought_out": "is brought out from its chord",
-    "subdued": "is kept softer than its chord",
-    "blended": "blends with its chord",
-    "before_the_beat": "has its ornament begun before the beat",
-    "on_the_beat": "has its ornament begun on the beat",
+    "leading": "is struck ahead of the notes written with it",
+    "lagging": "lags behind the notes written with it",
+    "synchronous": "is struck together with the notes written with it",
+    "brought_out": "stands out from the notes struck with it",
+    "subdued": "is kept softer than the notes struck with it",
+    "blended": "blends with the notes struck with it",
+    "before_the_beat": "starts its ornament before the beat",
+    "on_the_beat": "starts its ornament on the beat",
     "fast_trill": "is trilled fast",
     "slow_trill": "is trilled slowly",
     "broadened": "is broadened",
@@ -187,8 +120,8 @@ CLASSES = {
     "mostly_pedalled": "is heavily pedalled",
     "mostly_dry": "is played with little or no pedal",
     "partly_pedalled": "is pedalled for about half its time",
-    "new_pedal": "gets a new pedal",
-    "no_new_pedal": "goes without a new pedal",
+    "new_pedal": "gets a change of pedal",
+    "no_new_pedal": "goes without a change of pedal",
     "tempo_arched": "presses forward in its middle",
     "tempo_dipped": "is held back in its middle",
     "tempo_flat": "keeps its tempo through its middle",

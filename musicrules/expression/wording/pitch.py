@@ -18,18 +18,20 @@ from musicrules.wording.attributes import (
     counted,
     each,
 )
+from musicrules.wording.glossed import Glossed
 from musicrules.wording.phrases import listed, negated
 
 _WIDEST = 127  # in semitones, as far as MIDI reaches
 _MOVES = range(-_WIDEST, _WIDEST + 1)
+_OCTAVES = range(-1, 11)
 _SIZE = Amount("{}", interval, step=1, least=1, most=_WIDEST)
 _KINDS_OF_MOVE = {"unison": 0, "step": 2, "skip": 5, "leap": _WIDEST}
 _PLAIN_SIZES = {
     (1, 1): "a semitone{way}",
     (2, 2): "a whole tone{way}",
     (1, 2): "a step{way}",
-    (3, 4): "a third{way}",
-    (3, 5): "a third or fourth{way}",
+    (3, 4): "a leap{way} of a third",
+    (3, 5): "a leap{way} of a third or fourth",
     (1, 4): "a step or third{way}",
     (3, _WIDEST): "a leap{way} of a third or more",
     (5, _WIDEST): "a leap{way} of a fourth or more",
@@ -55,7 +57,7 @@ def _move(low: int, high: int, way: str) -> str:
     """Name the moves of some sizes; ``way`` is " up", " down" or empty for both."""
     if (low, high) in _PLAIN_SIZES:
         return _PLAIN_SIZES[low, high].format(way=way)
-    noun = {" up": "a rise", " down": "a fall", "": "a move"}[way]
+    noun = {" up": "a rise", " down": "a fall", "": "an interval"}[way]
     if (low, high) == (1, _WIDEST):
         return noun if way else "a change of pitch"
     span = Span(low - 1, high, low_open=True) if high == _WIDEST and low > 2 else Span(low, high)
@@ -69,7 +71,7 @@ def _moves(moves: list[int]) -> list[str]:
         return [f"an interval of at most {interval(len(up))}"]
     ways = {"": up} if up == down else {" up": up, " down": down}
     said = [_move(*run, way) for way, sizes in ways.items() for run in _runs(sizes)]
-    return ["a repeated note"] * (0 in moves) + said
+    return ["a repetition"] * (0 in moves) + said
 
 
 def _say_moves(moves: list[int], side: str, repeated: str) -> list[str]:
@@ -99,17 +101,17 @@ def _left(tests: Tests, size: str, direction: str, kind: str, signed: str) -> li
 _IN = ("int_prev", "dir_prev", "abstract_int_prev", "pitch_change")
 _OUT = ("int_next", "dir_next", "abstract_int_next", "next_pitch_change")
 _TURNS = {
-    "up-down": "that turns the line downwards",
-    "down-up": "that turns the line upwards",
+    "up-down": "that is higher than both its neighbours",
+    "down-up": "that is lower than both its neighbours",
     "up-up": "in a rising line",
     "down-down": "in a falling line",
-    "same-same": "that is struck both just before and just after",
-    "same-up": "that repeats the one before and then rises",
-    "same-down": "that repeats the one before and then falls",
-    "up-same": "that is reached from below and then repeated",
-    "down-same": "that is reached from above and then repeated",
+    "same-same": "inside a run of repeated notes",
+    "same-up": "between a repetition and a rise",
+    "same-down": "between a repetition and a fall",
+    "up-same": "between a rise and a repetition",
+    "down-same": "between a fall and a repetition",
 }
-_CONTOUR = Words({**_TURNS, ("up-down", "down-up"): "that turns the line round"})
+_CONTOUR = Words({**_TURNS, ("up-down", "down-up"): "at a turning point of the line"})
 
 
 def _motion(tests: Tests) -> list[str]:
@@ -131,8 +133,8 @@ def _motion(tests: Tests) -> list[str]:
 
 def _earlier_motion(tests: Tests) -> list[str]:
     moves = tests["prev_pitch_change"].among(_MOVES)
-    said = _say_moves(moves, "when the previous note was reached by", "after a repetition")
-    return [own.replace("reached by a repeated note", "a repetition or reached by") for own in said]
+    side = "when the previous note was reached by"
+    return _say_moves(moves, side, "when the previous note was itself a repetition")
 
 
 def height(template: str, level: str, more: str) -> Signed:
@@ -146,21 +148,41 @@ def height(template: str, level: str, more: str) -> Signed:
     return Signed.of(way, "above", "below", template.format(level))
 
 
-def _line(template: str, any_length: str, verbs: tuple[str, str], none: str, more: str) -> Signed:
+def register(exact: Signed, lead: str, said: Callable[[str], str]) -> Glossed:
+    """Give a height against the melody's median a word, which ``said`` makes a phrase of."""
+    above = {-INF: "not very low", -8: "not low", 0: "", 3: "high", 12: "very high"}
+    below = {INF: "not very high", 8: "not high", 0: "", -3: "low", -12: "very low"}
+    bands = ({at: word and said(word) for at, word in own.items()} for own in (above, below))
+    return Glossed(exact, lead, *bands)
+
+
+def _line(template: str, verbs: tuple[str, str], once: str, none: str, more: str) -> Signed:
+    """Word how many notes in a row go one way."""
     up, down = (
         counted(
             template.format(verb),
             **{"least": 1, "most": 8, "capped": True, "more": more, "per": "a note"},
-            special={(1, 8): any_length.format(verb), (1, INF): any_length.format(verb)},
+            special=dict.fromkeys([(1, 8), (1, INF)], once.format(noun)),
         )
-        for verb in verbs
+        for noun, verb in zip(("rise", "fall"), verbs, strict=True)
     )
     return Signed(up, down, none)
 
 
+def _from_c(octave: int) -> str:
+    return "middle C" if octave == 4 else f"C{octave}"
+
+
 def _degrees(key: str) -> Words:
-    names = ["tonic", "raised tonic", "second degree", "minor third", "major third", "fourth"]
-    names += ["raised fourth", "fifth", "minor sixth", "major sixth", "minor seventh"]
+    names = [
+        "tonic",
+        "raised tonic",
+        "second degree",
+        "minor third",
+        "major third",
+        "fourth degree",
+    ]
+    names += ["raised fourth", "fifth degree", "minor sixth", "major sixth", "minor seventh"]
     said = dict(zip(DEGREES, [*names, "leading note"], strict=True))
     return Words(each(f"on the {{}} of the {key} key", said))
 
@@ -173,11 +195,16 @@ def _chord_roots() -> Words:
     return Words(each("over a chord on the {}", names))
 
 
+def coming_harmony(noun: str) -> Words:
+    kept = f"when the harmony continues into the next {noun}"
+    return Words({"new": "before a change of harmony", "unchanged": kept})
+
+
 _MOTION = Together(
     _motion,
     {
-        "int_prev": Slope("the wider the interval before it", "a semitone"),
-        "int_next": Slope("the wider the interval after it", "a semitone"),
+        "int_prev": Slope("the wider the interval from the previous note", "a semitone"),
+        "int_next": Slope("the wider the interval to the next note", "a semitone"),
         "pitch_change": Slope("the higher it lies above the previous note", "a semitone"),
         "next_pitch_change": Slope("the more the line rises to the next note", "a semitone"),
     },
@@ -187,14 +214,20 @@ MOTION: dict[str, Wording] = {
     **dict.fromkeys(("contour", *_IN, *_OUT), _MOTION),
     "prev_pitch_change": Together(
         _earlier_motion,
-        {"prev_pitch_change": Slope("the more the line rose just before it", "a semitone")},
+        {"prev_pitch_change": Slope("the more the line rose into the previous note", "a semitone")},
     ),
-    "register": height("that is {} the melody's median", "at", "the higher it lies"),
+    "register": register(
+        height("that is {} mid-range", "at", "the higher it lies"),
+        "that is ",
+        lambda word: f"that is {word}" if word.startswith("not ") else f"{word} *",
+    ),
     "local_height": height(
-        "that is {} the notes around it", "level with", "the higher it lies among its neighbours"
+        "that is {} the average of those around it",
+        *("level with", "the higher it lies among the notes around it"),
     ),
     "recent_height": height(
-        "that is {} the last four notes", "level with", "the higher it lies over the last four"
+        "that is {} the average of the previous four",
+        *("level with", "the higher it lies compared with the previous four"),
     ),
     "melodic_peak": Words(
         {
@@ -204,28 +237,25 @@ MOTION: dict[str, Wording] = {
         }
     ),
     "rise_count": _line(
-        *("after {{}} {}(s) in a row", "after a {}", ("rise", "fall")),
-        *("that repeats the one before", "the longer the line has been rising to it"),
+        *("when the line has been {} for {{}} note(s)", ("rising", "falling"), "after a {}"),
+        *("that repeats the one before", "the longer the line has been rising"),
     ),
     "rise_ahead": _line(
-        *("before {{}} {}(s) in a row", "directly before a {}", ("rise", "fall")),
-        *("before a rest or a repeated note", "the longer the line goes on rising after it"),
+        *("before {} of {{}} more note(s)", ("an ascent", "a descent"), "directly before a {}"),
+        *("before a rest or a repetition", "the longer the line goes on rising"),
     ),
     "octave": Amount(
-        "that is in {}",
-        lambda octave: f"the octave from C{octave:.0f}",
+        "in the octaves from {}",
+        lambda octave: f"C{octave:.0f}",
         step=1,
-        special={
-            (4, INF): "at or above middle C",
-            (-INF, 3): "below middle C",
-            (4, 4): "in the octave from middle C",
+        special={(n, INF): f"that lies at or above {_from_c(n)}" for n in _OCTAVES}
+        | {(-INF, n - 1): f"that lies below {_from_c(n)}" for n in _OCTAVES}
+        | {(n, n): f"in the octave from {_from_c(n)}" for n in _OCTAVES}
+        | {
+            (low, high - 1): f"that lies from {_from_c(low)} to just below {_from_c(high)}"
+            for low in _OCTAVES
+            for high in range(low + 2, _OCTAVES.stop)
         },
-        comparing=Amount("").comparing._replace(
-            at_most="{} or lower",
-            below="an octave under {}",
-            at_least="{} or higher",
-            above="an octave over {}",
-        ),
         more="the higher it lies",
         per="an octave",
     ),
@@ -244,24 +274,23 @@ HARMONY: dict[str, Wording] = {
     "chord_root": _chord_roots(),
     "chord_quality": Words(each("over a {} chord", {q: q.replace("-", " ") for q in QUALITIES})),
     "harmony_change": Words(
-        {"new": "at a change of harmony", "unchanged": "over unchanged harmony"}
+        {"new": "at a change of harmony", "unchanged": "within a continuing harmony"}
     ),
-    "next_harmony_change": Words(
-        {"new": "before a change of harmony", "unchanged": "when no change of harmony follows"}
-    ),
+    "next_harmony_change": coming_harmony("note"),
     "harmonic_role": Words(
         {
             "appoggiatura": "an appoggiatura",
-            "non-chord": "a non-chord note but no appoggiatura",
+            "non-chord": "a non-chord note other than an appoggiatura",
             "resolution": "the resolution of an appoggiatura",
-            "chord-note": "a chord note that resolves no appoggiatura",
+            "chord-note": "a chord note other than a resolution",
             ("appoggiatura", "resolution", "chord-note"): "a chord note or appoggiatura",
+            ("appoggiatura", "non-chord", "resolution"): "a non-chord note or a resolution",
             ("appoggiatura", "non-chord"): "that is foreign to the chord",
             ("resolution", "chord-note"): "that belongs to the chord",
         }
     ),
     "chord_member": Words(
-        each("the {} of a chord", "root third fifth seventh")
+        each("the {} of its chord", "root third fifth seventh")
         | {
             "foreign": "that is foreign to the chord",
             ("root", "third", "fifth", "seventh"): "that belongs to the chord",
@@ -269,3 +298,6 @@ HARMONY: dict[str, Wording] = {
     ),
     "dissonance": Words(each("that is {} with the bass", "consonant dissonant")),
 }
+GLOSSES = dict.fromkeys(
+    ("register", "melody_height"), "Mid-range is the median pitch of the piece's melody."
+)

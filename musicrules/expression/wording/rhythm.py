@@ -1,19 +1,15 @@
-"""The words for a note's length and its place in the metre."""
+"""The words for a note's length and the rhythm around it."""
 
-from collections.abc import Callable, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 
 from musicrules.expression.attributes.paper import LENGTHS
-from musicrules.theory.metre import BEAT, DIVISION, DOWNBEAT, HALF_BAR, SUBDIVISION
 from musicrules.theory.names import note_value
 from musicrules.wording import numbers
 from musicrules.wording.allowed import Allowed, Span, UnsayableError
 from musicrules.wording.attributes import (
     INF,
-    OR_MORE,
     Amount,
     Comparing,
-    Signed,
     Slope,
     Tests,
     Together,
@@ -22,6 +18,7 @@ from musicrules.wording.attributes import (
     counted,
     each,
 )
+from musicrules.wording.glossed import Glossed
 
 _AGAINST_ONE = {
     ("shorter",): [("<", 1)],
@@ -33,7 +30,14 @@ _AGAINST_ONE = {
     LENGTHS: [],
 }
 _LONGER = Comparing(
-    "no longer than {}", "shorter than {}", "at least as long as {}", "longer than {}"
+    *("no longer than {}", "shorter than {}", "at least as long as {}", "longer than {}"),
+    between="{} to {} in length",
+)
+_SPEEDS = Comparing("at most {}", "", "{} or more", "")
+_PER_NOTE = "for each further note a second"
+_BY_RATIO = Slope(
+    per="for each further length of the other note",
+    over=(1, 2, "from equal length to twice as long"),
 )
 _OF_BEATS = Comparing("{} or less", "less than {}", "{} or more", "more than {}")
 
@@ -61,7 +65,8 @@ def _ratio(template: str, sides: Sequence[str], more: str = "") -> Amount:
         special=special,
         below={1: shorter},
         more=more,
-        per="per multiple of the other note's length",
+        per=_BY_RATIO.per,
+        over=_BY_RATIO.over,
     )
 
 
@@ -126,88 +131,6 @@ def _own_length(tests: Tests) -> list[str]:
     return length.say({"": _as_ratio(tests.get("duration_beats"), kinds)}, plural=False)
 
 
-_POSITIONS = {
-    DOWNBEAT: "on the downbeat",
-    HALF_BAR: "on the middle beat of the bar",
-    BEAT: "on a weak beat",
-    DIVISION: "on a main division of the beat",
-    SUBDIVISION: "on a small subdivision",
-}
-_POSITION_GROUPS = {
-    (SUBDIVISION, DIVISION): "off the beat",
-    (BEAT, HALF_BAR, DOWNBEAT): "on the beat",
-    (HALF_BAR, DOWNBEAT): "on a strong beat",
-    (BEAT, HALF_BAR): "on a beat other than the first",
-    (SUBDIVISION, DIVISION, BEAT): "away from the strong beats",
-    (SUBDIVISION, DIVISION, BEAT, HALF_BAR): "away from the downbeat",
-    (DIVISION, BEAT, HALF_BAR, DOWNBEAT): "on a beat or a main division of it",
-    (DIVISION, BEAT): "on a weak beat or a main division of a beat",
-}
-
-
-def _strengths(template: str) -> Words:
-    groups = {tuple(map(str, levels)): said for levels, said in _POSITION_GROUPS.items()}
-    levels = {str(level): said for level, said in _POSITIONS.items()}
-    return Words(each(template, levels) | each(template, groups))
-
-
-def _strength(name: str, template: str) -> Callable[[Tests], list[str]]:
-    def speak(tests: Tests) -> list[str]:
-        places = tests.get("metr_position", Allowed())
-        named = {DOWNBEAT: "downbeat", HALF_BAR: "on-beat", BEAT: "on-beat"}
-        levels = tests.get(name, Allowed()).among(_POSITIONS)
-        kept = [str(level) for level in levels if places.admits(named.get(level, "off-beat"))]
-        return _strengths(template).say_values(kept, plural=False)
-
-    return speak
-
-
-def _strength_of(name: str, template: str, more: str) -> Together:
-    return Together(_strength(name, template), {name: Slope(more, "per metrical level")})
-
-
-def _gain(template: str, more: str) -> Signed:
-    up, down = (
-        counted(
-            template.format(f"{{}} level(s) {side} in the metre"),
-            **{"least": 1, "most": 4, "more": more, "per": "per metrical level"},
-            special={(1, 4): template.format(f"{side} in the metre")},
-        )
-        for side in ("stronger", "weaker")
-    )
-    return Signed(up, down, template.format("as strong in the metre").replace(" than ", " as "))
-
-
-def _against(side: str) -> Words:
-    return Words(each(f"{side} a metrically {{}} note", "weaker equal stronger"))
-
-
-def _moment(beat: float) -> str:
-    """Name a place in the bar, which is 1 on the downbeat."""
-    near, hedge = numbers.simple_fraction(beat % 1)
-    whole, rest = divmod(int(beat) + (Fraction(0) if near is None else near), 1)
-    name = f"the {numbers.ordinal(whole)} beat"
-    if not rest:
-        return hedge + name
-    way = "halfway" if rest.denominator == 2 else f"{numbers.part(rest)} of the way"
-    return f"{hedge}{way} through {name}"
-
-
-_BEAT_IN_BAR = Amount(
-    "that is {}",
-    _moment,
-    fractional=True,
-    least=1,
-    special={(n, n): f"on {_moment(n)}" for n in range(1, 13)},
-    exactly="just {}",
-    comparing=Comparing(
-        "no later than {}", "earlier than {}", "no earlier than {}", "later than {}"
-    ),
-    more="the later it comes in the bar",
-    per="a beat",
-)
-
-
 def _rest(side: str, more: str) -> Amount:
     none = {"after": "that is not preceded by a rest", "before": "that is not followed by a rest"}[
         side
@@ -229,8 +152,20 @@ def _rest(side: str, more: str) -> Amount:
     )
 
 
-def _speed(template: str, more: str) -> Amount:
-    return counted(template, comparing=OR_MORE, more=more, per="per note a second")
+def _speed(template: str, side: str, more: str) -> Glossed:
+    """``side`` is "after" or "before" for a neighbour, and empty for the note itself."""
+
+    def note(speed: str) -> str:
+        if speed.startswith("not "):
+            return f"{side} a note that is {speed}" if side else f"that is {speed}"
+        return f"{side} a {speed} note" if side else f"{speed} *"
+
+    none = {(0, 0): template.format("less than one").replace("(s)", "")}
+    exact = counted(template, comparing=_SPEEDS, special=none, more=more, per=_PER_NOTE)
+    fast = {1: "not very slow", 3: "not slow", 4: "fairly fast", 6: "fast", 12: "very fast"}
+    slow = {0: "very slow", 2: "slow", 3: "fairly slow", 7: "not fast", INF: "not very fast"}
+    bands = ({at: note(speed) for at, speed in own.items()} for own in (fast, slow))
+    return Glossed(exact, ".* moves at ", *bands)
 
 
 def _spacing(template: str, more: str) -> Amount:
@@ -241,18 +176,13 @@ def _spacing(template: str, more: str) -> Amount:
 _LENGTHS = Together(
     _lengths,
     {
-        "prev_duration_ratio": Slope(
-            "the longer the previous note is by comparison",
-            "per multiple of the other note's length",
-        ),
-        "next_duration_ratio": Slope(
-            "the longer the next note is by comparison",
-            "per multiple of the other note's length",
-        ),
+        f"{side}_duration_ratio": _BY_RATIO._replace(
+            more=f"the longer the {name} note is by comparison"
+        )
+        for side, name in (("prev", "previous"), ("next", "next"))
     },
 )
-_OWN_LENGTH = Together(_own_length, {"duration_beats": Slope("the longer it is", "a beat")})
-_STRENGTH = _strength_of("metr_strength", "{}", "the stronger its place in the bar")
+_OWN_LENGTH = Together(_own_length, {"duration_beats": Slope("the longer it is written", "a beat")})
 _RUN = {"most": 8, "capped": True, "per": "a note"}
 
 LENGTH: dict[str, Wording] = {
@@ -273,19 +203,19 @@ LENGTH: dict[str, Wording] = {
         least=0,
         comparing=_LONGER,
         exactly="as long as {}",
-        more="the longer it is",
+        more="the longer it is written",
         per="a quarter note",
     ),
     **dict.fromkeys(("duration_beats", "abstract_duration"), _OWN_LENGTH),
     "relative_duration": _spacing(
-        "that is {} those around it", "the longer it is against those around it"
+        "that is {} those around it", "the longer it is compared with those around it"
     ),
-    "notes_per_second": _speed("at a nominal {} note(s) a second", "the quicker it is"),
+    "notes_per_second": _speed("that moves at {} note(s) a second", "", "the quicker it is"),
     "prev_notes_per_second": _speed(
-        "after a note at a nominal {} a second", "the quicker the previous note"
+        "after a note that moves at {} a second", "after", "the quicker the previous note"
     ),
     "next_notes_per_second": _speed(
-        "before a note at a nominal {} a second", "the quicker the next note"
+        "before a note that moves at {} a second", "before", "the quicker the next note"
     ),
     **dict.fromkeys(
         ("abstract_duration_context", "prev_duration_ratio", "next_duration_ratio"), _LENGTHS
@@ -295,75 +225,49 @@ LENGTH: dict[str, Wording] = {
         {key: f"when the previous note stands {said}" for key, said in _PAIRS.phrases.items()}
     ),
     "span_ratio": _spacing(
-        "that is {} the one before (counting rests)", "the longer it is against the one before"
+        "that is {} the one before (counting rests)",
+        "the longer it is compared with the one before",
     ),
     "next_span_ratio": _spacing(
         "when the next note is {} this one (counting rests)",
         "the longer the next note is by comparison",
     ),
     "prev_span_ratio": _spacing(
-        "when the previous note is {} the one before that (counting rests)",
-        "the more the previous note outlasts the one before",
+        "when the previous note is {} its own predecessor (counting rests)",
+        "the longer the previous note is compared with its own predecessor",
     ),
     "run_position": Words(
-        each("the {} note of an even run", "first last")
+        each("the {} note of a run of equal notes", "first last")
         | {
-            "inside": "inside an even run",
-            "alone": "outside any even run",
-            ("first", "inside", "last"): "within an even run",
-            ("first", "inside"): "that has an equal note straight after it",
-            ("inside", "last"): "that follows straight on an equal note",
+            "inside": "inside a run of equal notes",
+            "alone": "outside any run of equal notes",
+            ("first", "inside", "last"): "within a run of equal notes",
+            ("first", "inside"): "that leads straight to an equal note",
+            ("inside", "last"): "that comes straight after an equal note",
         }
     ),
     "run_elapsed": counted(
         "after {} note(s) of its own length",
-        more="the further it is into an even run",
+        more="the further it is into a run of equal notes",
         **_RUN,
         special={
-            (0, 0): "that does not follow straight on an equal note",
-            (1, 8): "that follows straight on an equal note",
+            (0, 0): "that does not come straight after an equal note",
+            (1, 8): "that comes straight after an equal note",
         },
     ),
     "run_remaining": counted(
-        "before {} more note(s) of its own length",
-        more="the more equal notes follow it",
+        "before {} note(s) of its own length",
+        more="the more equal notes follow",
         **_RUN,
         special={
             (0, 0): "that does not lead straight to an equal note",
             (1, 8): "that leads straight to an equal note",
         },
     ),
-    "rest_before": _rest("after", "the longer the rest before it"),
-    "rest_after": _rest("before", "the longer the rest after it"),
+    "rest_before": _rest("after", "the longer the preceding rest"),
+    "rest_after": _rest("before", "the longer the following rest"),
 }
-
-METRE: dict[str, Wording] = {
-    "global_tempo": Words(each("in a {} section", "slow fast")),
-    "time_signature": Words({"free": "in free time"}, "in {} time"),
-    "syncopation": Words({"syncopated": "syncopated *", "regular": "that is not syncopated"}),
-    **dict.fromkeys(("metr_strength", "metr_position"), _STRENGTH),
-    "beat_in_bar": _BEAT_IN_BAR,
-    "beat_phase": Amount(
-        "that is {} past the beat",
-        beats,
-        fractional=True,
-        least=0,
-        special={(0, 0): "on the beat", (0, INF): "off the beat"},
-        more="the later it comes within the beat",
-        per="over the whole beat",
-    ),
-    "abstract_prev_strength": _against("after"),
-    "abstract_next_strength": _against("before"),
-    "strength_gain": _gain(
-        "that is {} than the one before", "the stronger its place against the previous note's"
-    ),
-    "next_strength_gain": _gain(
-        "when the next note is {}", "the stronger the next note's place in the bar"
-    ),
-    "prev_metr_strength": _strength_of(
-        "prev_metr_strength", "after a note {}", "the stronger the previous note's place in the bar"
-    ),
-    "next_metr_strength": _strength_of(
-        "next_metr_strength", "before a note {}", "the stronger the next note's place in the bar"
-    ),
-}
+GLOSSES = dict.fromkeys(
+    ("notes_per_second", "prev_notes_per_second", "next_notes_per_second"),
+    "Notes a second are reckoned from the score's tempo marking, not from the playing.",
+)

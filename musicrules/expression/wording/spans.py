@@ -1,25 +1,29 @@
 """The words for the attributes of beats, bars and phrases."""
 
-from musicrules.expression.wording import pitch, rhythm, writing
+from typing import Any
+
+from musicrules.expression.wording import metre, pitch, writing
 from musicrules.expression.wording.writing import UP_TO_EIGHT
 from musicrules.theory.names import interval
 from musicrules.wording import numbers
 from musicrules.wording.attributes import (
+    FEWER,
     INF,
     Amount,
-    Comparing,
+    Signed,
     Wording,
     Words,
     counted,
     each,
     share,
 )
+from musicrules.wording.glossed import Glossed
 
-_SHARED = pitch.HARMONY | rhythm.METRE | writing.MARKS | writing.FORM
+_SHARED = pitch.HARMONY | metre.METRE | writing.MARKS | writing.FORM
 _AS_FOR_NOTES = """
     global_tempo time_signature repetition dynamic_level hairpin tempo_mark local_key local_mode
     cadence section_progress phrase_progress chord_root chord_quality harmony_change
-    next_harmony_change stress_mark ornament pedal_mark"""
+    stress_mark ornament pedal_mark dynamic_change"""
 
 
 def _position(unit: str, whole: str) -> Words:
@@ -38,9 +42,9 @@ def _position(unit: str, whole: str) -> Words:
 
 
 def _to_the_end(unit: str) -> Amount:
-    last = {
-        (0, n - 1): f"each of the last {numbers.count(n)} {unit}s of a phrase" for n in range(2, 9)
-    }
+    ends = {n: f"the last {numbers.count(n)} {unit}s of a phrase" for n in range(2, 9)}
+    last = {(0, n - 1): f"each of {said}" for n, said in ends.items()}
+    last |= {(n, 8): f"that is not among {said}" for n, said in ends.items()}
     return counted(
         f"with {{}} {unit}(s) left in its phrase",
         **UP_TO_EIGHT,
@@ -55,20 +59,59 @@ def _to_the_end(unit: str) -> Amount:
     )
 
 
-def _rate(template: str, more: str, per: str, none: str = "") -> Amount:
-    special = {(0, 0): none} if none else {}
-    return counted(template, step=0.1, special=special, more=more, per=per)
+def _rate(template: str, more: str, per: str, thing: str) -> Amount:
+    special = {(0, 0): f"with hardly {thing}", (0.1, INF): f"with {thing}"}
+    words = {"comparing": FEWER, "special": special, "more": more, "per": per}
+    return Amount(template, numbers.roughly, step=0.1, least=0, **words)
 
 
-def _chords() -> Amount:
-    special = {(1, 1): "without chords", (1.1, INF): "with chords"}
-    template, more = "with {} note(s) to a chord", "the fuller its chords"
-    return counted(template, step=0.1, least=1, special=special, more=more, per="a note")
+def _motion(unit: str) -> Amount:
+    """A chord counts as one note."""
+    counting = "in succession" if unit == "beat" else "to the beat"
+    per = "for each further note" + " to the beat" * (unit != "beat")
+    return _rate(f"with {{}} note(s) {counting}", "the busier it is", per, "a new note")
 
 
-def _part(template: str, none: str, some: str, more: str) -> Amount:
-    special = {(0, 0): none, (0.1, 1): some, (1, 1): template.format("virtually only")}
-    return share(template, step=0.1, special=special, more=more, per="from none to all")
+def _counted_in(unit: str, whole: str, named: int, **options: Any) -> Amount:
+    """Word the number of a beat in its bar, or of a bar in its phrase."""
+    firsts = {n: f"the first {numbers.count(n)} {unit}s of a {whole}" for n in range(2, named)}
+    special = {(n, n): f"the {numbers.ordinal(n)} {unit} of a {whole}" for n in range(1, named)}
+    special |= {(1, n): f"each of {said}" for n, said in firsts.items()}
+    end = options.get("most", INF)
+    special |= {(n + 1, end): f"that is not among {said}" for n, said in firsts.items()}
+    special[2, end] = f"that is not the first of its {whole}"
+    return Amount(
+        f"that is {{}} of its {whole}",
+        lambda number: f"the {numbers.ordinal(number)}",
+        **{"step": 1, "least": 1, "special": special, "per": f"a {unit}"} | options,
+        more=f"the later it comes in its {whole}",
+    )
+
+
+def _part(marks: str, notes: str, more: str) -> Amount:
+    special = {
+        (0, 0): f"with few or no {marks}",
+        (0.1, 1): f"with {marks}",
+        (1, 1): f"with {marks} throughout",
+        (0, 0.9): f"that does not have {marks} throughout",
+    }
+    return share(
+        f"with {marks} on {{}} of its {notes}",
+        **{"step": 0.1, "special": special, "more": more, "per": "from none to all"},
+        over=(0, 1, "from none to all"),
+    )
+
+
+def _rise(unit: str) -> Signed:
+    def way(verb: str) -> Amount:
+        said = f"when the melody has {verb} {{}}since the previous {unit}"
+        more = f"the more the melody has risen since the previous {unit}"
+        words = {"special": {(1, INF): said.format("")}, "more": more, "per": "a semitone"}
+        return Amount(said.format("by {} "), interval, step=1, least=1, **words)
+
+    return Signed.of(
+        way, "risen", "fallen", f"when the melody stays at the previous {unit}'s height"
+    )
 
 
 def span_attributes(unit: str) -> dict[str, Wording]:
@@ -76,36 +119,22 @@ def span_attributes(unit: str) -> dict[str, Wording]:
     earlier = "the one before"
     return {
         **{name: _SHARED[name] for name in _AS_FOR_NOTES.split()},
+        "next_harmony_change": pitch.coming_harmony(unit),
         "section_position": _position(unit, "section"),
         "phrase_position": _position(unit, "phrase"),
-        "next_cadence": writing.cadences("before", "when no cadence follows at once"),
-        "dynamic_change": _SHARED["dynamic_change"],
-        "onsets_per_beat": _rate(
-            *(
-                "with {} attack(s)" + " a beat" * (unit != "beat"),
-                "the busier it is",
-                "per attack a beat",
-            ),
-            "with hardly an attack",
-        ),
-        "chord_size": _chords(),
-        "melody_height": pitch.height(
-            "whose melody is {} the piece's median", "at", "the higher its melody lies"
-        ),
-        "melody_rise": pitch.height(
-            f"whose melody is {{}} the last {unit}'s", "level with", "the more its melody has risen"
-        ),
+        "next_cadence": writing.cadences("just before", "when no cadence follows at once"),
+        "onsets_per_beat": _motion(unit),
+        "melody_rise": _rise(unit),
         **_OF_ALL,
         "motion_change": Words(
             each(f"that is {{}} than {earlier}", "calmer busier")
             | {"equal": f"that is as busy as {earlier}"}
         ),
         "harmonic_rhythm": _rate(
-            *(
-                "with {} change(s) of harmony" + " a bar" * (unit != "bar"),
-                "the faster its harmony moves",
-            ),
-            *("per change a bar", "with hardly a change of harmony"),
+            "with {} change(s) of harmony" + " a bar" * (unit != "bar"),
+            "the faster its harmony moves",
+            "for each further change a bar",
+            "a change of harmony",
         ),
         **_OF_BEATS_AND_BARS,
         **(_OF_PHRASES if unit == "phrase" else {}),
@@ -113,63 +142,55 @@ def span_attributes(unit: str) -> dict[str, Wording]:
 
 
 _OF_ALL: dict[str, Wording] = {
-    "staccato_share": _part(
-        *("with {} staccato notes", "with little or no staccato"),
-        *("with some staccato", "the more staccato it has"),
+    "chord_size": Glossed(
+        Amount(
+            "with an average of {} notes at a time",
+            numbers.roughly,
+            step=0.1,
+            least=1,
+            special={(1, 1): "without chords", (1.1, INF): "with chords"},
+            comparing=FEWER,
+            more="the fuller its chords",
+            per="a note",
+        ),
+        "with ",
+        at_least={3: "with full chords"},
+        at_most={1: "", 2: "with a thin texture"},
+        step=0.1,
     ),
-    "slurred_share": _part(
-        *("with {} slurred melody notes", "with little or no slurring"),
-        *("with some slurring", "the more of its melody is slurred"),
+    "melody_height": pitch.register(
+        pitch.height("when the melody is {} mid-range", "at", "the higher its melody lies"),
+        "when the melody is ",
+        "when the melody is {}".format,
     ),
+    "staccato_share": _part("staccato marks", "notes", "the more staccato marks it has"),
+    "slurred_share": _part("slurs", "melody notes", "the more of its melody is slurred"),
     "phrase_peak": Words(
         each("{} the highest note of its phrase", "before after")
         | {
-            "at": "with the highest note of its phrase",
+            "at": "that contains the highest note of its phrase",
             ("before", "at"): "up to the highest note of its phrase",
             ("at", "after"): "from the highest note of its phrase on",
         }
     ),
     "attack": Words(
-        each("that starts with {}", {"struck": "a new note", "held": "a held note"})
-        | {"silent": "that starts with a rest"}
+        each("that starts with {}", {"struck": "a new note", "held": "only held notes"})
+        | {"silent": "that starts in silence"}
     ),
 }
 _OF_BEATS_AND_BARS: dict[str, Wording] = {
-    "beat_in_bar": Amount(
-        "that is {} of the bar",
-        lambda beat: f"the {numbers.ordinal(beat)}",
-        step=1,
-        least=1,
-        special={(n, n): f"the {numbers.ordinal(n)} beat of a bar" for n in range(1, 13)}
-        | {(n, INF): f"that is {numbers.ordinal(n)} or later in its bar" for n in range(2, 13)}
-        | {(1, n): f"each of the first {numbers.count(n)} beats of a bar" for n in range(2, 13)},
-        more="the later it comes in the bar",
-        per="a beat",
-    ),
+    "beat_in_bar": _counted_in("beat", "bar", 13),
     "beat_role": Words(
         each("the {} beat of a bar", {"downbeat": "first", "middle": "middle", "last": "last"})
         | {
-            "other": "a weak beat inside the bar",
+            "other": "a weak beat other than the bar's last",
             ("downbeat", "middle"): "strong *",
             ("last", "other"): "weak *",
         }
     ),
     "beats_to_phrase_end": _to_the_end("beat"),
     "bars_to_phrase_end": _to_the_end("bar"),
-    "bar_in_phrase": Amount(
-        "that is {} of its phrase",
-        lambda bar: f"the {numbers.ordinal(bar)}",
-        step=1,
-        least=1,
-        most=8,
-        capped=True,
-        special={(n, n): f"the {numbers.ordinal(n)} bar of a phrase" for n in range(1, 8)}
-        | {(n, 8): f"that is {numbers.ordinal(n)} or later in its phrase" for n in range(2, 9)}
-        | {(1, n): f"each of the first {numbers.count(n)} bars of a phrase" for n in range(2, 8)},
-        comparing=Comparing(at_least="{} or a later one"),
-        more="the later it comes in its phrase",
-        per="a bar",
-    ),
+    "bar_in_phrase": _counted_in("bar", "phrase", 8, most=8, capped=True),
 }
 
 _OF_PHRASES: dict[str, Wording] = {
@@ -193,15 +214,16 @@ _OF_PHRASES: dict[str, Wording] = {
     "peak_place": share(
         "that peaks {} of the way through",
         step=0.1,
-        special={
+        special=writing.tenths("that peaks in its {}")
+        | {
             (0, 0): "that starts at its highest note",
             (0.1, 1): "that does not start at its highest note",
+            (0, 0.9): "that peaks before its end",
             (1, 1): "that ends at its highest note",
-            (0, 0.4): "that peaks in its first half",
-            (0.6, 1): "that peaks in its second half",
         },
         more="the later its highest note comes",
         per="over the whole phrase",
+        over=(0, 1, "from a peak at the start to one at the end"),
     ),
     "melody_range": Amount(
         "that spans {}", interval, step=1, least=0, more="the wider its range", per="a semitone"

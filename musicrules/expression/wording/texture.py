@@ -3,6 +3,7 @@
 from musicrules.expression.wording.writing import UP_TO_EIGHT, company
 from musicrules.theory.names import interval
 from musicrules.wording.attributes import (
+    FEWER,
     INF,
     Amount,
     Comparing,
@@ -12,31 +13,49 @@ from musicrules.wording.attributes import (
     counted,
     each,
 )
+from musicrules.wording.glossed import Glossed
+from musicrules.wording.numbers import count, fixed, roughly
 
 
-def _accompaniment(template: str) -> Words:
-    kinds = {"moving": "moves on", "together": "strikes just once", "held": "is only held"}
-    return Words(each(template, kinds | {"silent": "is silent"}))
+def _accompaniment(note: str) -> Words:
+    deeds = {"moving": "moves on under", "together": "is struck just once with"}
+    deeds |= {"held": "is only held under", "silent": "is silent under"}
+    return Words(each(f"when the accompaniment {{}} {note}", deeds))
 
 
 def _thickness(side: str) -> Amount:
     return counted(
-        f"when its chord is {side} than the last by {{}} note(s)",
+        f"when the texture {side} by {{}} note(s)",
         least=1,
-        special={(1, INF): f"when its chord is {side} than the last"},
-        more="the fuller its chord against the last",
+        special={(1, INF): f"when the texture {side}"},
+        more="the more the texture thickens",
         per="a note",
     )
 
 
-def _points(scale: str, more: str) -> Amount:
+def _in_hand(template: str, more: str) -> Amount:
+    """Word the other notes of the melody's hand by the size of the chord."""
+    single = template.format("a single note")
+    special = {(0, 0): single, (1, INF): template.format("a chord")}
+    return Amount(
+        template.format("{} notes at once"),
+        lambda others: count(others + 1),
+        **{"step": 1, "least": 0, "comparing": FEWER, "more": more, "per": "a note"},
+        special=special,
+    )
+
+
+def _points(owner: str, scale: str, more: str, high: str, low: str, least: int = 1) -> Glossed:
     """Word a count of cues, which has no unit that a musician knows."""
-    limits = Comparing("{} or less", "", "{} or more", "")
-    return Amount(scale, _signed, step=1, comparing=limits, more=more, per="a point")
-
-
-def _signed(points: float) -> str:
-    return f"{points:.0f}".replace("-", "\N{MINUS SIGN}")
+    exact = Amount(
+        f"{owner} scores {{}} for {scale}",
+        lambda points: fixed(points, 0),
+        step=1,
+        comparing=Comparing("{} or less", "", "{} or more", ""),
+        more=more,
+        per="a point",
+    )
+    return Glossed(exact, f"{owner} scores ", {least: high}, {least - 2: low})
 
 
 TEXTURE: dict[str, Wording] = {
@@ -45,6 +64,7 @@ TEXTURE: dict[str, Wording] = {
         | {
             "above": "that lies above the melody",
             ("bass", "inner", "above"): "an accompanying note",
+            ("melody", "bass", "inner"): "that does not lie above the melody",
         }
     ),
     "hand": Words(each("on the {} staff", "upper lower")),
@@ -69,31 +89,30 @@ TEXTURE: dict[str, Wording] = {
         interval,
         step=1,
         least=0,
-        special={(0, 0): "that is alone in its hand", (1, INF): "with others in the same hand"},
-        more="the wider its hand stretches",
+        special={
+            (0, 0): "when its hand plays a single note",
+            (1, INF): "when its hand plays a chord",
+        },
+        more="the wider the hand stretches",
         per="a semitone",
     ),
     "notes_struck": company(
-        *("that is struck with {} other(s)", "that is struck alone"),
-        *("that is struck with others", "the more notes are struck with it"),
+        *("that is struck together with {} other note(s)", "that is struck alone"),
+        *("that is struck together with other notes", "the more notes are struck with it"),
     ),
     "next_notes_struck": company(
-        *("before a note struck with {} other(s)", "before a note struck alone"),
-        *("before a note struck with others", "the fuller the chord after it"),
+        *("before a note struck together with {} other(s)", "before a note struck alone"),
+        *("before a note struck together with others", "the fuller the next chord"),
     ),
     "thickening": Signed.of(
-        _thickness, "fuller", "thinner", "when its chord is as full as the last"
+        _thickness, "thickens", "thins", "when the texture stays as full as before"
     ),
-    "doubling": company(
-        *("with {} other note(s) in the same hand", "that is alone in its hand"),
-        *("with others in the same hand", "the more notes its hand strikes"),
+    "doubling": _in_hand("when the melody hand plays {}", "the more notes the melody hand plays"),
+    "next_doubling": _in_hand(
+        "before {} in the melody hand", "the more notes the melody hand plays next"
     ),
-    "next_doubling": company(
-        *("before a note with {} other(s) in the same hand", "before a note alone in its hand"),
-        *("before a chord in the same hand", "the more notes the hand strikes after it"),
-    ),
-    "accompaniment": _accompaniment("when the accompaniment {} under it"),
-    "next_accompaniment": _accompaniment("when the accompaniment {} under the next note"),
+    "accompaniment": _accompaniment("it"),
+    "next_accompaniment": _accompaniment("the next note"),
     "accompaniment_onsets": company(
         "that is held over {} further accompanying note(s)",
         *(
@@ -103,7 +122,8 @@ TEXTURE: dict[str, Wording] = {
         "the more the accompaniment moves under it",
     ),
     "accompaniment_rate": Amount(
-        "over an accompaniment of {} note(s) a beat",
+        "over an accompaniment of {} note(s) to the beat",
+        roughly,
         step=0.5,
         least=0,
         special={
@@ -111,29 +131,39 @@ TEXTURE: dict[str, Wording] = {
             (0.5, INF): "when the accompaniment is in motion",
         },
         more="the busier its accompaniment",
-        per="per note a beat",
+        per="for each further note to the beat",
     ),
 }
 
 CUES: dict[str, Wording] = {
     "emphasis": _points(
-        "whose score for stress (higher, longer, stronger beat) is {}",
-        "the more the score stresses it (higher, longer, stronger beat)",
+        *("that", "stress", "the more the writing stresses it"),
+        *("that is more stressed than the one before", "that is less stressed than the one before"),
     ),
     "prominence": _points(
-        "whose score for prominence (stressed, high, marked loud) is {}",
-        "the more prominent it is (stressed, high, marked loud)",
+        *("that", "prominence", "the more prominent it is in the writing"),
+        *("prominent *", "inconspicuous *"),
     ),
     "arrival": _points(
-        "before a note scoring {} for weight (stronger beat, longer, leap)",
-        "the weightier the next note (stronger beat, longer, leap)",
+        *("when the next note", "weight", "the weightier the next note"),
+        *("when the next note is weighty", "when the next note is light"),
+        least=3,
     ),
     "arrival_change": _points(
-        "when the next note's lead in weight (stronger beat, longer, leap) is {}",
-        "the more the next note outweighs it (stronger beat, longer, leap)",
+        *("when the next note", "added weight", "the weightier the next note is by comparison"),
+        *("when the next note is weightier", "when the next note is lighter"),
     ),
     "separation": _points(
-        "whose score for separation (staccato, repetition, no slur) is {}",
-        "the more the score parts it from the next (staccato, repetition, rest)",
+        *("that", "separation", "the more the writing parts it from the next"),
+        *("that is set apart from the next", "that is bound to the next"),
     ),
+}
+_WEIGHT = "Weight counts such cues as a strong beat, a longer note, a leap and a fuller chord."
+GLOSSES = {
+    **dict.fromkeys(("chord_size", "doubling", "next_doubling"), "Two notes count as a chord."),
+    "emphasis": "Stress counts such cues as being higher, longer or on a stronger beat.",
+    "prominence": "Prominence counts such cues as stress, a high register and a loud marking.",
+    **dict.fromkeys(("arrival", "arrival_change"), _WEIGHT),
+    "separation": "Separation counts such cues as a staccato mark, a repetition and a rest, less "
+    "those for a slur and a descent.",
 }

@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from itertools import permutations
 
 from musicrules.expression.registry import ANNOTATION_PREFIX
-from musicrules.expression.wording import pitch, rhythm, texture, writing
-from musicrules.expression.wording.measures import CLASSES, MEASURES
+from musicrules.expression.wording import measures, metre, pitch, rhythm, texture, writing
 from musicrules.expression.wording.spans import span_attributes
 from musicrules.wording.attributes import Wording
-from musicrules.wording.numbers import count, ordinal, with_article
+from musicrules.wording.numbers import with_article
 from musicrules.wording.phrases import listed
 from musicrules.wording.vocabulary import Plain, Vocabulary, in_words
 
 _OF_NOTES = {
-    **rhythm.METRE,
+    **metre.METRE,
     **rhythm.LENGTH,
     **pitch.MOTION,
     **pitch.HARMONY,
@@ -23,25 +22,24 @@ _OF_NOTES = {
     **writing.FORM,
     **texture.CUES,
 }
-_NOUNS = "rise|fall|move|interval|(?:step|leap|semitone|whole tone|third)(?: up| down)?"
+_GLOSSES = {
+    name: gloss
+    for words in (measures, metre, pitch, rhythm, texture, writing)
+    for name, gloss in words.GLOSSES.items()
+}
+_NOUNS = "rise|fall|interval|(?:step|leap|semitone|whole tone)(?: up| down)?"
 _MOVE = rf"(an? (?:{_NOUNS})(?: of (?:(?! or a ).)*)?)"
 _ANNOTATED = {
     "next_": "when the next note's annotated {}",
     "last_": "when the annotated {} in force",
     "": "whose annotated {}",
 }
-_NEIGHBOUR = r"an? (?!repeated)((?:(?!note|of |an? )\w+,? )*)note( .*|)"
+_NEIGHBOUR = r"an? ((?:(?!note|of |an? )\w+,? )*)note( .*|)"
 # Two phrases that are better said as one, with a line break between them, and what they become.
 _BLENDS = (
     (r"in a (slow|fast) section\n(in \S+ time)", r"in a \1 section \2"),
     (r"(that is not (?:followed|preceded) by) (.*)\n\1 (a rest)", r"\1 \2 or \3"),
-    *(
-        (
-            f"(the last beat of a bar)\nthat is {ordinal(n)} or later in its bar",
-            rf"\1 of {count(n)} or more",
-        )
-        for n in range(2, 13)
-    ),
+    (r"(at a change of harmony)\nbefore a change of harmony", r"\1 that another follows at once"),
     (r"over a chord (on the .*)\nover (a .* chord)", r"over \2 \1"),
     (r"((?:before|after) a rest) of (.*)\n\1", r"\1 of \2"),
     (r"that (starts|ends) a slur\n(?:that is unslurred or )?under (a .*slur.*)", r"that \1 \2"),
@@ -79,7 +77,10 @@ def _one_neighbour(phrases: list[str], side: str) -> list[str]:
 
 
 def _polished(phrase: str) -> str:
-    phrase = re.sub(r"^that is no earlier than ((?:(?! but ).)*)$", r"from \1 on", phrase)
+    phrase = re.sub(r"earlier than (?=early|midway|late )", "up to ", phrase)
+    phrase = re.sub(r"later than ((?:early|midway|late) .*? beat)", r"from \1 on", phrase)
+    phrase = re.sub(r"^(from .*) on and (up to )", r"\1 \2", phrase)
+    phrase = phrase.replace("(no higher than", "(up to").replace("(no lower than", "(down to")
     return re.sub(r"(?<=s a )slur of at most two notes$", "two-note slur", phrase)
 
 
@@ -91,19 +92,21 @@ def _annotation(name: str) -> Wording | None:
     return Plain(_ANNOTATED[side].format(in_words(subject.removeprefix(side))))
 
 
-def _vocabulary(noun: str, attributes: Mapping[str, Wording]) -> Vocabulary:
+def _vocabulary(noun: str, attributes: Mapping[str, Wording], others: str = "") -> Vocabulary:
     return Vocabulary(
         noun=noun,
         plural=False,
         attributes=attributes,
         further=_annotation,
-        classes=CLASSES,
-        measures=MEASURES,
+        classes=measures.CLASSES,
+        measures=measures.measures(noun, others),
+        glosses=_GLOSSES,
         blend=_blend,
     )
 
 
 VOCABULARIES = {
-    **dict.fromkeys(("notes", "all-notes"), _vocabulary("note", _OF_NOTES)),
+    "notes": _vocabulary("note", _OF_NOTES, "the accompaniment"),
+    "all-notes": _vocabulary("note", _OF_NOTES, "the rest of its chord"),
     **{f"{unit}s": _vocabulary(unit, span_attributes(unit)) for unit in ("beat", "bar", "phrase")},
 }

@@ -36,21 +36,25 @@ def cadences(place: str, none: str) -> Words:
     return one_or_none(f"{place} {{}}", kinds, "a cadence", none)
 
 
+def tenths(template: str) -> dict[tuple[float, float], str]:
+    """Word the first and last tenths. They are rounded, so "at most 0.2" is the first quarter."""
+    parts, said = {25: "quarter", 75: "three quarters"}, {}
+    for count in range(1, 9):
+        size = parts.get(10 * count + 5, f"{10 * count + 5}%")
+        said[0.0, count / 10] = template.format(f"first {size}")
+        said[(10 - count) / 10, 1.0] = template.format(f"last {size}")
+    return said
+
+
 def progress(whole: str) -> Amount:
-    """Word a place in tenths. They are rounded, so "at most 0.2" is the first quarter."""
-    parts = {25: "quarter", 75: "three quarters"}
-    special = {
-        (0.0, 0.0): f"at the very start of a {whole}",
+    special = tenths(f"in the {{}} of a {whole}") | {
+        (0, 0): f"at the very start of a {whole}",
         (1, 1): f"at the very end of a {whole}",
+        (0.1, 1): f"past the very start of a {whole}",
+        (0, 0.9): f"short of the very end of a {whole}",
     }
-    special[0.1, 1] = f"past the very start of a {whole}"
-    special[0, 0.9] = f"short of the very end of a {whole}"
-    for tenths in range(1, 9):
-        size = parts.get(10 * tenths + 5, f"{10 * tenths + 5}%")
-        special[0, tenths / 10] = f"in the first {size} of a {whole}"
-        special[(10 - tenths) / 10, 1] = f"in the last {size} of a {whole}"
     return Amount(
-        f"that is about {{}} through its {whole}",
+        f"that is about {{}} of the way through its {whole}",
         numbers.percent,
         step=0.1,
         least=0,
@@ -58,6 +62,7 @@ def progress(whole: str) -> Amount:
         special=special,
         more=f"the later it comes in its {whole}",
         per=f"over the whole {whole}",
+        over=(0, 1, f"from the start of the {whole} to its end"),
     )
 
 
@@ -68,7 +73,7 @@ def _level(level: float) -> str:
 
 def dynamic_level(template: str) -> Amount:
     limits = Comparing("{} or softer", "softer than {}", "{} or louder", "louder than {}")
-    more = "the louder its marking"
+    more = "the louder it is marked"
     return Amount(
         template,
         _level,
@@ -77,23 +82,33 @@ def dynamic_level(template: str) -> Amount:
         most=len(_LEVELS),
         comparing=limits,
         more=more,
-        per="a level",
+        per="for each step such as p to mp",
     )
 
 
-def _grace_shift(verb: str, sign: int) -> Amount:
+def _grace_shift(shift: str, sign: int) -> Amount:
     """Ten steps make a doubling."""
     return Amount(
-        f"that is {verb} {{}} by grace notes",
-        lambda steps: f"about {abs(2 ** (sign * steps / 10) - 1):.0%}",
+        f"{shift} (an estimated {{}})",
+        lambda steps: f"{abs(2 ** (sign * steps / 10) - 1):.0%}",
         step=1,
         least=1,
         most=10,
         capped=True,
-        special={(1, 10): f"that is {verb} by grace notes"},
-        more="the more time nearby grace notes add to it",
-        per="per 7% that they add",
+        special={(1, 10): shift},
+        comparing=Comparing("{} or less", "", "{} or more", ""),
+        more="the more time it gains from grace notes beside it",
+        per="for each 7% gained",
     )
+
+
+def _near_rest(template: str, end: str, side: str, none: str, more: str) -> Amount:
+    """Word the number of notes to the rest on one side."""
+    notes = {n: f"the {end} {numbers.count(n)} notes {side} a rest" for n in range(2, 9)}
+    special = {(0, 0): f"{side} a rest", (1, 8): none}
+    special |= {(0, n - 1): f"each of {said}" for n, said in notes.items()}
+    special |= {(n, 8): f"that is not among {said}" for n, said in notes.items()}
+    return counted(template, **UP_TO_EIGHT, special=special, more=more, per="a note")
 
 
 def _slur(template: str) -> Words:
@@ -134,10 +149,10 @@ MARKS: dict[str, Wording] = {
         per="a note",
     ),
     "slur_remaining": counted(
-        "with {} more note(s) to come under its slur",
+        "with {} note(s) still to come under its slur",
         **UP_TO_EIGHT,
         special={(0, 0): "that is not slurred to the next", (1, 8): "that is slurred to the next"},
-        from_least="with {} more note(s) slurred to it",
+        from_least="with {} note(s) still to come under a slur",
         more="the further it is from the end of its slur",
         per="a note",
     ),
@@ -149,23 +164,28 @@ MARKS: dict[str, Wording] = {
         {
             "rest": "before a rest",
             "detached": "a staccato or repeated note with no rest after it",
-            "slurred": "that is slurred to another pitch",
-            "unmarked": "that moves on without slur, staccato or rest",
+            "slurred": "that is slurred to a different pitch",
+            "unmarked": "that leads to a new pitch without slur, staccato or rest",
             ("detached", "slurred", "unmarked"): "that is not followed by a rest",
             (
                 "rest",
                 "detached",
                 "slurred",
             ): "that is slurred on, staccato, repeated or before a rest",
-            ("rest", "detached", "unmarked"): "that is not slurred to another pitch",
+            ("rest", "detached", "unmarked"): "that is not slurred to a different pitch",
+            (
+                "rest",
+                "slurred",
+                "unmarked",
+            ): "that is before a rest or neither staccato nor repeated",
             ("rest", "detached"): "that is staccato, repeated or followed by a rest",
         }
     ),
     "link_prev": Words(
         {
             "rest": "after a rest",
-            "detached": "that follows straight on a staccato or its own pitch",
-            "slurred": "that is slurred from another pitch",
+            "detached": "that comes straight after a staccato note or its own pitch",
+            "slurred": "that is slurred from a different pitch",
             "unmarked": "that is reached without slur, staccato, repetition or rest",
             ("detached", "slurred", "unmarked"): "that is not preceded by a rest",
             ("rest", "detached", "slurred"): "after a slurred note, staccato, repetition or rest",
@@ -214,12 +234,13 @@ MARKS: dict[str, Wording] = {
     "grace_position": Words(
         {
             "after-grace-notes": "with grace notes",
-            "beside-a-graced-note": "next to one with grace notes",
+            "beside-a-graced-note": "that stands next to a note with grace notes",
             "none": "away from any grace notes",
             (
                 "after-grace-notes",
                 "beside-a-graced-note",
             ): "that has grace notes or stands next to one that does",
+            ("after-grace-notes", "none"): "that has grace notes itself or no neighbour with any",
             ("beside-a-graced-note", "none"): "without grace notes",
         }
     ),
@@ -230,9 +251,9 @@ MARKS: dict[str, Wording] = {
         "the more grace notes it has",
     ),
     "grace_shift": Signed(
-        _grace_shift("stretched", 1),
-        _grace_shift("squeezed", -1),
-        "that is neither stretched nor squeezed by grace notes",
+        _grace_shift("that gains time from grace notes beside it", 1),
+        _grace_shift("that loses time to its grace notes", -1),
+        "that neither gains nor loses time through grace notes",
     ),
     "grace_group": counted(
         "that is in or follows a group of {} grace note(s)",
@@ -265,11 +286,11 @@ MARKS: dict[str, Wording] = {
 
 FORM: dict[str, Wording] = {
     "repetition": Words({"first": "on its first playing", "repeat": "in a repeat"}),
-    "cadence": cadences("at", "away from a cadence"),
+    "cadence": cadences("at", "that is not at a cadence"),
     "beats_to_cadence": counted(
-        "that is {} beat(s) from the next cadence",
+        "that is {} beat(s) before the next cadence",
         **UP_TO_EIGHT,
-        special={(0, 0): "at a cadence", (1, 8): "away from a cadence"},
+        special={(0, 0): "at a cadence", (1, 8): "that is not at a cadence"},
         more="the further it is from the next cadence",
         per="a beat",
     ),
@@ -287,26 +308,18 @@ FORM: dict[str, Wording] = {
     ),
     "phrase_progress": progress("phrase"),
     "section_progress": progress("section"),
-    "notes_since_rest": counted(
-        "with {} note(s) between it and the last rest",
-        **UP_TO_EIGHT,
-        special={(0, 0): "after a rest", (1, 8): "that is not preceded by a rest"}
-        | {
-            (0, n - 1): f"each of the first {numbers.count(n)} notes after a rest"
-            for n in range(2, 9)
-        },
-        more="the further it is from the last rest",
-        per="a note",
+    "notes_since_rest": _near_rest(
+        *("with {} note(s) between it and the last rest", "first", "after"),
+        *("that is not preceded by a rest", "the further it is from the last rest"),
     ),
-    "notes_to_rest": counted(
-        "with {} note(s) to go to a rest",
-        **UP_TO_EIGHT,
-        special={(0, 0): "before a rest", (1, 8): "that is not followed by a rest"}
-        | {
-            (0, n - 1): f"each of the last {numbers.count(n)} notes before a rest"
-            for n in range(2, 9)
-        },
-        more="the further it is from the next rest",
-        per="a note",
+    "notes_to_rest": _near_rest(
+        *("with {} note(s) between it and the next rest", "last", "before"),
+        *("that is not followed by a rest", "the further it is from the next rest"),
     ),
+}
+GLOSSES = {
+    **dict.fromkeys(
+        ("ornament", "prev_ornament", "next_ornament"), "Mordents and tremolos count as trills."
+    ),
+    "grace_shift": "A score gives grace notes no time, so they take it from the notes around them.",
 }

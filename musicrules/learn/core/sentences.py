@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from musicrules import wording
 from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction, as_text
@@ -63,26 +65,51 @@ def extent(rule: "Rule") -> str:
     change = words.change(rule.target)
     if rule.group and change.habit:
         change = change._replace(unit=change.habit.unit or change.unit)
+    steps, per = _reach(rule, words)
     limits = [figures.get(name, math.nan) for name in ("amount_low", "amount_high")]
-    size, *ends = (_size(rule, change, amount) for amount in (rule.amount, *limits))
-    decimals = numbers.decimals(size)
-    said = "by about " + ("{}%" if rule.scale.ratio else change.unit).format(
-        numbers.fixed(size, decimals)
-    )
-    said = re.sub(r"(about 1 [a-z ]*[a-z]{3})s$", r"\1", said)  # one unit, not one units
-    if all(map(math.isfinite, ends)):
-        said += " ({} to {})".format(*(numbers.fixed(end, decimals) for end in sorted(ends)))
-    if rule.grading:
-        per = words.slope(rule.grading.per, rule.meanings).per
-        said += f" {'per doubling' if rule.grading.doubling else re.sub('^an? ', 'per ', per)}"
-    nouns = {"works": "work", "groups": in_words(rule.topic.group or "group")}
+    size, *ends = (_size(rule, change, amount, steps) for amount in (rule.amount, *limits))
+    figure, interval = numbers.estimate(size, ends)
+    unit = "{}%" if rule.scale.ratio else change.unit
+    if figure == "1":
+        unit = re.sub(r"^(\{\} (?:\w+ )?[a-z]{3,})s\b", r"\1", unit)
+    said = f"by about {unit.format(figure)}{interval} {per}".rstrip()
+    nouns = {"works": "piece", "groups": in_words(rule.topic.group or "group")}
     holding = dict.fromkeys(
-        f"{held:.0f} of {figures[key]:.0f} {numbers.counted(noun, figures[key])}"
+        _tally(held, figures[key], noun)
         for key, noun in nouns.items()
         if figures.get(key, 0) > 0 and (held := figures.get(f"{key}_holding", -1)) >= 0
     )
     said += f", in {' and '.join(holding)}" * bool(holding)
     return grammar.sentence(said + ", but perhaps not at all" * (min(ends) < 0 < max(ends)))
+
+
+def glosses(rules: Iterable["Rule"]) -> list[str]:
+    """Say what the plain words in some rules' sentences stand for."""
+    said = (
+        _vocabulary(rule).glosses.get(name)
+        for rule in rules
+        for name in (rule.measure or "", *rule.term.attributes)
+    )
+    return list(dict.fromkeys(filter(None, said)))
+
+
+def _tally(holding: float, judged: float, noun: str) -> str:
+    share = "all" if holding == judged > 2 else f"{holding:.0f} of"
+    return f"{share} {judged:.0f} {numbers.counted(noun, judged)}"
+
+
+def _reach(rule: "Rule", words: Vocabulary) -> tuple[float, str]:
+    """Give the number of a grading's steps for which its amount is said, and the words for them."""
+    if not (grading := rule.grading):
+        return 1, ""
+    if grading.doubling:
+        return 1, "for each doubling"
+    _, per, over = words.slope(grading.per, rule.meanings)
+    if over and rule.term.attributes.count(grading.per) == 1:
+        start, stop = grading.steps(np.array(over[:2])).tolist()
+        if stop > start:
+            return stop - start, over[2]
+    return 1, re.sub("^an? ", "per ", per)
 
 
 def _vocabulary(rule: "Rule") -> Vocabulary:
@@ -136,12 +163,12 @@ def _of_class(rule: "Rule", words: Vocabulary) -> str:
 
 def _of_amount(rule: "Rule", words: Vocabulary, phrases: list[str]) -> str:
     change, is_raised = words.change(rule.target), _is_raised(rule)
+    predicate = change.more if is_raised else change.less
     if rule.grading is None:
-        predicate = change.more if is_raised else change.less
         return grammar.statement(words.noun, phrases, predicate, plural=words.plural)
     cause = words.slope(rule.grading.per, rule.meanings).more
     effect = change.the_more if is_raised else change.the_less
-    return grammar.proportion(words.noun, phrases, cause, effect, plural=words.plural)
+    return grammar.proportion(words.noun, phrases, cause, effect, predicate, plural=words.plural)
 
 
 def _spaced(label: float | str) -> str:
@@ -153,7 +180,8 @@ def _is_raised(rule: "Rule") -> bool:
     return (rule.amount or 0) >= rule.scale.ratio
 
 
-def _size(rule: "Rule", change: Change, amount: float) -> float:
+def _size(rule: "Rule", change: Change, amount: float, steps: float) -> float:
     """Give an amount in the unit that is spoken, counted the way that the sentence points."""
-    size = 100 * (amount - 1) if rule.scale.ratio else change.factor * amount
+    total = float(rule.scale.natural(steps * rule.scale.summand(amount)))
+    size = 100 * (total - 1) if rule.scale.ratio else change.factor * total
     return size if _is_raised(rule) else -size
