@@ -25,15 +25,15 @@ class _Habit(NamedTuple):
 
 _HABITS = {
     "asynchrony_sec": _Habit(
-        "The melody is struck after its chord",
-        "The melody is struck before its chord",
+        "The melody is struck after the accompaniment",
+        "The melody is struck before the accompaniment",
         " ms",
         1000,
         3,
     ),
     "balance": _Habit(
-        "The melody is played louder than its chord",
-        "The melody is played softer than its chord",
+        "The melody is played louder than the accompaniment",
+        "The melody is played softer than the accompaniment",
         " velocity units",
         1,
         1,
@@ -75,9 +75,9 @@ def manner(problem: AmountProblem) -> Iterator[str]:
         amounts = scale.natural(mean + np.array([0, -reach, reach])) - scale.neutral
         size, *ends = (amounts * np.sign(mean) * habit.factor).tolist()
         if abs(mean) > strict and size >= habit.least:
-            low, high = (numbers.fixed(end, numbers.decimals(size)) for end in sorted(ends))
-            where = f", in {(means * mean > 0).sum()} of {len(means)} works" * are_works
+            figure, interval = numbers.estimate(size, ends)
+            where = f", in {numbers.tally((means * mean > 0).sum(), len(means), 'piece')}"
             yield (
                 f"{habit.more if mean > 0 else habit.less}, "
-                f"by about {numbers.plain(size)}{habit.unit} ({low} to {high}){where}."
+                f"by about {figure}{habit.unit}{interval}{where * are_works}."
             )

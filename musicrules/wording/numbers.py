@@ -74,6 +74,18 @@ def how_many(size: int, noun: str) -> str:
     return f"{size:,} {counted(noun, size)}"
 
 
+def tally(holding: float, judged: float, noun: str) -> str:
+    """Say of how many something is true.
+
+    Examples
+    --------
+    >>> tally(11, 12, "piece"), tally(12, 12, "piece")
+    ('11 of 12 pieces', 'all 12 pieces')
+    """
+    share = "all" if holding == judged > 2 else f"{holding:,.0f} of"
+    return f"{share} {how_many(round(judged), noun)}"
+
+
 def number(value: float, digits: int = 2) -> str:
     """Say a measured number.
 

@@ -38,7 +38,7 @@ class Plain:
 
 
 class Habit(NamedTuple):
-    """What one player does more and less than others, such as ``holds {} longer``.
+    """What one player does more and less than others, such as ``plays {} more legato``.
 
     The braces stand for the rows, and ``whole`` takes their place if it is said of all rows.
     ``unit`` replaces that of the `Change`, where that speaks of one row.

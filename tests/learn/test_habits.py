@@ -63,7 +63,7 @@ def test_planted_habits_are_found_and_nobody_else_gets_their_opposite(found):
         figures = rules[name].figures
         assert figures["amount_low"] < amount < figures["amount_high"]
         assert (figures["works"], figures["works_holding"]) == (4, 4)
-    assert rules["Ben"].sentence == "Ben holds notes longer than the others do."
+    assert rules["Ben"].sentence == "Ben plays more legato than the others do."
     assert rules["Ada"].sentence.startswith("Before a leap up")
     assert rules["Ada"].sentence.endswith(", Ada gives a note more time than the others do.")
     assert "Nothing sets apart Cy, Dee, Eve, Fay." in repr(found)
@@ -110,7 +110,7 @@ def test_a_pianist_who_plays_only_the_loud_works_is_not_loud():
 
 def test_a_finding_from_one_work_says_so():
     rules = {rule.group: rule for rule in compare(with_habits(playing(works=1, notes=400)))}
-    assert rules["Ben"].extent.endswith("in the one work compared.")
+    assert rules["Ben"].extent.endswith("in the one piece compared.")
     assert {rule.verdict for rule in rules.values()} == {"tentative"}
 
 
@@ -128,7 +128,7 @@ def test_composers_are_compared_work_against_work():
     table["composer"] = np.array(["Bach", "Chopin", "Haydn", "Ravel"])[number // 4]
     table.loc[table["composer"].isin(["Chopin", "Ravel"]), "velocity"] += 30
     found = compare(table, "composer")
-    said = "In the works by Chopin, pianists play the melody louder than in the other works."
+    said = "In the pieces by Chopin, pianists play the melody louder than in the other pieces."
     assert said in [rule.sentence for rule in found]
     assert "too little to judge Ravel." in repr(found)
 

@@ -15,7 +15,7 @@ def notes(leads_ms):
 def test_a_lead_of_the_melody_is_said_with_the_interval_of_the_works_means():
     # The mean is 20, its standard error 1.41, and Student's t for 4 degrees of freedom 2.776.
     assert musicrules.discover(notes([16, 18, 20, 22, 24])).throughout == [
-        "The melody is struck before its chord, by about 20 ms (16 to 24), in 5 of 5 works."
+        "The melody is struck before the accompaniment, by about 20 ms (16 to 24), in all 5 pieces."
     ]
 
 

@@ -16,7 +16,8 @@ from musicrules.wording.allowed import COMPARISONS, Allowed, UnsayableError
 ATTRIBUTES = [(kind, own) for kind in KINDS for own in kind.columns if own.role == "attribute"]
 LIMITS = (-3, -1, 0, 0.25, 0.34, 0.5, 0.7, 1, 1.5, 2, 2.656, 3, 4, 7, 8, 12)
 UNFIT = re.compile(
-    r"does not (\w+ly |\w+[^s]s )|\(most|_|[{}*]|\(e?s\)|  |\b(\w+) \1\b|\.\d{4}|\.0\b|(shorter|equal|longer|up|down)-"
+    r"does not (\w+ly |\w+[^s]s )|\(most|"
+    r"_|[{}*]|\(e?s\)|  |\b(\w+) \1\b|\.\d{4}|\.0\b|(shorter|equal|longer|up|down)-"
 )
 
 

@@ -9,8 +9,8 @@ VELOCITY, _MS, _LENGTH = "{} velocity units", "{} ms", "{}% of its length"
 def _change(deed: str, more: str, less: str, unit: str = "{}", factor: float = 1) -> Change:
     """``deed`` has braces for the comparative, as in ``is played {}``."""
     rest = " ".join(deed.format("").split())
-    graded = (f"the {side} it {rest}" for side in (more, less))
-    return Change(deed.format(more), deed.format(less), *graded, unit, factor)
+    the_more, the_less = (f"the {side} it {rest}" for side in (more, less))
+    return Change(deed.format(more), deed.format(less), the_more, the_less, unit, factor)
 
 
 _LOUDNESS = _change("is played {}", "louder", "softer", VELOCITY)
@@ -22,8 +22,12 @@ _MEASURES = {
     ),
     "velocity_change": _LOUDNESS,
     "articulation_ratio": Change(
-        *("is released later (more legato)", "is released early"),
-        *("the later it is released", "the earlier it is released", _LENGTH, 100),
+        "is released later (more legato)",
+        "is released early",
+        "the later it is released",
+        "the earlier it is released",
+        _LENGTH,
+        100,
     ),
     "sounding_ratio": _change("is damped {}", "later", "sooner", _LENGTH, 100),
     "pedal": _change("gets {}", "more pedal", "less pedal", "{}% of full depth", 100 / 127),

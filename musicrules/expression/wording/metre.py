@@ -72,7 +72,10 @@ def _gain(template: str, more: str) -> Signed:
     up, down = (
         counted(
             template.format(side) + " by {} step(s)",
-            **{"least": 1, "most": 4, "more": more, "per": _A_LEVEL},
+            least=1,
+            most=4,
+            more=more,
+            per=_A_LEVEL,
             special={(1, 4): template.format(side)},
         )
         for side in ("stronger", "weaker")

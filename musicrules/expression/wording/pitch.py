@@ -57,7 +57,7 @@ def _move(low: int, high: int, way: str) -> str:
     """Name the moves of some sizes; ``way`` is " up", " down" or empty for both."""
     if (low, high) in _PLAIN_SIZES:
         return _PLAIN_SIZES[low, high].format(way=way)
-    noun = {" up": "a rise", " down": "a fall", "": "an interval"}[way]
+    noun = {" up": "a rise", " down": "a fall", "": "an interval" if low > 1 else "a move"}[way]
     if (low, high) == (1, _WIDEST):
         return noun if way else "a change of pitch"
     span = Span(low - 1, high, low_open=True) if high == _WIDEST and low > 2 else Span(low, high)
@@ -152,8 +152,10 @@ def register(exact: Signed, lead: str, said: Callable[[str], str]) -> Glossed:
     """Give a height against the melody's median a word, which ``said`` makes a phrase of."""
     above = {-INF: "not very low", -8: "not low", 0: "", 3: "high", 12: "very high"}
     below = {INF: "not very high", 8: "not high", 0: "", -3: "low", -12: "very low"}
-    bands = ({at: word and said(word) for at, word in own.items()} for own in (above, below))
-    return Glossed(exact, lead, *bands)
+    from_on, up_to = (
+        {at: word and said(word) for at, word in own.items()} for own in (above, below)
+    )
+    return Glossed(exact, lead, from_on, up_to)
 
 
 def _line(template: str, verbs: tuple[str, str], once: str, none: str, more: str) -> Signed:
@@ -161,7 +163,11 @@ def _line(template: str, verbs: tuple[str, str], once: str, none: str, more: str
     up, down = (
         counted(
             template.format(verb),
-            **{"least": 1, "most": 8, "capped": True, "more": more, "per": "a note"},
+            least=1,
+            most=8,
+            capped=True,
+            more=more,
+            per="a note",
             special=dict.fromkeys([(1, 8), (1, INF)], once.format(noun)),
         )
         for noun, verb in zip(("rise", "fall"), verbs, strict=True)

@@ -164,8 +164,8 @@ def _speed(template: str, side: str, more: str) -> Glossed:
     exact = counted(template, comparing=_SPEEDS, special=none, more=more, per=_PER_NOTE)
     fast = {1: "not very slow", 3: "not slow", 4: "fairly fast", 6: "fast", 12: "very fast"}
     slow = {0: "very slow", 2: "slow", 3: "fairly slow", 7: "not fast", INF: "not very fast"}
-    bands = ({at: note(speed) for at, speed in own.items()} for own in (fast, slow))
-    return Glossed(exact, ".* moves at ", *bands)
+    from_on, up_to = ({at: note(speed) for at, speed in own.items()} for own in (fast, slow))
+    return Glossed(exact, ".* moves at ", from_on, up_to)
 
 
 def _spacing(template: str, more: str) -> Amount:

@@ -1,7 +1,5 @@
 """The words for the attributes of beats, bars and phrases."""
 
-from typing import Any
-
 from musicrules.expression.wording import metre, pitch, writing
 from musicrules.expression.wording.writing import UP_TO_EIGHT
 from musicrules.theory.names import interval
@@ -61,8 +59,16 @@ def _to_the_end(unit: str) -> Amount:
 
 def _rate(template: str, more: str, per: str, thing: str) -> Amount:
     special = {(0, 0): f"with hardly {thing}", (0.1, INF): f"with {thing}"}
-    words = {"comparing": FEWER, "special": special, "more": more, "per": per}
-    return Amount(template, numbers.roughly, step=0.1, least=0, **words)
+    return Amount(
+        template,
+        numbers.roughly,
+        step=0.1,
+        least=0,
+        comparing=FEWER,
+        special=special,
+        more=more,
+        per=per,
+    )
 
 
 def _motion(unit: str) -> Amount:
@@ -72,18 +78,25 @@ def _motion(unit: str) -> Amount:
     return _rate(f"with {{}} note(s) {counting}", "the busier it is", per, "a new note")
 
 
-def _counted_in(unit: str, whole: str, named: int, **options: Any) -> Amount:
+def _counted_in(unit: str, whole: str, most: float = INF) -> Amount:
     """Word the number of a beat in its bar, or of a bar in its phrase."""
+    named = int(min(most, 13))
     firsts = {n: f"the first {numbers.count(n)} {unit}s of a {whole}" for n in range(2, named)}
-    special = {(n, n): f"the {numbers.ordinal(n)} {unit} of a {whole}" for n in range(1, named)}
+    special: dict[tuple[float, float], str] = {
+        (n, n): f"the {numbers.ordinal(n)} {unit} of a {whole}" for n in range(1, named)
+    }
     special |= {(1, n): f"each of {said}" for n, said in firsts.items()}
-    end = options.get("most", INF)
-    special |= {(n + 1, end): f"that is not among {said}" for n, said in firsts.items()}
-    special[2, end] = f"that is not the first of its {whole}"
+    special |= {(n + 1, most): f"that is not among {said}" for n, said in firsts.items()}
+    special[2, most] = f"that is not the first of its {whole}"
     return Amount(
         f"that is {{}} of its {whole}",
         lambda number: f"the {numbers.ordinal(number)}",
-        **{"step": 1, "least": 1, "special": special, "per": f"a {unit}"} | options,
+        step=1,
+        least=1,
+        most=most,
+        capped=True,
+        special=special,
+        per=f"a {unit}",
         more=f"the later it comes in its {whole}",
     )
 
@@ -97,7 +110,10 @@ def _part(marks: str, notes: str, more: str) -> Amount:
     }
     return share(
         f"with {marks} on {{}} of its {notes}",
-        **{"step": 0.1, "special": special, "more": more, "per": "from none to all"},
+        step=0.1,
+        special=special,
+        more=more,
+        per="from none to all",
         over=(0, 1, "from none to all"),
     )
 
@@ -106,8 +122,16 @@ def _rise(unit: str) -> Signed:
     def way(verb: str) -> Amount:
         said = f"when the melody has {verb} {{}}since the previous {unit}"
         more = f"the more the melody has risen since the previous {unit}"
-        words = {"special": {(1, INF): said.format("")}, "more": more, "per": "a semitone"}
-        return Amount(said.format("by {} "), interval, step=1, least=1, **words)
+        special = {(1, INF): said.format("")}
+        return Amount(
+            said.format("by {} "),
+            interval,
+            step=1,
+            least=1,
+            special=special,
+            more=more,
+            per="a semitone",
+        )
 
     return Signed.of(
         way, "risen", "fallen", f"when the melody stays at the previous {unit}'s height"
@@ -179,7 +203,7 @@ _OF_ALL: dict[str, Wording] = {
     ),
 }
 _OF_BEATS_AND_BARS: dict[str, Wording] = {
-    "beat_in_bar": _counted_in("beat", "bar", 13),
+    "beat_in_bar": _counted_in("beat", "bar"),
     "beat_role": Words(
         each("the {} beat of a bar", {"downbeat": "first", "middle": "middle", "last": "last"})
         | {
@@ -190,7 +214,7 @@ _OF_BEATS_AND_BARS: dict[str, Wording] = {
     ),
     "beats_to_phrase_end": _to_the_end("beat"),
     "bars_to_phrase_end": _to_the_end("bar"),
-    "bar_in_phrase": _counted_in("bar", "phrase", 8, most=8, capped=True),
+    "bar_in_phrase": _counted_in("bar", "phrase", most=8),
 }
 
 _OF_PHRASES: dict[str, Wording] = {

@@ -40,7 +40,11 @@ def _in_hand(template: str, more: str) -> Amount:
     return Amount(
         template.format("{} notes at once"),
         lambda others: count(others + 1),
-        **{"step": 1, "least": 0, "comparing": FEWER, "more": more, "per": "a note"},
+        step=1,
+        least=0,
+        comparing=FEWER,
+        more=more,
+        per="a note",
         special=special,
     )
 

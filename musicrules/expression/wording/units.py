@@ -27,7 +27,7 @@ _GLOSSES = {
     for words in (measures, metre, pitch, rhythm, texture, writing)
     for name, gloss in words.GLOSSES.items()
 }
-_NOUNS = "rise|fall|interval|(?:step|leap|semitone|whole tone)(?: up| down)?"
+_NOUNS = "rise|fall|move|interval|(?:step|leap|semitone|whole tone)(?: up| down)?"
 _MOVE = rf"(an? (?:{_NOUNS})(?: of (?:(?! or a ).)*)?)"
 _ANNOTATED = {
     "next_": "when the next note's annotated {}",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from musicrules.errors import Failure
-from musicrules.learn.core import habits
+from musicrules.learn.core import habits, sentences
 from musicrules.learn.core.layout import VERDICTS, printable
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.wording.numbers import how_many
@@ -104,7 +104,7 @@ class Findings(RuleSet):
             for word, sense in (habits.VERDICTS if is_comparison else VERDICTS).items()
             if any(rule.verdict == word for rule in shown)
         ]
-        remarks += unnamed
+        remarks += [*sentences.glosses(shown), *unnamed]
         if barren := [name for name in self.classes if not self.for_class(name)]:
             remarks.append(f"Nothing was found for {', '.join(barren)}.")
         opening = f"{how_many(len(ranked), 'finding')}{where}"

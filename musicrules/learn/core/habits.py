@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 SHOWN = 40
 FEWEST_OWN_WORKS = 3
 VERDICTS = {
-    "solid": "it beats chance however many groups there are, and holds in three works or more.",
-    "tentative": "it beats chance less clearly, or rests on few works.",
+    "solid": "it beats chance however many groups there are, and holds in three pieces or more.",
+    "tentative": "it beats chance less clearly, or rests on few pieces.",
 }
 _NAMED = 12
 _SHORT = 7  # words
@@ -47,15 +47,15 @@ def claim(rule: "Rule") -> str:
         return grammar.sentence(said) if opening else f"{said}."  # a name keeps its spelling
     scope = f"where the {column} is {name}"
     if is_player or column == "composer":
-        scope = f"in the works {'played ' * is_player}by {name}"
+        scope = f"in the pieces {'played ' * is_player}by {name}"
     doing = "the pianist " + deed if is_player else "pianists " + re.sub(r"s\b", "", deed, count=1)
-    said = f"{doing} than {'elsewhere' if same_works else 'in the other works'}"
+    said = f"{doing} than {'elsewhere' if same_works else 'in the other pieces'}"
     return grammar.sentence(", ".join([scope, *opening, said]))
 
 
 def extent(rule: "Rule") -> str:
-    """Say the amount and its interval, and if so that it rests on one work."""
-    return sentences.extent(rule).replace("in 1 of 1 work", "in the one work compared")
+    """Say the amount and its interval, and if so that it rests on one piece."""
+    return sentences.extent(rule).replace("in 1 of 1 piece", "in the one piece compared")
 
 
 def remarks(settings: Mapping[str, Any], *, any_found: bool) -> list[str]:
@@ -64,8 +64,8 @@ def remarks(settings: Mapping[str, Any], *, any_found: bool) -> list[str]:
     said = [f"Nothing sets apart {some(alike, _NAMED)}."] if alike and any_found else []
     if unjudged:
         said.append(
-            f"There is too little to judge {some(unjudged, _NAMED)}. A group needs a work that "
-            f"another plays too or, where most share none, {FEWEST_OWN_WORKS} works of its own."
+            f"There is too little to judge {some(unjudged, _NAMED)}. A group needs a piece that "
+            f"another plays too or, where most share none, {FEWEST_OWN_WORKS} pieces of its own."
         )
     return said
 

@@ -11,8 +11,8 @@ from musicrules.learn.core.figures import shown_figures
 from musicrules.wording.numbers import counted
 
 VERDICTS = {
-    "solid": "it beats chance, comes back in other samples and holds on rows that were held out.",
-    "tentative": "not put down to chance, but not confirmed by other samples or held-out rows.",
+    "solid": "it beats chance, comes back in other samples and holds on unseen material.",
+    "tentative": "not put down to chance, but not confirmed by other samples or unseen material.",
     "chance": "a search often finds as strong a rule where there is nothing to find.",
 }
 UNJUDGED = (

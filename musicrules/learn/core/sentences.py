@@ -75,7 +75,7 @@ def extent(rule: "Rule") -> str:
     said = f"by about {unit.format(figure)}{interval} {per}".rstrip()
     nouns = {"works": "piece", "groups": in_words(rule.topic.group or "group")}
     holding = dict.fromkeys(
-        _tally(held, figures[key], noun)
+        numbers.tally(held, figures[key], noun)
         for key, noun in nouns.items()
         if figures.get(key, 0) > 0 and (held := figures.get(f"{key}_holding", -1)) >= 0
     )
@@ -91,11 +91,6 @@ def glosses(rules: Iterable["Rule"]) -> list[str]:
         for name in (rule.measure or "", *rule.term.attributes)
     )
     return list(dict.fromkeys(filter(None, said)))
-
-
-def _tally(holding: float, judged: float, noun: str) -> str:
-    share = "all" if holding == judged > 2 else f"{holding:.0f} of"
-    return f"{share} {judged:.0f} {numbers.counted(noun, judged)}"
 
 
 def _reach(rule: "Rule", words: Vocabulary) -> tuple[float, str]:
