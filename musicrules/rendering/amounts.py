@@ -14,7 +14,7 @@ from musicrules.tables.scales import Scale
 
 ROUNDS = 3  # of measuring and adding, after which little is lacking
 _MOST = 1.5  # times its amount that a rule may supply, where something else works against it
-_REACH = 8  # notes, beats or bars on either side, from whose average a level is counted
+_REACH = 3  # notes, beats or bars on either side, from whose average a level is counted
 _HUGE = 1e3  # beyond any amount that could be played, and far from overflow
 
 

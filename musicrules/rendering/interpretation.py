@@ -22,12 +22,14 @@ from musicrules.rendering.pedal import PEDAL_MEASURES, pedal_spans
 from musicrules.rendering.phrasing import GESTURES, Layer, phrase
 from musicrules.rendering.plan import listed, plan_expression
 from musicrules.rendering.selection import completed
+from musicrules.rendering.signs import sign_strength
 from musicrules.rendering.tempi import basic_tempi, fermata_slowing, written_slowing
 from musicrules.tables.scales import Scale
 from musicrules.tables.schema import Table
 from musicrules.theory.metre import beat_starts
 from musicrules.theory.timeline import span_at
 
+_TURNS = 5  # between the melody's rules and the others, which may say nearly the same
 PHRASING = ("phrasing_stretch", "phrasing_loudness", "phrasing_rule")
 """The plan's columns for what the rules of beats, bars and phrases add at each melody note."""
 
@@ -45,7 +47,7 @@ class Interpretation:
     velocity
         For each note, that to which the plan's loudness and balance are added.
     pedal
-        The ticks of each press and release.
+        From :func:`musicrules.rendering.pedal.pedal_spans`.
     marks
         Whether written dots and ornaments are to be played.
     """
@@ -99,19 +101,38 @@ def interpret(
     tables = {unit: UNITS[unit].unplayed(score, settings) for unit in rules}
     for unit, table in tables.items():
         check_values(rules[unit], Table(table, UNITS[unit].kind))
+        tables[unit] = completed(table, rules[unit], UNITS[unit].kind.name)
     described, edges, onsets = describe(score, settings), grid(score), score.notes["onset_tick"]
     slowing, velocity = np.zeros(len(edges) - 1), np.full(len(onsets), BASIC_VELOCITY)
     if marks:
-        slowing = written_slowing(score, edges)
-        velocity = written_loudness(score, edges)[span_at(edges, onsets)] + stresses(score)
-    melody = described.melody
-    written = {"stretch": slowing[span_at(edges, melody.onset)], "loudness": velocity[melody.rows]}
-    plan = plan_expression(tables["melody"], rules["melody"], written)
-    bare = Interpretation(described, plan, edges, slowing, velocity, np.empty((0, 2)), marks)
+        slowing, velocity = _written(score, edges, rules, tables)
     units = [_Unit(name, described, table, rules[name]) for name, table in tables.items()]
-    phrased = _phrased(bare, units)
+    melody, at = described.melody, span_at(edges, described.melody.onset)
+    bare = phrased = Interpretation(
+        described, pd.DataFrame(), edges, slowing, velocity, np.empty((0, 3)), marks
+    )
+    # The longer units add to the changes from note to note, so the melody's rules go again.
+    for _ in range(_TURNS if any(unit.layers() for unit in units) else 1):
+        others = {"stretch": phrased.slowing[at], "loudness": phrased.velocity[melody.rows]}
+        bare = replace(bare, plan=plan_expression(tables["melody"], rules["melody"], others))
+        phrased = _phrased(bare, units)
     pauses = fermata_slowing(score, edges) if marks else 0
     return replace(phrased, slowing=phrased.slowing + pauses, pedal=_pedal(bare, units))
+
+
+def _written(
+    score: Score,
+    edges: np.ndarray,
+    rules: Mapping[str, RuleSet],
+    tables: Mapping[str, pd.DataFrame],
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each step's slowing and each note's velocity by the signs."""
+    onsets, per_quarter = score.notes["onset_tick"], score.ticks_per_quarter
+    slowing = written_slowing(score, edges)
+    level = written_loudness(score, edges)[span_at(edges, onsets)] + stresses(score)
+    slowing *= sign_strength("slowing", slowing, edges[:-1] / per_quarter, rules, tables)
+    strength = sign_strength("loudness", level, onsets / per_quarter, rules, tables)
+    return slowing, BASIC_VELOCITY + strength * (level - BASIC_VELOCITY)
 
 
 class _Unit:
@@ -122,7 +143,7 @@ class _Unit:
         measures = [m for m in rules.measures if m.name in (*GESTURES, *PEDAL_MEASURES)]
         own = [rule for measure in measures for rule in rules.for_measure(measure)]
         self.rules = replace(rules, rules=own, measures=measures)
-        self.table = completed(table, self.rules, f"{name}s")
+        self.table = table
         ticks = table["onset_quarter"].to_numpy() * score.score.ticks_per_quarter
         self.spans = Spans(score, ticks.round().astype(int))
         self.amounts = {
@@ -169,16 +190,16 @@ def _phrased(bare: Interpretation, units: list[_Unit]) -> Interpretation:
 
 def _pedal(bare: Interpretation, units: list[_Unit]) -> np.ndarray:
     """Average what the units' rules ask. A strike often finds the foot up, so it counts last."""
-    shares, renewed = [], [np.empty(0)]
+    shares, renewed, presses = [], [np.empty(0)], np.inf
     for unit in units:
         if share := unit.amounts.get("pedal_share"):
             shares.append(share.predicted[span_at(unit.spans.start, bare.edges[:-1])])
         if changes := unit.amounts.get("pedal_changes"):
+            presses = min(presses, changes.predicted.clip(0).sum())
             renewed.append(unit.spans.start[changes.predicted >= 0.5])
     wanted = np.mean(shares, axis=0) if shares else bare.touch.pedal[bare.step_leader]
     if len(renewed) > 1 and not shares and not wanted.any():
         wanted = np.ones(len(wanted))
     score, harmony = bare.described.score, bare.described.melody.harmony
-    return pedal_spans(
-        score, harmony, bare.edges, wanted.clip(0, 1), np.concatenate(renewed), marks=bare.marks
-    )
+    wanted, ticks = wanted.clip(0, 1), np.concatenate(renewed)
+    return pedal_spans(score, harmony, bare.edges, wanted, ticks, presses, marks=bare.marks)

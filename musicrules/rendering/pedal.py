@@ -1,7 +1,7 @@
 """The sustain pedal: as marked, and in bars without a mark by the rules and the harmony.
 
 The foot rises as a new chord is struck and goes down just after it, which joins the chords
-without mixing them.
+without mixing them. It stays down for the share of the chord's time that the rules ask.
 """
 
 import numpy as np
@@ -28,17 +28,18 @@ def pedal_spans(
     edges: np.ndarray,
     share: np.ndarray,
     renewed: np.ndarray,
+    presses: float,
     *,
     marks: bool,
 ) -> np.ndarray:
-    """Give the ticks of each press and its release, in order, with shape (presses, 2).
+    """Give the stretches that one press may span, in order: two ticks and a share of the time.
 
     Parameters
     ----------
     edges, share
         A grid of ticks, and for each of its steps the share of time that the rules would pedal.
-    renewed
-        The ticks at which the rules take a new pedal.
+    renewed, presses
+        The ticks at which the rules take a new pedal, and how many they take in all.
     """
     written = _marked(score, int(edges[-1])) if marks else np.empty((0, 2), int)
     is_long = np.diff(written)[:, 0] > _LONGEST_MARK_BARS * full_bars(score, written[:, 0])
@@ -52,15 +53,28 @@ def pedal_spans(
     changes = np.unique(changes.clip(0, edges[-1]))
     so_far = np.interp(changes, edges, np.append(0, np.cumsum(share * np.diff(edges))))
     wanted = (np.diff(so_far) / np.diff(changes)).round(6)
-    ruled = np.column_stack([changes[:-1], changes[1:]])[_most_wanted(wanted, np.diff(changes))]
-    spans = np.concatenate([written[~is_long], ruled])
+    wanted = _gathered(wanted, np.diff(changes), presses - np.sum(~is_long))
+    ruled = np.column_stack([changes[:-1], changes[1:], wanted])[wanted > 0]
+    spans = np.concatenate([np.insert(written[~is_long], 2, 1, axis=1), ruled])
     return spans[np.argsort(spans[:, 0], kind="stable")]
 
 
-def _most_wanted(wanted: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Choose whole harmonies, the most wanted and longest first, until the share of time is met."""
-    order = np.lexsort((np.arange(len(wanted)) * _SCATTER % 1, -lengths, -wanted))
-    return order[np.cumsum(lengths[order]) - lengths[order] / 2 < wanted @ lengths]
+def _gathered(shares: np.ndarray, lengths: np.ndarray, presses: float) -> np.ndarray:
+    """Give all the pedalled time to so many stretches: those that ask for most of it.
+
+    There are more of them if they could not hold it.
+    """
+    asked = shares * lengths
+    if not asked.any():
+        return shares
+    order = np.lexsort((np.arange(len(asked)) * _SCATTER % 1, -asked))
+    enough = np.searchsorted(np.cumsum(lengths[order]), asked.sum()) + 1
+    kept, gathered = (
+        order[: round(max(min(presses, np.count_nonzero(asked)), enough))],
+        np.zeros(len(asked)),
+    )
+    gathered[kept] = shares[kept] + (asked.sum() - asked[kept].sum()) / lengths[kept].sum()
+    return gathered.clip(0, 1).round(6)
 
 
 def _marked(score: Score, end: int) -> np.ndarray:
@@ -96,13 +110,15 @@ def _clearings(score: Score, harmony: Harmony) -> np.ndarray:
     )
 
 
-def pedal_moves(spans_sec: np.ndarray, strikes: np.ndarray, written_sec: np.ndarray) -> np.ndarray:
+def pedal_moves(
+    spans_sec: np.ndarray, shares: np.ndarray, strikes: np.ndarray, written_sec: np.ndarray
+) -> np.ndarray:
     """Turn presses into ``PEDAL`` records.
 
     Parameters
     ----------
-    spans_sec
-        The times of the written moments between which the pedal holds.
+    spans_sec, shares
+        The times of the written moments between which the pedal may hold, and for how much of it.
     strikes, written_sec
         The score's notes as ``PERFORMED_NOTE``, and the time of each one's written moment.
     """
@@ -119,8 +135,21 @@ def pedal_moves(spans_sec: np.ndarray, strikes: np.ndarray, written_sec: np.ndar
             min(max(down[press], left), let_go), spans_sec[press, 0] + _CHANGE_SEC / 2
         )
     up = np.minimum(up, np.append(spans_sec[1:, 0], np.inf) + _LIFT_SEC)
-    is_kept = (up - down >= _LEAST_PRESS_SEC) & (stop > first)
+    room = np.where(stop > first, up - down, 0)
+    held = _held(np.where(shares < 1, shares * np.diff(spans_sec)[:, 0], room), room)
+    up, is_kept = down + held, held > 0
     moves = np.zeros(2 * is_kept.sum(), PEDAL)
     moves["pedal"], moves["time_sec"] = SUSTAIN, np.column_stack([down, up])[is_kept].ravel()
     moves["depth"][::2] = 127
     return moves
+
+
+def _held(wanted: np.ndarray, room: np.ndarray) -> np.ndarray:
+    """Give each press its seconds. What is too brief for a foot goes to the next."""
+    held, owed = np.zeros(len(wanted)), 0.0
+    for press, (asked, most) in enumerate(zip(wanted.tolist(), room.tolist(), strict=True)):
+        owed += asked
+        if min(owed, most) >= _LEAST_PRESS_SEC:
+            held[press] = min(owed, most)
+        owed = min(owed - held[press], _LEAST_PRESS_SEC)
+    return held

@@ -33,7 +33,8 @@ def perform(interpretation: Interpretation, tempo: float | None = None) -> Align
     start = np.interp(notes["onset_tick"], edges, seconds)
     end = np.interp(notes["onset_tick"] + notes["duration_tick"], edges, seconds)
     played = _sound(touch, start, end, interpretation.velocity, rolled=marks)
-    pedals = pedal_moves(np.interp(interpretation.pedal, edges, seconds), played, start)
+    spans, shares = interpretation.pedal[:, :2], interpretation.pedal[:, 2]
+    pedals = pedal_moves(np.interp(spans, edges, seconds), shares, played, start)
     rows = np.arange(len(played))
     if marks:
         played, rows = embellish(score, interpretation.described.melody.harmony, played, end)

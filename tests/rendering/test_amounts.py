@@ -95,6 +95,34 @@ def test_a_written_accent_and_a_rule_about_it_are_played_once():
     assert velocity.diff()[2::4].tolist() == [8] * 8
 
 
+def test_written_dynamics_shrink_to_what_the_rules_say_of_them():
+    score = Blob("a.abc", ("X:1\nM:4/4\nL:1/4\nK:C\n" + "!p!cdef|!f!gfed|" * 8).encode())
+    forte = Condition("dynamic_level", ">=", 6)
+    steps = [
+        np.ptp(musicrules.render(score, RuleSet([own])).to_frame()["velocity"])
+        for own in (rule("relative_loudness", 10, forte, kind="beats"), rule("balance", 5))
+    ]
+    assert steps == [10, 26]
+
+
+def test_a_beat_rule_does_not_inflate_the_rule_for_its_notes():
+    """The first rule sets the third beat 8 above the rest. Adding 4 there makes its 16 a 21."""
+    rules = [rule("velocity_change", 16, THIRD), rule("relative_loudness", 12, THIRD, kind="beats")]
+    notes = measured(rules)
+    means = notes["velocity_change"].groupby(notes["beat_in_bar"] == 3).mean()
+    assert means[True] - means[False] == pytest.approx(16, abs=2)
+
+
+def test_a_small_amount_of_pedal_stays_small():
+    rules = RuleSet(
+        [rule("pedal_share", 0.1, Condition("section_progress", ">", 0.5), kind="beats")],
+        measures=[Measure("pedal_share", "beats", 0.4)],
+    )
+    beats = measured(rules, "beat")
+    means = beats["pedal_share"].groupby(beats["section_progress"] > 0.5).mean()
+    assert means.tolist() == pytest.approx([0.4, 0.5], abs=0.03)
+
+
 def test_baselines_are_played_and_the_lead_leaves_the_melody_in_time():
     lead = Measure("asynchrony_sec", "notes", -0.025)
     notes = measured(RuleSet([], measures=[lead, Measure("balance", "notes", 20)]))
