@@ -70,14 +70,17 @@ def evaluate(
 
         With ``measure``: ``effect``, the mean of the ``n`` covered rows less that of the
         ``n_other`` rows (for a ratio, times), its 95% interval from ``effect_low`` to
-        ``effect_high``, and ``p_value``. For rules with amounts: each measure's ``r`` between
-        prediction and measurement, or with ``per_rule`` each rule's effect.
+        ``effect_high``, and ``p_value``; ``attrs["sentence"]`` says a single effect in words. For
+        rules with amounts: each measure's ``r`` between prediction and measurement, or with
+        ``per_rule`` each rule's effect.
 
     Examples
     --------
     >>> table = pd.DataFrame({"beat": [1, 2, 1, 2], "loudness": [70, 61, 74, 63]})
     >>> float(evaluate("beat = 1", table, measure="loudness")["effect"][0].round(6))
     10.0
+    >>> evaluate("beat = 1", table, measure="loudness").attrs["sentence"].split(".")[0]
+    'Rows whose beat is 1 have a higher loudness'
     """
     named = (measure, target, by, split_by)
     if is_typed(rules):

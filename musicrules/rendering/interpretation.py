@@ -112,7 +112,7 @@ def interpret(
         described, pd.DataFrame(), edges, slowing, velocity, np.empty((0, 3)), marks
     )
     # The longer units add to the changes from note to note, so the melody's rules go again.
-    for _ in range(_TURNS if any(unit.layers() for unit in units) else 1):
+    for _ in range(_TURNS if len(units) > 1 else 1):
         others = {"stretch": phrased.slowing[at], "loudness": phrased.velocity[melody.rows]}
         bare = replace(bare, plan=plan_expression(tables["melody"], rules["melody"], others))
         phrased = _phrased(bare, units)
@@ -146,17 +146,19 @@ class _Unit:
         self.table = table
         ticks = table["onset_quarter"].to_numpy() * score.score.ticks_per_quarter
         self.spans = Spans(score, ticks.round().astype(int))
-        self.amounts = {
-            own.name: Amounts(own, self.rules, self.table, Scale(ratio=_is_tempo(own.name)))
-            for own in measures
-        }
 
-    def layers(self) -> list[Layer]:
+    def amounts(self, name: str) -> Amounts | None:
+        """Give a measure's rules, which have supplied nothing yet; None if it has none."""
+        found = [own for own in self.rules.measures if own.name == name]
+        scale = Scale(ratio=_is_tempo(name))
+        return Amounts(found[-1], self.rules, self.table, scale) if found else None
+
+    def layers(self, curve: str) -> list[Layer]:
         section = self.table["section"].to_numpy(int)
         return [
-            Layer(gesture, self.amounts[name], self.spans, section)
+            Layer(gesture, amounts, self.spans, section)
             for name, gesture in GESTURES.items()
-            if name in self.amounts
+            if gesture.curve == curve and (amounts := self.amounts(name))
         ]
 
 
@@ -166,7 +168,7 @@ def _is_tempo(measure: str) -> bool:
 
 def _phrased(bare: Interpretation, units: list[_Unit]) -> Interpretation:
     edges, touch, melody = bare.edges, bare.touch, bare.described.melody
-    layers = [layer for unit in units for layer in unit.layers()]
+    layers = [layer for unit in units for layer in unit.layers("slowing")]
     so_far = bare.slowing + np.log(touch.stretch)[bare.step_leader]
     slowing = phrase("slowing", layers, edges, so_far, np.diff(edges))
     step, loudness = span_at(edges, touch.score.notes["onset_tick"]), np.zeros(len(slowing))
@@ -174,7 +176,7 @@ def _phrased(bare: Interpretation, units: list[_Unit]) -> Interpretation:
     for own, rows in ((units[:1], melody.rows), (units[1:], np.arange(len(step)))):
         struck = np.bincount(step[rows], minlength=len(slowing))
         total = np.bincount(step[rows], (bare.velocity + touch.loudness)[rows], len(slowing))
-        layers = [layer for unit in own for layer in unit.layers()]
+        layers = [layer for unit in own for layer in unit.layers("loudness")]
         loudness += phrase("loudness", layers, edges, total / struck.clip(1) + loudness, struck)
     texts = [f"{unit.name}: {rule}" for unit in units for rule in unit.rules]
     holding = [u.rules.covers(u.table)[:, span_at(u.spans.start, melody.onset)] for u in units]
@@ -192,9 +194,9 @@ def _pedal(bare: Interpretation, units: list[_Unit]) -> np.ndarray:
     """Average what the units' rules ask. A strike often finds the foot up, so it counts last."""
     shares, renewed, presses = [], [np.empty(0)], np.inf
     for unit in units:
-        if share := unit.amounts.get("pedal_share"):
+        if share := unit.amounts("pedal_share"):
             shares.append(share.predicted[span_at(unit.spans.start, bare.edges[:-1])])
-        if changes := unit.amounts.get("pedal_changes"):
+        if changes := unit.amounts("pedal_changes"):
             presses = min(presses, changes.predicted.clip(0).sum())
             renewed.append(unit.spans.start[changes.predicted >= 0.5])
     wanted = np.mean(shares, axis=0) if shares else bare.touch.pedal[bare.step_leader]

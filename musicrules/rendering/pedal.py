@@ -70,7 +70,7 @@ def _gathered(shares: np.ndarray, lengths: np.ndarray, presses: float) -> np.nda
     order = np.lexsort((np.arange(len(asked)) * _SCATTER % 1, -asked))
     enough = np.searchsorted(np.cumsum(lengths[order]), asked.sum()) + 1
     kept, gathered = (
-        order[: round(max(min(presses, np.count_nonzero(asked)), enough))],
+        order[: round(max(min(presses, int(np.count_nonzero(asked))), int(enough)))],
         np.zeros(len(asked)),
     )
     gathered[kept] = shares[kept] + (asked.sum() - asked[kept].sum()) / lengths[kept].sum()

@@ -115,7 +115,7 @@ class Layer(NamedTuple):
 def phrase(
     curve: str, layers: Sequence[Layer], edges: np.ndarray, so_far: np.ndarray, weight: np.ndarray
 ) -> np.ndarray:
-    """Give what the layers add to one curve, each supplying what those before it have not.
+    """Give what the layers add to their curve, each supplying what those before it have not.
 
     Parameters
     ----------
@@ -124,10 +124,9 @@ def phrase(
     so_far, weight
         The curve without the layers, and how much each step counts in an average.
     """
-    own = [layer for layer in layers if layer.gesture.curve == curve]
     middles = (edges[:-1] + edges[1:]) / 2
-    forms = [layer.gesture.form(layer.spans, layer.section, middles) for layer in own]
-    added = np.zeros((len(own), len(so_far)))
+    forms = [layer.gesture.form(layer.spans, layer.section, middles) for layer in layers]
+    added = np.zeros((len(layers), len(so_far)))
 
     def summed(values: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
         """Time passes all through a step, but its notes are struck at its start."""
@@ -143,7 +142,7 @@ def phrase(
         return np.asarray(total / np.where(size > 0, size, np.nan))
 
     for _ in range(ROUNDS):
-        for place, (layer, form) in enumerate(zip(own, forms, strict=True)):
+        for place, (layer, form) in enumerate(zip(layers, forms, strict=True)):
             sign = layer.gesture.sign
             values = layer.amounts.top_up(
                 sign * form.measure(mean), with_baseline=form.has_baseline

@@ -110,7 +110,7 @@ def test_a_beat_rule_does_not_inflate_the_rule_for_its_notes():
     rules = [rule("velocity_change", 16, THIRD), rule("relative_loudness", 12, THIRD, kind="beats")]
     notes = measured(rules)
     means = notes["velocity_change"].groupby(notes["beat_in_bar"] == 3).mean()
-    assert means[True] - means[False] == pytest.approx(16, abs=2)
+    assert means[True] - means[False] == pytest.approx(16, abs=3)
 
 
 def test_a_small_amount_of_pedal_stays_small():

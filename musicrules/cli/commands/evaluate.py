@@ -80,7 +80,8 @@ def _legend(found: "pd.DataFrame") -> list[str]:
         "effect": "effect: the mean of the n covered rows less the others', with a 95% interval.",
         "per": "Where a rule has a per, its effect is that of one step, among the covered rows.",
     }
-    legend = [line for column, line in words.items() if column in found]
+    legend = [found.attrs["sentence"], ""] if "sentence" in found.attrs else []
+    legend += [line for column, line in words.items() if column in found]
     legend += [
         f"{name} is a ratio: its effect is a factor, and 1 is none."
         for name in found.attrs.get("ratios", ())

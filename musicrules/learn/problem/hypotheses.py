@@ -61,7 +61,23 @@ def effect_table(
             "or other unit; --by work looks within each"
         )
     found.attrs["ratios"] = [name for name, measure in measures.items() if measure.scale.ratio]
+    if len(found) == 1 and not by and np.isfinite(found["effect"].iloc[0]):
+        found.attrs["sentence"] = _in_words(rules[0], lines[0][0], measures[names[0]], table)
     return found
+
+
+def _in_words(rule: Rule, line: dict[str, Any], measure: Measure, table: Table) -> str:
+    """Say an effect as a finding would be said."""
+    stated = replace(
+        rule,
+        target=measure.name,
+        amount=line["effect"],
+        figures={"amount_low": line["effect_low"], "amount_high": line["effect_high"]},
+        scale=measure.scale,
+        kind=table.kind.name,
+        group=None,
+    )
+    return f"{stated.sentence} {stated.extent}"
 
 
 def fit_table(rules: RuleSet, table: Table, by: list[str]) -> pd.DataFrame:
