@@ -79,8 +79,6 @@ def evaluate(
     >>> table = pd.DataFrame({"beat": [1, 2, 1, 2], "loudness": [70, 61, 74, 63]})
     >>> float(evaluate("beat = 1", table, measure="loudness")["effect"][0].round(6))
     10.0
-    >>> evaluate("beat = 1", table, measure="loudness").attrs["sentence"].split(".")[0]
-    'Rows whose beat is 1 have a higher loudness'
     """
     named = (measure, target, by, split_by)
     if is_typed(rules):

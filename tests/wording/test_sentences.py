@@ -189,3 +189,16 @@ def test_another_table_with_one_of_our_names_is_not_taken_for_music():
     assert rules[0].sentence == (
         "Rows whose value for phrase bars is above 5 have fail as their final grade."
     )
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [
+        ([12, 13, 14, 2, 3, 4], "Rows whose colour is red have a higher weight. By about 10 ("),
+        ([1, 9, 8, 2, 9, 4], "The table does not show that rows whose colour is red have a higher"),
+    ],
+)
+def test_a_typed_hypothesis_is_stated_only_if_the_table_bears_it_out(weights, expected):
+    table = pd.DataFrame({"colour": ["red"] * 3 + ["blue"] * 3, "weight": weights})
+    found = musicrules.evaluate("colour = red", table, measure="weight")
+    assert found.attrs["sentence"].startswith(expected)

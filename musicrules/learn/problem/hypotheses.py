@@ -22,6 +22,7 @@ from musicrules.learn.trust.effects import fit_effects, jackknife_units
 from musicrules.tables.cells import column_key
 from musicrules.tables.schema import Table
 
+_LEVEL = 0.05  # as for the interval
 _FIGURES = ("effect", "effect_low", "effect_high", "p_value")
 
 
@@ -77,7 +78,10 @@ def _in_words(rule: Rule, line: dict[str, Any], measure: Measure, table: Table) 
         kind=table.kind.name,
         group=None,
     )
-    return f"{stated.sentence} {stated.extent}"
+    said = f"{stated.sentence} {stated.extent}"
+    if line["p_value"] < _LEVEL:
+        return said
+    return f"The table does not show that {said[0].lower()}{said[1:]}"
 
 
 def fit_table(rules: RuleSet, table: Table, by: list[str]) -> pd.DataFrame:
