@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from musicrules.errors import MAX_FILE_BYTES, ReadError, some
@@ -51,11 +51,10 @@ MusicLike: TypeAlias = Union[str, os.PathLike[str], "Stream", "MidiFile", "Prett
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """Read a whole file, within the size limit."""
     note_inputs([path])
-    file = Path(path)
     try:
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise ReadError(str(path), f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        with file.open("rb", buffering=0) as opened:  # a buffer would only cost time
+        with io.FileIO(path) as opened:  # a Path and a buffer take longer than reading a tune
+            if os.fstat(opened.fileno()).st_size > MAX_FILE_BYTES:
+                raise ReadError(str(path), f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
             return opened.read()
     except OSError as error:
         raise ReadError(str(path), (error.strerror or str(error)).lower()) from None
@@ -75,7 +74,7 @@ def read_music(source: MusicLike) -> Music:
         source = Blob(str(source), read_bytes(source))
     if not isinstance(source, Blob):
         return _read_object(source)
-    suffix = PurePath(source.name).suffix.lower()
+    suffix = os.path.splitext(source.name)[1].lower()  # noqa: PTH122 (for speed)
     if suffix not in FORMAT_OF and MIDI_OPENING.match(source.data):
         suffix = ".mid"
     if suffix not in FORMAT_OF:

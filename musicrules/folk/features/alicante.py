@@ -72,16 +72,17 @@ def _dagostino(batch: Batch) -> np.ndarray:
 def _syncopations(batch: Batch) -> np.ndarray:
     """Count the notes that start off the beat and still sound after the next one."""
     metres: list[tuple] = []
-    in_force = []
-    for tune in batch.tunes:
+    first_notes: list[int] = []  # of each metre
+    for tune, first in zip(batch.tunes, batch.notes.first.tolist(), strict=True):
         (_, *opening), *later = tune.metres.tolist() or [(0, *COMMON_TIME, "")]
-        changes_so_far = tune.metres["tick"][1:].searchsorted(tune.notes["onset_tick"], "right")
-        in_force.append(len(metres) + changes_so_far)
+        changes = (first + tune.notes["onset_tick"].searchsorted(metre[0]) for metre in later)
+        first_notes += [first, *changes]
         metres += [(-tune.lead_tick, *opening), *later]
-    row = np.concatenate(in_force)
-    bar_tick, beats, beat_unit = np.array([metre[:3] for metre in metres])[row].T
+    row = np.arange(len(metres)).repeat(np.diff(first_notes, append=len(batch.pitch)))
+    bar_tick, beats, beat_unit = np.array([metre[:3] for metre in metres]).T
     unit = 4 * _GRID / beat_unit.clip(1)
     beat = unit * units_per_beat(beats)
+    bar_tick, beats, unit, beat = bar_tick[row], beats[row], unit[row], beat[row]
     start, end = (
         np.rint((tick - bar_tick) * float(_GRID) / batch.ticks_per_quarter)
         for tick in (batch.onset_tick, batch.onset_tick + batch.duration_tick)

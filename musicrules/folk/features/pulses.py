@@ -80,18 +80,18 @@ def _beat_histogram(batch: Batch) -> np.ndarray:
     """Weigh each pair of notes by the product of their velocities; one row a tune."""
     notes, onset = batch.notes, batch.onset_tick
     minute = _ticks_per_minute(batch)[notes.owner]
-    votes = np.zeros(notes.tunes * _BINS)
+    votes, first_bin = np.zeros(notes.tunes * _BINS), notes.owner * _BINS
     earlier, lag = batch.interval_start, 1
     while len(earlier):
-        rate = minute[earlier] // (onset[earlier + lag] - onset[earlier] + 1) + 1
-        in_reach = rate >= _SLOWEST
-        counted = in_reach & (rate <= _FASTEST)
-        voter = earlier[counted]
-        weight = batch.velocity[voter] * batch.velocity[voter + lag]
-        np.add.at(votes, notes.owner[voter] * _BINS + rate[counted], weight)
-        earlier = earlier[in_reach & (notes.following[earlier] > lag)]
+        later = earlier + lag
+        rate = minute[earlier] // (onset[later] - onset[earlier] + 1) + 1
+        weight = batch.velocity[earlier] * batch.velocity[later]
+        np.add.at(votes, first_bin[earlier] + np.minimum(rate, _FASTEST + 1), weight)
+        earlier = earlier[(rate >= _SLOWEST) & (notes.following[earlier] > lag)]
         lag += 1
-    return votes.reshape(-1, _BINS)
+    votes = votes.reshape(-1, _BINS)
+    votes[:, :_SLOWEST] = votes[:, _FASTEST + 1 :] = 0
+    return votes
 
 
 def _peaks(votes: np.ndarray, present: np.ndarray) -> np.ndarray:

@@ -13,6 +13,12 @@ _MOST_BINS_AN_ITEM = 8  # up to here, counting into empty bins too is quicker th
 
 def ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give the distinct values, and each value's place among them; quick if they are few."""
+    if values.dtype.kind == "i" and len(values):
+        lowest = int(values.min())
+        if int(values.max()) - lowest < len(values):
+            above = values.astype(np.intp, copy=False) - lowest
+            occurs = np.bincount(above) > 0
+            return np.flatnonzero(occurs) + lowest, (occurs.cumsum() - 1)[above]
     distinct = np.unique(values)
     return distinct, distinct.searchsorted(values)
 

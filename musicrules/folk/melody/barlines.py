@@ -1,5 +1,7 @@
 """Where the bar lines fall, and which time signatures are real."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from musicrules.folk.melody.note_list import NoteList
@@ -38,6 +40,8 @@ _PHRASE_BARS = np.array([[2], [4]])  # how much later a passage may come back
 # By semitones above the final: the final itself, and at half weight its thirds and its fifth.
 _STABILITY = np.array([1, 0, 0, 0.5, 0.5, 0, 0, 0.5, 0, 0, 0, 0])
 _WEIGHT_ROW = np.hstack(list(WEIGHTS.values()))
+_STABLE, _COMES_BACK = map(list(WEIGHTS).index, ("stable", "comes back"))
+_NO_PICKUP = 4 * (_COMES_BACK + 1)  # its place in the row, after the traits' four weights each
 
 
 def without_short_bars(metres: list[MetreRow], quarter: int, end: int) -> list[MetreRow]:
@@ -88,46 +92,49 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
 
     That is a row of evidence in the order of ``WEIGHTS``, and the share of accents on bar lines.
     """
-    count = max(int(line.onsets.searchsorted(min(stop, line.onsets[0] + _BARS_HEARD * bar))), 1)
-    times = line.onsets[:count] - line.onsets[0]
-    pickups = times[: min(int(times.searchsorted(bar)), _MOST_PICKUP_NOTES)]
-    traits = _traits(line, times, bar)
-    pulses = beats // units_per_beat(beats)
-    divisions = beats if is_compound(beats) else 2 * beats
-    levels = np.array([[1], [2 - pulses % 2], [pulses], [divisions]])  # places in a bar
-    phases = times * levels % bar
-    on_level = (phases[:, None] == phases[:, : len(pickups), None]).astype(float)
-    totals = np.array(list(traits.values())) @ on_level.reshape(-1, count).T
-    per_bar = totals.reshape(len(traits), len(levels), -1) / max(times[-1] / bar, _LEAST_COUNT)
-    evidence = dict(zip(traits, per_bar, strict=True)) | {
-        "no pickup": [pickups == 0],
-        "share of the bar": [pickups / bar],
-        "over three notes": [np.arange(len(pickups)) > 3],
-        "first downbeat is stable": [traits["stable"][: len(pickups)]],
-        "first downbeat comes back": [traits["comes back"][: len(pickups)]],
-    }
-    loud = line.velocities[:count] == line.velocities[:count].max()
+    first = int(line.onsets[0])
+    count = max(int(line.onsets.searchsorted(min(stop, first + _BARS_HEARD * bar))), 1)
+    times = line.onsets[:count] - first
+    choices = min(int(times.searchsorted(bar)), _MOST_PICKUP_NOTES)
+    pickups, traits = times[:choices], _traits(line, times, bar)
+    phases = times * _places_in_bar(beats) % bar
+    on_level = (phases[:, None] == phases[:, :choices, None]).astype(float)
+    evidence = np.zeros((len(_WEIGHT_ROW), choices))
+    totals = traits @ on_level.reshape(-1, count).T / max(int(times[-1]) / bar, _LEAST_COUNT)
+    evidence[:_NO_PICKUP] = totals.reshape(-1, choices)
+    no_pickup, share, over_three, stable, comes_back = evidence[_NO_PICKUP:]
+    no_pickup[0], share[:], over_three[4:] = 1, pickups / bar, 1
+    stable[:], comes_back[:] = traits[_STABLE, :choices], traits[_COMES_BACK, :choices]
+    velocities = line.velocities[:count]
+    loud = velocities == velocities[velocities.argmax()]
     loudest = int(np.count_nonzero(loud))
     accents = on_level[0] @ loud * ((loudest < count) / max(loudest, _LEAST_COUNT))
-    return pickups, np.concatenate([evidence[name] for name in WEIGHTS]).T, accents
+    return pickups, evidence.T, accents
 
 
-def _traits(line: NoteList, times: np.ndarray, bar: int) -> dict[str, np.ndarray]:
-    """Describe each note. One *comes back* if it starts three pitches that recur a phrase later."""
+@lru_cache
+def _places_in_bar(beats: int) -> np.ndarray:
+    """Count a bar's bar lines, half bars, beats and main divisions, as a column."""
+    pulses = beats // units_per_beat(beats)
+    divisions = beats if is_compound(beats) else 2 * beats
+    return np.array([[1], [2 - pulses % 2], [pulses], [divisions]])
+
+
+def _traits(line: NoteList, times: np.ndarray, bar: int) -> np.ndarray:
+    """Give a row for each trait in ``WEIGHTS``, with a value for each note.
+
+    A note *comes back* if it starts three pitches that recur a phrase later.
+    """
     count = len(times)
-    lengths, pitches = np.log2(line.steps[:count]), line.pitches[:count]
+    traits = np.zeros((_COMES_BACK + 1, count))
+    any_note, long, longer, stable, by_step, repeated, comes_back = traits
+    lengths, pitches = np.log2(line.steps[:count]), line.pitches[:count].astype(np.intp)
     moves = pitches[1:] - pitches[:-1]
-    same = pitches[times.searchsorted(times + _PHRASE_BARS * bar, side="right") - 1] == pitches
-    longer, by_step, repeated, comes_back = np.zeros((4, count))
+    same = pitches[times.searchsorted(times + _PHRASE_BARS * bar, "right") - 1] == pitches
+    any_note[:], long[:] = 1, lengths - lengths.sum() / count
     longer[1:] = np.sign(lengths[1:] - lengths[:-1])
+    stable[:] = _STABILITY[(pitches - int(line.pitches[-1])) % 12]
     by_step[1:], repeated[:-1] = np.abs(moves) <= 2, moves == 0
-    comes_back[1:-2] = (~same[:, :-3] & same[:, 1:-2] & same[:, 2:-1] & same[:, 3:]).sum(0)
-    return {
-        "any note": np.ones(count),
-        "long": lengths - lengths.sum() / count,
-        "longer than the last": longer,
-        "stable": _STABILITY[(pitches - line.pitches[-1]) % 12],
-        "reached by step": by_step,
-        "repeated": repeated,
-        "comes back": comes_back,
-    }
+    for recurs in ~same[:, :-3] & same[:, 1:-2] & same[:, 2:-1] & same[:, 3:]:
+        comes_back[1:-2] += recurs
+    return traits

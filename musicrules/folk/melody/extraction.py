@@ -75,7 +75,9 @@ def extract_melody(
 def _check_usable(line: NoteList, name: str, quarter: int) -> None:
     if len(line.onsets) < 3:
         raise no_melody(name, "it has fewer than three notes")
-    if len(line.onsets) > _LONGEST_MONOTONE and line.pitches.min() == line.pitches.max():
+    if len(line.onsets) > _LONGEST_MONOTONE and not np.count_nonzero(
+        line.pitches - line.pitches[0]
+    ):
         raise no_melody(name, "it stays on one pitch, like a drum or a drone")
     if int(line.releases[-1]) > _MAX_QUARTERS * quarter:
         raise no_melody(name, f"it lasts more than {_MAX_QUARTERS:,} quarter notes")
@@ -129,7 +131,7 @@ def _quantised(
 
 
 def _scaled(table: np.ndarray, scale: float) -> list[tuple]:
-    return [(round(tick * scale), *rest) for tick, *rest in table.tolist()]
+    return [(round(row[0] * scale), *row[1:]) for row in table.tolist()]
 
 
 def _heard(rows: list[tuple], start: float, end: float) -> list[tuple]:
@@ -176,4 +178,4 @@ def _notes(
 
 
 def _table(rows: list[tuple], start: int, schema: np.dtype) -> np.ndarray:
-    return np.array([(max(tick - start, 0), *rest) for tick, *rest in rows], schema)
+    return np.array([(max(row[0] - start, 0), *row[1:]) for row in rows], schema)

@@ -31,7 +31,7 @@ def melody_line(
     notes = sequence.notes
     drums = notes["channel"] == DRUM_CHANNEL
     sounding = ~drums & (notes["offset_tick"] > notes["onset_tick"])
-    if not sounding.all():
+    if np.count_nonzero(sounding) < len(notes):
         repairs.add("left out drum strokes", drums.sum())
         repairs.add("dropped grace notes", (~drums & ~sounding).sum())
         notes = notes[sounding]
@@ -42,9 +42,9 @@ def melody_line(
         notes["onset_tick"], notes["offset_tick"], notes["pitch"], notes["velocity"], rows
     )
     keys = notes["track"] * _CHANNELS + notes["channel"]
-    if track is not None or (keys != keys[0]).any():
+    if track is not None or np.count_nonzero(keys != keys[0]):
         line = _choose_part(sequence, line, keys, track, is_score, repairs)
-    if (line.releases[:-1] <= line.onsets[1:]).all():
+    if not np.count_nonzero(line.releases[:-1] > line.onsets[1:]):
         return line
     if track is None and _is_chord_backing(line, sequence.ticks_per_quarter):
         raise no_melody(sequence.name, "it has only held chords; name a track to take its top line")

@@ -95,12 +95,13 @@ def _is_from_abc2midi(ticks_per_quarter: int, delay: float, jitter: float) -> bo
 
 def _as_written(line: NoteList, tolerance: float) -> NoteList | None:
     """Round a file whose only error is that of its own resolution; None for any other."""
-    if (line.releases[:-1] == line.onsets[1:]).sum() < _LEAST_TOUCHING * len(line.onsets) - 1:
+    touching = np.count_nonzero(line.releases[:-1] == line.onsets[1:])
+    if touching < _LEAST_TOUCHING * len(line.onsets) - 1:
         return None
     ticks = np.concatenate(line[:2])
     rounded = np.rint(ticks / _WRITTEN_GRIDS[0]) * _WRITTEN_GRIDS[0]
     missed = np.abs(rounded - ticks) > tolerance
-    if missed.any():
+    if np.count_nonzero(missed):
         options = np.rint(ticks[missed] / _WRITTEN_GRIDS[:, None]) * _WRITTEN_GRIDS[:, None]
         misses = np.abs(options - ticks[missed])
         is_tuplet = np.diff(np.flatnonzero(missed)).min(initial=2) == 1  # two in a row
@@ -109,7 +110,8 @@ def _as_written(line: NoteList, tolerance: float) -> NoteList | None:
         rounded[missed] = np.rint(np.take_along_axis(options, misses.argmin(0)[None], 0)[0])
     onsets, releases = rounded.astype(np.int64).reshape(2, -1)
     gaps = onsets[1:] - releases[:-1]
-    if (releases <= onsets).any() or ((gaps > 0) & (gaps < _SHORTEST_REST)).any():
+    too_short = (gaps > 0) & (gaps < _SHORTEST_REST)
+    if np.count_nonzero(releases <= onsets) or np.count_nonzero(too_short):
         return None
     return line.timed(onsets, releases)
 

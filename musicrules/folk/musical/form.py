@@ -1,5 +1,6 @@
 """A tune's form, such as AABB: of its strains if it repeats them, else of its phrases."""
 
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -10,13 +11,12 @@ from musicrules.folk.musical.phrases import Phrases
 MOST_PARTS = 8
 LONG_FORM = "more than eight parts"
 _SAMPLES = 12  # moments in a cell at which pitches are compared
-_ONES = np.ones(_SAMPLES, np.float32)
 _LEAST_CELLS, _MOST_CELLS = 4, 64  # of a strain
 _MOST_PHRASES = 6  # more are lettered in twos, fours and so on
 _SAME_STRAIN, _SAME_PART = 0.8, 0.7  # shares of the time at the same pitch
 _STRAIN_MOMENTS = _SAMPLES * np.arange(_MOST_CELLS + 1)  # by its cells
 _LEAST_MATCHED = np.ceil((_SAME_STRAIN * _STRAIN_MOMENTS).round(6)).astype(np.int16)
-_SILENCE = np.iinfo(np.int16).min
+_SILENCE = np.iinfo(np.int8).min
 
 
 def forms(outline: Outline, phrases: Phrases) -> np.ndarray:
@@ -26,17 +26,19 @@ def forms(outline: Outline, phrases: Phrases) -> np.ndarray:
     start = np.rint(since / moment[notes.owner]).astype(np.int64)
     held = np.diff(start, append=0)
     held[notes.last] = np.rint(outline.span_tick[notes.last] / moment).clip(1, 4 * _SAMPLES)
-    heard = np.repeat(outline.height.astype(np.int16), held)
-    lines = np.split(heard, np.cumsum(notes.sum(held)).astype(np.int64)[:-1])
-    phrase_starts = np.split(start[phrases.first], phrases.spans.first[1:])
-    for line, starts in zip(lines, phrase_starts, strict=True):
+    heard = np.repeat(outline.height.clip(-127, 127).astype(np.int8), held)
+    lines = pairwise([0, *np.cumsum(held)[notes.last].tolist()])
+    phrase_starts = start[phrases.first].tolist()
+    own_phrases = pairwise([0, *(phrases.spans.last + 1).tolist()])
+    for moments, own in zip(lines, own_phrases, strict=True):
+        line, starts = heard[slice(*moments)], phrase_starts[slice(*own)]
         if len(line) > 2 * MOST_PARTS * _MOST_CELLS * _SAMPLES:
             named.append(LONG_FORM)
             continue
         edges = _strains(line) if len(starts) > _MOST_PHRASES else []
         if not edges:
             together = 1 << ((len(starts) - 1) // _MOST_PHRASES).bit_length()
-            edges = starts[::together].tolist()
+            edges = starts[::together]
         named.append(_letters(line, edges) if len(edges) <= MOST_PARTS else LONG_FORM)
     return np.array(named, object)
 
@@ -64,14 +66,21 @@ def _strains(line: np.ndarray) -> list[int]:
 
 def _matched(line: np.ndarray, cells: int, lags: np.ndarray) -> np.ndarray:
     """Count, for each lag and cell, the moments of so many cells that recur straight after them."""
-    grid = np.full((cells + _MOST_CELLS, _SAMPLES), _SILENCE, np.int16)
-    grid.ravel()[: len(line)] = line
-    later = lags + np.arange(cells)
+    heard = np.full((cells + _MOST_CELLS) * _SAMPLES, _SILENCE, np.int8)
+    heard[: len(line)] = line
+    # Four samples fill a word, so a cell's matches are the set bits of three words.
+    width, first = cells * _SAMPLES, _LEAST_CELLS * _SAMPLES
+    later = np.ndarray((len(lags), width), np.int8, heard, first, (_SAMPLES, 1))
+    same = np.bitwise_count((later == heard[:width]).view(np.uint32))
     so_far = np.zeros((len(lags), cells + 1), np.int16)
-    same = (grid.take(later, axis=0) == grid[:cells]).reshape(-1, _SAMPLES).astype(np.float32)
-    (same @ _ONES).astype(np.int16).reshape(-1, cells).cumsum(axis=1, out=so_far[:, 1:])
-    rows = (cells + 1) * np.arange(len(lags))[:, None]
-    return so_far.take(rows + np.minimum(later, cells)) - so_far[:, :cells]
+    (same[:, ::3] + same[:, 1::3] + same[:, 2::3]).cumsum(1, np.int16, so_far[:, 1:])
+    return so_far.take(_window_ends(cells, len(lags))) - so_far[:, :cells]
+
+
+@lru_cache(maxsize=256)
+def _window_ends(cells: int, lags: int) -> np.ndarray:
+    rows = np.arange(lags)[:, None]
+    return (cells + 1) * rows + np.minimum(_LEAST_CELLS + rows + np.arange(cells), cells)
 
 
 def _matches_better(matched: np.ndarray, at: int) -> bool:

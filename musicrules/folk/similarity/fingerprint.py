@@ -3,6 +3,8 @@
 import hashlib
 import zlib
 from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,8 @@ from musicrules.theory.metre import COMMON_TIME
 
 MOST_NOTES = 2000
 """Of a longer tune, the opening is compared."""
+BLOCK_TUNES = 2000
+"""So many tunes are worked on at a time, to save memory."""
 DOWNBEAT, HALF_BAR, PART_OF_BAR, FREE = 4, 3, 2, -1
 
 NOTE = np.dtype(
@@ -32,12 +36,20 @@ class Fingerprint(NamedTuple):
 
     def to_text(self) -> str:
         """Spell it for a table's cell."""
-        return b64encode(zlib.compress(self.digest + self.notes.tobytes(), 1)).decode()
+        packer = zlib.compressobj(1, wbits=12, memLevel=4)  # the usual tables take longer to clear
+        data = packer.compress(self.digest + self.notes.tobytes()) + packer.flush()
+        return b64encode(data).decode()
 
     @classmethod
     def from_text(cls, text: str) -> "Fingerprint":
         data = zlib.decompress(b64decode(text))
         return cls(data[:_DIGEST_BYTES], np.frombuffer(data, NOTE, offset=_DIGEST_BYTES))
+
+
+def joined_notes(prints: Sequence[Fingerprint]) -> tuple[np.ndarray, np.ndarray]:
+    """Give some tunes' notes end to end, and the number of each."""
+    notes = np.frombuffer(b"".join(own.notes for own in prints), NOTE)
+    return notes, np.array([len(own.notes) for own in prints])
 
 
 def fingerprint(tune: Tune) -> Fingerprint:
@@ -60,15 +72,20 @@ def _accents(tune: Tune, onsets: np.ndarray) -> np.ndarray:
     """Weigh notes by the parts of the bar and not by the beat, so that 2/4 is like 4/4."""
     accents = np.full(len(onsets), FREE)
     metres = tune.metres.tolist() or [(0, *COMMON_TIME, "")]
-    starts = [0, *onsets.searchsorted([metre[0] for metre in metres[1:]]), len(onsets)]
+    starts = [0, *(int(onsets.searchsorted(metre[0])) for metre in metres[1:]), len(onsets)]
     for number, (tick, beats, unit, _) in enumerate(metres):
         if beats and starts[number] < starts[number + 1]:
             own = slice(starts[number], starts[number + 1])
-            bar = 4 * tune.ticks_per_quarter * beats
-            place = (onsets[own] + (-tick if number else tune.lead_tick)) * unit % bar
-            parts = 4 if beats == 2 or beats % 4 == 0 else 3 if beats % 6 == 3 else 1
-            weights = np.where(place * parts % bar, 0, PART_OF_BAR)
-            weights[(2 * place == bar) & (beats % 2 == 0)] = HALF_BAR
-            weights[place == 0] = DOWNBEAT
-            accents[own] = weights
+            since = onsets[own] + (-tick if number else tune.lead_tick)
+            twelfths, rest = np.divmod(since * (3 * unit), tune.ticks_per_quarter * beats)
+            accents[own] = _accents_by_twelfth(beats)[twelfths % 12] * (rest == 0)
+    return accents
+
+
+@lru_cache
+def _accents_by_twelfth(beats: int) -> np.ndarray:
+    parts = 4 if beats == 2 or beats % 4 == 0 else 3 if beats % 6 == 3 else 1
+    accents = np.zeros(12, np.int64)
+    accents[:: 12 // parts] = PART_OF_BAR
+    accents[0], accents[6] = DOWNBEAT, HALF_BAR * (beats % 2 == 0)
     return accents

@@ -11,7 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.folk.similarity.fingerprint import DOWNBEAT, FREE, NOTE, Fingerprint
+from musicrules.folk.similarity.fingerprint import (
+    BLOCK_TUNES,
+    DOWNBEAT,
+    FREE,
+    NOTE,
+    Fingerprint,
+    joined_notes,
+)
 from musicrules.kernels import kernel
 
 MATCH = 64
@@ -45,13 +52,32 @@ def lines_of(prints: Sequence[Fingerprint]) -> Lines:
     traits, profile = np.empty((room, 5), np.int16), np.zeros((count, PROFILE_KEYS), np.float32)
     start, size, shape = np.zeros((3, count), np.int64)
     phrased, filled = np.zeros(count, bool), 0
-    for tune, own in enumerate(prints):
-        notes = own.notes.view(np.int8).reshape(-1, NOTE.itemsize)[:, 4:].T.astype(np.int64, "C")
-        spans = own.notes["span_tick"].astype(np.int64)
-        start[tune], phrased[tune] = filled, notes[-1, -1]
-        size[tune], shape[tune] = _describe(spans, notes, traits[filled:], profile[tune])
-        filled += size[tune]
+    for first in range(0, count, BLOCK_TUNES):
+        own = slice(first, first + BLOCK_TUNES)
+        notes, sizes = joined_notes(prints[own])
+        ends = sizes.cumsum()
+        phrased[own] = notes["ends_phrase"][ends - 1]
+        columns = np.array([notes[name] for name in NOTE.names or ()], np.int64)
+        _describe_all(columns, ends, traits[filled:], profile[own], size[own], shape[own])
+        filled += size[own].sum()
+    start[1:] = size[:-1].cumsum()
     return Lines(traits[:filled], start, size, phrased, profile, shape)
+
+
+@kernel()
+def _describe_all(
+    columns: np.ndarray,
+    ends: np.ndarray,
+    traits: np.ndarray,
+    profile: np.ndarray,
+    size: np.ndarray,
+    shape: np.ndarray,
+) -> None:
+    filled = 0
+    for tune in range(len(ends)):
+        notes = columns[:, ends[tune - 1] if tune else 0 : ends[tune]].copy()
+        size[tune], shape[tune] = _describe(notes[0], notes[1:], traits[filled:], profile[tune])
+        filled += size[tune]
 
 
 @kernel()

@@ -7,21 +7,20 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from musicrules.folk.similarity.fingerprint import Fingerprint
+from musicrules.folk.similarity.fingerprint import BLOCK_TUNES, Fingerprint, joined_notes
 
 _RUN, _WIDEST = 6, 15  # intervals in a run, and semitones: at five bits each, a run fits an int32
 _RUN_DIGITS = (2 * _WIDEST + 2) ** np.arange(_RUN)
 # Each of a tune's rarest runs votes for a few other tunes that hold it, and a pair with enough
 # votes is aligned. More runs and neighbours miss fewer pairs, and take longer.
 _RARE_RUNS, _NEIGHBOURS, _LEAST_VOTES = 16, 6, 2
-_BLOCK_TUNES = 2000  # at a time, to save memory
 _HOLDERS = 2**32  # packs a run and the tune that holds it, or two tunes, into one number
 
 
 def likely_pairs(prints: Sequence[Fingerprint]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Give the earlier and the later of tunes that share rare runs, some pairs at a time."""
-    starts = range(0, len(prints), _BLOCK_TUNES)
-    blocks = [_entries(prints[first : first + _BLOCK_TUNES], first) for first in starts]
+    starts = range(0, len(prints), BLOCK_TUNES)
+    blocks = [_entries(prints[first : first + BLOCK_TUNES], first) for first in starts]
     index = np.concatenate(blocks)
     index.sort()
     for block in blocks:
@@ -37,8 +36,8 @@ def distinct(codes: np.ndarray) -> np.ndarray:
 
 def _entries(prints: Sequence[Fingerprint], first: int) -> np.ndarray:
     """Give each distinct run of each tune, with its holder, as one number; in order."""
-    holders = first + np.repeat(np.arange(len(prints)), [len(own.notes) for own in prints])
-    pitches = np.concatenate([own.notes["pitch"] for own in prints]).astype(np.int64)
+    notes, sizes = joined_notes(prints)
+    holders, pitches = first + np.arange(len(prints)).repeat(sizes), notes["pitch"].astype(np.int64)
     if len(pitches) <= _RUN:
         return holders[:0]
     runs = np.convolve(np.diff(pitches).clip(-_WIDEST, _WIDEST) + _WIDEST, _RUN_DIGITS, "valid")
