@@ -8,8 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from musicrules import kernels
 from musicrules.errors import ReadError
 from musicrules.folk.melody import extract_melody
+from musicrules.folk.melody.barlines import pickup_evidence
+from musicrules.folk.melody.note_list import NoteList
 from musicrules.formats.abc.book import read_abc, split_book
 from musicrules.formats.sources import Blob, read_music
 from musicrules.model.sequence import METRE, SEQUENCE_NOTE, MidiSequence
@@ -211,3 +214,20 @@ def test_a_melody_in_octaves_keeps_its_low_notes():
     melody = [(480 * place, 480, pitch) for place, pitch in enumerate(pitches)]
     below = [(onset, length, pitch - 12) for onset, length, pitch in melody]
     assert notes_of(midi(melody + below)) == melody
+
+
+@pytest.mark.parametrize("interpreted_bytes", [2**62, -1], ids=["interpreted", "compiled"])
+def test_the_evidence_for_a_pickup_by_hand(monkeypatch, interpreted_bytes):
+    monkeypatch.setattr(kernels, "_INTERPRETED_BYTES", interpreted_bytes)
+    # In 3/4: a quarter on G, and then twice a loud half on C and a quarter on D; the final is C.
+    onsets = 480 * np.array([0, 1, 3, 4, 6, 7])
+    pitches, velocities = np.array([[55, 60, 62, 60, 62, 60], [60, 90, 60, 90, 60, 60]])
+    line = NoteList(onsets, np.append(onsets[1:], 480 * 9), pitches, velocities, np.arange(6))
+    pickups, evidence, accents = pickup_evidence(line, 3, 1440, 480 * 9)
+    assert pickups.tolist() == [0, 480]
+    # Sums are taken over at least four bars. Lengths are half a doubling from their mean.
+    on_bar_lines = [[3, -1.5, -2, 0.5, 2, 0, 0], [3, 1.5, 3, 3, 2, 0, 0]]
+    np.testing.assert_allclose(4 * evidence[:, :28:4], on_bar_lines, atol=1e-9)
+    np.testing.assert_allclose(4 * evidence[:, 2:28:4], [[6, 0, 1, 3.5, 4, 0, 0]] * 2, atol=1e-9)
+    np.testing.assert_allclose(evidence[:, 28:], [[1, 0, 0, 0.5, 0], [0, 1 / 3, 0, 1, 0]])
+    assert accents.tolist() == [0, 2 / 4]

@@ -13,8 +13,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from musicrules import kernels
 from musicrules.errors import ReadError
-from musicrules.formats.midi import events, reader
+from musicrules.formats.midi import reader
 from musicrules.formats.midi.reader import read_midi
 from musicrules.formats.midi.writer import performance_bytes, tune_bytes
 from musicrules.formats.sources import read_performance
@@ -39,7 +40,7 @@ def spans(sequence):
 
 @pytest.fixture(params=[2**62, -1], ids=["interpreted", "compiled"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(events, "_INTERPRETED_BYTES", request.param)
+    monkeypatch.setattr(kernels, "_INTERPRETED_BYTES", request.param)
 
 
 @pytest.mark.usefixtures("either_way")
@@ -129,7 +130,7 @@ def test_mutated_files_give_notes_or_our_error_compiled_or_not(monkeypatch):
     originals = [path.read_bytes() for path in sorted(CASES.glob("[!b]*.mid"))]
 
     def outcome(data, interpreted_bytes):
-        monkeypatch.setattr(events, "_INTERPRETED_BYTES", interpreted_bytes)
+        monkeypatch.setattr(kernels, "_INTERPRETED_BYTES", interpreted_bytes)
         try:
             played = read_midi(data, "a").to_performance()
         except ReadError as error:

@@ -89,9 +89,9 @@ def _beat_histogram(batch: Batch) -> np.ndarray:
         np.add.at(votes, first_bin[earlier] + np.minimum(rate, _FASTEST + 1), weight)
         earlier = earlier[(rate >= _SLOWEST) & (notes.following[earlier] > lag)]
         lag += 1
-    votes = votes.reshape(-1, _BINS)
-    votes[:, :_SLOWEST] = votes[:, _FASTEST + 1 :] = 0
-    return votes
+    by_tune = votes.reshape(-1, _BINS)
+    by_tune[:, :_SLOWEST] = by_tune[:, _FASTEST + 1 :] = 0
+    return by_tune
 
 
 def _peaks(votes: np.ndarray, present: np.ndarray) -> np.ndarray:

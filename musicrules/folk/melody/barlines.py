@@ -1,10 +1,11 @@
 """Where the bar lines fall, and which time signatures are real."""
 
-from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from musicrules.folk.melody.note_list import NoteList
+from musicrules.kernels import late_kernel
 from musicrules.theory.metre import bar_ticks, is_compound, units_per_beat
 
 MetreRow = tuple[int, int, int, str]
@@ -34,14 +35,14 @@ still find as many pickups.
 _ACCENT_WEIGHT = 25.0  # for the share of the loudest notes that fall on bar lines
 _STATED_WEIGHT = 12.0  # for the pickup that the file shows
 
-_BARS_HEARD, _MOST_PICKUP_NOTES = 16, 12  # these bound the work on a long or a dense tune
+_BARS_HEARD, _NOTES_HEARD, _MOST_PICKUP_NOTES = 16, 2000, 12  # these bound the work on a tune
 _LEAST_COUNT = 4  # of bars or accents that a rate is taken over, so that a few prove little
-_PHRASE_BARS = np.array([[2], [4]])  # how much later a passage may come back
+_PHRASE_BARS = (2, 4)  # how much later a passage may come back
 # By semitones above the final: the final itself, and at half weight its thirds and its fifth.
-_STABILITY = np.array([1, 0, 0, 0.5, 0.5, 0, 0, 0.5, 0, 0, 0, 0])
+_STABILITY = (1.0, 0.0, 0.0, 0.5, 0.5, 0.0, 0.0, 0.5, 0.0, 0.0, 0.0, 0.0)
 _WEIGHT_ROW = np.hstack(list(WEIGHTS.values()))
-_STABLE, _COMES_BACK = map(list(WEIGHTS).index, ("stable", "comes back"))
-_NO_PICKUP = 4 * (_COMES_BACK + 1)  # its place in the row, after the traits' four weights each
+_TRAITS = sum(isinstance(weight, tuple) for weight in WEIGHTS.values())
+_ACCENT = len(_WEIGHT_ROW)  # the column after the weighted evidence
 
 
 def without_short_bars(metres: list[MetreRow], quarter: int, end: int) -> list[MetreRow]:
@@ -92,49 +93,80 @@ def pickup_evidence(line: NoteList, beats: int, bar: int, stop: int) -> tuple[np
 
     That is a row of evidence in the order of ``WEIGHTS``, and the share of accents on bar lines.
     """
-    first = int(line.onsets[0])
-    count = max(int(line.onsets.searchsorted(min(stop, first + _BARS_HEARD * bar))), 1)
+    first, final = int(line.onsets[0]), int(line.pitches[-1])
+    heard = int(line.onsets.searchsorted(min(stop, first + _BARS_HEARD * bar)))
+    count = min(max(heard, 1), _NOTES_HEARD)
     times = line.onsets[:count] - first
-    choices = min(int(times.searchsorted(bar)), _MOST_PICKUP_NOTES)
-    pickups, traits = times[:choices], _traits(line, times, bar)
-    phases = times * _places_in_bar(beats) % bar
-    on_level = (phases[:, None] == phases[:, :choices, None]).astype(float)
-    evidence = np.zeros((len(_WEIGHT_ROW), choices))
-    totals = traits @ on_level.reshape(-1, count).T / max(int(times[-1]) / bar, _LEAST_COUNT)
-    evidence[:_NO_PICKUP] = totals.reshape(-1, choices)
-    no_pickup, share, over_three, stable, comes_back = evidence[_NO_PICKUP:]
-    no_pickup[0], share[:], over_three[4:] = 1, pickups / bar, 1
-    stable[:], comes_back[:] = traits[_STABLE, :choices], traits[_COMES_BACK, :choices]
-    velocities = line.velocities[:count]
-    loud = velocities == velocities[velocities.argmax()]
+    pickups = times[: min(int(times.searchsorted(bar)), _MOST_PICKUP_NOTES)]
+    lengths, heights = np.log2(line.steps[:count]), line.pitches[:count].astype(np.int64) - final
+    lengths, velocities = lengths - lengths.sum() / count, line.velocities[:count]
+    loud = (velocities == velocities[velocities.argmax()]).view(np.int8)
+    pulses, divisions = beats // units_per_beat(beats), beats if is_compound(beats) else 2 * beats
+    notes, table = (times.data, lengths.data, heights.data), np.zeros((len(pickups), _ACCENT + 1))
+    _weigh(*notes, loud.data, bar, (1, 2 - pulses % 2, pulses, divisions), table.ravel().data)
     loudest = int(np.count_nonzero(loud))
-    accents = on_level[0] @ loud * ((loudest < count) / max(loudest, _LEAST_COUNT))
-    return pickups, evidence.T, accents
+    accents = table[:, _ACCENT] * ((loudest < count) / max(loudest, _LEAST_COUNT))
+    return pickups, table[:, :_ACCENT], accents
 
 
-@lru_cache
-def _places_in_bar(beats: int) -> np.ndarray:
-    """Count a bar's bar lines, half bars, beats and main divisions, as a column."""
-    pulses = beats // units_per_beat(beats)
-    divisions = beats if is_compound(beats) else 2 * beats
-    return np.array([[1], [2 - pulses % 2], [pulses], [divisions]])
+def _returns(times: Any, heights: Any, bar: int) -> list[int]:
+    """Count for each note how often it *comes back*: it starts three pitches that recur later."""
+    returns = [0] * len(times)
+    for bars in _PHRASE_BARS:
+        later = recurring = 0
+        for note in range(len(times)):
+            while later + 1 < len(times) and times[later + 1] <= times[note] + bars * bar:
+                later += 1
+            recurring = recurring + 1 if heights[later] == heights[note] else 0
+            if recurring == 3 and note >= 3:
+                returns[note - 2] += 1
+    return returns
 
 
-def _traits(line: NoteList, times: np.ndarray, bar: int) -> np.ndarray:
-    """Give a row for each trait in ``WEIGHTS``, with a value for each note.
+def _by_place(
+    times: Any, lengths: Any, heights: Any, loud: Any, returns: list[int], bar: int
+) -> tuple[list[int], list[float]]:
+    """Give the places in the bar that notes start on, and for each the sums of their traits.
 
-    A note *comes back* if it starts three pitches that recur a phrase later.
+    The traits are those of ``WEIGHTS``, and then whether a note is among the loudest.
     """
-    count = len(times)
-    traits = np.zeros((_COMES_BACK + 1, count))
-    any_note, long, longer, stable, by_step, repeated, comes_back = traits
-    lengths, pitches = np.log2(line.steps[:count]), line.pitches[:count].astype(np.intp)
-    moves = pitches[1:] - pitches[:-1]
-    same = pitches[times.searchsorted(times + _PHRASE_BARS * bar, "right") - 1] == pitches
-    any_note[:], long[:] = 1, lengths - lengths.sum() / count
-    longer[1:] = np.sign(lengths[1:] - lengths[:-1])
-    stable[:] = _STABILITY[(pitches - int(line.pitches[-1])) % 12]
-    by_step[1:], repeated[:-1] = np.abs(moves) <= 2, moves == 0
-    for recurs in ~same[:, :-3] & same[:, 1:-2] & same[:, 2:-1] & same[:, 3:]:
-        comes_back[1:-2] += recurs
-    return traits
+    places, sums = [0], [0.0] * (len(times) * (_TRAITS + 1))
+    for note in range(len(times)):
+        place, at = times[note] % bar, 0
+        while at < len(places) and places[at] != place:
+            at += 1
+        if at == len(places):
+            places.append(place)
+        row, last = at * (_TRAITS + 1), max(note - 1, 0)
+        sums[row] += 1
+        sums[row + 1] += lengths[note]
+        sums[row + 2] += (lengths[note] > lengths[last]) - (lengths[note] < lengths[last])
+        sums[row + 3] += _STABILITY[heights[note] % 12]
+        sums[row + 4] += note > 0 and abs(heights[note] - heights[last]) <= 2
+        sums[row + 5] += note + 1 < len(times) and heights[note + 1] == heights[note]
+        sums[row + 6] += returns[note]
+        sums[row + _TRAITS] += loud[note]
+    return places, sums
+
+
+@late_kernel(_returns, _by_place)
+def _weigh(
+    times: Any, lengths: Any, heights: Any, loud: Any, bar: int, levels: tuple[int, ...], table: Any
+) -> None:
+    """Fill a row of ``table`` for each pickup. ``levels`` counts each level's places in a bar."""
+    returns, bars = _returns(times, heights, bar), max(times[-1] / bar, _LEAST_COUNT)
+    places, sums = _by_place(times, lengths, heights, loud, returns, bar)
+    for downbeat in range(len(table) // (_ACCENT + 1)):
+        row = downbeat * (_ACCENT + 1)
+        for at, place in enumerate(places):
+            if place == times[downbeat]:
+                table[row + _ACCENT] = sums[at * (_TRAITS + 1) + _TRAITS]
+            for level, count in enumerate(levels):
+                if (place - times[downbeat]) * count % bar == 0:
+                    for trait in range(_TRAITS):
+                        own = sums[at * (_TRAITS + 1) + trait]
+                        table[row + trait * len(levels) + level] += own / bars
+        row += _TRAITS * len(levels)
+        table[row], table[row + 1] = downbeat == 0, times[downbeat] / bar
+        table[row + 2], table[row + 3] = downbeat > 3, _STABILITY[heights[downbeat] % 12]
+        table[row + 4] = returns[downbeat]

@@ -1,17 +1,12 @@
 """The two loops that touch every event of a track: one splits its bytes, the other pairs its notes.
 
-Loading Numba takes as long as reading several hundred tunes. So a process runs these loops as
-plain Python at first, and compiles the same functions once it has met enough bytes. Their tables
-are flat views of 64-bit integers, row after row, which are quick to index in either way.
+Their tables are flat views of 64-bit integers, row after row.
 """
-
-from collections.abc import Callable
-from functools import cache
-from typing import Any
 
 import numpy as np
 
 from musicrules.formats.midi.controllers import SILENCERS
+from musicrules.kernels import late_kernel
 
 NOTE_ON, CONTROL_CHANGE, PITCH_BEND, SYSTEM = 0x90, 0xB0, 0xE0, 0xF0
 META = 0xFF00
@@ -32,11 +27,38 @@ _VELOCITY_FRACTION = 88
 CUT_SHORT, LONG_NUMBER, LONG_EVENT, NO_STATUS, HIGH_PITCH, TOO_MANY = range(-1, -7, -1)
 """The faults that stop a track. They take the place of a count or a number."""
 
-Loop = Callable[..., Any]
-_INTERPRETED_BYTES = 2**18
-_bytes_met = 0
+
+def _variable_length(track: bytes, start: int) -> tuple[int, int]:
+    """Give a time or length, which has seven bits in each of up to four bytes, and its end."""
+    value = 0
+    for at in range(start, start + 4):
+        if at == len(track):
+            return CUT_SHORT, at
+        value = value << 7 | track[at] & 0x7F
+        if track[at] < 0x80:
+            return value, at + 1
+    return LONG_NUMBER, start + 4
 
 
+def _system_event(track: bytes, at: int) -> tuple[int, int, int]:
+    """Give the status of a meta, sysex or system event, and the start and the stop of its body."""
+    status, at = SYSTEM | track[at], at + 1
+    if status == 0xFF:
+        if at == len(track):
+            return CUT_SHORT, at, at
+        status, at = META | track[at], at + 1
+    if status >= META or status in (0xF0, 0xF7):
+        length, at = _variable_length(track, at)
+        if length < 0:
+            return length, at, at
+    else:
+        length = 2 if status == 0xF2 else int(status in (0xF1, 0xF3))
+    if at + length > len(track):
+        return LONG_EVENT, at, len(track)
+    return status, at, at + length
+
+
+@late_kernel(_variable_length, _system_event)
 def split_events(track: bytes, tick: int, events: memoryview) -> tuple[int, int]:
     """Fill ``events``, and give their count or a fault, and the number of bytes read."""
     at, end, row, running = 0, len(track), 0, 0
@@ -78,36 +100,17 @@ def split_events(track: bytes, tick: int, events: memoryview) -> tuple[int, int]
     return row // EVENT_FIELDS, at
 
 
-def _variable_length(track: bytes, start: int) -> tuple[int, int]:
-    """Give a time or length, which has seven bits in each of up to four bytes, and its end."""
-    value = 0
-    for at in range(start, start + 4):
-        if at == len(track):
-            return CUT_SHORT, at
-        value = value << 7 | track[at] & 0x7F
-        if track[at] < 0x80:
-            return value, at + 1
-    return LONG_NUMBER, start + 4
+def _end_all(channel: int, tick: int, notes: memoryview, state: memoryview) -> int:
+    """Release a channel's keys, except those struck at this very tick, which are meant to sound."""
+    ended = 0
+    for key in range(channel * 128, channel * 128 + 128):
+        while state[key] >= 0 and notes[state[key] + ONSET] < tick:
+            notes[state[key] + OFFSET] = tick
+            state[key], ended = notes[state[key] + _NEXT], ended + 1
+    return ended
 
 
-def _system_event(track: bytes, at: int) -> tuple[int, int, int]:
-    """Give the status of a meta, sysex or system event, and the start and the stop of its body."""
-    status, at = SYSTEM | track[at], at + 1
-    if status == 0xFF:
-        if at == len(track):
-            return CUT_SHORT, at, at
-        status, at = META | track[at], at + 1
-    if status >= META or status in (0xF0, 0xF7):
-        length, at = _variable_length(track, at)
-        if length < 0:
-            return length, at, at
-    else:
-        length = 2 if status == 0xF2 else int(status in (0xF1, 0xF3))
-    if at + length > len(track):
-        return LONG_EVENT, at, len(track)
-    return status, at, at + length
-
-
+@late_kernel(_end_all)
 def sort_events(
     events: memoryview, notes: memoryview, controls: memoryview, state: memoryview
 ) -> tuple[int, int, int, int]:
@@ -150,31 +153,3 @@ def sort_events(
             events[other + 2], events[other + 3] = first, second
             other += EVENT_FIELDS
     return note // NOTE_FIELDS, control // EVENT_FIELDS, other // EVENT_FIELDS, held
-
-
-def _end_all(channel: int, tick: int, notes: memoryview, state: memoryview) -> int:
-    """Release a channel's keys, except those struck at this very tick, which are meant to sound."""
-    ended = 0
-    for key in range(channel * 128, channel * 128 + 128):
-        while state[key] >= 0 and notes[state[key] + ONSET] < tick:
-            notes[state[key] + OFFSET] = tick
-            state[key], ended = notes[state[key] + _NEXT], ended + 1
-    return ended
-
-
-def loops_for(size: int) -> tuple[Loop, Loop]:
-    """Give ``split_events`` and ``sort_events``, to read a file of this many bytes."""
-    global _bytes_met
-    _bytes_met += size
-    return _compiled() if _bytes_met > _INTERPRETED_BYTES else (split_events, sort_events)
-
-
-@cache
-def _compiled() -> tuple[Loop, Loop]:
-    from numba.extending import register_jitable
-
-    from musicrules.kernels import kernel
-
-    for step in (_variable_length, _system_event, _end_all):
-        register_jitable(boundscheck=True)(step)
-    return kernel(boundscheck=True)(split_events), kernel(boundscheck=True)(sort_events)

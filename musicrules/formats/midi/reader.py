@@ -13,6 +13,7 @@ from musicrules.files.text import decode
 from musicrules.formats.midi import events
 from musicrules.formats.midi.controllers import BEND, bend_notes, silence, with_pedals_reset
 from musicrules.formats.midi.texts import MARKER, Text, read_lyrics, read_metre
+from musicrules.kernels import count_bytes
 from musicrules.model.score import mode_name
 from musicrules.model.sequence import (
     CONTROL,
@@ -70,19 +71,20 @@ def read_midi(data: bytes, name: str) -> MidiSequence:
     length, layout, track_count, division = struct.unpack_from(">IHHH", data, position + 4)
     ticks_per_quarter, fixed_tempo = _time_base(division, name)
     spans = _track_spans(data, position + 8 + length, track_count, name)
-    (split_events, sort_events), contents, end_tick = events.loops_for(len(data)), _Contents(), 0
+    contents, end_tick = _Contents(), 0
+    count_bytes(len(data))
     for start, end in spans:
         track = data[start:end]
         rows = np.empty(min(len(track) // 2, _MAX_EVENTS) * events.EVENT_FIELDS, np.int64).data
         # The patterns of format 2 follow one another; other tracks sound together.
         end_tick = end_tick if layout == 2 else 0
-        count, read = split_events(track, end_tick, rows)
+        count, read = events.split_events(track, end_tick, rows)
         if count < 0:
             place = end if count == events.CUT_SHORT else start + read - 1
             raise ReadError(name, _FAULTS[count].format(track[read - 1]), f"byte {place}")
         rows = rows[: count * events.EVENT_FIELDS]
         end_tick = rows[-events.EVENT_FIELDS] if count else end_tick
-        _add_track(track, rows, end_tick, sort_events, contents)
+        _add_track(track, rows, end_tick, contents)
         if contents.note_count > MAX_NOTES or end_tick > MAX_TICK:
             raise ReadError(name, f"too long: the limit is {MAX_NOTES:,} notes")
     controls = np.concatenate(contents.controls).view(CONTROL)
@@ -148,13 +150,11 @@ def _track_spans(data: bytes, position: int, promised: int, name: str) -> list[t
     return spans
 
 
-def _add_track(
-    track: bytes, rows: memoryview, end_tick: int, sort_events: events.Loop, contents: _Contents
-) -> None:
+def _add_track(track: bytes, rows: memoryview, end_tick: int, contents: _Contents) -> None:
     """Take in a track's events, which ``rows`` holds as ``split_events`` left them."""
     notes = np.empty(len(rows) // events.EVENT_FIELDS * events.NOTE_FIELDS, np.int64)
     controls, state = np.empty(len(rows), np.int64), events.NOTHING_HELD.copy()
-    struck, moves, others, held = sort_events(rows, notes.data, controls.data, state.data)
+    struck, moves, others, held = events.sort_events(rows, notes.data, controls.data, state.data)
     contents.track_names.append("")
     fields = iter(rows[: others * events.EVENT_FIELDS])
     for tick, status, first, second in zip(fields, fields, fields, fields, strict=True):
