@@ -1,5 +1,7 @@
 """The tables of each tune's nearest, and of families of variants."""
 
+import os
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -28,15 +30,25 @@ def asked_tunes(to: Inputs, sources: Sequence[Source]) -> list[Source]:
     placed = {_place(source): source for source in sources if source.path}
     asked: dict[str, Source] = {}
     for item in as_list(to):
-        known = named.get(item) if isinstance(item, str) else None
-        for source in [known] if known else find_sources(item):
-            if (own := known or placed.get(_place(source))) is None:
+        known = _called(item, sources) if isinstance(item, str) else []
+        for source in known or find_sources(item):
+            if (own := source if known else placed.get(_place(source))) is None:
                 own = source
                 while own.file in named:
                     own = replace(own, file=f"{own.file} (given)")
                 named[own.file] = own
             asked[own.file] = own
     return list(asked.values())
+
+
+def _called(name: str, sources: Sequence[Source]) -> list[Source]:
+    """Find a tune by its name in tables or, unless that is a path, all the tunes of such a book."""
+    name = unicodedata.normalize("NFC", name)
+    if exact := [source for source in sources if source.file == name]:
+        return exact
+    if os.path.lexists(name):
+        return []
+    return [source for source in sources if source.tune and source.file.rpartition("#")[0] == name]
 
 
 def _place(source: Source) -> tuple[str, str, str | None]:
