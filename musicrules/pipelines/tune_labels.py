@@ -19,18 +19,23 @@ def finish_features(
     labeller: Labels, sources: list[Source], discretize: bool, tables: Tables
 ) -> Iterable[pa.Table]:
     named = {source.file: source for source in sources}
+    columns = _labels_and_groups(labeller, named, tables)
+    labelled = (_with_metadata(table, labeller, named) for table in _filled(tables, columns))
+    return [_high_low(pa.concat_tables(labelled))] if discretize else labelled
+
+
+def _labels_and_groups(
+    labeller: Labels, named: dict[str, Source], tables: Tables
+) -> dict[str, Sequence[str | None]]:
     stated: list[tuple[Source, str | None]] = []
     prints: list[Fingerprint] = []
     for table in tables():  # so far, with the header's field as the label, and with fingerprints
         files = map(named.__getitem__, table["file"].to_pylist())
         stated += zip(files, table["label"].to_pylist(), strict=True)
         prints += map(Fingerprint.from_text, table["variant_group"].to_pylist())
-    columns: dict[str, Sequence[str | None]] = {
-        "label": labeller.assign(stated),
-        "variant_group": variant_groups(prints),
-    }
-    labelled = (_with_metadata(table, labeller, named) for table in _filled(tables, columns))
-    return [_high_low(pa.concat_tables(labelled))] if discretize else labelled
+        del table
+    pa.default_memory_pool().release_unused()  # grouping needs the most memory of the run
+    return {"label": labeller.assign(stated), "variant_group": variant_groups(prints)}
 
 
 def _filled(tables: Tables, columns: Mapping[str, Sequence[str | None]]) -> Iterator[pa.Table]:

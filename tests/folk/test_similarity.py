@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 import musicrules
 from musicrules import MusicRulesError
 from musicrules.folk.similarity import neighbours
-from musicrules.folk.similarity.aligning import similarities
+from musicrules.folk.similarity.aligning import most_similarity, similarities
 from musicrules.folk.similarity.fingerprint import fingerprint
 from musicrules.folk.similarity.lines import lines_of
+from musicrules.folk.similarity.variants import find_duplicates
 from musicrules.model.tune import TUNE_NOTE, Tune
 
 FIRST = "GAB cBA|Bdg fed|ecA BGE|FAd D3"
@@ -27,7 +28,7 @@ def tune(pitches, lengths=1):
 def similarity(*pair):
     lines = lines_of([fingerprint(own) for own in pair])
     both = similarities(lines, np.array([0, 1]), np.array([1, 0]))
-    assert both[0] == both[1]
+    assert both[0] == both[1] <= most_similarity(*lines.size)
     return both[0]
 
 
@@ -87,6 +88,20 @@ def test_the_nearest_to_one_tune_inside_or_outside(book, put, tmp_path):
         musicrules.similar(book, to=tmp_path / "absent.mid")
     with pytest.raises(MusicRulesError, match="two tunes"):
         musicrules.similar(namesake)
+
+
+def test_a_book_is_named_as_in_the_table_without_its_tunes_numbers(book, put, tmp_path):
+    put(tmp_path / "new/one.abc", f"X:1\nL:1/8\nM:6/8\nK:Am\n{OTHER}|]")
+    found = musicrules.similar(tmp_path, to="new/one.abc", top=1)
+    assert found[["file", "other_file"]].to_numpy().tolist() == [["new/one.abc#1", "b.abc#2"]]
+    found = musicrules.similar(tmp_path, to="b.abc", top=1)
+    assert found["file"].tolist() == [f"b.abc#{number}" for number in (1, 2, 3, 4)]
+
+
+def test_a_tune_is_still_a_variant_of_its_first_two_thirds():
+    pitches = np.random.default_rng(0).integers(58, 63, 40)
+    (found,) = find_duplicates([fingerprint(tune(pitches)), fingerprint(tune(pitches[:25]))])
+    assert found.similarity < most_similarity(np.array(40), np.array(25)) == round(50 / 65, 4)
 
 
 def test_families_check_and_features_agree(book):

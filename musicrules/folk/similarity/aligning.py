@@ -52,6 +52,11 @@ def similarities(
     return np.where(shape[first] == shape[second], 1, shares.round(4))
 
 
+def most_similarity(size: np.ndarray, other_size: np.ndarray) -> np.ndarray:
+    """Give the similarity of lines of these sizes if all of the shorter one matches."""
+    return (2 * np.minimum(size, other_size) / (size + other_size)).round(4)
+
+
 @kernel(nogil=True)
 def _align_all(
     traits: np.ndarray,

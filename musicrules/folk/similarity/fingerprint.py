@@ -48,7 +48,7 @@ class Fingerprint(NamedTuple):
 
 def joined_notes(prints: Sequence[Fingerprint]) -> tuple[np.ndarray, np.ndarray]:
     """Give some tunes' notes end to end, and the number of each."""
-    notes = np.frombuffer(b"".join(own.notes for own in prints), NOTE)
+    notes = np.frombuffer(b"".join(own.notes.tobytes() for own in prints), NOTE)
     return notes, np.array([len(own.notes) for own in prints])
 
 

@@ -3,7 +3,7 @@
 It costs far less than the search for each tune's nearest, and needs no Numba.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,16 +17,22 @@ _RARE_RUNS, _NEIGHBOURS, _LEAST_VOTES = 16, 6, 2
 _HOLDERS = 2**32  # packs a run and the tune that holds it, or two tunes, into one number
 
 
-def likely_pairs(prints: Sequence[Fingerprint]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Give the earlier and the later of tunes that share rare runs, some pairs at a time."""
+def likely_pairs(prints: Sequence[Fingerprint]) -> list[np.ndarray]:
+    """Give the earlier and the later of tunes that share rare runs, as the rows of some tables."""
     starts = range(0, len(prints), BLOCK_TUNES)
-    blocks = [_entries(prints[first : first + BLOCK_TUNES], first) for first in starts]
-    index = np.concatenate(blocks)
-    index.sort()
-    for block in blocks:
-        pairs, votes = np.unique(_votes(block, index), return_counts=True)
+    index, filled = np.empty(sum(len(own.notes) for own in prints), np.int64), 0
+    for first in starts:
+        block = _entries(prints, first)
+        index[filled : filled + len(block)] = block
+        filled += len(block)
+    index[:filled].sort()
+    found = []
+    for first in reversed(starts):  # only the last block is still at hand, to save memory
+        block = block if first == starts[-1] else _entries(prints, first)
+        pairs, votes = np.unique(_votes(block, index[:filled]), return_counts=True)
         if (likely := pairs[votes >= _LEAST_VOTES]).size:
-            yield np.divmod(likely, _HOLDERS)
+            found.append(np.array(np.divmod(likely, _HOLDERS), np.int32))
+    return found
 
 
 def distinct(codes: np.ndarray) -> np.ndarray:
@@ -35,9 +41,9 @@ def distinct(codes: np.ndarray) -> np.ndarray:
 
 
 def _entries(prints: Sequence[Fingerprint], first: int) -> np.ndarray:
-    """Give each distinct run of each tune, with its holder, as one number; in order."""
-    notes, sizes = joined_notes(prints)
-    holders, pitches = first + np.arange(len(prints)).repeat(sizes), notes["pitch"].astype(np.int64)
+    """Give each distinct run of each tune of a block, with its holder, as one number; in order."""
+    notes, sizes = joined_notes(prints[first : first + BLOCK_TUNES])
+    holders, pitches = first + np.arange(len(sizes)).repeat(sizes), notes["pitch"].astype(np.int64)
     if len(pitches) <= _RUN:
         return holders[:0]
     runs = np.convolve(np.diff(pitches).clip(-_WIDEST, _WIDEST) + _WIDEST, _RUN_DIGITS, "valid")

@@ -71,31 +71,34 @@ def variant_groups(
 
 def _distinct(prints: Sequence[Fingerprint]) -> list[Fingerprint]:
     """Give one of each set of copies, in an order that the files' names don't change."""
-    ranked = sorted(prints, key=lambda own: (own.digest, own.notes.tobytes()))
-    return list({own.digest: own for own in ranked}.values())
+    chosen: dict[bytes, Fingerprint] = {}
+    for own in prints:
+        copy = chosen.setdefault(own.digest, own)
+        if copy is not own and own.notes.tobytes() > copy.notes.tobytes():
+            chosen[own.digest] = own
+    return [chosen[digest] for digest in sorted(chosen)]
 
 
 def _variant_pairs(prints: list[Fingerprint], similarity: float, threads: int) -> Iterator[_Pairs]:
-    lines = None
-    for first, second in _candidates(prints, similarity, threads):
-        # Loading Numba takes longer than all the features of a few tunes.
-        from musicrules.folk.similarity.aligning import similarities
-        from musicrules.folk.similarity.lines import lines_of
+    candidates = likely_pairs(prints)
+    is_loose = similarity < VARIANT_SIMILARITY and len(prints) > 1
+    if not candidates and not is_loose:
+        return  # loading Numba takes longer than all the features of a few tunes
+    from musicrules.folk.similarity.aligning import most_similarity, similarities
+    from musicrules.folk.similarity.lines import lines_of
+    from musicrules.folk.similarity.neighbours import nearest
 
-        lines = lines or lines_of(prints)
+    lines = lines_of(prints)
+    if is_loose:  # such variants may share no run
+        others = nearest(lines, min(_LOOSE_NEIGHBOURS, len(prints) - 1), threads).tunes
+        candidates.append(
+            np.array([np.arange(len(prints)).repeat(others.shape[1]), others.ravel()])
+        )
+    for pairs in candidates:
+        sizes = lines.size[pairs]
+        needed = np.where(sizes.min(axis=0) < _LEAST_NOTES, 1, similarity)
+        hopeful = most_similarity(*sizes) >= needed
+        first, second = pairs[:, hopeful].astype(np.int64)
         shares = similarities(lines, first, second, threads)
-        short = np.minimum(lines.size[first], lines.size[second]) < _LEAST_NOTES
-        alike = shares >= np.where(short, 1, similarity)
+        alike = shares >= needed[hopeful]
         yield first[alike], second[alike], shares[alike]
-
-
-def _candidates(
-    prints: list[Fingerprint], similarity: float, threads: int
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    yield from likely_pairs(prints)
-    if similarity < VARIANT_SIMILARITY and len(prints) > 1:  # loose variants may share no run
-        from musicrules.folk.similarity.lines import lines_of
-        from musicrules.folk.similarity.neighbours import nearest
-
-        others = nearest(lines_of(prints), min(_LOOSE_NEIGHBOURS, len(prints) - 1), threads).tunes
-        yield np.repeat(np.arange(len(prints)), others.shape[1]), others.ravel()
