@@ -161,6 +161,7 @@ def span_attributes(unit: str) -> dict[str, Wording]:
             "a change of harmony",
         ),
         **_OF_BEATS_AND_BARS,
+        **(_OF_BARS_AND_PHRASES if unit != "beat" else {}),
         **(_OF_PHRASES if unit == "phrase" else {}),
     }
 
@@ -217,8 +218,31 @@ _OF_BEATS_AND_BARS: dict[str, Wording] = {
     "bar_in_phrase": _counted_in("bar", "phrase", most=8),
 }
 
-_OF_PHRASES: dict[str, Wording] = {
+# Much can change within these, so the words say what holds only at the start or in part.
+_OF_BARS_AND_PHRASES: dict[str, Wording] = {
+    **{
+        name: Words(each("that starts {}", words.phrases))
+        for name in ("local_key", "local_mode", "chord_root", "chord_quality")
+        if isinstance(words := pitch.HARMONY[name], Words)
+    },
+    "harmony_change": Words(
+        {
+            "new": "that starts with a new harmony",
+            "unchanged": "that does not start with a new harmony",
+        }
+    ),
     "cadence": writing.cadences("with", "without a cadence"),
+    "hairpin": Words(
+        each("with a written {}", "diminuendo crescendo")
+        | {"none": "without a prevailing crescendo or diminuendo"}
+    ),
+    "tempo_mark": writing.one_or_none(
+        "with a written {}",
+        {"slower": "ritardando", "faster": "accelerando"},
+        "ritardando or accelerando",
+    ),
+}
+_OF_PHRASES: dict[str, Wording] = {
     "dynamic_level": writing.dynamic_level("that starts {}"),
     "phrase_bars": counted(
         "that lasts {} bar(s)",

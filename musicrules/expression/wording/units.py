@@ -6,6 +6,7 @@ from itertools import permutations
 
 from musicrules.expression.registry import ANNOTATION_PREFIX
 from musicrules.expression.wording import measures, metre, pitch, rhythm, texture, writing
+from musicrules.expression.wording.places import PLACES
 from musicrules.expression.wording.spans import span_attributes
 from musicrules.wording.attributes import Wording
 from musicrules.wording.numbers import with_article
@@ -96,7 +97,7 @@ def _vocabulary(noun: str, attributes: Mapping[str, Wording], others: str = "") 
     return Vocabulary(
         noun=noun,
         plural=False,
-        attributes=attributes,
+        attributes={**PLACES, **attributes},
         further=_annotation,
         classes=measures.CLASSES,
         measures=measures.measures(noun, others),
