@@ -3,16 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from musicrules.errors import ReadError, warn
-from musicrules.tables.schema import missing_column
+from musicrules.errors import MusicRulesError, ReadError, some, warn
 
 HEAD_ROWS = 60
 """How many rows are looked at to find the separator and the header."""
@@ -73,6 +73,28 @@ def match_column(columns: Sequence[str], name: str, table: str = "the table") ->
     if column_key(name) in keys:
         return keys[column_key(name)]
     raise missing_column(columns, name, table)
+
+
+def missing_column(
+    columns: Collection[str], name: str, table: str = "the table"
+) -> MusicRulesError:
+    """Word the error for a column that a table lacks, naming a near miss or what it has."""
+    names = [*map(str, columns)]
+    hint = near_miss(name, names) or f"it has {some(names, 8)}"
+    return MusicRulesError(f"{table} has no column {name!r}; {hint}")
+
+
+def near_miss(typed: str, choices: Iterable[str]) -> str | None:
+    """Suggest the choice that was probably meant, going by letters and digits alone.
+
+    Examples
+    --------
+    >>> near_miss("Off Bet", ["on-beat", "off-beat"])
+    "did you mean 'off-beat'?"
+    """
+    spellings = {bare_key(choice): choice for choice in choices}
+    near = get_close_matches(bare_key(typed), spellings, 1)
+    return f"did you mean {spellings[near[0]]!r}?" if near else None
 
 
 def check_size(rows: int, columns: int, cells: int, name: str) -> None:

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from musicrules.errors import MusicRulesError, some
 from musicrules.tables.motifs import ABSENT, PRESENT, Line, Motif
 
 if TYPE_CHECKING:
@@ -77,6 +75,10 @@ class TableKind:
         How the names of the user's own attributes start. These count in every set.
     hallmarks
         Names that a table of another origin is unlikely to have, so that one tells the kind.
+    usual_medians
+        For measurements with everyday names, the limits within which their values tell the kind.
+    withheld
+        In a table that may have been cut from one of ours, what would be measurements or labels.
     classes
         The kind's own classes, which are learned by default, and the label column of each.
     further_classes
@@ -116,6 +118,8 @@ class TableKind:
     column_groups: Mapping[str, Collection[str]] = field(default_factory=dict)
     own_prefixes: tuple[str, ...] = ()
     hallmarks: Collection[str] = ()
+    usual_medians: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    withheld: tuple[str, ...] = ()
     classes: Mapping[str, str] = field(default_factory=dict)
     further_classes: Collection[str] = ()
     class_rows: Callable[["pd.DataFrame", str, str], Sides] | None = None
@@ -161,13 +165,3 @@ class Table(NamedTuple):
 
     frame: "pd.DataFrame"
     kind: TableKind
-
-
-def missing_column(
-    columns: Collection[str], name: str, table: str = "the table"
-) -> MusicRulesError:
-    """Word the error for a column that a table lacks, naming a near miss or what it has."""
-    spellings = {str(column).casefold(): str(column) for column in columns}
-    near = [spellings[key] for key in get_close_matches(name.casefold(), spellings, 1)]
-    hint = f"did you mean {near[0]!r}?" if near else f"it has {some([*map(str, columns)], 8)}"
-    return MusicRulesError(f"{table} has no column {name!r}; {hint}")

@@ -5,9 +5,9 @@ rows is a Boolean mask or a bitset.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,10 @@ from musicrules.learn.core.conditions import (
     without_idle,
 )
 from musicrules.learn.core.limits import short_limit
-from musicrules.tables.schema import missing_column
+from musicrules.tables.cells import missing_column
 
 MAX_BINS = 4096
+_LARGEST_KEY = 2**62
 
 
 def as_frame(table: Any) -> pd.DataFrame:
@@ -117,6 +118,34 @@ class Attribute:
                 return np.zeros(0, bool)
             held = "numbers" if self.numeric else "text"
             raise MusicRulesError(f"cannot test {condition}: the column holds {held}") from None
+
+
+def row_ranks(columns: Iterable[np.ndarray], size: int) -> np.ndarray:
+    """Rank the rows by the first column of codes, then the next. Equal rows share a rank.
+
+    Examples
+    --------
+    >>> row_ranks([np.array([5, 0, 5, 5]), np.array([1, 9, 0, 1])], 4).tolist()
+    [2, 0, 1, 2]
+    """
+    keys, span = np.zeros(size, np.int64), 1
+    for codes in columns:
+        width = int(codes.max(initial=0)) + 1
+        if span * width > _LARGEST_KEY:
+            keys, distinct = pd.factorize(keys, sort=True)
+            if (span := len(distinct)) == size:
+                return keys
+        keys *= width
+        keys += codes
+        span *= width
+    return pd.factorize(keys, sort=True)[0]
+
+
+class Merged(NamedTuple):
+    """A table's different rows, and for each of all its rows which of those it is."""
+
+    data: "Dataset"
+    of_row: np.ndarray
 
 
 class Dataset:
@@ -220,6 +249,17 @@ class Dataset:
         """The table as histogram bins."""
         return Bins(list(self.attributes.values()), self.size)
 
+    @cached_property
+    def merged(self) -> Merged:
+        """The table with equal rows merged, such as those of one note in twenty performances."""
+        of_row = row_ranks((each.codes for each in self.attributes.values()), self.size)
+        if (size := int(of_row.max(initial=-1)) + 1) == self.size:
+            return Merged(self, np.arange(size))
+        rows, data = np.empty(size, np.intp), Dataset(pd.DataFrame(index=range(size)))
+        rows[of_row] = np.arange(self.size)
+        data.attributes = {n: replace(a, codes=a.codes[rows]) for n, a in self.attributes.items()}
+        return Merged(data, of_row)
+
 
 class Bins:
     """The values of all attributes as histogram bins, numbered in one sequence.
@@ -236,11 +276,16 @@ class Bins:
         levels = np.array([len(attribute.levels) for attribute in attributes], int)
         self.widths = np.where(self.numeric, -(-levels // MAX_BINS), 1).clip(1)
         self.starts = np.append(0, np.cumsum(-(-levels // self.widths) + 1))
-        self.cells = np.empty((size, len(attributes)), np.uint32)
+        self.cells = np.empty((size, len(attributes)), self.cell_type)
         for column, attribute in enumerate(attributes):
             homes = self.starts[column] + np.arange(levels[column] + 1) // self.widths[column]
             homes[-1] = self.starts[column + 1] - 1
-            self.cells[:, column] = homes.take(attribute.codes)
+            self.cells[:, column] = homes.astype(self.cell_type).take(attribute.codes)
+
+    @property
+    def cell_type(self) -> type:
+        """One type serves nearly all tables, since the kernels are compiled anew for another."""
+        return np.uint16 if self.starts[-1] < 2**16 else np.uint32
 
     def condition(self, column: int, first: int, last: int, *, strict: bool) -> Condition:
         """Name a run of bins. A lower limit is written with ``>`` if ``strict``, else ``>=``."""

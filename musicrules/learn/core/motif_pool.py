@@ -13,7 +13,7 @@ import pandas as pd
 
 from musicrules.learn.core.bitsets import count, pack, unpack
 from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.dataset import Attribute, Bins, Dataset
+from musicrules.learn.core.dataset import Attribute, Bins, Dataset, Merged
 from musicrules.learn.core.mining import recurring_motifs
 from musicrules.learn.core.task import Task
 from musicrules.tables.motifs import ABSENT, PRESENT, Line, Motif, as_lines
@@ -140,5 +140,10 @@ class MinedDataset(Dataset):
         bins.numeric = np.append(plain.numeric, added.numeric)
         bins.widths = np.append(plain.widths, added.widths)
         bins.starts = np.append(plain.starts, added.starts[1:] + offset)
-        bins.cells = np.hstack([plain.cells, added.cells + np.uint32(offset)])
+        bins.cells = np.hstack([plain.cells, added.cells + bins.cell_type(offset)])
         return bins
+
+    @cached_property
+    def merged(self) -> Merged:
+        """No rows are merged, since motifs that were not chosen may tell them apart."""
+        return Merged(self, np.arange(self.size))

@@ -3,6 +3,7 @@
 A test is a row of integers (column, first bin, last bin) over ``Bins``. A tally packs two sums
 into one integer, so that a histogram costs one addition a cell: the rows in its low 32 bits and
 their weight above. With weights of 1 and 0, the weight is the number of positives.
+Equal rows may be merged into one, whose tally is the sum of theirs.
 
 Each step scores every test from one histogram of the rows still covered. The score is the FOIL
 gain if a table of ``logs`` is given, and the `strength` if that table is empty.
@@ -14,7 +15,7 @@ import numpy as np
 
 from musicrules.kernels import kernel
 from musicrules.learn.core.conditions import Conjunction, simplify
-from musicrules.learn.core.dataset import Bins
+from musicrules.learn.core.dataset import Bins, Merged
 from musicrules.learn.core.strength import strength
 
 MAX_TESTS = 64  # far more than a readable rule has; the kernel needs a fixed array
@@ -27,7 +28,19 @@ _NO_LOGS = np.zeros(0)
 
 def tallies(weights: np.ndarray) -> np.ndarray:
     """Give each row's tally, from whole-number weights."""
-    return (weights.astype(np.int64) << _WEIGHT_SHIFT) + 1
+    tally = weights.astype(np.int64)
+    tally <<= _WEIGHT_SHIFT
+    tally += 1
+    return tally
+
+
+def merged_tallies(
+    merged: Merged, rows: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the merged rows that stand for some rows, and tallies that add up those rows' own."""
+    tally = np.zeros(merged.data.size, np.int64)
+    np.add.at(tally, merged.of_row[rows], tallies(weights))
+    return np.flatnonzero(tally != 0), tally
 
 
 def grow_by_gain(
@@ -45,21 +58,20 @@ def grow_by_gain(
     Growth also ends when no test that keeps ``min_positives`` gains anything. ``smoothing`` is
     added to both terms of each precision.
     """
-    logs = _log_table((len(rows) + 1).bit_length())[smoothing:]
-    rows = narrow(bins, rows, tally, start)[0]
+    rows, positives, negatives = narrow(bins, rows, tally, start)
+    logs = _log_table((int(positives[0] + negatives[0]) + 1).bit_length())[smoothing:]
     return np.concatenate([start, _search(bins, rows, tally, logs, purity, min_positives)[0]])
 
 
 def strengths(bins: Bins, rows: np.ndarray, tally: np.ndarray, min_rows: int) -> np.ndarray:
     """Grow the conjunction with the highest `strength`, and give that of every prefix."""
-    tests = _search(bins, rows.copy(), tally, _NO_LOGS, np.inf, min_rows)[0]
-    totals = _prefix_totals(bins.cells, rows.copy(), tally, tests)
-    return strength(totals >> _WEIGHT_SHIFT, totals & _ROWS, len(rows))
+    totals = _search(bins, rows.copy(), tally, _NO_LOGS, np.inf, min_rows)[1]
+    return strength(totals >> _WEIGHT_SHIFT, totals & _ROWS, totals[0] & _ROWS)
 
 
 def _search(
     bins: Bins, rows: np.ndarray, tally: np.ndarray, logs: np.ndarray, purity: float, least: int
-) -> tuple[np.ndarray, float]:
+) -> tuple[np.ndarray, np.ndarray]:
     live, ends = np.arange(bins.starts[-1], dtype=np.uint32), bins.starts[1:] - 1
     table = bins.cells, bins.starts, bins.numeric
     return _grow(*table, rows, tally, logs, float(purity), int(least), live, ends)
@@ -70,9 +82,8 @@ def narrow(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Give the rows that pass all tests, and the positives and negatives of every prefix."""
     rows = rows.copy()
-    totals = _prefix_totals(bins.cells, rows, tally, tests)
-    sizes, positives = totals & _ROWS, totals >> _WEIGHT_SHIFT
-    return rows[: sizes[-1]], positives, sizes - positives
+    kept, positives, negatives = _prefix_totals(bins.cells, rows, tally, tests)
+    return rows[:kept], positives, negatives
 
 
 def as_conditions(bins: Bins, tests: np.ndarray, *, strict: bool) -> Conjunction:
@@ -106,8 +117,11 @@ def _keep(cells: np.ndarray, rows: np.ndarray, size: int, test: np.ndarray) -> i
 @kernel(nogil=True)
 def _prefix_totals(
     cells: np.ndarray, rows: np.ndarray, tally: np.ndarray, tests: np.ndarray
-) -> np.ndarray:
-    """Sum the tallies under no test, the first, the first two and so on. Reorders ``rows``."""
+) -> tuple[int, np.ndarray, np.ndarray]:
+    """Move the rows that pass all tests to the front, and count them.
+
+    Give also the positives and negatives under no test, the first, the first two and so on.
+    """
     totals = np.zeros(len(tests) + 1, np.int64)
     size = len(rows)
     for length in range(len(totals)):
@@ -115,7 +129,8 @@ def _prefix_totals(
             size = _keep(cells, rows, size, tests[length - 1])
         for index in range(size):
             totals[length] += tally[rows[index]]
-    return totals
+    positives = totals >> _WEIGHT_SHIFT
+    return size, positives, (totals & _ROWS) - positives
 
 
 @kernel(nogil=True)
@@ -187,8 +202,8 @@ def _grow(
     least: int,
     live: np.ndarray,
     ends: np.ndarray,
-) -> tuple[np.ndarray, float]:
-    """Give the tests and the last one's score. Reorders ``rows``.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the tests, and the summed tallies under every prefix of them. Reorders ``rows``.
 
     ``cells``, ``starts`` and ``numeric`` are those of ``Bins``. ``live`` and ``ends`` list each
     column's bins that still have rows, so that steps get cheaper as the rule narrows.
@@ -199,6 +214,7 @@ def _grow(
     plus, minus, clear, keep_counts = np.int64(1), np.int64(-1), np.bool_(True), np.bool_(False)
     size, length, reached = len(rows), 0, 0.0
     total = _add(histogram, cells, rows, tally, plus)
+    totals, all_rows = np.full(MAX_TESTS + 1, total), total & _ROWS
     while length < MAX_TESTS and size:
         _drop_empty(histogram, live, starts, ends, keep_counts)
         test, best = tests[length], 0.0
@@ -206,7 +222,7 @@ def _grow(
             levels, ranged = live[starts[column] : ends[column]], numeric[column]
             for down in range(1 + ranged):  # numbers are tried from below, then from above
                 order = levels[:: 1 - 2 * down]
-                score, level = _best_bin(histogram, order, ranged, logs, total, len(rows), least)
+                score, level = _best_bin(histogram, order, ranged, logs, total, all_rows, least)
                 if score > best + _TIE:
                     best, test[0] = score, column
                     test[1] = starts[column] if ranged and not down else level
@@ -222,6 +238,7 @@ def _grow(
             _drop_empty(histogram, live, starts, ends, clear)
             total = _add(histogram, cells, rows[:kept], tally, plus)
         size, length, reached = kept, length + 1, best
-        if (total >> _WEIGHT_SHIFT) >= purity * size - _TIE:
+        totals[length] = total
+        if (total >> _WEIGHT_SHIFT) >= purity * (total & _ROWS) - _TIE:
             break
-    return tests[:length], reached
+    return tests[:length], totals[: length + 1]

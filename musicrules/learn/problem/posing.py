@@ -166,6 +166,7 @@ def _parts(
     names = find_columns(frame, given)
     if not names:
         raise MusicRulesError("partition must be a number of parts, or columns")
-    parts = np.empty(len(frame), np.intp)
-    parts[units.order] = number_groups(frame[names].iloc[units.order])
+    numbers = number_groups(frame[names].iloc[units.order])
+    parts = np.empty(len(frame), np.min_scalar_type(numbers.max()))
+    parts[units.order] = numbers
     return names, parts

@@ -1,18 +1,17 @@
 """Which rows of a table belong together, and an order of the rows that is not the table's own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.dataset import Attribute
+from musicrules.learn.core.dataset import Attribute, row_ranks
 from musicrules.learn.problem.options import ROWS
 from musicrules.tables.schema import Table
 
 _UNLIKELY = 0.05  # the chance of a twin, below which a row's twins are taken for copies
 _FEWEST_ORIGINALS = 20  # fewer different rows are the cells of a cross-table
-_LARGEST_KEY = 2**62
 
 
 class Timeline(NamedTuple):
@@ -49,18 +48,18 @@ def find_units(
 ) -> Units:
     """Take the units from the user's column, else from the table's kind, else from copied rows."""
     frame, kind = table
-    contents = _ranks([each.codes for each in (*attributes, *labels)], len(frame))
-    order = np.argsort(contents, kind="stable")
+    contents = row_ranks([each.codes for each in (*attributes, *labels)], len(frame))
     if split_by == ROWS:
-        return Units(order)
+        return Units(np.argsort(contents, kind="stable"))
     keys = frame[split_by] if split_by else kind.resampling_units(frame)
     if keys is None:
+        order = np.argsort(contents, kind="stable")
         return Units(order, _copies(attributes, labels, order))
     timeline = kind.timeline(frame)
     if timeline is None and not split_by:  # such keys may be mere row numbers
         groups = pd.factorize(keys, use_na_sentinel=False)[0]
         labelled = np.any([each.codes < len(each.levels) for each in labels], axis=0)
-        groups = _numbered_along(groups, order[np.argsort(~labelled[order], kind="stable")])
+        groups = _numbered_along(groups, np.lexsort((contents, ~labelled)))
     else:
         groups = _sorted_codes(keys)
     if timeline is None:
@@ -72,20 +71,7 @@ def find_units(
 
 
 def _sorted_codes(keys: pd.Series) -> np.ndarray:
-    return _ranks([Attribute.encode("", keys).codes], len(keys))
-
-
-def _ranks(columns: Iterable[np.ndarray], size: int) -> np.ndarray:
-    """Rank the rows by the first column of codes, then the next. Equal rows share a rank."""
-    keys, span = np.zeros(size, np.int64), 1
-    for codes in columns:
-        width = int(codes.max(initial=0)) + 1
-        if span * width > _LARGEST_KEY:
-            distinct, keys = np.unique(keys, return_inverse=True)
-            if (span := len(distinct)) == size:
-                return keys
-        keys, span = keys * width + codes.astype(np.int64), span * width
-    return np.unique(keys, return_inverse=True)[1]
+    return row_ranks([Attribute.encode("", keys).codes], len(keys))
 
 
 def _numbered_along(groups: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -104,15 +90,15 @@ def _copies(
     rows = order[np.any([each.codes < len(each.levels) for each in labels], axis=0)[order]]
     size = len(rows)
     shared = [each for each in attributes if each.level_counts(rows).max(initial=0) > 1]
-    alike = _ranks((each.codes[rows] for each in shared), size)
+    alike = row_ranks((each.codes[rows] for each in shared), size)
     if not _FEWEST_ORIGINALS <= alike.max(initial=0) + 1 < size:
         return None
-    same = _ranks([alike, *(each.codes[rows] for each in labels)], size)
+    same = row_ranks([alike, *(each.codes[rows] for each in labels)], size)
     twins = np.full(size, size - 1.0)  # those to expect if the columns were unrelated
     for codes in (each.codes[rows] for each in shared):
         twins *= np.bincount(codes)[codes] / size
     unlikely = twins < _UNLIKELY
-    classes = _ranks((each.codes[rows] for each in labels), size)
+    classes = row_ranks((each.codes[rows] for each in labels), size)
     # A table that was written out several times has every row a multiple of that many times.
     times = np.gcd.reduce(np.bincount(same))
     originals = np.argsort(np.argsort(same, kind="stable")) // times

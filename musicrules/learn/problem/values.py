@@ -2,13 +2,12 @@
 
 import warnings
 from collections.abc import Collection
-from difflib import get_close_matches
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
 from musicrules.learn.core.conditions import HIGH, LOW, Condition, as_text, loosely
 from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import RuleSet
-from musicrules.tables.cells import bare_key
+from musicrules.tables.cells import bare_key, near_miss
 from musicrules.tables.motifs import Motif, with_motifs
 from musicrules.tables.schema import Table
 
@@ -50,7 +49,5 @@ def check_values(rules: RuleSet, table: Table) -> None:
 
 
 def _suggestion(test: Condition, values: Collection[str]) -> str:
-    spellings = {bare_key(value): value for value in values}
-    if near := get_close_matches(bare_key(as_text(test.value)), spellings, 1):
-        return f"did you mean {spellings[near[0]]!r}?"
-    return f"did you mean one of {some(list(values), _LISTED)}?"
+    near = near_miss(as_text(test.value), values)
+    return near or f"did you mean one of {some(list(values), _LISTED)}?"

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.errors import MusicRulesError, require_number
-from musicrules.learn.core.bitsets import count, pack
 from musicrules.learn.core.conditions import Condition, Conjunction, simplify, subsumes
 from musicrules.learn.core.counts import Counts, laplace
 from musicrules.learn.core.task import Task, at_least
 from musicrules.learn.learners.learner import Context, FindRules
+from musicrules.learn.learners.plcg.coverage import Coverage
 from musicrules.learn.trust.resampling import assign_folds
 
 Linkage = str | Callable[[np.ndarray], np.ndarray]
@@ -39,24 +40,29 @@ class RuleTree:
         The distinct rules of the parts, then the lgg of each cluster; the root is last.
     children : integers of shape (clusters, 2)
         The two nodes that each cluster joins.
-    covered : bitsets of shape (nodes, 2, words)
-        The training examples and counter-examples that each node covers.
     positives, negatives : int
-        How many there are in all.
+        How many training examples and counter-examples there are.
     limits : Limits
         The selection and the limits with which it was grown.
     """
 
     nodes: list[Conjunction]
     children: np.ndarray
-    covered: np.ndarray
+    _coverage: Coverage
     positives: int
     negatives: int
     limits: Limits
 
+    @cached_property
+    def covered(self) -> np.ndarray:
+        """The examples and counter-examples of each node: bitsets of shape (nodes, 2, words)."""
+        return self._coverage.of_all_rows()
+
     def counts(self, nodes: Sequence[int]) -> Counts:
         """Count the training rows that some nodes cover together."""
-        tp, fp = count(np.bitwise_or.reduce(self.covered[list(nodes)])).tolist()
+        rows = self._coverage
+        bits = np.bitwise_or.reduce(rows.bits[list(nodes)])
+        tp, fp = int(rows.positives(bits)), int(rows.negatives(bits))
         return Counts(tp, self.positives, fp, self.negatives)
 
     def select(
@@ -90,29 +96,37 @@ class RuleTree:
         return [self.nodes[node] for node in self.select(selection, min_precision, min_coverage)]
 
 
-def _qualified(tree: RuleTree, tp: np.ndarray, fp: np.ndarray, precision: float) -> np.ndarray:
-    """Mark the precise nodes. One without conditions describes nothing, and would subsume all."""
-    return (tp > 0) & (tp >= precision * (tp + fp) - 1e-9) & np.array([*map(len, tree.nodes)], bool)
+def _is_precise(tp: np.ndarray, fp: np.ndarray, precision: float) -> np.ndarray:
+    return (tp > 0) & (tp >= precision * (tp + fp) - 1e-9)
+
+
+def _describing(tree: RuleTree) -> np.ndarray:
+    """Number the nodes with conditions. One without describes nothing, and would subsume all."""
+    return np.flatnonzero([*map(len, tree.nodes)])
 
 
 def select_by_laplace(tree: RuleTree, min_precision: float, min_coverage: float) -> list[int]:
     """Figure 4: of the nodes that meet both limits on the uncovered rows, keep adding the best."""
-    least, left = at_least(min_coverage, tree.positives), tree.covered.copy()
+    least, rows, nodes = at_least(min_coverage, tree.positives), tree._coverage, _describing(tree)
+    left = rows.bits[nodes]
     chosen: list[int] = []
     while True:
-        tp, fp = count(left).T
-        allowed = _qualified(tree, tp, fp, min_precision) & (tp >= least)
-        if not allowed.any():
+        tp = rows.positives(left)
+        nodes, left, tp = (each[tp >= least] for each in (nodes, left, tp))  # it can only fall
+        fp = rows.negatives(left)
+        if not (allowed := _is_precise(tp, fp, min_precision)).any():
             return chosen
-        chosen.append(int(np.argmax(allowed * laplace(tp, fp))))
-        left &= ~left[chosen[-1]]
+        best = np.argmax(allowed * laplace(tp, fp))
+        chosen.append(int(nodes[best]))
+        left &= ~left[best]
 
 
 def select_most_general(tree: RuleTree, min_precision: float, min_coverage: float) -> list[int]:
     """Section 5.3: all maximally general nodes that are precise enough, whatever they cover."""
-    tp, fp = count(tree.covered).T
-    precise = np.flatnonzero(_qualified(tree, tp, fp, min_precision))
-    return precise[np.argsort(-tp[precise], kind="stable")].tolist()
+    rows, nodes = tree._coverage, _describing(tree)
+    tp, fp = rows.positives(rows.bits[nodes]), rows.negatives(rows.bits[nodes])
+    precise = _is_precise(tp, fp, min_precision)
+    return nodes[precise][np.argsort(-tp[precise], kind="stable")].tolist()
 
 
 SELECTIONS: dict[str, Selection] = {"laplace": select_by_laplace, "general": select_most_general}
@@ -168,7 +182,7 @@ def grow_tree(
     if not isinstance(parts, np.ndarray):
         parts = assign_folds(task.data.size, parts, seed)
     leaves: dict[frozenset[Condition], Conjunction] = {}
-    for part in np.unique(parts[task.positive]):
+    for part in np.flatnonzero(np.bincount(parts[task.positive])).tolist():
         subset = task.within(parts == part)
         for learn in learners:
             for rule in map(simplify, learn(subset)):
@@ -182,10 +196,8 @@ def grow_tree(
     children = _cluster(distances(nodes), linkage) if len(nodes) > 1 else np.zeros((0, 2), int)
     for left, right in children:
         nodes.append(lgg(nodes[left], nodes[right]))
-    sides = pack(np.array([task.positive, task.negative]))
-    positives, negatives = count(sides).tolist()
-    covered = task.data.stack(nodes)[:, None] & sides
-    return RuleTree(nodes, children, covered, positives, negatives, limits)
+    positives, negatives = (int(np.count_nonzero(side)) for side in (task.positive, task.negative))
+    return RuleTree(nodes, children, Coverage(task, nodes), positives, negatives, limits)
 
 
 def _cluster(steps: np.ndarray, linkage: Linkage) -> np.ndarray:

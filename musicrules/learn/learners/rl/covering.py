@@ -4,7 +4,7 @@ import numpy as np
 
 from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.task import Task, at_least
-from musicrules.learn.learners.growing import as_conditions, grow_by_gain, narrow, tallies
+from musicrules.learn.learners.growing import as_conditions, grow_by_gain, merged_tallies, narrow
 
 
 def covering_rules(task: Task, min_precision: float, min_coverage: float) -> list[Conjunction]:
@@ -13,14 +13,15 @@ def covering_rules(task: Task, min_precision: float, min_coverage: float) -> lis
     Both limits apply to the rows not yet covered, and learning ends with the first rule that
     cannot meet them. ``min_coverage`` is a share of all the task's examples.
     """
-    bins, rows, tally = task.data.bins, task.rows, tallies(task.positive)
+    merged, rows = task.data.merged, task.rows
+    rows, tally = merged_tallies(merged, rows, task.positive[rows])
     least = at_least(min_coverage, int(np.count_nonzero(task.positive)))
-    free = np.ones(task.data.size, bool)
+    bins, free = merged.data.bins, np.ones(merged.data.size, bool)
     rules: list[Conjunction] = []
     while True:
         tests = grow_by_gain(bins, rows, tally, purity=min_precision, min_positives=least)
-        covered, positives, _ = narrow(bins, rows, tally, tests)
-        if not len(tests) or positives[-1] < at_least(min_precision, len(covered)):
+        covered, tp, fp = narrow(bins, rows, tally, tests)
+        if not len(tests) or tp[-1] < at_least(min_precision, tp[-1] + fp[-1]):
             return rules
         rules.append(as_conditions(bins, tests, strict=True))
         free[covered] = False
