@@ -109,6 +109,34 @@ def test_notes_are_recognised_from_little(table):
     assert open_table(table).kind.name == "notes"
 
 
+@pytest.mark.parametrize("own", [["mine"], ["label"], ["label", "hall", "era", "take", "mood"]])
+@pytest.mark.parametrize(
+    "kept",
+    [
+        ["velocity", "pitch"],
+        ["velocity", "piece", "mode"],
+        ["confidence", "bar"],
+        ["tempo_ratio"],
+        ["timing"],
+        ["articulation", "velocity"],
+    ],
+)
+def test_a_users_columns_do_not_let_a_measurement_or_label_in(kept, own):
+    table = NOTES[kept].assign(**dict.fromkeys(["tag", *own], np.arange(len(NOTES)) % 2))
+    options = TableOptions(target=own[0], include="tag")
+    with warnings.catch_warnings(action="ignore"):
+        names = pose_problem(open_table(table), options).choice.names
+    assert set(names).isdisjoint(LABELS + MEASUREMENTS)
+
+
+def test_a_doubtful_table_keeps_its_other_columns_and_says_what_it_withholds():
+    table = NOTES[["pitch", "velocity"]].assign(hall="large", label=NOTES["velocity"] > 60)
+    with pytest.warns(MusicRulesWarning, match="columns not used: velocity.*--include"):
+        assert pose_problem(open_table(table), TableOptions()).choice.names == ["pitch", "hall"]
+    for options in ({"include": "velocity"}, {"kind": "other"}):
+        assert "velocity" in musicrules.learn_rules(table, trust=False, **options).attributes
+
+
 @pytest.mark.parametrize("learn", LEARNERS)
 def test_a_measurement_counts_when_it_is_included(learn):
     table = NOTES[["timing", "tempo_ratio"]].dropna()
@@ -125,6 +153,9 @@ def test_a_measurement_counts_when_it_is_included(learn):
         {"timing": ["early", "late"], "velocity": [1, 2]},
         {"Amount of Staccato": [1, 2], "Pitch Variability": [1, 2], "Range": [1, 2]},
         {"articulation": ["legato", "staccato"], "velocity": [1, 2], "bow": [1, 2], "arm": [1, 2]},
+        {"velocity": [50, 70], "mass": [1, 2], "road": ["wet", "dry"]},
+        {"angular_velocity": [50, 70], "pitch": [1, 2]},
+        {"piece": ["a", "b"], "tempo_bpm": [80, 120], "loudness": [-9, -5], "mode": ["a", "b"]},
         {"title": ["a", "b"], "type": ["c", "d"], "origin": ["e", "f"]},
     ],
 )

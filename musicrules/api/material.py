@@ -1,6 +1,7 @@
 """From whatever a user names, music, manifests or tables, to the tables that `discover` studies."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ def _is_alignment(item: Any) -> bool:
 
 def _files_of(item: Any, table: Table) -> list[list[Path]]:
     """Give the files that a table lists, column by column, unless it is itself to be studied."""
-    if table.kind is not OTHER:
+    if table.kind.columns:
         return []
     folder = Path() if isinstance(item, pd.DataFrame) else Path(item).expanduser().parent
     columns = listed_files(table.frame, folder)
@@ -73,14 +74,17 @@ def _files_of(item: Any, table: Table) -> list[list[Path]]:
 
 def _by_kind(tables: list[Table]) -> list[Table]:
     """Join the tables of one kind. Several kinds go together only if all are of performances."""
-    kinds = list(dict.fromkeys(table.kind for table in tables))
-    if len(kinds) > 1 and not {OTHER, TUNES}.isdisjoint(kinds):
-        names = " and ".join(kind.name for kind in kinds)
+    named = {table.kind.name: table.kind for table in tables}
+    if len(named) > 1 and not named.keys().isdisjoint({OTHER.name, TUNES.name}):
+        names = " and ".join(named)
         raise MusicRulesError(f"these tables are of the kinds {names}; give one kind at a time")
-    frames = ([table.frame for table in tables if table.kind is kind] for kind in kinds)
-    return sorted(
-        map(Table, map(joined_frames, frames), kinds), key=lambda table: -len(table.frame)
-    )
+    joined = []
+    for name, kind in named.items():
+        own = [table for table in tables if table.kind.name == name]
+        if withheld := tuple(column for table in own for column in table.kind.withheld):
+            kind = replace(kind, withheld=withheld)
+        joined.append(Table(joined_frames([table.frame for table in own]), kind))
+    return sorted(joined, key=lambda table: -len(table.frame))
 
 
 def _performances(

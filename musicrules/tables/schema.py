@@ -75,8 +75,6 @@ class TableKind:
         How the names of the user's own attributes start. These count in every set.
     hallmarks
         Names that a table of another origin is unlikely to have, so that one tells the kind.
-    usual_medians
-        For measurements with everyday names, the limits within which their values tell the kind.
     withheld
         In a table that may have been cut from one of ours, what would be measurements or labels.
     classes
@@ -118,7 +116,6 @@ class TableKind:
     column_groups: Mapping[str, Collection[str]] = field(default_factory=dict)
     own_prefixes: tuple[str, ...] = ()
     hallmarks: Collection[str] = ()
-    usual_medians: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     withheld: tuple[str, ...] = ()
     classes: Mapping[str, str] = field(default_factory=dict)
     further_classes: Collection[str] = ()

@@ -5,8 +5,10 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
+import musicrules
 from musicrules.learn import Condition, Counts
-from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.core.bitsets import count
+from musicrules.learn.core.dataset import Dataset, Merged
 from musicrules.learn.core.task import Task
 from musicrules.learn.learners.growing import as_conditions, grow_by_gain, tallies
 from musicrules.learn.learners.rl.covering import covering_rules
@@ -50,3 +52,21 @@ def test_each_rule_meets_both_limits_on_the_rows_left(seed):
         counts = Counts.of(task.data.mask(rule), task)
         assert counts.precision >= 0.7 and counts.tp >= least - 1e-9
         task = task.within(~task.data.mask(rule))
+
+
+def test_equal_rows_are_merged_without_changing_a_rule_or_a_count(monkeypatch):
+    random = np.random.default_rng(0)
+    written = pd.DataFrame(random.integers(5, size=(150, 4)), columns=list("abcd"))
+    table = written.iloc[random.zipf(1.3, 4000) % 150].reset_index(drop=True)
+    chance = np.where(table.eval("(a > 2 & b < 2) | (c == 0 & d > 1)"), 0.95, 0.1)
+    table["label"] = np.where(random.random(len(table)) < chance, "yes", "no")
+
+    def results():
+        tree = musicrules.rule_tree(table, "yes")
+        counts = [tree.counts([node]) for node in range(len(tree.nodes))]
+        assert count(tree.covered).tolist() == [[each.tp, each.fp] for each in counts]
+        return musicrules.learn_rules(table, shuffles=19).to_json(), counts
+
+    merged = results()
+    monkeypatch.setattr(Dataset, "merged", property(lambda d: Merged(d, np.arange(d.size))))
+    assert merged[1] and merged == results()

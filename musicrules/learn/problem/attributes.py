@@ -101,8 +101,8 @@ def choose_attributes(table: Table, target_column: str | None, options: TableOpt
 
     They are the attributes that the table's kind knows, so identifiers, metadata, measurements
     and labels stay out under any name. A user's own column may be made from those, or give the
-    class away, so it stays out too, with a note. In a table of no known kind, all columns count.
-    The column of classes is never an attribute.
+    class away, so it stays out too, with a note. In a table of no known kind, all columns count
+    but those that it withholds. The column of classes is never an attribute.
     """
     frame, kind = table
     check_grouping(frame, None if options.split_by == ROWS else options.split_by)
@@ -121,9 +121,12 @@ def choose_attributes(table: Table, target_column: str | None, options: TableOpt
     lines = [line for line in kind.lines if line.column in names]
     names = [name for name in names if name not in {line.column for line in lines}]
     unused = [name for name in frame if name not in {*known, *names, *left_out}]
+    reason = f"In a table of {kind.name} only the known attributes count; add others"
+    if kind.withheld:
+        reason = "A performance's measurements and labels may give the class away; add them"
     note = (
-        f"columns not used: {some(unused, _SHOWN)}. In a table of {kind.name} only the known "
-        "attributes count; add others with --include, or all with --kind other"
+        f"columns not used: {some(unused, _SHOWN)}. {reason} with --include, or all with "
+        "--kind other"
     )
     if not names and not lines:
         cause = "the table has no attributes to learn from"
@@ -148,7 +151,7 @@ def _usual_attributes(table: Table, chosen: str) -> list[str]:
     if chosen not in offered:
         raise MusicRulesError(f"attributes must be {' or '.join(offered)}, not {chosen!r}")
     if not kind.columns:
-        return list(frame.columns)
+        return [name for name in frame.columns if name not in kind.withheld]
     every = [name for name, column in kind.describe(frame).items() if column.role == "attribute"]
     lines = [line.column for line in kind.lines if line.column in frame and chosen != "paper"]
     wanted = kind.attribute_sets.get(chosen, every)
