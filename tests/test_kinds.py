@@ -134,7 +134,8 @@ def test_a_doubtful_table_keeps_its_other_columns_and_says_what_it_withholds():
     with pytest.warns(MusicRulesWarning, match="columns not used: velocity.*--include"):
         assert pose_problem(open_table(table), TableOptions()).choice.names == ["pitch", "hall"]
     for options in ({"include": "velocity"}, {"kind": "other"}):
-        assert "velocity" in musicrules.learn_rules(table, trust=False, **options).attributes
+        rules = musicrules.learn_rules(table, ignore="pitch", trust=False, **options)
+        assert rules.attributes == ["velocity"]
 
 
 @pytest.mark.parametrize("learn", LEARNERS)

@@ -19,6 +19,7 @@ _MANY_ATTRIBUTES = 8  # more than another table shares with ours by accident
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _MADE_BY_PANDAS = {"index", "count", "size", "sum", "mean", "median", "std", "min", "max"}
 _PLACES = {"bar", "beat", "scoreid", "onsetquarter"}  # a table of whole pieces has none of them
+_ANY_PLAYERS_WORDS = {"legato", "staccato"}
 # For measurements with everyday names, the limits in MIDI's steps within which they may be ours.
 _USUAL_MEDIANS = {
     "velocity": (15, 115),
@@ -93,7 +94,7 @@ class _Reading:
             any(name in self.marked for name in self.measured)
             or not _PLACES.isdisjoint(self.keys)
             or bool(self.labels and "piece" in self.keys)
-            or any(map(self._has_every_class, self.labels))
+            or any(map(self._has_own_classes, self.labels))
             or (has_company and any(map(self._has_usual_values, self.measured)))
         )
 
@@ -111,10 +112,11 @@ class _Reading:
         text = " ".join(self._words(name))
         return any(own in stems or own in text for own in self.kind.classes)
 
-    def _has_every_class(self, name: object) -> bool:
-        stems = _spellings(str(name))[1]
+    def _has_own_classes(self, name: object) -> bool:
+        """Tell a label column whose words are not merely those of any player."""
+        stems, words = _spellings(str(name))[1], self._words(name)
         own = {each for each, column in self.kind.classes.items() if bare_key(column) in stems}
-        return bool(own) and own <= self._words(name)
+        return not own.isdisjoint(words) and not words <= _ANY_PLAYERS_WORDS
 
     def _has_usual_values(self, name: object) -> bool:
         """Of a name such as ``mean_velocity`` too, but not of an ``angular_velocity``."""

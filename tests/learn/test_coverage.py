@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn import Condition
-from musicrules.learn.core.bitsets import count, pack, unpack
+from musicrules.learn.core.bitsets import count, pack, transposed, unpack
 from musicrules.learn.core.conditions import simplify, subsumes
 from musicrules.learn.core.dataset import MAX_BINS, Dataset
 
@@ -73,3 +73,9 @@ def test_wide_bins_cover_what_their_conditions_say(strict):
     for first, last in [(0, 0), (0, 17), (0, top), (17, top), (top, top)]:
         condition = data.bins.condition(0, first, last, strict=strict)
         assert (data.mask([condition]) == ((cells >= first) & (cells <= last))).all()
+
+
+@given(st.sampled_from([0, 1, 7, 64, 65, 300]), st.sampled_from([0, 1, 63, 64, 130, 70_000]))
+def test_bitsets_are_transposed(rows, columns):
+    masks = np.random.default_rng(0).integers(2, size=(min(rows, 2**21 // (columns + 1)), columns))
+    assert np.array_equal(transposed(pack(masks), columns), pack(masks.T))

@@ -276,7 +276,7 @@ class Bins:
         levels = np.array([len(attribute.levels) for attribute in attributes], int)
         self.widths = np.where(self.numeric, -(-levels // MAX_BINS), 1).clip(1)
         self.starts = np.append(0, np.cumsum(-(-levels // self.widths) + 1))
-        self.cells = np.empty((size, len(attributes)), self.cell_type)
+        self.cells: np.ndarray = np.empty((size, len(attributes)), self.cell_type)
         for column, attribute in enumerate(attributes):
             homes = self.starts[column] + np.arange(levels[column] + 1) // self.widths[column]
             homes[-1] = self.starts[column + 1] - 1

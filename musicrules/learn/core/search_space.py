@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from musicrules.learn.core.bitsets import count, pack, unpack
+from musicrules.learn.core.bitsets import count, pack, transposed, unpack
 from musicrules.learn.core.conditions import Condition, Conjunction
 
 NO_CONDITIONS = np.empty((1, 0), np.intp)
@@ -25,15 +25,18 @@ class SearchSpace:
         self.conditions, self.bits, self.size = conditions, bits, size
         self._pairs: dict[int, np.ndarray] = {}
 
-    @cached_property
-    def masks(self) -> np.ndarray:
-        """Each condition's rows, with the shape (conditions, rows)."""
-        return unpack(self.bits, self.size)
+    def masks(self, conditions: np.ndarray) -> np.ndarray:
+        """Give some conditions' rows, with the shape (conditions, rows)."""
+        return unpack(self.bits[conditions], self.size)
 
     def select(self, mask: np.ndarray) -> "SearchSpace":
         """Give the same conditions over the rows of a Boolean mask."""
-        masks = self.masks.compress(mask, axis=1)
-        return SearchSpace(self.conditions, pack(masks), masks.shape[1])
+        rows = self._by_row.compress(mask, axis=0)
+        return SearchSpace(self.conditions, transposed(rows, len(self.bits)), len(rows))
+
+    @cached_property
+    def _by_row(self) -> np.ndarray:
+        return transposed(self.bits, self.size)
 
     def conjunction(self, rule: Iterable[int]) -> Conjunction:
         return tuple(self.conditions[number] for number in rule)

@@ -71,7 +71,7 @@ class Discovery:
     @cached_property
     def covered(self) -> np.ndarray:
         """Each rule's rows, with the shape (rules, rows)."""
-        masks = [self.space.masks[rule].all(axis=0) for _, rule in self.rules]
+        masks = [self.space.masks(rule).all(axis=0) for _, rule in self.rules]
         return np.array(masks, bool).reshape(len(self.rules), len(self.codes))
 
     @cached_property
@@ -114,9 +114,10 @@ class Discovery:
 
     def _described(self, target: int, rule: np.ndarray) -> Rule:
         """Put the conditions in order of their own WRAcc, and add the figures."""
-        masks = self.space.masks
-        rule = np.array(sorted(rule, key=lambda n: -measures.wracc(self._counts(masks[n], target))))
-        counts = self._counts(masks[rule].all(axis=0), target)
-        shares = measures.probabilities(masks[rule], self.codes == target)
+        alone = [measures.wracc(self._counts(mask, target)) for mask in self.space.masks(rule)]
+        rule = rule[np.argsort(np.negative(alone), kind="stable")]
+        masks = self.space.masks(rule)
+        counts = self._counts(masks.all(axis=0), target)
+        shares = measures.probabilities(masks, self.codes == target)
         figures = {"wracc": measures.wracc(counts)} | shares
         return Rule(self.classes[target], self.space.conjunction(rule), counts, figures)
