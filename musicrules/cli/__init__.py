@@ -4,13 +4,10 @@ import atexit
 import gc
 import io
 import os
-import pkgutil
 import sys
 import warnings
 from contextlib import suppress
-from importlib import import_module
 
-from musicrules.cli import commands
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.shortage import NO_MEMORY, ShortageError, fit_memory_limit, raise_if_shortage
 
@@ -46,9 +43,6 @@ def _run(arguments: list[str] | None) -> None:
     from musicrules.cli.app import app_for  # here, since memory may not even suffice for this
 
     given = sys.argv[1:] if arguments is None else arguments
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for name in given[:1] if given and given[0] in names else names:
-        import_module(f"{commands.__name__}.{name}")
     with warnings.catch_warnings():
         warnings.simplefilter("always", MusicRulesWarning)
         warnings.showwarning = _show_note

@@ -1,15 +1,20 @@
 """The Typer application that the commands join."""
 
-from collections.abc import Callable, Collection, Iterable
+import pkgutil
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from inspect import Parameter, Signature, getdoc, signature
+from importlib import import_module
+from importlib.util import find_spec
+from inspect import Parameter, Signature, cleandoc, signature
 from itertools import chain
+from types import CodeType
 from typing import Annotated, Any, get_args
 
 import typer
 
 import musicrules
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.cli import commands
 from musicrules.cli.overview import Overview
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.files.gate import one_run
@@ -42,21 +47,36 @@ def command(*groups: Iterable[Parameter]) -> Callable[[Any], Any]:
     return add
 
 
-def app_for(arguments: Collection[str]) -> typer.Typer:
-    """Give the application with options only for the commands that these arguments name.
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """Give the application with the command that these arguments name, or else a list of all.
 
-    Typer builds every command's options at each start, which takes a quarter of ``--help``'s time.
+    Loading every command, and building its options, would take a third of ``--help``'s time.
     """
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    named = [word for word in arguments if word in names][:1]
+    others = [] if named and named[0] == arguments[0] else [n for n in names if n not in named]
+    helps = {name: _help_of(name) for name in others}
+    for name in [*named, *(name for name in others if helps[name] is None)]:
+        import_module(f"{commands.__name__}.{name}")
     trimmed = copy(app)
-    trimmed.registered_commands = []
-    for entry in app.registered_commands:
-        assert entry.callback
-        name = entry.name or entry.callback.__name__.replace("_", "-")
-        if name in arguments:
-            trimmed.registered_commands.append(entry)
-        else:
-            trimmed.command(name, help=getdoc(entry.callback))(lambda: None)
+    trimmed.registered_commands = [
+        entry
+        for entry in app.registered_commands
+        if getattr(entry.callback, "__name__", "") in named
+    ]
+    for name, text in helps.items():
+        if text is not None:
+            trimmed.command(name, help=text)(lambda: None)
     return trimmed
+
+
+def _help_of(name: str) -> str | None:
+    """Read a command's docstring without running its module. A group of commands has none."""
+    spec: Any = find_spec(f"{commands.__name__}.{name}")
+    for code in spec.loader.get_code(spec.name).co_consts:
+        if isinstance(code, CodeType) and code.co_name == name:
+            return cleandoc(code.co_consts[0] or "")
+    return None
 
 
 def keyword(name: str, annotation: Any, default: Any) -> Parameter:

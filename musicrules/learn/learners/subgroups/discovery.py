@@ -117,7 +117,7 @@ class Discovery:
         alone = [measures.wracc(self._counts(mask, target)) for mask in self.space.masks(rule)]
         rule = rule[np.argsort(np.negative(alone), kind="stable")]
         masks = self.space.masks(rule)
-        counts = self._counts(masks.all(axis=0), target)
+        counts = self._counts(np.logical_and.reduce(masks), target)
         shares = measures.probabilities(masks, self.codes == target)
         figures = {"wracc": measures.wracc(counts)} | shares
         return Rule(self.classes[target], self.space.conjunction(rule), counts, figures)
