@@ -6,139 +6,89 @@ note's ``bar:beat,offset``.
 """
 
 import re
-from functools import lru_cache, reduce
-from operator import truediv
-from typing import NamedTuple
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from musicrules.errors import MAX_BARS, MAX_TICK, ReadError
+from musicrules.errors import MAX_BARS, MAX_TICK
+from musicrules.formats.match.lines import ACCIDENTALS, Lines, Property
+from musicrules.formats.match.listing import KEPT_SCORES, Listing
 from musicrules.model.score import BAR, MARKING, Detail, Mark, Score, blank_notes, upbeat_leads
-from musicrules.theory.spelling import LINE_OF_FIFTHS, SEMITONES
+from musicrules.theory.spelling import LINE_OF_FIFTHS
 from musicrules.theory.timeline import span_at
 
-DOUBTFUL = "doubtful"
-"""The score attribute with which our own files keep a doubtful match doubtful."""
-ACCIDENTALS = {"n": 0, "#": 1, "b": -1, "x": 2, "bb": -2, "##": 2, "###": 3, "bbb": -3, "": 0}
-MARK_WORDS = {
-    Mark.GRACE: ("grace",),
-    Mark.STACCATO: ("staccato", "stacc", "stac"),
-    Mark.STACCATISSIMO: ("staccatissimo",),
-    Mark.TENUTO: ("tenuto",),
-    Mark.ACCENT: ("accent", "strong-accent"),
-    Mark.FERMATA: ("fermata",),
-    Mark.TRILL: ("trill-mark", "trill", "wavy-line", "shake"),
-    Mark.TURN: ("turn", "inverted-turn", "delayed-turn", "delayed-inverted-turn"),
-    Mark.MORDENT: ("mordent", "inverted-mordent", "mord"),
-    Mark.TREMOLO: ("tremolo",),
-    Mark.ARPEGGIO: ("arpeggiate", "arp"),
-    Mark.HIDDEN: ("hidden",),
-    Mark.CUE: ("cue",),
-}
 
 _TICKS = 2**8 * 3**2 * 5 * 7 * 11  # a quarter; every one of the grids divides it
 _GRIDS = (48, 80, 112, 144, 176, 256, 240, 768)  # parts of a quarter, the likeliest first
 _ROUNDING = 2.5e-4  # quarters; four decimals of a whole-note beat
 _CLEAR_ERROR = 8 * _ROUNDING  # more than the rounding of a note's two ends can explain
 _BEAT_STEPS = 16  # a beat is a whole number of sixty-fourth notes
-_MARK_OF_WORD = {word: int(mark) for mark, words in MARK_WORDS.items() for word in words}
-_PASS = re.compile(r"[1-9][0-9]{0,5}")  # fits 32 bits
+_KINDS = ("timesignature", "keysignature", "tempoindication")
 _KEY = re.compile(r"([a-g])[ ,]?([#b]?)(?:n?[ ,]?(maj|m))?", re.IGNORECASE)
 
 
-class ScoreLine(NamedTuple):
-    """The fields of one ``snote(...)``, as text."""
-
-    anchor: str
-    step: str
-    accidental: str
-    octave: str
-    bar: str
-    beat: str
-    offset: str
-    duration: str
-    onset_beats: str
-    end_beats: str
-    attributes: str
+class ScoreError(ValueError):
+    """The lines can each be read, but make no score."""
 
 
-class Property(NamedTuple):
-    """A key, time signature or tempo, from a bar number and a time in beats onward."""
-
-    kind: str
-    value: str
-    bar: int
-    beats: float
+def score_properties(lines: Lines) -> tuple[Property, ...]:
+    """What the header states holds from the start."""
+    opening = [Property(kind, value, -(2**31), -np.inf) for kind, value in lines.info.items()]
+    return tuple(stated for stated in opening + lines.properties if stated.kind in _KINDS)
 
 
-@lru_cache(4096)
-def spell(step: str, accidental: str, octave: str) -> tuple[int, int]:
-    """Give the MIDI pitch and the alteration of a spelt note.
+def listed_score(
+    listing: Listing, entries: np.ndarray, properties: tuple[Property, ...]
+) -> tuple[Score, np.ndarray]:
+    """Give the nameless score as played, and the entry of each of its notes.
 
-    >>> spell("B", "b", "3")
-    (58, -1)
+    ``entries`` are in the file's order, which a chord's notes keep. But ASAP lists notes as they
+    were struck, so there they go by id, and all pianists have the same score.
     """
-    alter = ACCIDENTALS.get(accidental.lower())
-    if alter is None or step.upper() not in SEMITONES or octave == "-":
-        raise ValueError("cannot read the pitch")
-    pitch = 12 * (int(octave) + 1) + SEMITONES[step.upper()] + alter
-    if not 0 <= pitch <= 127:
-        raise ValueError("a pitch is outside MIDI's range")
-    return pitch, alter
+    if (np.diff(listing.onset_beats[entries]) < 0).any():
+        entries = listing.by_id[np.argsort(listing.onset_beats[listing.by_id], kind="stable")]
+    kept = _built(listing, entries.tobytes(), properties)
+    copies = {name: getattr(kept, name).copy() for name in ("notes", "bars", "markings")}
+    return replace(kept, **copies), entries
 
 
-def build_score(
-    name: str, lines: list[ScoreLine], properties: list[Property], metadata: dict[str, str]
-) -> tuple[Score, list[ScoreLine]]:
-    """Return the score as played, and the lines in the order of its notes."""
-    lines = sorted(lines, key=lambda line: float(line.onset_beats))
-    try:
-        offsets = 4 * np.array([_whole(line.offset) for line in lines])
-        durations = 4 * np.array([_whole(line.duration) for line in lines])
-    except (ValueError, ZeroDivisionError, OverflowError):
-        raise ReadError(name, "a score note's offset or duration is not a fraction") from None
-    beats = np.array([float(line.onset_beats) for line in lines])
-    end_beats = np.array([float(line.end_beats) for line in lines])
+@lru_cache(KEPT_SCORES)
+def _built(listing: Listing, order: bytes, properties: tuple[Property, ...]) -> Score:
+    entries = np.frombuffer(order, np.intp)
+    offsets, durations = listing.offset[entries], listing.duration[entries]
+    if np.isnan(offsets + durations).any():
+        raise ScoreError("a score note's offset or duration is not a fraction")
+    beats, end_beats = listing.onset_beats[entries], listing.end_beats[entries]
     metres = _metres(properties, beats[0])
     if len(metres) == 1:
         metres[0, 3] = _beat_from_durations(end_beats - beats, durations) or metres[0, 3]
     quarters = _to_quarters(beats, metres)
     durations = _unrounded(durations, _to_quarters(end_beats, metres) - quarters)
     if np.abs(quarters).max() + durations.max() + offsets.max() > MAX_TICK / _TICKS / 1000:
-        raise ReadError(name, "a score note's time is out of range")
-    notes = _spelt_notes(lines)
-    notes["onset_tick"], notes["duration_tick"] = _snap(quarters), _snap(durations)
+        raise ScoreError("a score note's time is out of range")
+    notes = _spelt_notes(listing, entries)
+    notes["onset_tick"], notes["duration_tick"] = _snap(np.array([quarters, durations]))
     notes["duration_tick"][notes["marks"] & Mark.GRACE != 0] = 0
     notes["marks"][notes["duration_tick"] == 0] |= Mark.GRACE
     beat_lengths = metres[span_at(metres[:, 0], beats), 3]
-    numbers, starts = _bar_lines(lines, notes, offsets, beat_lengths)
-    bars = _bar_table(name, numbers, starts, notes, metres)
+    bars = _bar_table(*_bar_lines(listing, entries, notes, beat_lengths), notes, metres)
     notes["bar"] = span_at(bars["start_tick"], notes["onset_tick"])
     origin = bars["start_tick"][0]
     notes["onset_tick"] -= origin
     bars["start_tick"] -= origin
-    markings = _apply_properties(properties, bars)
-    route = tuple(range(len(bars)))
-    score = Score(
-        name,
-        _TICKS,
-        notes,
-        bars,
-        markings,
-        route=route,
-        metadata=metadata,
-        untold=Detail.DIRECTIONS,
-    )
-    return score, lines
+    markings, route = _apply_properties(properties, bars), tuple(range(len(bars)))
+    return Score("", _TICKS, notes, bars, markings, route=route, untold=Detail.DIRECTIONS)
 
 
-@lru_cache(4096)
-def _whole(text: str) -> float:
-    """Whole notes in ``3/16``, ``1/8/3`` (a triplet) or ``1/4+1/16`` (a tie)."""
-    total = sum(reduce(truediv, map(float, term.split("/"))) for term in text.split("+"))
-    if not 0 <= abs(total) < 1e6:
-        raise ValueError(text)
-    return max(total, 0.0)
+def _spelt_notes(listing: Listing, entries: np.ndarray) -> np.ndarray:
+    notes = blank_notes(len(entries))
+    for name in ("id", "pitch", "alter", "staff", "voice", "marks"):
+        notes[name] = getattr(listing, name)[entries]
+    if notes["voice"].any():
+        notes["voice"][notes["voice"] == 0] = notes["voice"].max() + 1
+    notes["part"], notes["pass"] = 1, listing.turn[entries]
+    return notes
 
 
 def _snap(quarters: np.ndarray) -> np.ndarray:
@@ -149,7 +99,7 @@ def _snap(quarters: np.ndarray) -> np.ndarray:
     return np.rint(snapped * _TICKS).astype(np.int64)
 
 
-def _metres(properties: list[Property], first_beat: float) -> np.ndarray:
+def _metres(properties: tuple[Property, ...], first_beat: float) -> np.ndarray:
     """One row a time signature: start in beats, numerator, denominator, quarters a beat."""
     metres = {}
     for kind, value, _, beats in sorted(properties, key=lambda item: item.beats):
@@ -181,59 +131,17 @@ def _to_quarters(beats: np.ndarray, metres: np.ndarray) -> np.ndarray:
     return elapsed[span] + (beats - starts[span]) * lengths[span]
 
 
-@lru_cache(4096)
-def _attributes(text: str) -> tuple[int, int, int]:
-    """Staff, voice and marks. Old files mark the melody with ``s``, which is voice 1 here."""
-    staff = voice = marks = 0
-    for word in text.lower().split(","):
-        marks |= _MARK_OF_WORD.get(word, 0)
-        if found := re.fullmatch(r"staff(\d{1,3})|(?:voice|v)?(\d{1,3})|s", word):
-            staff = int(found[1] or staff)
-            voice = voice if found[1] else int(found[2] or voice or 1)
-    return staff, voice, marks
-
-
-def _spelt_notes(lines: list[ScoreLine]) -> np.ndarray:
-    notes = blank_notes(len(lines))
-    spellings = (spell(line.step, line.accidental, line.octave) for line in lines)
-    notes["pitch"], notes["alter"] = zip(*spellings, strict=True)
-    attributes = (_attributes(line.attributes) for line in lines)
-    notes["staff"], notes["voice"], notes["marks"] = zip(*attributes, strict=True)
-    if notes["voice"].any():
-        notes["voice"][notes["voice"] == 0] = notes["voice"].max() + 1
-    notes["part"] = 1
-    notes["id"], notes["pass"] = zip(*_ids_and_passes(lines, notes["pitch"].tolist()), strict=True)
-    return notes
-
-
-def _ids_and_passes(lines: list[ScoreLine], pitches: list[int]) -> list[tuple[str, int]]:
-    """Split ``n3-2``, unless ``n3-`` is the stem of different notes and so part of their ids."""
-    parts = [line.anchor.rpartition("-") for line in lines]
-    pitch_of: dict[str, int] = {}
-    mixed = {
-        stem
-        for (stem, _, _), pitch in zip(parts, pitches, strict=True)
-        if pitch_of.setdefault(stem, pitch) != pitch
-    }
-    return [
-        (stem, int(count))
-        if stem and stem not in mixed and _PASS.fullmatch(count)
-        else (stem + dash + count, 1)
-        for stem, dash, count in parts
-    ]
-
-
 def _bar_lines(
-    lines: list[ScoreLine], notes: np.ndarray, offsets: np.ndarray, beat_lengths: np.ndarray
+    listing: Listing, entries: np.ndarray, notes: np.ndarray, beat_lengths: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The number and first tick of each bar in which a note starts."""
     sounding = notes["duration_tick"] > 0
     keep = sounding if sounding.any() else ~sounding
-    numbers = np.array([int(line.bar) for line in lines])[keep]
-    counts = np.array([float(line.beat) - 1 for line in lines])[keep].clip(-1000, 1000)
+    numbers, offsets = listing.bar[entries[keep]].astype(np.int64), listing.offset[entries[keep]]
+    counts = (listing.beat[entries[keep]] - 1).clip(-1000, 1000)
     onsets = notes["onset_tick"][keep]
     # The format counts the beat of ``bar:beat`` in denominators; partitura writes quarters.
-    readings = [onsets - _snap(counts * beat + offsets[keep]) for beat in (beat_lengths[keep], 1)]
+    readings = [onsets - _snap(counts * beat + offsets) for beat in (beat_lengths[keep], 1)]
     starts = min(readings, key=lambda reading: np.count_nonzero(np.diff(reading)))
     firsts = np.flatnonzero(np.r_[True, (np.diff(numbers) != 0) & (np.diff(onsets) > 0)])
     middles = (firsts + np.r_[firsts[1:], len(numbers)] - 1) // 2
@@ -246,7 +154,7 @@ def _bar_lines(
 
 
 def _bar_table(
-    name: str, numbers: np.ndarray, starts: np.ndarray, notes: np.ndarray, metres: np.ndarray
+    numbers: np.ndarray, starts: np.ndarray, notes: np.ndarray, metres: np.ndarray
 ) -> np.ndarray:
     """Add the bars that no note starts in, and give each bar its length and time signature."""
     changes = _snap(_to_quarters(metres[:, 0], metres))
@@ -263,7 +171,7 @@ def _bar_table(
             start = int(notes["onset_tick"][0])  # older files count an upbeat from a whole bar
         count = max(1, min(upto - number, -((start - end + 1) // full))) if full else 1
         if len(rows) + count > MAX_BARS:
-            raise ReadError(name, f"too long: the limit is {MAX_BARS:,} bars")
+            raise ScoreError(f"too long: the limit is {MAX_BARS:,} bars")
         rows += [
             (str(number + k), start + k * full, 0, 0, beats, unit, 0, None, 0, 0, 0, "")
             for k in range(count)
@@ -275,7 +183,7 @@ def _bar_table(
     return bars
 
 
-def _apply_properties(properties: list[Property], bars: np.ndarray) -> np.ndarray:
+def _apply_properties(properties: tuple[Property, ...], bars: np.ndarray) -> np.ndarray:
     """Set the keys and return the tempo markings.
 
     Both are placed by bar number, since partitura writes a wrong time for them.

@@ -10,8 +10,8 @@ from pathlib import PurePath
 
 import numpy as np
 
-from musicrules.formats.match.reader import PEDAL_WORDS
-from musicrules.formats.match.score import ACCIDENTALS, DOUBTFUL, MARK_WORDS
+from musicrules.formats.match.lines import ACCIDENTALS, PEDAL_WORDS
+from musicrules.formats.match.listing import DOUBTFUL, MARK_WORDS
 from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment, Link
 from musicrules.model.score import Mark, Score
 from musicrules.theory.spelling import name_key, name_pitch
