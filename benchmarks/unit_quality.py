@@ -17,7 +17,7 @@ import pandas as pd
 from measuring import print_table
 
 import musicrules
-from musicrules.expression.units.note_rows import all_notes_table
+from musicrules.expression.units.note_rows import ALL_NOTES
 from musicrules.expression.units.span_rows import BEATS
 from musicrules.formats.match.join import join_score
 from musicrules.formats.sources import read_music, read_performance, read_score
@@ -66,7 +66,7 @@ def asap_rows(realign: bool) -> Iterator[list[str]]:
             scores = {row.xml_score: read_score(folder / row.xml_score)}
         score, midi = scores[row.xml_score], folder / row.midi_performance
         aligned = aligned_with(score, midi if realign else folder / row.match_file)
-        notes, beats = all_notes_table(aligned), BEATS(aligned)
+        notes, beats = ALL_NOTES.table(aligned), BEATS.table(aligned)
         strikes, pedal = by_mido(midi)
         listed = len(notes.dropna(subset="onset_sec").drop_duplicates(["onset_sec", "pitch"]))
         agrees = pedal_agreement(notes, pedal)
@@ -113,8 +113,8 @@ def partitura_rows() -> Iterator[list[str]]:
         wanted = ["asynchrony_feature", "pedal_feature"]
         features, theirs = timed(make_performance_features, score, performance, alignment, wanted)
         aligned, our_reading = timed(read_music, path)
-        notes, ours = timed(all_notes_table, aligned)
-        _, again = timed(all_notes_table, read_music(path))  # as for the score's next pianist
+        notes, ours = timed(ALL_NOTES.table, aligned)
+        _, again = timed(ALL_NOTES.table, read_music(path))  # as for the score's next pianist
         speeds = theirs / ours, theirs / again, (theirs + their_reading) / (ours + our_reading)
         shown = agreement(aligned, notes, pd.DataFrame(features))
         yield [path.stem, *(f"{share:.2%}" for share in shown), *(f"{s:.0f}" for s in speeds)]

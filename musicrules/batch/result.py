@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa  # most workers need neither
 
-Block: TypeAlias = "pa.Table | dict[str, Any]"
-"""Some rows: a table, or columns among which a string stands for the same value in every row."""
+    from musicrules.tables.columns import Columns
+
+Block: TypeAlias = "pa.Table | Columns"
+"""Some rows."""
 Item = Source | PerformanceFiles
 Input = TypeVar("Input", bound=Item)
 Rows = TypeVar("Rows")

@@ -6,16 +6,16 @@ one by one, so that a bad file costs only itself.
 
 import logging
 import time
-import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
+from musicrules.batch.chunks import split, tours, weight
 from musicrules.batch.result import BatchResult, Input, Item, Value, joined
 from musicrules.batch.workers import Crew, TaskError, WorkerLostError, call_here, call_in_resident
 from musicrules.collection.source import open_archive
@@ -24,8 +24,6 @@ from musicrules.progress import progress
 from musicrules.shortage import NO_MEMORY, ShortageError, memory_is_short
 
 _MAX_TIMEOUT_SEC = 10**6
-_CHUNK_BYTES = 2**19
-_LEAST_FILE_BYTES = 2**11  # opening a file costs about as much as reading this many bytes
 _SMALL_JOB_BYTES = 2**19  # one worker is done with less before a second has started
 _CONNECT_SEC = 10
 _FIRST_WORKER_SEC = 120
@@ -88,56 +86,39 @@ class Runner:
         self, work: Work, chunks: Sequence[Sequence[Item]]
     ) -> Iterator[tuple[int, BatchResult[list[Any]]]]:
         items = [item for chunk in chunks for item in chunk]
-        small = sum(map(_weight, items)) <= _SMALL_JOB_BYTES and (self.jobs or 1) == 1
+        small = weight(items) <= _SMALL_JOB_BYTES and (self.jobs or 1) == 1
         if not items or (not self.scheduler and (small or len(items) == 1)):
             # With one file there is no other that a crash could cost.
             alone = len({item.source_file for item in items}) <= 1
             call = call_here if alone else call_in_resident
-            for position, chunk in enumerate(chunks):
-                yield position, _attempt(call, work, chunk, self.timeout)
+            for position in chain.from_iterable(tours(chunks)):
+                yield position, _attempt(call, work, chunks[position], self.timeout)
             with suppress(TaskError):  # on Windows an open archive cannot be moved or replaced
                 call(open_archive.cache_clear, self.timeout)
             return
         pool = _cluster(self.scheduler) if self.scheduler else _local_pool(self.jobs)
         with pool as (executor, call, width):
-            waiting = enumerate(chunks)
-            running: dict[Future[BatchResult[list[Any]]], int] = {}
+            waiting = iter(tours(chunks))
+            running: dict[Future[list[BatchResult[list[Any]]]], list[int]] = {}
             while True:
-                for position, chunk in islice(waiting, max(2 * width() + 2 - len(running), 0)):
-                    task = partial(_attempt, call, work, chunk, self.timeout)
-                    running[executor.submit(task)] = position
+                for tour in islice(waiting, max(2 * width() + 2 - len(running), 0)):
+                    own = [chunks[position] for position in tour]
+                    running[executor.submit(partial(_tour, call, work, own, self.timeout))] = tour
                 if not running:
                     return
                 for future in wait(running, _LOOK_SEC, FIRST_COMPLETED).done:
-                    yield running.pop(future), future.result()
-
-
-def split(items: Sequence[Input]) -> list[list[Input]]:
-    """Cut a list into chunks of similar work.
-
-    The cuts depend on the files themselves, not on the workers or on a file's position, so adding
-    or changing a file leaves the chunks far from it as they were, and a run can be resumed.
-    """
-    chunks: list[list[Input]] = []
-    load, cut = 0, True
-    for item in items:
-        if cut:
-            chunks.append([])
-            load = 0
-        chunks[-1].append(item)
-        load += _weight(item)
-        lot = zlib.crc32(item.file.encode()) % (_CHUNK_BYTES // 2)
-        cut = load >= 2 * _CHUNK_BYTES or (load >= _CHUNK_BYTES // 2 and lot < _weight(item))
-    return chunks
-
-
-def _weight(item: Item) -> int:
-    return max(item.size, _LEAST_FILE_BYTES)
+                    yield from zip(running.pop(future), future.result(), strict=True)
 
 
 def _each(function: Callable[[Input], Value], items: Sequence[Input]) -> BatchResult[list[Value]]:
     result = BatchResult[list[Value]]([])
     return result.with_rows(result.attempt(function, items))
+
+
+def _tour(
+    call: Callable[..., Any], work: Work, chunks: Sequence[Sequence[Item]], timeout: float
+) -> list[BatchResult[list[Any]]]:
+    return [_attempt(call, work, chunk, timeout) for chunk in chunks]
 
 
 def _attempt(

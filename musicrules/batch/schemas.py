@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from musicrules.batch.result import Block
+from musicrules.tables.columns import arrow_tables
 
 
 def join_tables(blocks: Sequence[Block]) -> pa.Table:
-    tables = list(map(_as_table, blocks))
+    made = iter(arrow_tables([block for block in blocks if isinstance(block, dict)]))
+    tables = [next(made) if isinstance(block, dict) else block for block in blocks]
+    if len({table.schema for table in tables}) == 1:
+        return pa.concat_tables(tables)
     schema = common_schema(tables)
     return pa.concat_tables([conform(table, schema) for table in tables] or [pa.table({})])
 
@@ -48,17 +50,3 @@ def _widest(kinds: set[pa.DataType]) -> pa.DataType:
         return pa.unify_schemas(schemas, promote_options="permissive").types[0]
     except pa.ArrowTypeError:  # Arrow widens numbers, but not to text
         return pa.string()
-
-
-def _as_table(block: Block) -> pa.Table:
-    if not isinstance(block, dict):
-        return block
-    length = max(len(values) for values in block.values() if not isinstance(values, str))
-    return pa.table({name: _column(values, length) for name, values in block.items()})
-
-
-def _column(values: Any, length: int) -> pa.Array:
-    if isinstance(values, str):
-        return pa.repeat(values, length)
-    numeric = isinstance(values, np.ndarray) and values.dtype != object
-    return pa.array(values, None if numeric else pa.string(), from_pandas=True)

@@ -12,9 +12,10 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from musicrules.batch.chunks import split
 from musicrules.batch.result import BatchResult, Block, Item
 from musicrules.batch.resume import Part, Spool, part_key
-from musicrules.batch.runner import Runner, split
+from musicrules.batch.runner import Runner
 from musicrules.batch.schemas import common_schema, conform, join_tables
 from musicrules.errors import BatchError, MusicRulesError, warn
 from musicrules.files.atomic import PathLike, check_output

@@ -8,6 +8,7 @@ import the caller's ``__main__``, and they end when their parent does, however i
 
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -166,6 +167,7 @@ def serve(lifeline: int | None = None) -> None:
     if lifeline is not None:
         _end_with_parent(lifeline)
     fit_memory_limit()
+    gc.set_threshold(50_000)  # as in the command
     answers = os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)  # whatever a library prints must not get among the answers

@@ -133,7 +133,7 @@ class ScoreFinder:
         return named or self._given.only_beside(source) or self._only
 
     def for_match(self, match: Source) -> Source | None:
-        stems = [*_stated_stems(match, "score"), *stem_prefixes(_stem(match))]
+        stems = [*stated_stems(match, "score"), *stem_prefixes(_stem(match))]
         found = self._given.named(stems, match) or self._given.only_beside(match)
         if found is None and match.path and not match.member:
             above = Path(match.path).parent.parent
@@ -214,7 +214,7 @@ def _without_exports(recordings: Sequence[Source]) -> list[Source]:
 
 
 def _recording_of(match: Source, recordings: Shelf, matches: Shelf) -> Source | None:
-    for stems in [_stem(match)], _stated_stems(match, "midi"):
+    for stems in [_stem(match)], stated_stems(match, "midi"):
         found = recordings.named(stems, match)
         # A recording of the same name elsewhere may have a nearer match file of its own.
         if found and matches.named([_stem(found)], found) in (match, None):
@@ -237,7 +237,7 @@ def _is_same_take(match: Source, recording: Source) -> bool:
     return 2 * len(listed & played) > len(listed)
 
 
-def _stated_stems(match: Source, kind: str) -> list[str]:
+def stated_stems(match: Source, kind: str) -> list[str]:
     """Give the stem of the ``score`` or ``midi`` file that a match file's header names, if any."""
     try:
         header = decode(match.read_bytes()[:_HEADER_BYTES]) if match.path else ""

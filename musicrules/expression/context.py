@@ -19,7 +19,7 @@ class Context(Line):
     @cached_property
     def global_tempo(self) -> np.ndarray:
         """As written. A performance's table has that of the sections as they were played."""
-        sections = unplayed_sections(self.score)
+        sections = unplayed_sections(self.score, self.sections)
         return sections.tempo[span_at(sections.start_tick, self.onset)]
 
     @cached_property

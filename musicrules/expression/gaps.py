@@ -7,11 +7,7 @@ table ``first`` has that note.
 import numpy as np
 import pandas as pd
 
-GAP_ATTRIBUTES = (
-    *("end_quarter", "duration_quarter", "duration_beats", "rest_after", "span_ratio"),
-    *("next_span_ratio", "prev_span_ratio", "next_duration_ratio", "prev_duration_ratio"),
-)
-"""The attributes by which a note tells of its neighbours."""
+from musicrules.expression.registry import GAP_ATTRIBUTES
 
 _SLACK = 0.02  # in quarters: tables round their times
 _MOST_IN_A_GAP = 256

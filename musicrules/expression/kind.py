@@ -2,19 +2,24 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from musicrules.expression.classes import class_definition, class_rows
 from musicrules.expression.dimension import Dimension
 from musicrules.expression.dimensions import DIMENSIONS
-from musicrules.expression.gaps import GAP_ATTRIBUTES
 from musicrules.expression.plainness import NOTATION, PLAINNESS
-from musicrules.expression.registry import ANNOTATION_PREFIX, COLUMNS, PAPER_ATTRIBUTES, PARTITION
+from musicrules.expression.registry import (
+    ANNOTATION_PREFIX,
+    COLUMNS,
+    GAP_ATTRIBUTES,
+    PAPER_ATTRIBUTES,
+    PARTITION,
+)
 from musicrules.expression.settings import label_settings
-from musicrules.expression.works import resampling_keys, timeline
 from musicrules.tables.schema import Column, TableKind
+
+if TYPE_CHECKING:
+    import pandas as pd  # a worker that makes rows never loads it
 
 _OUR_COINAGES = (
     *("metr_", "int_", "dir_", "abstract_", "texture_role", "hand_stretch", "end_quarter"),
@@ -23,7 +28,7 @@ _OUR_COINAGES = (
 _EVERYDAY = ("duration_sec", "offset_sec", "tempo_bpm")  # any table about music may have these
 
 
-def _annotation(values: pd.Series) -> Column | None:
+def _annotation(values: "pd.Series") -> Column | None:
     name = str(values.name)
     if not name.startswith(ANNOTATION_PREFIX):
         return None
@@ -40,6 +45,18 @@ def _is_hallmark(column: Column) -> bool:
     compound_measurement = column.role == "measurement" and "_" in column.name
     compound_measurement &= column.name not in _EVERYDAY
     return compound_measurement or column.name.startswith(_OUR_COINAGES)
+
+
+def _resampling_keys(notes: "pd.DataFrame") -> "pd.Series | None":
+    from musicrules.expression.works import resampling_keys
+
+    return resampling_keys(notes)
+
+
+def _timeline(notes: "pd.DataFrame") -> "pd.DataFrame | None":
+    from musicrules.expression.works import timeline
+
+    return timeline(notes)
 
 
 def expression_kind(
@@ -63,8 +80,8 @@ def expression_kind(
         class_rows=partial(class_rows, homes=homes),
         class_definition=partial(class_definition, homes=homes, unit=unit),
         label_settings=label_settings,
-        resampling_units=resampling_keys,
-        timeline=timeline,
+        resampling_units=_resampling_keys,
+        timeline=_timeline,
         placing=GAP_ATTRIBUTES,
         partition=PARTITION,
         plainness=PLAINNESS,

@@ -22,7 +22,7 @@ class Pedal:
     """
 
     def __init__(self, performance: Performance, which: int = SUSTAIN) -> None:
-        moves = performance.pedals[performance.pedals["pedal"] == which]
+        moves = performance.pedals.compress(performance.pedals["pedal"] == which)
         self._time_sec = np.append(-np.inf, moves["time_sec"])
         self._depth = np.append(0.0, moves["depth"])
         self._end_sec = performance.notes["offset_sec"].max(initial=self._time_sec[-1])

@@ -12,6 +12,11 @@ from musicrules.tables.schema import Column
 ANNOTATION_PREFIX = "annotation_"
 PARTITION = ("global_tempo", "time_signature")
 """The columns by which the paper splits its training notes."""
+GAP_ATTRIBUTES = (
+    *("end_quarter", "duration_quarter", "duration_beats", "rest_after", "span_ratio"),
+    *("next_span_ratio", "prev_span_ratio", "next_duration_ratio", "prev_duration_ratio"),
+)
+"""The attributes by which a note tells of its neighbours."""
 
 ATTRIBUTES = {
     column: compute

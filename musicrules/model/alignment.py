@@ -48,4 +48,4 @@ class Alignment:
 
     @property
     def matches(self) -> Links:
-        return self.links[self.links["kind"] == Link.MATCH]
+        return self.links.compress(self.links["kind"] == Link.MATCH)  # a mask is five times slower

@@ -6,6 +6,9 @@ import numpy as np
 
 from musicrules.model.score import Score
 
+KEPT_SCORES = 8
+"""The size of such a cache. A work's performances come together, though with different repeats."""
+
 
 class ByContent:
     """A score that equals any with the same music, whatever its name, metadata and repairs."""

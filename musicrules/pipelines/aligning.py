@@ -11,7 +11,7 @@ from musicrules.alignment.comparison import compare
 from musicrules.alignment.edited import alignment_from
 from musicrules.alignment.summary import summarize
 from musicrules.collection.asap import recording_stem
-from musicrules.collection.link_lists import AlignmentTable
+from musicrules.collection.asap_links import repeats_matches
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
 from musicrules.errors import MismatchError, MusicRulesError, ReadError, failure, warn
@@ -90,6 +90,8 @@ def align_files(files: PerformanceFiles, realign: bool, scores: dict[str, Score]
 
 def read_links(path: str, name: str, written: Score, recording: Any) -> Alignment:
     """Read an alignment table of this score and recording."""
+    from musicrules.collection.link_lists import AlignmentTable  # it loads Arrow
+
     return alignment_from(AlignmentTable(path, name).links(), written, read_performance(recording))
 
 
@@ -125,7 +127,7 @@ def _from_table(files: PerformanceFiles, table: Source, scores: dict[str, Score]
 def _from_either(files: PerformanceFiles, table: Source, scores: dict[str, Score]) -> Aligned:
     """ASAP has each alignment twice. Where the two differ, the one saved later was corrected."""
     matched = _from_music(files, False, scores)
-    if matched.written is None:
+    if matched.written is None or repeats_matches(table.read_bytes(), matched.alignment):
         return matched
     with warnings.catch_warnings(record=True, action="always") as notes:
         listed = _from_table(files, table, scores)
@@ -157,5 +159,5 @@ def _written(source: Source, scores: dict[str, Score]) -> Score:
 
 @lru_cache(maxsize=2)
 def _parsed(name: str, data: bytes) -> Score:
-    """A worker gets a score's performances in many chunks, one after another."""
+    """A worker may get a score's performances in several chunks, one after another."""
     return read_score(read_music(Blob(name, data)))

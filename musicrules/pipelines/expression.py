@@ -7,8 +7,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from musicrules.batch.chunks import split
 from musicrules.batch.result import BatchResult, joined
-from musicrules.batch.runner import Runner, split
+from musicrules.batch.runner import Runner
 from musicrules.batch.schemas import join_tables
 from musicrules.batch.tabulation import Recipe, Tables, checked_destination, tabulate
 from musicrules.collection.annotation_files import with_tables

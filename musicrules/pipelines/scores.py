@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-import pyarrow as pa
-
 from musicrules.batch.result import BatchResult, Block
 from musicrules.collection.source import Source
 from musicrules.errors import MusicRulesError
+from musicrules.expression.table import Sectioned
 from musicrules.expression.units.registry import UNITS
 from musicrules.formats.sources import read_score
 from musicrules.model.alignment import Alignment
+from musicrules.model.unfolding import as_played
 from musicrules.pipelines.performances import PerformanceSettings
-from musicrules.tables.frames import to_arrow
 
 
 def is_played(source: Source) -> bool:
@@ -34,12 +33,8 @@ def score_rows(
     result = BatchResult[list[Block]]([])
 
     def block(source: Source) -> Block:
-        rows = to_arrow(
-            UNITS[settings.unit].unplayed(read_score(source.read()), settings.expression)
-        )
-        rows = rows.add_column(0, "piece", pa.repeat(source.file, len(rows)))
-        return rows.append_column(
-            "score_file", pa.array([source.source_file or None] * len(rows), pa.string())
-        )
+        piece = Sectioned(as_played(read_score(source.read())), settings.expression)
+        columns = UNITS[settings.unit].columns(piece)
+        return {"piece": source.file, **columns, "score_file": source.source_file or None}
 
     return result.with_rows(result.attempt(block, sources))

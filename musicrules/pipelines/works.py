@@ -7,14 +7,17 @@ are settled when the rows come together.
 import hashlib
 from itertools import count
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
 from musicrules.collection.asap import asap_names
 from musicrules.collection.performances import SCORE_STEMS
 from musicrules.model.score import Mark
 from musicrules.pipelines.aligning import Aligned
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _OPENING_NOTES = 64  # a match file holds the score as played, of which only the opening is certain
 
@@ -22,9 +25,9 @@ _OPENING_NOTES = 64  # a match file holds the score as played, of which only the
 def proposed_work(aligned: Aligned) -> str:
     """Give the score's digest and, after a space, a name for it."""
     score = aligned.written or aligned.alignment.score
-    notes = score.notes[~score.has(Mark.GRACE) & (score.notes["pass"] <= 1)]
-    chords = np.unique(notes["onset_tick"], return_inverse=True)[1]
-    outline = np.unique(chords * 256 + notes["pitch"])
+    counted = ~score.has(Mark.GRACE) & (score.notes["pass"] <= 1)
+    chords = np.unique(score.notes["onset_tick"][counted], return_inverse=True)[1]
+    outline = np.unique(chords * 256 + score.notes["pitch"][counted])
     if aligned.written is None:
         outline = outline[:_OPENING_NOTES]
     digest = hashlib.blake2b(outline.tobytes(), digest_size=16).hexdigest()
@@ -36,7 +39,7 @@ def stated_columns(aligned: Aligned) -> dict[str, str | None]:
     files, performance = aligned.files, aligned.alignment.performance
     stated = aligned.alignment.score.metadata | performance.metadata
     asap = asap_names(files.performance, files.score)
-    return {
+    columns = {
         "source_file": files.source_file,
         "score_file": aligned.score_file,
         "alignment_file": files.alignment.source_file if files.alignment else None,
@@ -44,6 +47,7 @@ def stated_columns(aligned: Aligned) -> dict[str, str | None]:
         "composer": (asap.composer if asap else None) or stated.get("composer"),
         "transcribed": "yes" if performance.transcribed else "no",
     }
+    return {name: text or None for name, text in columns.items()}
 
 
 def _name(aligned: Aligned) -> str:
@@ -69,7 +73,9 @@ class WorkNames:
         self._names: dict[str, str] = {}
         self._taken: set[str] = set()
 
-    def settle(self, table: pa.Table) -> pa.Table:
+    def settle(self, table: "pa.Table") -> "pa.Table":
+        import pyarrow as pa
+
         proposals = table["work"].combine_chunks().dictionary_encode()
         names = pa.array(map(self._name, proposals.dictionary.to_pylist()), pa.string())
         return table.set_column(

@@ -94,7 +94,8 @@ def following(values: np.ndarray) -> np.ndarray:
 
 def named(codes: np.ndarray, names: Sequence[str | None]) -> np.ndarray:
     """Turn codes from 0 into their names; NaN stays missing."""
-    return np.array([*names, None], object)[np.where(np.isnan(codes), -1, codes).astype(int)]
+    known = np.where(np.isnan(codes), -1, codes) if codes.dtype.kind == "f" else codes
+    return np.array([*names, None], object)[known.astype(np.intp)]
 
 
 def by_sign(differences: np.ndarray, names: Sequence[str]) -> np.ndarray:
@@ -114,8 +115,15 @@ def paired(names: Sequence[str]) -> list[str]:
 
 def first_of(cases: dict[str, np.ndarray], otherwise: str | None = None) -> np.ndarray:
     """Name each note by the first case that holds for it."""
-    codes = np.select(list(cases.values()), list(range(len(cases))), len(cases))
-    return named(codes, [*cases, otherwise])
+    return named(first_case(list(cases.values())), [*cases, otherwise])
+
+
+def first_case(cases: Sequence[np.ndarray]) -> np.ndarray:
+    """Give each note the number of the first case that holds for it, or of all cases if none."""
+    codes = np.full(len(cases[0]), len(cases), np.uint8)
+    for code in reversed(range(len(cases))):
+        codes[cases[code]] = code
+    return codes
 
 
 def count_between(ticks: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:

@@ -62,13 +62,14 @@ def nominal_pace(score: Score, written: WrittenSections) -> np.ndarray:
     return np.where(np.isnan(written.word_pace), stated, written.word_pace)
 
 
-def unplayed_sections(score: Score) -> Sections:
+def unplayed_sections(score: Score, written: WrittenSections) -> Sections:
     """Class each section as slow or fast from the score alone."""
-    written = written_sections(score)
     return Sections(written.start_tick, _slow_or_fast(nominal_pace(score, written)))
 
 
-def played_sections(score: Score, ticks: np.ndarray, seconds: np.ndarray) -> Sections:
+def played_sections(
+    score: Score, written: WrittenSections, ticks: np.ndarray, seconds: np.ndarray
+) -> Sections:
     """Class each section by its tempo word or, where it has none, by the tempo played.
 
     ``ticks`` and ``seconds`` are the onsets of the melody notes that were played. A lasting change
@@ -77,8 +78,7 @@ def played_sections(score: Score, ticks: np.ndarray, seconds: np.ndarray) -> Sec
     metre a smaller difference is enough.
     """
     if len(ticks) < 2:
-        return unplayed_sections(score)
-    written = written_sections(score)
+        return unplayed_sections(score, written)
     edges = np.unique(np.clip([*score.bars["start_tick"], ticks[-1]], ticks[0], ticks[-1]))
     minutes = np.diff(np.interp(edges, ticks, seconds)).clip(_LEAST_BAR_SEC) / 60
     quarters = np.diff(edges) / score.ticks_per_quarter

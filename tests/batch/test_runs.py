@@ -14,7 +14,8 @@ import pytest
 
 from musicrules import MusicRulesWarning, feature_table, progress, read_table
 from musicrules.batch import tabulation
-from musicrules.batch.runner import Runner, split
+from musicrules.batch.chunks import split
+from musicrules.batch.runner import Runner
 from musicrules.collection.source import Source
 from musicrules.errors import Failure
 

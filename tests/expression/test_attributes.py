@@ -14,7 +14,7 @@ from musicrules.expression.registry import (
     PAPER_ATTRIBUTES,
     STRUCTURAL_ATTRIBUTES,
 )
-from musicrules.expression.table import note_table, score_table
+from musicrules.expression.units.melody_rows import MELODY
 from musicrules.learn.problem.attributes import choose_attributes
 from musicrules.learn.problem.options import TableOptions
 from musicrules.model.score import Detail, Sign
@@ -43,14 +43,14 @@ def test_the_registry_has_the_papers_counts_and_no_name_twice():
     ],
 )
 def test_metrical_strength(compose, metre, length, strengths):
-    table = score_table(compose(f"C5:{length} " * len(strengths), metre=metre))
+    table = MELODY.unplayed(compose(f"C5:{length} " * len(strengths), metre=metre))
     assert table["metr_strength"].tolist() == strengths
 
 
 def test_an_additive_metre_has_a_beat_for_each_group(compose):
     score = compose("A4:1 B4 C5 D5:3/2 E5:1 D5 C5:1/2 B4 A4 G4 A4", metre=(9, 8))
     score.bars["grouping"] = "2+2+2+3"
-    table = score_table(score)
+    table = MELODY.unplayed(score)
     assert table["beat_in_bar"].round(2).tolist() == [1, 2, 3, 4, 1, 2, 3, 3.5, 4, 4.33, 4.67]
     assert table["metr_strength"].tolist() == [4, 2, 2, 2, 4, 2, 2, 1, 2, 1, 1]
     assert set(table["syncopation"]) == {"regular"}
@@ -60,18 +60,18 @@ def test_an_additive_metre_has_a_beat_for_each_group(compose):
 def test_free_metre_has_no_strong_beats(compose):
     score = compose("A4:1/2 B4:1 C5:3/2 D5:1")
     score.bars["beats"] = 0
-    table = score_table(score)
+    table = MELODY.unplayed(score)
     assert table[["beat_in_bar", "metr_strength", "syncopation"]].isna().all(axis=None)
 
 
 def test_what_a_source_cannot_tell_is_missing(compose):
     score = compose("A4:1!staccato B4 C5 D5")
-    listed = score_table(replace(score, untold=Detail.DIRECTIONS))
+    listed = MELODY.unplayed(replace(score, untold=Detail.DIRECTIONS))
     assert listed[["hairpin", "tempo_mark", "stress_mark", "link_next"]].isna().all(axis=None)
     assert words(listed, "articulation_mark") == "staccato none none none"
-    played = score_table(replace(score, untold=Detail.ALL))
+    played = MELODY.unplayed(replace(score, untold=Detail.ALL))
     assert played[["articulation_mark", "ornament", "grace_notes"]].isna().all(axis=None)
-    assert words(score_table(score), "hairpin") == "none none none none"
+    assert words(MELODY.unplayed(score), "hairpin") == "none none none none"
 
 
 NOTE = st.builds(
@@ -95,9 +95,9 @@ def test_attributes_are_finite_and_owe_nothing_to_the_pianist(
 ):
     score = compose(upper + " C5:1", lower, markings=markings, metre=metre)
     random = np.random.default_rng(0).random(len(score.notes))
-    played = note_table(play(score, random.cumsum(), random, 127 * random))
+    played = MELODY.table(play(score, random.cumsum(), random, 127 * random))
     written = [name for name in ATTRIBUTES if not name.startswith("global_")]
-    pd.testing.assert_frame_equal(played[written], score_table(score)[written])
+    pd.testing.assert_frame_equal(played[written], MELODY.unplayed(score)[written])
     assert not np.isinf(played.select_dtypes("number")).any(axis=None)
     assert played["onset_quarter"].diff().fillna(1).gt(0).all()
 
@@ -105,7 +105,7 @@ def test_attributes_are_finite_and_owe_nothing_to_the_pianist(
 def test_a_label_on_the_bass_reaches_the_melody(compose):
     score = compose("C5 D5 B4 C5", "C3:2 G2")  # the bass notes are n1 and n4
     analysis = pd.DataFrame({"ID": ["n1", "n4"], "pitch": [48, 43], "Chord": ["I", " V "]})
-    table = score_table(score, annotations=analysis)
+    table = MELODY.unplayed(score, annotations=analysis)
     assert words(table, "annotation_chord") == "I none V none"
     assert words(table, "annotation_next_chord") == "none V none -"
     assert words(table, "annotation_last_chord") == "I I V V"
@@ -119,7 +119,7 @@ def test_annotations_follow_the_pass_and_fall_back_on_the_first(compose):
     score = compose("C5:2 D5")
     score.bars["signs"][0] = Sign.REPEAT_END
     analysis = pd.DataFrame({"id": ["n0-1", "n1-1", "n1-2"], "tension": [1, 2, 3]})
-    table = score_table(score, annotations=analysis)
+    table = MELODY.unplayed(score, annotations=analysis)
     assert table["annotation_tension"].tolist() == [1, 2, 1, 3]
     assert list(NOTES.describe(table).values())[-1].kind == "numeric"
 
@@ -134,4 +134,4 @@ def test_annotations_follow_the_pass_and_fall_back_on_the_first(compose):
 )
 def test_useless_annotations_are_refused(compose, columns, message):
     with pytest.raises(MusicRulesError, match=message):
-        score_table(compose("C5 D5"), annotations=pd.DataFrame(columns))
+        MELODY.unplayed(compose("C5 D5"), annotations=pd.DataFrame(columns))

@@ -5,7 +5,7 @@ import pytest
 
 import musicrules
 from musicrules import MusicRulesError, MusicRulesWarning
-from musicrules.expression.table import score_table
+from musicrules.expression.units.melody_rows import MELODY
 from musicrules.formats.sources import Blob, read_score
 
 # An upbeat, two endings, and a bar that a double bar divides. By convention: 0 1 2a 2b 3 3 4.
@@ -14,7 +14,7 @@ SCORE = read_score(Blob("tune.abc", TUNE.encode()))
 
 
 def labelled(columns, rows):
-    table = score_table(SCORE, annotations=pd.DataFrame(rows, columns=columns.split()))
+    table = MELODY.unplayed(SCORE, annotations=pd.DataFrame(rows, columns=columns.split()))
     marked = table[table["annotation_chord"] != "none"]
     return dict(zip(marked["onset_quarter"], marked["annotation_chord"], strict=True)), table
 

@@ -4,7 +4,7 @@ import pytest
 from musicrules import expression_table
 from musicrules.expression.classes import CLASSES, class_rows
 from musicrules.expression.registry import PAPER_ATTRIBUTES
-from musicrules.expression.table import note_table
+from musicrules.expression.units.melody_rows import MELODY
 from musicrules.formats.sources import read_music
 
 
@@ -37,7 +37,7 @@ def test_the_papers_rule_tl2_holds(batik, counter_examples):
 @pytest.mark.parametrize("piece", ["kv284_3", "kv331_1"])
 def test_variations_get_their_own_tempo_with_or_without_the_score(data, batik, piece):
     joined = batik[batik["piece"] == piece]
-    alone = note_table(read_music(data / "batik" / "match" / f"{piece}.match"))
+    alone = MELODY.table(read_music(data / "batik" / "match" / f"{piece}.match"))
     for table in joined, alone:
         *_, adagio, allegro = (notes for _, notes in table.groupby("section"))
         assert set(adagio["global_tempo"]) == {"slow"}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from musicrules.alignment.aligner import align_notes
-from musicrules.expression.table import note_table
+from musicrules.expression.units.melody_rows import MELODY
 from musicrules.model.performance import PERFORMED_NOTE, Performance
 from musicrules.model.score import Sign
 from musicrules.model.unfolding import unfold
@@ -14,7 +14,7 @@ def test_a_bar_played_twice_is_no_ritardando(compose):
     score = compose(TUNE)
     pitches = score.notes["pitch"][np.r_[0:8, 4:16]]
     strikes = [(at / 2, at / 2 + 0.45, pitch, 64) for at, pitch in enumerate(pitches)]
-    table = note_table(align_notes(score, Performance("p", np.array(strikes, PERFORMED_NOTE))))
+    table = MELODY.table(align_notes(score, Performance("p", np.array(strikes, PERFORMED_NOTE))))
     assert table["timing"].isna().all()
     assert table["tempo_ratio"].count() >= 8
     assert set(table["articulation"].dropna()) == {"portato"}
@@ -25,7 +25,7 @@ def test_timing_is_measured_across_a_leap_only_if_it_is_written(sign, labelled, 
     score = compose(TUNE)
     score.bars["signs"][1] = sign
     onsets = np.arange(24) / 2 + 3 * (np.arange(24) >= 8)
-    table = note_table(play(unfold(score, [0, 1, 0, 1, 2, 3]), onsets))
+    table = MELODY.table(play(unfold(score, [0, 1, 0, 1, 2, 3]), onsets))
     assert table["timing"].count() == labelled
 
 
@@ -37,6 +37,6 @@ def test_timing_is_measured_across_a_leap_only_if_it_is_written(sign, labelled, 
 def test_a_gap_that_is_no_tempo_gives_no_ratio(gap_sec, missing, compose, play):
     gaps = np.full(15, 0.5)
     gaps[5] = gap_sec
-    table = note_table(play(unfold(compose(TUNE), range(4)), np.append(0, gaps.cumsum())))
+    table = MELODY.table(play(unfold(compose(TUNE), range(4)), np.append(0, gaps.cumsum())))
     assert np.flatnonzero(table["tempo_ratio"].isna()).tolist() == missing
     assert table["articulation_ratio"].isna().iloc[5] == (gap_sec < 0.03)

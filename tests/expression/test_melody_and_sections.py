@@ -4,7 +4,7 @@ import pytest
 from musicrules.errors import MusicRulesError
 from musicrules.expression.melody import melody_rows
 from musicrules.expression.settings import ExpressionSettings
-from musicrules.expression.table import note_table, score_table
+from musicrules.expression.units.melody_rows import MELODY
 from musicrules.model.score import Sign
 from musicrules.theory.tempo_words import FAST_FROM, nominal_tempo
 
@@ -75,32 +75,32 @@ def tempi(table):
 
 def test_words_outrank_the_tempo_played(compose, play):
     words = [("tempo", "Adagio", 0, 0), ("tempo", "Allegro", 4, 0), ("words", "Tempo I", 8, 0)]
-    table = note_table(play(compose("C5 " * 12, markings=words)))
+    table = MELODY.table(play(compose("C5 " * 12, markings=words)))
     assert tempi(table) == [["1", "slow"], ["2", "fast"], ["3", "slow"]]
 
 
 def test_a_da_capo_instruction_is_no_tempo(compose):
     words = [("tempo", "Adagio", 0, 0), ("tempo", "Menuetto da capo", 4, 0)]
-    assert tempi(score_table(compose("C5 " * 8, markings=words))) == [["1", "slow"]]
+    assert tempi(MELODY.unplayed(compose("C5 " * 8, markings=words))) == [["1", "slow"]]
 
 
 def test_an_unannounced_tempo_is_measured(compose, play):
     score = compose("C5 " * 80, markings=[("tempo", "Allegro", 0, 0)])
     periods = [0] + [0.45] * 40 + [1.2] * 39
-    assert tempi(note_table(play(score, np.cumsum(periods)))) == [["1", "fast"], ["11", "slow"]]
+    assert tempi(MELODY.table(play(score, np.cumsum(periods)))) == [["1", "fast"], ["11", "slow"]]
 
 
 def test_a_short_ritardando_starts_no_section(compose, play):
     periods = [0] + [0.5] * 40 + [1.5] * 8 + [0.5] * 39
-    assert tempi(note_table(play(compose("C5 " * 88), np.cumsum(periods)))) == [["1", "fast"]]
+    assert tempi(MELODY.table(play(compose("C5 " * 88), np.cumsum(periods)))) == [["1", "fast"]]
 
 
 def test_a_repeat_starts_no_section_and_keeps_its_override(compose):
     score = compose("C5 " * 8, markings=[("tempo", "Allegro", 0, 0)])
     score.bars["signs"][1] = Sign.REPEAT_END
-    assert tempi(score_table(score)) == [["1", "fast"]]
-    assert tempi(score_table(score, ExpressionSettings(global_tempo="Slow"))) == [["1", "slow"]]
-    table = score_table(score, ExpressionSettings(global_tempo="2=slow"))
+    assert tempi(MELODY.unplayed(score)) == [["1", "fast"]]
+    assert tempi(MELODY.unplayed(score, ExpressionSettings(global_tempo="Slow"))) == [["1", "slow"]]
+    table = MELODY.unplayed(score, ExpressionSettings(global_tempo="2=slow"))
     assert tempi(table) == [["1", "fast"], ["2", "slow"]] * 2
     with pytest.raises(MusicRulesError, match="bar 9"):
-        score_table(score, ExpressionSettings(global_tempo="9=slow"))
+        MELODY.unplayed(score, ExpressionSettings(global_tempo="9=slow"))

@@ -5,8 +5,8 @@ import pytest
 
 import musicrules
 from musicrules import MusicRulesWarning
-from musicrules.expression.table import note_table
 from musicrules.expression.transcription import sounds_transcribed
+from musicrules.expression.units.melody_rows import MELODY
 from musicrules.formats.sources import Blob, read_score
 from musicrules.model.alignment import LINK, Alignment
 from musicrules.model.performance import PEDAL, PERFORMED_NOTE, SUSTAIN, Performance
@@ -38,7 +38,7 @@ def test_notes_that_last_as_the_pedal_does_are_heard_and_others_are_keys(pedals)
 
 def test_articulation_is_missing_under_the_pedal_alone():
     alignment = played(ONSETS + 0.2, EACH_BAR[:2], transcribed=True)
-    labels = note_table(alignment)["articulation"].fillna("")
+    labels = MELODY.table(alignment)["articulation"].fillna("")
     assert list(labels[:6]) == ["", "", "", "", "staccato", "staccato"]
 
 
@@ -47,7 +47,7 @@ def test_a_timing_label_needs_twenty_milliseconds():
     heard = played(onsets + 0.2, onsets=onsets, transcribed=True)
     keys = replace(heard, performance=replace(heard.performance, transcribed=False))
     lengthened = [
-        np.flatnonzero(note_table(a)["timing"].isin(["ritardando"])) for a in (keys, heard)
+        np.flatnonzero(MELODY.table(a)["timing"].isin(["ritardando"])) for a in (keys, heard)
     ]
     assert [list(rows) for rows in lengthened] == [[4, 10], [10]]
 

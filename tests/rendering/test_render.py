@@ -11,7 +11,7 @@ import pytest
 import musicrules
 from benchmarks.rendering_quality import compare, other_sonatas
 from musicrules.errors import MusicRulesError, MusicRulesWarning
-from musicrules.expression.table import note_table
+from musicrules.expression.units.melody_rows import MELODY
 from musicrules.formats.sources import Blob
 from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.counts import Counts
@@ -37,7 +37,7 @@ def test_without_rules_the_score_is_played_evenly():
 
 def test_a_rendering_measures_as_its_rules_ask():
     rules = RuleSet([rule("ritardando"), rule("crescendo"), rule("staccato")])
-    measured = note_table(musicrules.render(DUET, rules).alignment)
+    measured = MELODY.table(musicrules.render(DUET, rules).alignment)
     peak = measured.iloc[2]
     assert peak[["tempo_ratio", "velocity_change", "articulation_ratio"]].tolist() == [1.15, 8, 0.5]
     assert measured["onset_sec"].tolist() == pytest.approx([0, 1, 2, 3.15, 3.15 + 1.15**0.5])

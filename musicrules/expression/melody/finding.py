@@ -1,6 +1,8 @@
 """From a score to its melody, which is the same in every repeat and every performance."""
 
+from dataclasses import replace
 from functools import lru_cache
+from itertools import count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from musicrules.expression.melody.passages import best_melody
 from musicrules.expression.melody.voices import Place, Voices, melody_notes
 from musicrules.expression.melody.weights import WITH_VOICES, WITHOUT_VOICES
 from musicrules.expression.settings import ExpressionSettings
+from musicrules.model.content import KEPT_SCORES, ByContent
 from musicrules.model.score import Score
 from musicrules.model.unfolding import as_played, unfold
 
@@ -35,8 +38,8 @@ def find_melody(score: Score, settings: ExpressionSettings | None = None) -> Mel
     """
     settings = settings or ExpressionSettings()
     place = Place(settings.melody_part, settings.melody_staff, settings.melody_voice)
-    known = _by_id(score.written or score, place)
-    confidence = np.array([known.get(name, np.nan) for name in score.notes["id"].tolist()])
+    known = _by_id(ByContent(_once_through(score.written or score)), place)
+    confidence = np.array(list(map(known.get, score.notes["id"].tolist(), repeat(np.nan))))
     if np.isnan(confidence).all():  # only bars without a melody are played
         rows, sure = _search(score, place)
         confidence[rows] = sure
@@ -51,22 +54,32 @@ def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.
     return find_melody(score, settings).rows
 
 
-@lru_cache(maxsize=1)  # the performances of one score come one after another
-def _by_id(written: Score, place: Place) -> dict[str, float]:
+def _once_through(written: Score) -> Score:
+    """Leave out the repeats that a match file lists. They would count double."""
+    if written.route is None:
+        return written
+    bars = written.notes["bar"]
+    repeated = np.setdiff1d(bars, bars[_first_rows(written)])
+    score = unfold(written, np.delete(np.arange(len(written.bars)), repeated).tolist())
+    score.bars["number"] = ""
+    route = tuple(range(len(score.bars)))
+    return replace(score, markings=score.markings[:0], route=route, written=None)
+
+
+@lru_cache(KEPT_SCORES)
+def _by_id(music: ByContent, place: Place) -> dict[str, float]:
     """The confidence in each melody note, judged where it first comes."""
-    score = as_played(written, repeats=False)
-    if written.route is not None:  # a match file lists its repeats, which would count double
-        bars = np.unique(score.notes["bar"][_first_rows(score)])
-        repeated = np.setdiff1d(score.notes["bar"], bars)
-        score = unfold(score, np.delete(np.arange(len(score.bars)), repeated).tolist())
+    score = as_played(music.score, repeats=False)
     rows, confidence = _search(score, place)
     first = np.isin(rows, _first_rows(score))
-    ids = score.notes["id"][rows[first]]
-    return dict(zip(ids.tolist(), confidence[first].tolist(), strict=True))
+    return dict(
+        zip(score.notes["id"][rows[first]].tolist(), confidence[first].tolist(), strict=True)
+    )
 
 
 def _first_rows(score: Score) -> np.ndarray:
-    return np.unique(score.notes["id"].astype(str), return_index=True)[1]
+    backwards = zip(score.notes["id"][::-1].tolist(), count(len(score.notes) - 1, -1))
+    return np.array(list(dict(backwards).values()), np.intp)
 
 
 def _search(score: Score, place: Place) -> Melody:

@@ -3,12 +3,12 @@
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from musicrules.expression.described import Described
 from musicrules.expression.pedals import Pedal
 from musicrules.expression.playing import Playing
 from musicrules.expression.units.clock import Clock
+from musicrules.model.unfolding import pass_numbers
 from musicrules.theory.groups import group_means
 from musicrules.theory.line import count_between
 from musicrules.theory.metre import beat_ticks
@@ -42,9 +42,9 @@ class Spans:
         self.start, self.stop = edges[:-1], np.maximum(edges[1:], edges[:-1])
         self.moment = span_at(self.moments.onset, self.start)
         self.bar = span_at(bars["start_tick"], self.start)
-        route = pd.Series(self.score.route or range(len(bars)))
-        self.written_bar = route.to_numpy()[self.bar]
-        self.bar_pass = route.groupby(route).cumcount().to_numpy()[self.bar] + 1
+        route = self.score.route or range(len(bars))
+        self.written_bar = np.array(route)[self.bar]
+        self.bar_pass = pass_numbers(route).astype(np.int64)[self.bar]
         self.opening_note = span_at(self.melody.onset, self.start)
         self.closing_note = (np.searchsorted(self.melody.onset, self.stop) - 1).clip(0)
         self.beats = self.beats_between(self.start, self.stop)
@@ -95,9 +95,8 @@ def mean_between(
 class PlayedSpans:
     """Beats, bars or phrases in one performance: the facts that their dimensions measure."""
 
-    def __init__(self, spans: Spans, playing: Playing, sections: Sections) -> None:
-        self.spans, self.playing = spans, playing
-        self.clock = Clock(playing, sections.start_tick)
+    def __init__(self, spans: Spans, playing: Playing, sections: Sections, clock: Clock) -> None:
+        self.spans, self.playing, self.clock = spans, playing, clock
         self.pedal = Pedal(playing.alignment.performance)
         self.section = span_at(sections.start_tick, spans.start)
         self.onset_sec, self.end_sec = self.clock.at(spans.start), self.clock.at(spans.stop)
@@ -116,7 +115,10 @@ class PlayedSpans:
     @property
     def section_pace(self) -> np.ndarray:
         """The median over the section, which a long ritardando does not drag down."""
-        return pd.Series(self.pace).groupby(self.section).transform("median").to_numpy()
+        paces = np.split(self.pace, np.flatnonzero(np.diff(self.section)) + 1)
+        known = (own[~np.isnan(own)] for own in paces)
+        medians = [np.median(own) if len(own) else np.nan for own in known]
+        return np.repeat(medians, list(map(len, paces)))
 
     @property
     def section_loudness(self) -> np.ndarray:

@@ -8,6 +8,7 @@ from operator import truediv
 import numpy as np
 
 from musicrules.formats.match.lines import ScoreFields, each_once, numbers, score_fields, spell
+from musicrules.model.content import KEPT_SCORES
 from musicrules.model.score import Mark
 
 DOUBTFUL = "doubtful"
@@ -27,8 +28,6 @@ MARK_WORDS = {
     Mark.HIDDEN: ("hidden",),
     Mark.CUE: ("cue",),
 }
-KEPT_SCORES = 8
-"""Performances of one work come together, though with different repeats."""
 
 _MARK_OF_WORD = {word: int(mark) for mark, words in MARK_WORDS.items() for word in words}
 _PASS = re.compile(r"[1-9][0-9]{0,5}")  # fits 32 bits
@@ -67,9 +66,10 @@ class Listing:
         return np.array(list(map(self._entry_of.get, score_notes, repeat(-1))), np.intp)
 
     @cached_property
-    def by_id(self) -> np.ndarray:
+    def by_onset_and_id(self) -> np.ndarray:
         """All entries, ``n9`` before ``n10``."""
-        keys = list(zip(map(len, self.anchors), self._entry_of, strict=True))
+        onsets = self.onset_beats.round(9).tolist()
+        keys = list(zip(onsets, map(len, self.anchors), self._entry_of, strict=True))
         return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
 
 

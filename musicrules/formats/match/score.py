@@ -13,11 +13,11 @@ import numpy as np
 
 from musicrules.errors import MAX_BARS, MAX_TICK
 from musicrules.formats.match.lines import ACCIDENTALS, Lines, Property
-from musicrules.formats.match.listing import KEPT_SCORES, Listing
+from musicrules.formats.match.listing import Listing
+from musicrules.model.content import KEPT_SCORES
 from musicrules.model.score import BAR, MARKING, Detail, Mark, Score, blank_notes, upbeat_leads
 from musicrules.theory.spelling import LINE_OF_FIFTHS
 from musicrules.theory.timeline import span_at
-
 
 _TICKS = 2**8 * 3**2 * 5 * 7 * 11  # a quarter; every one of the grids divides it
 _GRIDS = (48, 80, 112, 144, 176, 256, 240, 768)  # parts of a quarter, the likeliest first
@@ -43,11 +43,11 @@ def listed_score(
 ) -> tuple[Score, np.ndarray]:
     """Give the nameless score as played, and the entry of each of its notes.
 
-    ``entries`` are in the file's order, which a chord's notes keep. But ASAP lists notes as they
-    were struck, so there they go by id, and all pianists have the same score.
+    ``entries`` are in the file's order, which a chord's notes keep. But ASAP's files each have
+    an order of their own. There they go by id, so that all pianists have the same score.
     """
     if (np.diff(listing.onset_beats[entries]) < 0).any():
-        entries = listing.by_id[np.argsort(listing.onset_beats[listing.by_id], kind="stable")]
+        entries = listing.by_onset_and_id
     kept = _built(listing, entries.tobytes(), properties)
     copies = {name: getattr(kept, name).copy() for name in ("notes", "bars", "markings")}
     return replace(kept, **copies), entries

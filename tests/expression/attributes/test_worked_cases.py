@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 from musicrules.expression.registry import ATTRIBUTES, PAPER_ATTRIBUTES, STRUCTURAL_ATTRIBUTES
-from musicrules.expression.table import score_table
+from musicrules.expression.units.melody_rows import MELODY
 from musicrules.model.score import Sign
 
 KINDS = {column.name: column.kind for column in PAPER_ATTRIBUTES + STRUCTURAL_ATTRIBUTES}
@@ -45,7 +45,7 @@ def test_worked_case(compose, name):
     score = compose(*map(written_out, voices), **case)
     for bar, sign in signs.items():
         score.bars["signs"][int(bar) - 1] = Sign[sign]
-    table = score_table(score)
+    table = MELODY.unplayed(score)
     found, wanted = {}, {}
     for attribute, text in expected.items():
         pairs = zip(table[attribute], written_out(text).split(), strict=True)

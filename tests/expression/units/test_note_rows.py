@@ -9,8 +9,8 @@ from numpy import nan
 from musicrules.expression.attributes import voices
 from musicrules.expression.attributes.definition import FAMILIES
 from musicrules.expression.pedals import sound_offsets
-from musicrules.expression.table import note_table
-from musicrules.expression.units.note_rows import all_notes_table, unplayed_notes_table
+from musicrules.expression.units.melody_rows import MELODY
+from musicrules.expression.units.note_rows import ALL_NOTES
 from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.performance import PEDAL, PERFORMED_NOTE, SOSTENUTO, SUSTAIN, Performance
 
@@ -32,25 +32,25 @@ def test_a_note_is_set_against_the_others_of_its_moment(compose, play):
     score = compose("E5:1 D5 C5", "C3+G3:1 r C3")
     onsets, velocities = [0.96, 1, 1.02, 1.5, 2, None], [80, 50, 60, 70, 70, 70]
     aligned = play(score, onsets, velocities=velocities)
-    table = all_notes_table(aligned)
+    table = ALL_NOTES.table(aligned)
     same(table["asynchrony_sec"], [-0.05, 0.01, 0.04, nan, nan, nan])
     same(table["balance"], [25, -20, -5, nan, nan, nan])
     assert words(table["asynchrony"]) == "leading synchronous lagging - - -"
     assert words(table["voicing"]) == "brought_out subdued blended - - -"
     assert table["is_melody"].tolist() == [True, False, False, True, True, False]
-    same(note_table(aligned)["balance"], [25, nan, nan])
+    same(MELODY.table(aligned)["balance"], [25, nan, nan])
 
 
 def test_a_unison_is_one_strike_and_a_doubtful_match_none(compose, play):
     score = compose("C4:1 E4", "C3+C4:1 C3")
     aligned = play(score, [1, 1.02, None, 2, 2.1], confidence=[1, 1, 1, 1, 0.2])
-    same(all_notes_table(aligned)["asynchrony_sec"], [-0.02, 0.02, -0.02, nan, nan])
+    same(ALL_NOTES.table(aligned)["asynchrony_sec"], [-0.02, 0.02, -0.02, nan, nan])
 
 
 def test_each_voice_has_its_own_timing_and_dynamics(compose, play):
     score = compose("C5:1 D5 E5 F5 G5", "C3+G3:2 B2+G3 C3")
     onsets = [0, 0, 0, 0.5, 1, 1, 1, 1.75, 2.5, 2.5]
-    table = all_notes_table(play(score, onsets, 0.25, [60, 40, 30, 60, 60, 45, 20, 60, 60, 50]))
+    table = ALL_NOTES.table(play(score, onsets, 0.25, [60, 40, 30, 60, 60, 45, 20, 60, 60, 50]))
     left = table[table["staff"] == 2]
     same(left["tempo_ratio"], [nan, nan, 1.5, 1.5, nan])
     same(left["velocity_change"], [nan, nan, 5, -10, 30])  # the last follows the top note
@@ -58,13 +58,13 @@ def test_each_voice_has_its_own_timing_and_dynamics(compose, play):
 
 
 def test_a_voice_is_not_followed_across_a_long_rest(compose, play):
-    table = all_notes_table(play(compose("C5:4 D5 E5 F5", "C3:1 r:11 G2:4")))
+    table = ALL_NOTES.table(play(compose("C5:4 D5 E5 F5", "C3:1 r:11 G2:4")))
     assert table.loc[table["staff"] == 2, "velocity_change"].isna().all()
 
 
 def test_the_pedal_holds_a_note_until_it_is_lifted(compose, play):
     aligned = play(compose("C5:1 D5 E5 F5 G5 A5"), held=0.2)
-    table = all_notes_table(pedalled(aligned, (0.1, 127), (0.9, 0), (1.4, 40), (2.1, 0)))
+    table = ALL_NOTES.table(pedalled(aligned, (0.1, 127), (0.9, 0), (1.4, 40), (2.1, 0)))
     same(table["pedal"], [0, 127, 0, 40, 40, 0])
     assert words(table["pedalling"][:4]) == "unpedalled pedalled unpedalled half_pedalled"
     same(table["sound_offset_sec"], [0.9, 0.9, 1.2, 1.7, 2.2, 2.7])
@@ -75,7 +75,7 @@ def test_the_pedal_holds_a_note_until_it_is_lifted(compose, play):
 
 @pytest.mark.parametrize("moves", [(), ((0, 0),)])
 def test_a_recording_without_pedal_has_no_pedal_values(compose, play, moves):
-    table = all_notes_table(pedalled(play(compose("C5:1 D5 E5")), *moves))
+    table = ALL_NOTES.table(pedalled(play(compose("C5:1 D5 E5")), *moves))
     assert table[["pedal", "pedalling", "sounding_ratio"]].isna().all(axis=None)
     same(table["sound_offset_sec"], table["offset_sec"])
 
@@ -89,7 +89,7 @@ def test_the_sostenuto_holds_only_the_keys_that_were_down_and_a_new_strike_ends_
 
 def test_grace_notes_are_timed_against_their_note_and_the_other_hand(compose, play):
     score = compose("C5:1 E5!grace D5!grace C5 D5!grace C5", "C3:1 C3 C3")
-    table = all_notes_table(play(score, [0, 0, 0.8, 0.9, 1, 1, 2, 2.1, 2]))
+    table = ALL_NOTES.table(play(score, [0, 0, 0.8, 0.9, 1, 1, 2, 2.1, 2]))
     graces = table[table["note_kind"] == "grace"]
     same(graces["grace_lead_sec"], [0.2, 0.1, 0.1])
     same(graces["grace_rate"], [10, nan, nan])
@@ -105,7 +105,7 @@ def test_a_trill_has_its_rate(compose, play, kind, owner):
     order = np.argsort(notes["onset_sec"], kind="stable")
     links = np.append(aligned.links, np.array([(kind, owner, row, 1) for row in (6, 7, 8)], LINK))
     links["performance_row"] = np.argsort(order)[links["performance_row"]]
-    trill = all_notes_table(Alignment(aligned.score, Performance("t", notes[order]), links)).loc[2]
+    trill = ALL_NOTES.table(Alignment(aligned.score, Performance("t", notes[order]), links)).loc[2]
     same(
         trill[["trill_strikes", "trill_rate", "ornament_lead_sec", "asynchrony_sec"]],
         [4, 10, 0, nan],
@@ -144,7 +144,7 @@ def worked(compose):
         ("dynamic", "f", 4, 0),
     ]
     right, left = "E5:2!accent A5!grace G5 D5:4!trill C5", "C3+G3:1 E3 C4:2 B2+F3+G3:4 C3"
-    return unplayed_notes_table(compose(right, left, markings=marks))
+    return ALL_NOTES.unplayed(compose(right, left, markings=marks))
 
 
 @pytest.mark.parametrize("name", WORKED)

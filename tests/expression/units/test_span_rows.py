@@ -21,7 +21,7 @@ def same(values, expected):
 
 def test_every_beat_has_a_row_also_under_a_held_note(compose, play):
     score = compose("C5:1 D5:3 E5:1 F5 G5:2")
-    table = BEATS(play(score, [1, 1.5, 3.3, 3.8, 4.8], velocities=[50, 60, 70, 80, 40]))
+    table = BEATS.table(play(score, [1, 1.5, 3.3, 3.8, 4.8], velocities=[50, 60, 70, 80, 40]))
     assert table["score_id"].tolist()[3:5] == ["m1b4", "m2b1"]
     same(table["onset_sec"][:7], [1, 1.5, 2.1, 2.7, 3.3, 3.8, 4.8])
     same(table["tempo_bpm"], [120, 100, 100, 100, 120, 60, nan, nan])
@@ -43,19 +43,24 @@ def test_beats_follow_the_metre_and_the_upbeat(compose):
 
 def test_a_chord_is_at_its_median_and_a_strike_out_of_order_does_not_count(compose, play):
     score = compose("C4+E4+G4:1 D4 E4 F4 G4 A4")
-    same(BEATS(play(score, [1, 1.01, 1.2, 2, 9, 3, 3.5, 4]))["onset_sec"][:4], [1.01, 2, 2.5, 3])
+    same(
+        BEATS.table(play(score, [1, 1.01, 1.2, 2, 9, 3, 3.5, 4]))["onset_sec"][:4],
+        [1.01, 2, 2.5, 3],
+    )
 
 
 def test_grace_notes_do_not_move_a_beat(compose, play):
     score = compose("C5:1 E5!grace D5 C5 E5!grace D5 C5 C5", "C3:1 C3 C3 r C3 C3")
-    table = BEATS(play(score, [0, 0, 1, 1.2, 1, 2, 2, 3, 3.2, 4, 4, 5, 5]))
+    table = BEATS.table(play(score, [0, 0, 1, 1.2, 1, 2, 2, 3, 3.2, 4, 4, 5, 5]))
     same(table["tempo_bpm"][:5], [60, 60, nan, nan, 60])
 
 
 def test_a_fermata_and_a_passage_left_out_give_no_tempo(compose, play):
-    held = BEATS(play(compose("C5:1 D5:2!fermata E5:1 F5 G5"), [0, 1, 6, 7, 8]))
+    held = BEATS.table(play(compose("C5:1 D5:2!fermata E5:1 F5 G5"), [0, 1, 6, 7, 8]))
     same(held["tempo_bpm"][:5], [60, nan, nan, 60, 60])
-    cut = BARS(play(compose("C5:1 D5 E5 F5 " * 6), [0, 1, 2, 3, 4, *[None] * 11, *range(6, 14)]))
+    cut = BARS.table(
+        play(compose("C5:1 D5 E5 F5 " * 6), [0, 1, 2, 3, 4, *[None] * 11, *range(6, 14)])
+    )
     same(cut["onset_sec"], [0, 4, nan, nan, 6, 10])
     same(cut["tempo_bpm"], [60, nan, nan, nan, 60, nan])
 
@@ -64,7 +69,7 @@ def test_a_bar_has_its_share_of_pedal_and_its_changes(compose, play):
     aligned = play(compose("C5:4 D5 E5 F5"))
     moves = [(0.2, 127), (1, 0), (1.2, 90), (1.5, 127), (2.5, 10)]
     pedals = np.array([(second, SUSTAIN, depth) for second, depth in moves], PEDAL)
-    table = BARS(replace(aligned, performance=replace(aligned.performance, pedals=pedals)))
+    table = BARS.table(replace(aligned, performance=replace(aligned.performance, pedals=pedals)))
     same(table["pedal_share"], [0.8, 0.25, 0, 0])
     same(table["pedal_changes"], [2, 0, 0, 0])
     assert table["pedal_use"].tolist()[:2] == ["mostly_pedalled", "mostly_dry"]
@@ -73,26 +78,26 @@ def test_a_bar_has_its_share_of_pedal_and_its_changes(compose, play):
 def test_a_phrase_has_its_arches_and_its_ritardando(compose, play):
     onsets = np.cumsum([0, 1, 1, 0.5, 0.5, 0.5, 0.5, 1, 2])
     velocities = [40, 40, 70, 70, 70, 70, 50, 50, 50]
-    table = PHRASES(play(compose("E5:1 " * 8 + "E5:4"), onsets, velocities=velocities))
+    table = PHRASES.table(play(compose("E5:1 " * 8 + "E5:4"), onsets, velocities=velocities))
     same(table.loc[0, ["tempo_arch", "loudness_arch", "closing_ritardando"]], [5 / 2, 25, 2.25])
     assert table.loc[0, "closing_tempo"] == "slowed_close"
 
 
 def test_a_beat_takes_the_annotations_at_its_start(compose, play):
     labels = pd.DataFrame({"id": ["n0", "n2"], "chord": ["I", "V"]})
-    table = BEATS(play(compose("C5:1 E5:2 D5:1")), annotations=labels)
+    table = BEATS.table(play(compose("C5:1 E5:2 D5:1")), annotations=labels)
     assert table["annotation_chord"].tolist() == ["I", "none", "none", "V"]
     assert table["annotation_last_chord"].tolist() == ["I", "I", "I", "V"]
 
 
 def test_a_beat_under_an_annotated_note_does_not_repeat_its_label(compose, play):
     labels = pd.DataFrame({"id": ["n0"], "chord": ["I"]})
-    table = BEATS(play(compose("C5:4")), annotations=labels)
+    table = BEATS.table(play(compose("C5:4")), annotations=labels)
     assert table["annotation_chord"].tolist() == ["I", "none", "none", "none"]
 
 
 def test_a_motif_has_no_arch(compose, play):
-    assert PHRASES(play(compose("C5:1 D5 E5")))["tempo_arch"].isna().all()
+    assert PHRASES.table(play(compose("C5:1 D5 E5")))["tempo_arch"].isna().all()
 
 
 @pytest.mark.parametrize("unit", UNITS)

@@ -1,0 +1,58 @@
+"""Rows as plain NumPy columns, which a worker can make without loading pandas or Arrow."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Texts(NamedTuple):
+    """A column of few different texts: each row's place among the ``names``. None is missing."""
+
+    names: Sequence[str | None]
+    codes: np.ndarray
+
+
+Columns = dict[str, Any]
+"""Each is an array, or `Texts`, or one text or None that stands for every row."""
+
+
+def as_texts(values: np.ndarray) -> Texts:
+    listed = values.tolist()
+    code_of = {name: code for code, name in enumerate(dict.fromkeys(listed))}
+    codes = np.fromiter(
+        map(code_of.__getitem__, listed), np.min_scalar_type(len(code_of)), len(listed)
+    )
+    return Texts(list(code_of), codes)
+
+
+def row_count(columns: Columns) -> int:
+    arrays = (own.codes if isinstance(own, Texts) else own for own in columns.values())
+    return next(len(own) for own in arrays if not isinstance(own, str | None))
+
+
+def arrow_tables(blocks: Sequence[Columns]) -> "list[pa.Table]":
+    """Convert several, and a column that they share only once. NaN becomes a missing value."""
+    import pyarrow as pa
+
+    def converted(values: Any) -> pa.Array:
+        if isinstance(values, Texts):
+            return converted(values.names).take(values.codes)
+        numeric = isinstance(values, np.ndarray) and values.dtype != object
+        return pa.array(values, None if numeric else pa.string(), from_pandas=True)
+
+    made: dict[tuple[int, int], pa.Array] = {}
+    tables = []
+    for block in blocks:
+        length, arrays = row_count(block), []
+        for values in block.values():
+            if (key := (id(values), length)) not in made:
+                is_one = isinstance(values, str | None)
+                one = is_one and pa.scalar(values, pa.string())
+                made[key] = pa.repeat(one, length) if is_one else converted(values)
+            arrays.append(made[key])
+        tables.append(pa.Table.from_arrays(arrays, list(block)))
+    return tables
