@@ -62,10 +62,10 @@ class Performed(Sectioned):
 
 
 class Written(NamedTuple):
-    """What the score alone says of a unit's rows: where each starts, its index and its columns."""
+    """What the score alone says of a unit's rows: where each starts, its number, and columns."""
 
     starts: Line
-    index: np.ndarray
+    rows: np.ndarray
     columns: Columns
 
 
@@ -88,7 +88,7 @@ class Unit:
         sections = piece.sections
         columns = written | {
             "section": piece.section_numbers(starts.onset),
-            "global_tempo": Texts(sections.tempo, span_at(sections.start_tick, starts.onset)),
+            "global_tempo": Texts(list(sections.tempo), span_at(sections.start_tick, starts.onset)),
         }
         if isinstance(piece, Performed):
             columns |= self.measured(piece)
@@ -134,7 +134,7 @@ class Unit:
         from musicrules.tables.frames import to_frame
 
         (table,) = arrow_tables([self.columns(piece, annotations)])
-        return to_frame(table).set_axis(piece.described.once(self.written).index)
+        return to_frame(table).set_axis(piece.described.once(self.written).rows)
 
 
 def dimension_columns(

@@ -102,9 +102,36 @@ def test_a_match_wins_over_other_lines_about_its_notes():
     assert repeated.links.tolist() == plain.links.tolist()
 
 
+def test_chords_go_by_id_unless_the_file_is_in_the_order_of_the_score():
+    def listed(*notes):
+        lines = [
+            f"snote({n},[C,n],{n[-1]},1:1,0,1/4,{at},{at + 1},[])-deletion." for n, at in notes
+        ]
+        text = "\n".join([*CURRENT.splitlines()[:4], *lines])
+        return read_match(text.encode(), "a").score.notes["id"].tolist()
+
+    assert listed(("n13", 0), ("n4", 0), ("n5", 1)) == ["n13", "n4", "n5"]
+    assert listed(("n5", 1), ("n13", 0), ("n4", 0)) == ["n4", "n13", "n5"]
+    assert listed(("n4", 0), ("n5", 1), ("n13", 0)) == ["n4", "n13", "n5"]
+
+
+def test_files_of_one_score_keep_their_own_names_notes_and_keys():
+    first = read_match(CURRENT.encode(), "a")
+    first.score.notes["pitch"] = 0
+    other = CURRENT.replace("Zoë", "Ann").replace("Gm", "D").replace("62,100", "62,200")
+    second, third = read_match(other.encode(), "b"), read_match(CURRENT.encode(), "c")
+    assert (second.score.name, second.score.metadata["performer"]) == ("b", "Ann")
+    assert (second.score.bars["fifths"][0], third.score.bars["fifths"][0]) == (2, -2)
+    assert second.performance.notes["onset_sec"][0] == pytest.approx(0.2)
+    assert third.score.notes["pitch"].tolist() == [62, 70, 69, 66]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
+        ("n4,30,", "n4,130,", "line 13: a pitch is above 127"),
+        ("3:4,0,3/8", "3;4,0,3/8", "line 11: cannot read this line"),
+        ("soft(130,20).", "sustain(12", "line 15: cannot read this line"),
         ("70,500,550", "70,5oo,550", "line 9: cannot read the played note"),
         ("[B,b]", "[B,?]", "line 9: cannot read the pitch"),
         ("info(midiClockUnits,500).", "", "midiClockUnits"),

@@ -30,8 +30,8 @@ _UNSCORED = (
 # A pitch is a number, and then a channel and a track follow; or it is spelt, and then the end of
 # the sound may stand before the velocity.
 _PLAYED = (
-    rf"note\(({_WORD}),({_SMALL}(?=,(?:{_NUMBER},){{2}}{_SMALL},\d++,\d++\))|{_SPELLING}),"
-    rf"({_NUMBER},{_NUMBER}),(?:{_NUMBER},(?={_SMALL}\))|)({_SMALL})(?:,\d++,\d++|)\)"
+    rf"note\(({_WORD}),({_SMALL}(?P<numbered>)|{_SPELLING}),({_NUMBER},{_NUMBER}),"
+    rf"(?(numbered)|(?:{_NUMBER},|))({_SMALL})(?(numbered),\d++,\d++)\)"
 )
 _UNPLAYED = "deletion|trailing_score_note|no_played_note"
 _FLAGS = re.IGNORECASE | re.ASCII
@@ -83,6 +83,7 @@ class NoteLines(NamedTuple):
     adorned: list[Any]  # the anchor of the note whose ornament this is
     id: list[Any]  # this and the rest are the played note's
     pitch: list[Any]
+    is_numbered: list[Any]
     times: list[Any]  # its onset and release in the file's clock
     velocity: list[Any]
 

@@ -7,7 +7,14 @@ from operator import truediv
 
 import numpy as np
 
-from musicrules.formats.match.lines import ScoreFields, each_once, numbers, score_fields, spell
+from musicrules.formats.match.lines import (
+    LineError,
+    ScoreFields,
+    each_once,
+    numbers,
+    score_fields,
+    spell,
+)
 from musicrules.model.content import KEPT_SCORES
 from musicrules.model.score import Mark
 
@@ -55,7 +62,8 @@ class Listing:
         self.offset = 4 * each_once(_whole, fields.offset, float)
         self.duration = 4 * each_once(_whole, fields.duration, float)
         stated = each_once(_attributes, fields.attributes, int).reshape(-1, 4).T
-        self.staff, self.voice, self.marks, self.is_doubtful = *stated[:3], stated[3] > 0
+        self.staff, self.voice, self.marks = stated[:3]
+        self.is_doubtful = stated[3] > 0
         self.id, self.turn = _ids_and_passes(fields.anchor, self.pitch)
 
     def __len__(self) -> int:
@@ -73,8 +81,15 @@ class Listing:
         return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
 
 
+def listing_of(score_notes: list[str | None]) -> Listing:
+    try:
+        return _listing(frozenset(score_notes))
+    except LineError:  # of several faults, name the file's first
+        return Listing(list(filter(None, score_notes)))
+
+
 @lru_cache(KEPT_SCORES)
-def listing_of(score_notes: frozenset[str | None]) -> Listing:
+def _listing(score_notes: frozenset[str | None]) -> Listing:
     return Listing(list(filter(None, score_notes)))
 
 

@@ -52,7 +52,7 @@ def read_match(data: bytes, name: str) -> Alignment:
 def _alignment(lines: Lines, name: str) -> Alignment:
     if len(lines.notes.id) > MAX_NOTES:
         raise ReadError(name, f"too long: the limit is {MAX_NOTES:,} notes")
-    listing = listing_of(frozenset(lines.notes.score_note))
+    listing = listing_of(lines.notes.score_note)
     written = listing.entries(lines.notes.score_note)
     strike, struck = _strikes(lines.notes)
     scored = np.flatnonzero(written >= 0)
@@ -87,9 +87,12 @@ def _alignment(lines: Lines, name: str) -> Alignment:
 def _strikes(lines: NoteLines) -> tuple[np.ndarray, np.ndarray]:
     """Give each line its row among the played notes, or -1, and those notes in the file's clock."""
     is_played = list(map(bool, lines.id))
-    ids, pitches, times, velocities = (list(compress(own, is_played)) for own in lines[2:])
+    fields = (lines.id, lines.pitch, lines.times, lines.velocity)
+    ids, pitches, times, velocities = (list(compress(own, is_played)) for own in fields)
     notes = np.empty(len(ids), PERFORMED_NOTE)
     notes["pitch"] = each_once(_pitch, pitches, np.int16)
+    for at in np.flatnonzero(notes["pitch"] > 127):
+        raise LineError("a pitch is above 127", f"({ids[at]},{pitches[at]},")
     notes["onset_sec"], notes["offset_sec"] = numbers(",".join(times)).reshape(-1, 2).T
     notes["velocity"] = numbers(",".join(velocities))
     rows = np.full(len(is_played), -1)
@@ -101,10 +104,7 @@ def _strikes(lines: NoteLines) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _pitch(text: str) -> int:
-    pitch = int(text) if text.isdecimal() else spell(text)[0]
-    if pitch > 127:
-        raise LineError("a pitch is above 127", f",{text},")
-    return pitch
+    return int(text) if text.isdecimal() else spell(text)[0]
 
 
 def _firsts(keys: Iterable[Hashable]) -> list[int]:

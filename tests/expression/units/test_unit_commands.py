@@ -89,8 +89,8 @@ def test_no_name_is_an_attribute_in_one_kind_and_played_in_another():
 def test_a_score_is_described_once_and_a_changed_one_anew(compose):
     settings = ExpressionSettings()
     first = describe(compose("C5 D5 E5"), settings)
-    assert describe(compose("C5 D5 E5"), settings) is first
-    assert describe(compose("C5 D5 F5"), settings) is not first
+    assert describe(compose("C5 D5 E5"), settings).melody is first.melody
+    assert describe(compose("C5 D5 F5"), settings).melody is not first.melody
 
 
 def test_an_unknown_unit_is_refused():
