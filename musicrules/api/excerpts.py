@@ -14,9 +14,9 @@ from musicrules.formats.sources import MusicLike, read_music
 from musicrules.model.alignment import Alignment
 from musicrules.rendering.result import Rendering
 from musicrules.report.bars import Bars, bar_range, opening_bars
-from musicrules.report.examples import note_excerpt, tune_excerpt
 from musicrules.report.excerpts import WIDE, Excerpt, make_excerpt
 from musicrules.report.originals import Originals, cell, notation, with_music
+from musicrules.report.passages import PlayedPassage, tune_excerpt
 
 
 def excerpt(
@@ -53,7 +53,7 @@ def excerpt(
         source = with_music(pd.DataFrame([dict(source)], dtype=object), music).iloc[0]
         originals, is_note = Originals(track), "score_id" in source
         if bars is None and is_note:
-            return note_excerpt(originals, source, EVERY_DIMENSION, WIDE)
+            return PlayedPassage(originals, source, EVERY_DIMENSION).excerpt(WIDE)
         if bars is None:
             return tune_excerpt(originals, source, cell(source, "label"), WIDE)
         source = originals.passage(source).alignment if is_note else originals.tune(source)

@@ -1,6 +1,6 @@
 """Which bars to show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from musicrules.model.score import Score
 Bars = tuple[int | str, int | str] | int | None
 _MOST_BARS, _MOST_ONSETS = 4, 20
 _MOST_PHRASE_BARS = 25
-_MOST_OPENING_ONSETS = 64
+_MOST_OPENING_ONSETS = 48
 
 
 def bar_range(numbers: Iterable[object], bars: Bars) -> range:
@@ -39,8 +39,8 @@ def bars_around(score: Score, row: int) -> range:
     """A note's bar, the bars of its neighbours in time, and more while they fit on a line."""
     notes, edges = score.notes, np.append(0, np.cumsum(score.bars["length_tick"]))
     bar, onset = notes[["bar", "onset_tick"]][row].tolist()
-    place = notes[["bar", "part", "staff", "voice"]]
-    line = notes["onset_tick"][place == place[row]]
+    same = [notes[name] == notes[name][row] for name in ("bar", "part", "staff", "voice")]
+    line = notes["onset_tick"][np.all(same, axis=0)]
     first = max(bar - int(onset == line.min()), 0)
     stop = min(bar + 1 + int(onset == line.max()), len(score.bars))
     onsets_before = np.searchsorted(np.unique(notes["onset_tick"]), edges)
@@ -56,10 +56,11 @@ def bars_around(score: Score, row: int) -> range:
 
 
 def bars_with_context(score: Score, bars: range) -> range:
-    """The bars of a phrase, up to a page of them; or a single bar with its neighbours."""
+    """The bars of a phrase, up to a page of them; or one bar, with neighbours that fit."""
     if len(bars) > 1:
         return bars[:_MOST_PHRASE_BARS]
-    return range(max(bars.start - 1, 0), min(bars.stop + 1, len(score.bars)))
+    wider = range(max(bars.start - 1, 0), min(bars.stop + 1, len(score.bars)))
+    return _shortened(score, wider, bars, _MOST_ONSETS + 4)
 
 
 def opening_bars(score: Score) -> range:
@@ -70,11 +71,11 @@ def opening_bars(score: Score) -> range:
     return _shortened(score, range(first, stop), range(first, first + 1 + upbeat))
 
 
-def _shortened(score: Score, bars: range, kept: range) -> range:
+def _shortened(score: Score, bars: range, kept: range, most: int = _MOST_OPENING_ONSETS) -> range:
     """Drop bars from either end while they hold too many onsets, but none of ``kept``."""
     start, stop = bars.start, bars.stop
     places = score.notes["bar"][np.unique(score.notes["onset_tick"], return_index=True)[1]]
-    while np.count_nonzero((places >= start) & (places < stop)) > _MOST_OPENING_ONSETS:
+    while np.count_nonzero((places >= start) & (places < stop)) > most:
         if stop > kept.stop:
             stop -= 1
         elif start < kept.start:
@@ -84,7 +85,7 @@ def _shortened(score: Score, bars: range, kept: range) -> range:
     return range(start, stop)
 
 
-def bars_of_motif(score: Score, rows: range) -> range:
+def bars_of_motif(score: Score, rows: Sequence[int]) -> range:
     """The bars that hold some notes, and those before them while there are under four."""
     first, last = score.notes["bar"][[rows[0], rows[-1]]].tolist()
     start = max(min(first, last + 1 - _MOST_BARS), int(score.notes["bar"].min()))

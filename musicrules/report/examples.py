@@ -1,165 +1,25 @@
-"""Choose the passages that show a rule, and say what happens in each."""
+"""Choose the passages that show a rule."""
 
-from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
-from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, ReadError
-from musicrules.expression.dimension import Dimension
-from musicrules.expression.kind import NOTES
 from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.files.places import is_there
 from musicrules.folk.features.registry import FEATURES
-from musicrules.folk.motifs.query import read_query
-from musicrules.folk.motifs.search import first_notes
-from musicrules.model.alignment import Alignment
-from musicrules.model.score import Score
-from musicrules.report.bars import bars_around, bars_of_motif, bars_with_context, opening_bars
-from musicrules.report.engraving.drawing import Marks
-from musicrules.report.excerpts import NARROW, Excerpt, make_excerpt
+from musicrules.report.excerpts import NARROW, Excerpt
 from musicrules.report.findings import Finding
 from musicrules.report.originals import Originals, cell
-from musicrules.report.subject import Sheet
-from musicrules.report.undoing import undone
-from musicrules.tables.frames import TEXT
-from musicrules.tables.motifs import PRESENT, Motif
-from musicrules.theory.bars import tune_score
-from musicrules.wording.grammar import sentence
+from musicrules.report.passages import PlayedPassage, tune_excerpt
+from musicrules.report.subject import Sheet, grouped
 
-_MOST_PERFORMANCES = 12
+_POOL = 8
 """Examples come from this many performances where they can, since each has to be read."""
-_SPARE_TRIES = 6
-
-
-def note_excerpt(
-    originals: Originals,
-    row: Any,
-    dimensions: Iterable[Dimension[Any]],
-    width: int,
-    finding: Finding | None = None,
-) -> Excerpt:
-    """Engrave the bars around an expression table's row, with its notes marked.
-
-    With a finding, its table gives the melody, and the sound is also there without the rule.
-    """
-    aligned, marked, bars = originals.passage(row)
-    bar, turn, dimensions = bars.start, int(row["pass"]), list(dimensions)
-    piece = cell(row, "piece") or PurePath(cell(row, "source_file")).stem
-    numbers = aligned.score.bars["number"]
-    place = f"bar {numbers[bar]}"
-    if bar and numbers[bar].startswith("X"):  # MuseScore's name for a bar without a number
-        place += f" (after bar {numbers[bar - 1]})"
-    if not cell(row, "end_quarter"):
-        bars = bars_around(aligned.score, marked[0])
-    else:
-        place += (
-            f", beat {row['beat']:g}" if "b" in cell(row, "score_id") and cell(row, "beat") else ""
-        )
-        bars = bars_with_context(aligned.score, bars)
-    title = f"{piece}, {place}" + f" (pass {turn})" * (turn > 1)
-    remark = " ".join(filter(None, (_what_was_done(row, own, finding) for own in dimensions)))
-    marks, without = Marks(marked), None
-    if finding and finding.sheet:
-        rows = _performance_rows(finding.sheet.frame, row, aligned.score)
-        if finding.sheet.kind is NOTES:
-            marks = _melody_marks(
-                rows, rows.index.tolist().index(row.name), marked[0], aligned.score
-            )
-        if dimensions and finding.agreement[row.name] > 0:
-            without = _without(finding, aligned, rows, dimensions[0])
-    excerpt = make_excerpt(aligned, bars, title, remark, marks, width, without=without)
-    stated = aligned.score.metadata
-    varied = finding.sheet.groupings if finding and finding.sheet else ("composer", "pianist")
-    names = [cell(row, "composer") * ("composer" in varied), stated.get("title")]
-    names += [stated.get("movement"), cell(row, "performer") * ("pianist" in varied)]
-    return replace(excerpt, source=" · ".join(filter(None, names)))
-
-
-def _performance_rows(frame: pd.DataFrame, row: Any, score: Score) -> pd.DataFrame:
-    """Give the table's rows of one performance in order, with their rows of the score's notes."""
-    rows = frame[frame["source_file"] == row["source_file"]]
-    rows = rows.sort_values("onset_quarter", kind="stable") if "onset_quarter" in rows else rows
-    places = {key: at for at, key in enumerate(score.notes[["id", "pass"]].tolist())}
-    keys = zip(rows["score_id"].tolist(), rows["pass"].tolist(), strict=True)
-    return rows.assign(score_row=[places.get(key, -1) for key in keys])
-
-
-def _melody_marks(rows: pd.DataFrame, at: int, note: int, score: Score) -> Marks:
-    """The table may have lost rows, so a neighbour must lie at the interval that it states."""
-    line, pitches = rows["score_row"].tolist(), score.notes["pitch"]
-    neighbours: list[int] = []
-    for other, name in ((at - 1, "int_prev"), (at + 1, "int_next")):
-        if name in rows and 0 <= other < len(line) and line[other] >= 0:
-            is_next = rows[name].iloc[[at]].eq(abs(pitches[line[other]] - pitches[note])).any()
-            neighbours += [line[other]] * bool(is_next)
-    return Marks([note], neighbours, set(line))
-
-
-def _without(
-    finding: Finding, aligned: Alignment, rows: pd.DataFrame, home: Dimension[Any]
-) -> Alignment | None:
-    """Take out a rule's amount. A class rule has none, so its hits lose all that was done."""
-    if not {"onset_sec", "onset_quarter", home.measurement} <= set(rows):
-        return None
-    if finding.task:
-        measured = home.scale.additive(rows[home.measurement].to_numpy(float, na_value=np.nan))
-        done = np.nan_to_num(measured - home.scale.summand(home.neutral))
-        change = done * (finding.agreement[rows.index] > 0)
-    else:
-        change = finding.changes[rows.index]
-    return undone(aligned, rows.assign(change=change), home.measurement)
-
-
-def tune_excerpt(
-    originals: Originals, row: Any, label: str, width: int, motifs: Iterable[str] = ()
-) -> Excerpt:
-    """Engrave a features table's row: the first of the ``motifs`` that it has, or its opening."""
-    score, marked = _with_motif(originals, row, motifs) or (originals.tune(row), range(0))
-    file, title = cell(row, "file"), cell(row, "title") or score.metadata.get("title")
-    bars = bars_of_motif(score, marked) if marked else opening_bars(score)
-    place = (
-        f"the motif starts in bar {score.bars['number'][score.notes['bar'][marked[0]]]}"
-        if marked
-        else ""
-    )
-    rounded = "microtones are played, and written as the nearest semitone"
-    has_microtones = bool(score.notes["detune"][np.isin(score.notes["bar"], bars)].any())
-    remark = " · ".join(filter(None, (label, place, rounded * has_microtones)))
-    name = PurePath(file or score.name).name
-    excerpt = make_excerpt(score, bars, title or name, remark, Marks(marked), width)
-    return replace(excerpt, source=name if title else "")
-
-
-def _with_motif(
-    originals: Originals, row: Any, motifs: Iterable[str]
-) -> tuple[Score, range] | None:
-    for name in motifs:
-        tune = originals.melody(row)
-        query = read_query(name, notes=None, intervals=None, degrees=None, rhythm=None, at=None)
-        score, starts = tune_score(tune), first_notes([tune], query)[0].tolist()
-        if starts and starts[0] + query.size <= len(score.notes):
-            return score, range(starts[0], starts[0] + query.size)
-    return None
-
-
-def _what_was_done(row: Any, dimension: Dimension[Any], finding: Finding | None) -> str:
-    """A rule with an amount has no classes, so its examples give the measurement alone."""
-    if not cell(row, dimension.measurement):
-        return ""
-    if finding and not finding.task:
-        said = sentence(dimension.wording(row[dimension.measurement]))
-        others = finding.comparison.others if finding.comparison else None
-        if others is not None and np.isfinite(others[row.name]):
-            said += f" The others: {dimension.wording(dimension.scale.natural(others[row.name]))}."
-        return said
-    subject = dimension.name.removesuffix("_trend")
-    label = cell(row, dimension.name).capitalize() or f"No clear change in {subject}"
-    return f"{label.replace('_', ' ')}: {dimension.wording(row[dimension.measurement])}."
+_POOL_QUANTILE = 0.7  # and not from the longest
+_SPARE_TRIES, _MOST_DRAWN = 6, 400
+_SURE = 0.9  # the confidence in a note's match, and in its being of the melody
 
 
 class Examples:
@@ -176,68 +36,96 @@ class Examples:
     def __init__(self, sheet: Sheet, labels: pd.Series | None, originals: Originals) -> None:
         """``labels`` are the classes of a table of tunes."""
         self._sheet, self._labels, self._originals = sheet, labels, originals
-        self._frame = frame = sheet.frame
+        self._frame = sheet.frame
         self._random = np.random.default_rng(0)
-        files = frame.reindex(columns=["source_file", "score_file"])
-        named = pd.unique(files.to_numpy(object).ravel())
-        self.files = [str(path) for path in named if not pd.isna(path)]
+        self._source_at, self._sources = sheet.sources
+        self._score_at, scores = grouped(sheet.column("score_file"))
+        self.files = list(dict.fromkeys([*self._sources, *scores]))
         self.moved = [path for path in self.files if not is_there(path)]
         self.problems: dict[str, str] = {}
-        self._sources = files["source_file"]
-        lone = self._sources.astype(TEXT).str.lower().str.endswith(".match", na=False)
-        has_score = lone | ~files["score_file"].isin(self.moved)
-        has_source = self._sources.notna() & ~self._sources.isin(self.moved)
-        self._usable = (has_source & has_score).to_numpy()
+        moved = set(self.moved)
+        has_source = np.array([*(path not in moved for path in self._sources), False])
+        is_lone = np.array([*(path.lower().endswith(".match") for path in self._sources), False])
+        has_score = np.array([*(path not in moved for path in scores), True])[self._score_at]
+        self._usable = has_source[self._source_at] & (is_lone[self._source_at] | has_score)
+        self._score_at = np.where(self._score_at < len(scores), self._score_at, ~self._source_at)
 
     def find(self, finding: Finding, side: int, count: int) -> list[Excerpt]:
         """Give excerpts of up to ``count`` rows that go with a rule (1) or against it (-1)."""
-        return self.among(np.flatnonzero(finding.telling(side)), count, finding)
-
-    def among(self, rows: np.ndarray, count: int, finding: Finding | None = None) -> list[Excerpt]:
-        """Give excerpts of up to ``count`` of some rows."""
-        rows = rows[self._usable[rows]]
-        if not len(rows) or not count:
+        if not count:
+            return []
+        rows = finding.evidence.typical(side)
+        if np.count_nonzero(self._usable[rows]) < count:
+            rows = np.flatnonzero(side * finding.evidence.agreement > 0)
+        if not len(rows := rows[self._usable[rows]]):
             return []
         ordered = self._spread(rows) if self._sheet.is_played else self._typical_first(rows)
+        return self._first(ordered[: count + _SPARE_TRIES], count, finding, is_hit=side > 0)
+
+    def tunes(self, rows: np.ndarray) -> list[Excerpt]:
+        """Give the openings of some tunes."""
+        return self._first(rows[self._usable[rows]], len(rows), None, is_hit=False)
+
+    def _first(
+        self, rows: np.ndarray, count: int, finding: Finding | None, *, is_hit: bool
+    ) -> list[Excerpt]:
+        """A hit that sounds no different without its rule is put off once."""
         found: list[Excerpt] = []
-        for row in ordered[: count + _SPARE_TRIES]:
-            if len(found) == count:
-                break
+        waiting = [(row, is_hit) for row in rows.tolist()]
+        while waiting and len(found) < count:
+            row, must_differ = waiting.pop(0)
             try:
-                found.append(self._excerpt(row, finding))
+                if excerpt := self._excerpt(row, finding, must_differ=must_differ):
+                    found.append(excerpt)
+                else:
+                    waiting.append((row, False))
             except MusicRulesError as error:
                 cause = error.cause if isinstance(error, ReadError) else "it cannot be aligned"
-                self.problems[self._sources.iloc[row]] = cause
+                self.problems[self._sources[self._source_at[row]]] = cause
         return found
 
-    def _excerpt(self, row: int, finding: Finding | None) -> Excerpt:
+    def _excerpt(self, row: int, finding: Finding | None, *, must_differ: bool) -> Excerpt | None:
         cells, target = self._frame.iloc[row], finding.rule.target if finding else ""
         if self._sheet.is_played:
             homes = [d for d in EVERY_DIMENSION if target.lower() in (*d.sides, d.measurement)]
-            return note_excerpt(self._originals, cells, homes, NARROW, finding)
+            passage = PlayedPassage(self._originals, cells, homes, finding)
+            is_silent = must_differ and homes and not passage.without
+            return None if is_silent else passage.excerpt(NARROW)
         label = "" if self._labels is None else cell(self._labels, row)
         tested = finding.rule.term.attributes if finding else []
-        motifs = [name for name in tested if Motif.named(name) and cell(cells, name) == PRESENT]
-        motifs.sort(key=lambda name: -name.count(" "))  # the longest says most
-        return tune_excerpt(self._originals, cells, label, NARROW, motifs)
+        return tune_excerpt(self._originals, cells, label, NARROW, tested)
 
     @cached_property
-    def _outside_pool(self) -> np.ndarray:
-        """The draw is the same for the tables of all units, so they share what has been read."""
-        sources = sorted(self._sources[self._usable].unique())
-        drawn = np.random.default_rng(0).permutation(len(sources))[:_MOST_PERFORMANCES]
-        return ~self._sources.isin([sources[at] for at in drawn]).to_numpy()
+    def _pool(self) -> set[str]:
+        """The tables of all units share the pool of the first that asks."""
+        if not self._originals.wanted:
+            sizes = np.bincount(self._source_at[self._usable], minlength=len(self._sources))
+            most = np.quantile(sizes[sizes > 0], _POOL_QUANTILE)
+            drawn = np.random.default_rng(0).permutation(np.flatnonzero(sizes))
+            drawn = drawn[np.argsort(sizes[drawn] > most, kind="stable")]
+            self._originals.wanted.update(self._sources[at] for at in drawn[:_POOL])
+        return self._originals.wanted
+
+    @cached_property
+    def _is_doubtful(self) -> np.ndarray:
+        stated = self._frame[self._frame.columns.intersection(["confidence", "melody_confidence"])]
+        return (stated.select_dtypes("number") < _SURE).any(axis=1).to_numpy(bool)
 
     def _spread(self, rows: np.ndarray) -> np.ndarray:
         """Draw notes at random, no written note twice, and from different scores first."""
-        rows = self._random.permutation(rows)
-        rows = rows[np.argsort(self._outside_pool[rows], kind="stable")]
-        notes = self._frame.reindex(columns=["score_file", "score_id"]).iloc[rows].set_axis(rows)
-        sources = self._sources.iloc[rows].set_axis(rows)
-        notes["score_file"] = notes["score_file"].astype(object).fillna(sources)
-        turns = notes.drop_duplicates().groupby("score_file").cumcount()
-        turns += len(rows) * self._outside_pool[turns.index]
-        return turns.sort_values(kind="stable").index.to_numpy()
+        pool = self._pool
+        is_unread = np.array([path not in pool for path in self._sources])[self._source_at[rows]]
+        tiers = 2 * is_unread + self._is_doubtful[rows]
+        drawn = np.argsort(tiers + self._random.random(len(rows)))[:_MOST_DRAWN]
+        rows, tiers = rows[drawn], tiers[drawn]
+        written = self._sheet.column("score_id").iloc[rows].tolist()
+        seen: dict[int, set[object]] = {}
+        order: list[tuple[int, ...]] = []
+        for row, tier, note in zip(rows.tolist(), tiers.tolist(), written, strict=True):
+            if note not in (own := seen.setdefault(self._score_at[row], set())):
+                own.add(note)
+                order.append((tier, len(own), len(order), row))
+        return np.array([row for *_, row in sorted(order)])
 
     @cached_property
     def _ranks(self) -> np.ndarray:

@@ -14,6 +14,7 @@ from musicrules.report.markup import template
 NARROW, WIDE = 1250, 2100
 """Line widths for half a page and for a whole one."""
 _LONGEST_RING_SEC = 1.5  # how long the pedal may hold notes after the last strike
+_LEAST_HEARD = (0.005, 0.02, 1, 1)  # in onset, length, pitch and velocity
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,8 +31,8 @@ class Excerpt:
         Whether the sound is a performance, not the notes as written.
     without
         In a report, the same sound with a rule's effect taken out.
-    source
-        The work and its pianist, as far as they are known.
+    source, name
+        The work and its pianist, as far as they are known; and a name for a file to save it in.
     """
 
     title: str
@@ -41,6 +42,7 @@ class Excerpt:
     performed: bool
     without: list[list[float]] | None = None
     source: str = ""
+    name: str = ""
 
     def __repr__(self) -> str:
         return f"Excerpt({self.title!r})"
@@ -56,24 +58,28 @@ def make_excerpt(
     remark: str = "",
     marks: Marks | None = None,
     width: int = NARROW,
-    *,
-    without: Alignment | None = None,
 ) -> Excerpt:
     """Engrave some rows of a played score's bars, with the performance's sound if there is one."""
     score = music.score if isinstance(music, Alignment) else music
-    inside = (score.notes["bar"] >= bars.start) & (score.notes["bar"] < bars.stop)
-    if isinstance(music, Alignment):
-        sound, times = _as_performed(music, inside)
-    else:
-        sound, times = _as_written(score, inside)
-    drawing = draw(score, bars, marks or Marks(), times, width)
-    other = _as_performed(without, inside)[0].round(3).tolist() if without else None
     performed = isinstance(music, Alignment)
-    return Excerpt(title, remark, drawing, sound.round(3).tolist(), performed, other)
+    sound, times = (
+        performed_sound(music, bars) if isinstance(music, Alignment) else _as_written(score, bars)
+    )
+    drawing = draw(score, bars, marks or Marks(), times, width)
+    return Excerpt(title, remark, drawing, sound.round(3).tolist(), performed)
 
 
-def _as_written(score: Score, inside: np.ndarray) -> tuple[np.ndarray, dict[int, float]]:
-    rows = np.flatnonzero(inside & ~score.has(Mark.CUE))
+def is_audible(sound: np.ndarray, other: np.ndarray) -> bool:
+    """Tell whether two sounds of a passage differ by more than nobody would hear."""
+    return sound.shape != other.shape or bool((np.abs(sound - other) >= _LEAST_HEARD).any())
+
+
+def _inside(score: Score, bars: range) -> np.ndarray:
+    return (score.notes["bar"] >= bars.start) & (score.notes["bar"] < bars.stop)
+
+
+def _as_written(score: Score, bars: range) -> tuple[np.ndarray, dict[int, float]]:
+    rows = np.flatnonzero(_inside(score, bars) & ~score.has(Mark.CUE))
     if not len(rows):
         return np.empty((0, 4)), {}
     notes = plain_sound(score)[rows]
@@ -84,9 +90,9 @@ def _as_written(score: Score, inside: np.ndarray) -> tuple[np.ndarray, dict[int,
     return sound, dict(zip(rows.tolist(), onsets.tolist(), strict=True))
 
 
-def _as_performed(aligned: Alignment, inside: np.ndarray) -> tuple[np.ndarray, dict[int, float]]:
+def performed_sound(aligned: Alignment, bars: range) -> tuple[np.ndarray, dict[int, float]]:
     """The strikes of these notes and their ornaments, and the extra notes played among them."""
-    links, played = aligned.links, aligned.performance.notes
+    links, played, inside = aligned.links, aligned.performance.notes, _inside(aligned.score, bars)
     links = links[links["performance_row"] >= 0]
     written = links["score_row"] >= 0
     own = written & inside[links["score_row"]]
@@ -96,6 +102,7 @@ def _as_performed(aligned: Alignment, inside: np.ndarray) -> tuple[np.ndarray, d
     start, end = onsets[own].min(), onsets[own].max()
     among = ~written & (onsets > start) & (onsets < end)
     rows = np.sort(links["performance_row"][own | among])
+    rows = rows[played["velocity"][rows] > 0]
     notes = played[rows]
     struck, released = notes["onset_sec"], notes["offset_sec"]
     latest = np.maximum(released, end + _LONGEST_RING_SEC)

@@ -1,26 +1,39 @@
 """A report's rules in the order of their strength, each with the rows that bear on it."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from musicrules import wording
 from musicrules.learn.core.counts import Counts
-from musicrules.learn.core.dataset import as_numbers
 from musicrules.learn.core.rules import CHANCE, Rule
 from musicrules.learn.core.task import Task
-from musicrules.learn.learners.habits.design import placed_rows
 from musicrules.learn.learners.subgroups.measures import wracc
 from musicrules.learn.problem.measures import measure_of
 from musicrules.report import trust
-from musicrules.report.comparing import Comparison, compared
+from musicrules.report.evidence import Evidence, weigher
 from musicrules.report.excerpts import Excerpt
 from musicrules.report.subject import Sheet, Subject
 from musicrules.tables.schema import Table
 from musicrules.wording.vocabulary import Vocabulary, in_words
+
+_TOPICS = {
+    measure: topic
+    for topic, measures in {
+        "timing": "tempo_ratio",
+        "tempo": "relative_tempo tempo_change tempo_arch closing_ritardando",
+        "dynamics": "velocity_change relative_loudness loudness_change loudness_arch",
+        "articulation": "articulation_ratio sounding_ratio",
+        "pedalling": "pedal pedal_share pedal_changes",
+        "asynchrony": "asynchrony_sec",
+        "ornaments": "ornament_lead_sec trill_rate",
+    }.items()
+    for measure in measures.split()
+}
 
 
 @dataclass(eq=False)
@@ -35,11 +48,8 @@ class Finding:
         The rows that it applies to.
     task
         For a class rule, the rows for and against its class.
-    steps, outcome
-        For a rule with an amount, how often that counts in each row, and what was measured there
-        on the scale on which amounts add up.
-    comparison
-        For a rule of one group, how that lies from the others. It then gives the ``outcome``.
+    weigh
+        Gives its `evidence`.
     echoes
         Rules that say the same by another measurement.
     """
@@ -49,9 +59,7 @@ class Finding:
     number: int = 0
     covered: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
     task: Task | None = None
-    steps: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    outcome: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    comparison: Comparison | None = None
+    weigh: Callable[[], Evidence] | None = None
     echoes: list[Rule] = field(default_factory=list)
     hits: list[Excerpt] = field(default_factory=list)
     misses: list[Excerpt] = field(default_factory=list)
@@ -75,8 +83,10 @@ class Finding:
         """Its class, or what is measured."""
         if self.rule.amount is None or self.rule.group:
             return self.rule.group or self.rule.target
-        said = in_words(self.rule.target.removesuffix("_sec").removesuffix("_ratio"))
-        return f"{said.capitalize()}, by {self.unit}" if self.sheet and self.rule.kind else said
+        said = _TOPICS.get(self.rule.target) or in_words(self.rule.target)
+        if not (self.sheet and self.rule.kind):
+            return said
+        return said.capitalize() + f", by {self.unit}" * (self.unit != "note")
 
     @cached_property
     def counts(self) -> Counts | None:
@@ -90,37 +100,10 @@ class Finding:
         neither = int(self.covered.sum()) - counts.tp - counts.fp
         return trust.measures(counts, self.rule.counts, {**self.rule.figures, "neither": neither})
 
-    @cached_property
-    def changes(self) -> np.ndarray:
-        """What the amount adds to each row's outcome."""
-        return np.asarray(self.steps * self.rule.scale.summand(self.rule.amount))
-
-    @cached_property
-    def agreement(self) -> np.ndarray:
-        """For the covered rows, above 0 if they go the rule's way and below if against; else 0.
-
-        A flat amount is judged against the mean of the other rows, and a graded one against the
-        mean of those covered. 1 is a row that lies as far off as the amount says.
-        """
-        if self.task:
-            return np.asarray(self.covered * (1.0 * self.task.positive - self.task.negative))
-        measured = np.isfinite(self.outcome)
-        usual = measured & (self.covered if self.rule.grading else ~self.covered)
-        if not usual.any():
-            return np.zeros(len(self.covered))
-        expected = self.changes - self.changes[usual].mean()
-        with np.errstate(all="ignore"):
-            share = (self.outcome - self.outcome[usual].mean()) / expected
-        return np.where(self.covered & np.isfinite(share), share, 0)
-
-    def telling(self, side: int) -> np.ndarray:
-        """Mark the rows that go with the rule (1) or against it (-1): plainly, if any do."""
-        rows = side * self.agreement > 0
-        plain = side * self.agreement >= 1
-        if self.rule.grading and rows.any():  # its sentence speaks of the slope's upper end
-            upper = self.steps[self.covered & (self.steps >= self.steps[self.covered].mean())]
-            plain &= self.steps >= (np.median(upper) if len(upper) else 0)
-        return plain if plain.any() else rows
+    @property
+    def evidence(self) -> Evidence:
+        assert self.weigh, "only a finding with a sheet has evidence"
+        return self.weigh()
 
 
 def findings_in(subject: Subject) -> list[Finding]:
@@ -142,22 +125,17 @@ def findings_in(subject: Subject) -> list[Finding]:
 
 def _apply(subject: Subject, sheet: Sheet, findings: list[Finding]) -> None:
     rules = replace(subject.rules, rules=[finding.rule for finding in findings])
-    data = rules.encode(sheet.frame)
-    placed = cache(partial(placed_rows, Table(sheet.frame, sheet.kind)))
     for finding, covered in zip(findings, rules.covers(sheet.frame), strict=True):
-        rule, finding.covered = finding.rule, covered
-        if rule.amount is None:
-            finding.task = subject.tasks[rule.target]
+        finding.covered = covered
+        if finding.rule.amount is None:
+            finding.task = subject.tasks[finding.rule.target]
         else:
-            measure_of(Table(sheet.frame, sheet.kind), rule.target)  # it refuses a column of text
-            finding.steps = rule.term.steps(data)
-            finding.outcome = rule.scale.additive(
-                as_numbers(sheet.frame[rule.target]).astype(float)
-            )
-            if rule.group and rule.conditions:
-                rows = placed(rule.conditions[0].attribute)
-                finding.comparison = compared(rule, data, finding.outcome, rows)
-                finding.outcome = finding.comparison.outcome
+            measure_of(Table(sheet.frame, sheet.kind), finding.rule.target)  # it refuses text
+    weigh = weigher(
+        sheet, rules.encode(sheet.frame), [(f.rule, f.covered, f.task) for f in findings]
+    )
+    for place, finding in enumerate(findings):
+        finding.weigh = partial(weigh, place)
 
 
 def _strongest_first(findings: list[Finding]) -> list[Finding]:

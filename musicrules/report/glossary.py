@@ -28,6 +28,7 @@ _WORDS = {
     "correlation": "How closely predictions follow the measurements, from 0 (not at all) to 1.",
     "skip": "An interval of a third or a fourth: more than a step, and less than a leap.",
     "final": "A tune's last note, from which its degrees are counted.",
+    "cents": "Hundredths of a semitone. A fifth on the piano has 700, and a major third 400.",
     "motif": "A short run of degrees, intervals or note lengths.",
     "convex": "A contour that rises and then falls.",
     "concave": "A contour that falls and then rises.",
@@ -37,7 +38,7 @@ _WORDS = {
 }
 _IN_PROSE = re.compile(
     r"\b(velocity|pass(?= \d)|fold(?=s?\b)|motif|(?<=the )final(?! [a-z]*(?:note|bar|cadence))"
-    r"|skip|convex|concave)(s?)\b"
+    r"|cents|skip|convex|concave)(s?)\b([.,;:]?)"
 )
 _PAIR = re.compile(r"(shorter|equal|longer)-(shorter|equal|longer)")
 
@@ -88,6 +89,7 @@ class Glossary:
     def prose(self, text: str) -> Markup:
         """Escape a text, and make buttons of the terms in it."""
         parts = _IN_PROSE.split(text)
-        terms = zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
-        after = (self.word(name, name + ending) + rest for name, ending, rest in terms)
+        terms = zip(*(parts[start::4] for start in range(1, 5)), strict=True)
+        unbroken = Markup('<span class="unbroken">{}{}</span>{}')  # or a line starts with a comma
+        after = (unbroken.format(self.word(n, n + s), stop, rest) for n, s, stop, rest in terms)
         return Markup("").join([parts[0], *after])

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +13,14 @@ import pandas as pd
 from musicrules.collection.discovery import find_again, find_sources
 from musicrules.collection.performances import PerformanceFiles
 from musicrules.collection.source import Source
-from musicrules.errors import MusicRulesWarning, ReadError
+from musicrules.errors import MusicRulesError, MusicRulesWarning, ReadError
 from musicrules.files.atomic import PathLike
 from musicrules.files.gate import outside_run
 from musicrules.files.places import Namesakes, Places, is_there
 from musicrules.folk.melody import extract_melody
+from musicrules.formats.headers import read_header
 from musicrules.formats.registry import MUSIC_SUFFIXES, content_of
-from musicrules.formats.sources import Music, read_score
+from musicrules.formats.sources import Blob, Music, read_score
 from musicrules.model.alignment import Alignment
 from musicrules.model.renumbering import bar_number, renumbered
 from musicrules.model.score import Score
@@ -59,7 +60,7 @@ def with_music(frame: pd.DataFrame, music: PathLike | None) -> pd.DataFrame:
         if name in frame:
             found = {path: find(str(path)) for path in frame[name].dropna().unique()}
             if any(path != new for path, new in found.items()):
-                columns[name] = frame[name].astype(object).map(found)
+                columns[name] = frame[name].map(found)
     return frame.assign(**columns) if columns else frame
 
 
@@ -80,10 +81,18 @@ def _tables_in(music: PathLike) -> list[Source]:
 
 
 class Originals:
-    """Opens the files that rows name, each once."""
+    """Opens the files that rows name, each once.
+
+    Attributes
+    ----------
+    wanted
+        The performances that have been read, or are going to be.
+    """
 
     def __init__(self, track: int | str | None = None) -> None:
         self._track = track
+        self.wanted: set[str] = set()
+        self._tune: tuple[tuple[str, str], Music] | None = None
         self._aligned: dict[tuple[str, str, str, bool], Alignment] = {}
         self._scores: dict[str, Score] = {}
 
@@ -92,6 +101,7 @@ class Originals:
         source, score = cell(row, "source_file"), cell(row, "score_file")
         if not cell(row, "score_id") or not cell(row, "pass"):
             raise ReadError(source, "the table lacks its notes' score_id and pass")
+        self.wanted.add(source)
         table = cell(row, "alignment_file")
         without_score = content_of(Path(source).suffix.lower()) == "match" and not is_there(score)
         # A table may have been aligned anew although it names a match file.
@@ -122,9 +132,11 @@ class Originals:
         )
 
     def _music(self, row: Any) -> tuple[Music, int | str | None]:
-        music = _find(cell(row, "source_file"), cell(row, "file")).read()
+        place = cell(row, "source_file"), cell(row, "file")
+        if self._tune is None or self._tune[0] != place:
+            self._tune = place, _find(*place).read()
         taken = _TAKEN_TRACK.search(cell(row, "repairs"))
-        return music, self._track or (int(taken[1]) if taken else None)
+        return self._tune[1], self._track or (int(taken[1]) if taken else None)
 
 
 def notation(music: Music, track: int | str | None = None) -> Score:
@@ -135,6 +147,15 @@ def notation(music: Music, track: int | str | None = None) -> Score:
         return tune_score(extract_melody(music, track=track))
     except ReadError as error:  # its advice to skip quantising gives nothing to engrave
         raise ReadError(error.file, error.cause) from None
+
+
+def header_of(path: str) -> dict[str, str]:
+    """Give what a file states of itself; nothing if it has moved or cannot be read."""
+    try:
+        source = replace(_find(path), tune=None)
+        return read_header(Blob(PurePath(source.member or source.path).name, source.read_bytes()))
+    except MusicRulesError:
+        return {}
 
 
 def _find(path: str, file: str = "") -> Source:
@@ -165,8 +186,10 @@ def _find_note(aligned: Alignment, row: Any) -> Passage | None:
     if not len(found):
         return None
     if cell(row, "onset_sec"):
-        place = notes[["onset_tick", "pitch"]]
-        matches = aligned.matches[place[aligned.matches["score_row"]] == place[found[0]]]
+        is_unison = np.all(
+            [notes[n] == notes[n][found[0]] for n in ("onset_tick", "pitch")], axis=0
+        )
+        matches = aligned.matches[is_unison[aligned.matches["score_row"]]]
         struck = aligned.performance.notes["onset_sec"][matches["performance_row"]]
         if not (np.abs(struck - row["onset_sec"]) < _SAME_TIME_SEC).any():
             return None

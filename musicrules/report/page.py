@@ -4,18 +4,21 @@ import base64
 import hashlib
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
+from typing import Any
 
 from musicrules import __version__
 from musicrules.errors import some
 from musicrules.files.atomic import PathLike
-from musicrules.learn.core import figures, layout
+from musicrules.learn.core import figures, layout, sentences
 from musicrules.progress import track
-from musicrules.report import browsing, effects, provenance, statistics, trust
+from musicrules.report import effects, provenance, statistics, trust, variants
+from musicrules.report.curves import work_curves
+from musicrules.report.engraving.drawing import treble_clef
 from musicrules.report.examples import Examples
 from musicrules.report.excerpts import Excerpt
 from musicrules.report.findings import Finding, findings_in
 from musicrules.report.glossary import Glossary
-from musicrules.report.lists import pack_lists
+from musicrules.report.lists import pack, pack_lists
 from musicrules.report.markup import template
 from musicrules.report.originals import WHERE_NOW
 from musicrules.report.subject import Sheet, Subject, several
@@ -26,8 +29,8 @@ MAX_FINDINGS, MAX_DETAILED = 500, 120
 """The findings that are shown, and those that get pictures and lists."""
 MAX_BYTES = 9_000_000
 _LEADING, _MOST_LEADING = 6, 24
-_FULLY_SHOWN = 12  # of a ranked list, which is long; the others get one example each
-_SCRIPTS = ("player.js", "saving.js", "lists.js", "reading.js")
+_WITH_MISSES = 12  # of a ranked list, which is long; the others get one example each
+_SCRIPTS = ("player.js", "saving.js", "lists.js", "variants.js", "reading.js")
 
 
 def report_html(
@@ -39,17 +42,22 @@ def report_html(
     lists = pack_lists(subject, detailed)
     notices = _omissions(every, lists.share)
     script = "".join(template(name).render() + "\n" for name in _SCRIPTS)
-    curves, all_curves = browsing.work_curves(subject.sheets)
-    variants = _variants(subject.main, finders.get(subject.main))
+    curves, all_curves = work_curves(subject.sheets)
+    families = _families(subject.main, finders.get(subject.main))
+    tunes = [] if subject.main.is_played else variants.neighbourhoods(subject.main, subject.labels)
+    group = (run and run.group) or None
+    pictures = {
+        f: (effects.effect_chart(f, subject.labels), effects.breakdowns(f, group)) for f in detailed
+    }
     contents = {
         "curves": curves,
         "all_curves": all_curves,
-        "variants": variants,
+        "families": families,
+        "tunes": (len(tunes), pack(tunes)) if tunes else None,
         "subject": subject,
         "findings": findings,
         "leading": _leading(findings),
-        "charts": {f: effects.effect_chart(f, subject.labels) for f in detailed},
-        "breakdowns": {f: effects.breakdowns(f, (run and run.group) or None) for f in detailed},
+        "pictures": pictures,
         "lists": lists,
         "totals": statistics.totals(subject, every),
         "table_2": statistics.table_2(subject, findings),
@@ -57,6 +65,8 @@ def report_html(
         "distributions": statistics.distributions(subject, findings),
         "method": provenance.method(subject),
         "credits": provenance.credits_of(subject.main),
+        "glosses": sentences.glosses([f.rule for f in findings]),
+        "notes_on_sources": provenance.notes_on_sources(subject.main),
         "inputs": provenance.inputs(subject, rule_file),
         "recipe": provenance.recipe(subject),
         "glossary": Glossary(subject.rules, is_comparison=subject.is_comparison),
@@ -64,14 +74,39 @@ def report_html(
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "version": __version__,
     } | {"trust": trust, "figures": figures, "layout": layout, "several": several}
-    page = template("report.html")
+    contents["whereabouts"] = effects.whereabouts
     if finders and findings:
-        room = MAX_BYTES - len(page.render(contents, glyphs={}, notices=notices).encode())
-        notices += _illustrate(findings, finders, count, room)
-    shown = [*(f.hits + f.misses for f in findings), *(excerpts for _, excerpts in variants)]
-    drawings = (excerpt.drawing for excerpts in shown for excerpt in excerpts)
-    glyphs = {name: path for drawing in drawings for name, path in drawing.glyphs.items()}
-    return page.render(contents, glyphs=glyphs, notices=notices)
+        notices += _illustrate(findings, finders, count)
+    glyphs = treble_clef() if tunes else {}
+    for excerpts in [*(f.hits + f.misses for f in findings), *(own for _, own in families)]:
+        for excerpt in excerpts:
+            glyphs |= excerpt.drawing.glyphs
+    return _within_limit(contents | {"glyphs": glyphs}, findings, notices)
+
+
+def _within_limit(contents: dict[str, Any], findings: list[Finding], notices: list[str]) -> str:
+    """Write the page. If it is too large, the last findings give up their excerpts."""
+    illustrated = sorted(
+        (f for f in findings if f.hits or f.misses), key=lambda f: f not in contents["leading"]
+    )
+    kept = len(illustrated)
+    said: list[str] = []
+    while True:
+        page = template("report.html").render(contents, notices=notices + said)
+        excess = len(page.encode()) - MAX_BYTES
+        if excess <= 0 or not kept:
+            return page
+        while excess > 0 and kept:
+            finding = illustrated[kept := kept - 1]
+            excess -= sum(len(e.drawing.svg) for e in finding.hits + finding.misses)
+            finding.hits, finding.misses = [], []
+        said = [_few_excerpts(kept, len(findings))]
+
+
+def _few_excerpts(done: int, total: int) -> str:
+    return (
+        f"To keep this file small, {done} of the {total:,} findings have excerpts: the strongest."
+    )
 
 
 def source_notices(examples: Examples, name: Callable[[str], str] = str) -> list[str]:
@@ -100,11 +135,11 @@ def _leading(findings: list[Finding]) -> list[Finding]:
     return sorted(chosen, key=findings.index)
 
 
-def _variants(sheet: Sheet, finder: Examples | None) -> list[tuple[int, list[Excerpt]]]:
+def _families(sheet: Sheet, finder: Examples | None) -> list[tuple[int, list[Excerpt]]]:
     if finder is None or sheet.is_played:
         return []
-    families = browsing.variant_families(sheet)
-    shown = [(len(rows), finder.among(rows, browsing.MAX_VARIANTS)) for rows in families]
+    families = variants.variant_families(sheet)
+    shown = [(len(rows), finder.tunes(rows[: variants.MAX_VARIANTS])) for rows in families]
     return [(size, excerpts) for size, excerpts in shown if len(excerpts) > 1]
 
 
@@ -128,29 +163,22 @@ def _omissions(findings: list[Finding], share_listed: float) -> list[str]:
 
 
 def _illustrate(
-    findings: list[Finding], finders: Mapping[Sheet, Examples], count: int, room: int
+    findings: list[Finding], finders: Mapping[Sheet, Examples], count: int
 ) -> list[str]:
-    """Give the findings their excerpts, the strongest first, while there are ``room`` bytes."""
+    """Give the findings their excerpts, the strongest first."""
     musical = [(f, finders[f.sheet]) for f in findings if f.sheet and f.sheet in finders]
     leading = _leading(findings)
     musical.sort(key=lambda pair: pair[0] not in leading)
     left, done = MAX_EXCERPTS, 0
     for finding, finder in track(musical, "Engraving"):
-        is_minor = "rank" in finding.rule.figures and done >= max(_FULLY_SHOWN, len(leading))
-        hits, misses = (1, 0) if is_minor else (count, count)
+        hits = misses = count
+        if "rank" in finding.rule.figures and finding not in leading[:_LEADING]:
+            hits, misses = 1, int(done < _WITH_MISSES or finding in leading)
         if left < hits + misses:
             break
-        found = finder.find(finding, 1, hits), finder.find(finding, -1, misses)
-        sizes = [len(e.drawing.svg) + 2 * len(str(e.sound)) + 2000 for own in found for e in own]
-        room, left = room - sum(sizes), left - len(sizes)
-        if room < 0:
-            break
-        (finding.hits, finding.misses), done = found, done + 1
+        finding.hits = finder.find(finding, 1, hits)
+        finding.misses = finder.find(finding, -1, misses)
+        left, done = left - len(finding.hits) - len(finding.misses), done + 1
     said = (source_notices(own, lambda path: PurePath(path).name) for own in finders.values())
     notices = list(dict.fromkeys(notice for own in said for notice in own))
-    if done < len(musical):
-        notices.append(
-            f"To keep this file small, {done} of the {len(musical):,} findings have excerpts: "
-            "the strongest."
-        )
-    return notices
+    return notices + [_few_excerpts(done, len(musical))] * (done < len(musical))

@@ -1,21 +1,30 @@
 """Where a report's findings came from: the method in words, the inputs and the data's credits."""
 
 import hashlib
+import os
+import re
+from contextlib import suppress
 from pathlib import Path, PurePath
+from textwrap import shorten
 
 from musicrules import __version__
 from musicrules.collection.downloads import public_corpora
 from musicrules.errors import some
 from musicrules.files.atomic import PathLike
+from musicrules.folk.kind import TUNES
 from musicrules.learn.core import habits
-from musicrules.report.subject import Sheet, Subject, several
+from musicrules.report.originals import header_of
+from musicrules.report.subject import Sheet, Subject
 
 _FILE_COLUMNS = {"Sources": "source_file", "Scores": "score_file"}
 _CREDIT_COLUMNS = ("source", "collector", "transcriber", "terms", "licence", "license")
+_HEADER_CREDITS = {"source": "Source:", "editor": "Encoded by", "rights": "Rights:"}
+_ON_SOURCES = re.compile(r"(?i)(sources?|licen[cs]e|copying|citation|readme)(\.(md|txt|cff))?")
+_MOST_CREDITS, _LONGEST_CREDIT = 6, 200
 _MOST_CHECKED = 40  # files, spread over the table
 _COMPARISON = (
-    "Where the groups play the same works, each note was compared with the others' playing of it, "
-    "and otherwise work with work. Each difference was compared with the largest that arise when "
+    "Where the groups play the same pieces, each note was compared with the others' playing of it, "
+    "and otherwise piece with piece. Each difference was compared with the largest that arise when "
     "chance deals the groups' names anew."
 )
 _LEARNERS = {
@@ -35,6 +44,8 @@ def method(subject: Subject) -> str:
         said.append(
             "Conditions are read from the scores, and the playing is measured against them."
         )
+    elif subject.main.kind.name == TUNES.name and subject.learned.attributes:
+        said.append(_on_tunes(subject))
     if not run:
         return " ".join([*said, f"The rules were counted with musicrules {__version__}."])
     way = f", by {_LEARNERS[run.learner]}" if run.learner in _LEARNERS else ""
@@ -60,31 +71,62 @@ def method(subject: Subject) -> str:
     return " ".join(said)
 
 
+def _on_tunes(subject: Subject) -> str:
+    paper = subject.main.kind.attribute_sets.get("paper", ())
+    if any(name in paper for name in subject.learned.attributes):
+        return "Each melody was described by global features, as in Taminau et al. (2009)."
+    return (
+        "Each melody was described by its features and motifs, with pitch counted from the final "
+        "and time in beats."
+    )
+
+
 def credits_of(sheet: Sheet) -> list[str]:
-    """Credit the public corpora whose checksums the files have, and what the table states."""
-    sums: set[str | None] = set()
-    for column in _FILE_COLUMNS.values():
-        paths = _paths(sheet, column)
-        sums.update(map(_checksum, paths[:: len(paths) // _MOST_CHECKED + 1]))
+    """Credit the public corpora whose checksums the files have, or else whom the files name.
+
+    What the table states is added.
+    """
+    paths = [_paths(sheet, column) for column in _FILE_COLUMNS.values()]
+    checked = [path for own in paths for path in own[:: len(own) // _MOST_CHECKED + 1]]
+    sums = set(map(_checksum, checked))
     lines = [
         f"{corpus.credit} (github.com/{corpus.repository}). {corpus.terms}."
         for corpus in public_corpora().values()
         if any(checksum in sums for *_, checksum in corpus.files)
     ]
+    if not lines and (stated := _stated_credits([*map(header_of, checked)])):
+        lines.append(stated)
     for name in _CREDIT_COLUMNS:
         if name in sheet.frame and (values := sheet.frame[name].dropna().unique().tolist()):
             lines.append(f"{name.capitalize()}: {some([*map(str, values)], 12)}.")
     return lines
 
 
+def _stated_credits(headers: list[dict[str, str]]) -> str:
+    said = []
+    for field, opening in _HEADER_CREDITS.items():
+        if values := [*dict.fromkeys(own[field].rstrip(".") for own in headers if field in own)]:
+            named = "; ".join(shorten(value, _LONGEST_CREDIT) for value in values[:_MOST_CREDITS])
+            said.append(f"{opening} {named}{'; and others' * (len(values) > _MOST_CREDITS)}.")
+    return " ".join(said)
+
+
+def notes_on_sources(sheet: Sheet) -> list[str]:
+    """Name the files such as LICENSE that lie in the music's folder or, if it has none, above."""
+    paths = [*filter(os.path.isabs, _paths(sheet, "source_file"))]
+    with suppress(OSError, ValueError):
+        top = Path(os.path.commonpath([Path(path).parent for path in paths]))
+        for folder in (top, top.parent):
+            if names := sorted(f.name for f in folder.iterdir() if _ON_SOURCES.fullmatch(f.name)):
+                return names
+    return []
+
+
 def inputs(subject: Subject, rule_file: PathLike | None) -> list[tuple[str, str]]:
     """List the files by their role."""
     run = subject.learned.run
-    found = [
-        ("Table", f"{_described(s.file, 'a DataFrame')}, {several(len(s.frame), 'row')}")
-        for s in subject.sheets
-    ]
-    found.append(("Rules", _described(rule_file, "a rule set in memory")))
+    found = [("Table", f"{_described(s.file)}, {s.size}") for s in subject.sheets if s.file]
+    found += [("Rules", _described(rule_file))] if rule_file else []
     for role, column in _FILE_COLUMNS.items():
         if names := [PurePath(path).name for path in _paths(subject.main, column)]:
             found.append((role, some(list(dict.fromkeys(names)), 4)))
@@ -120,6 +162,6 @@ def _checksum(given: PathLike) -> str | None:
         return None
 
 
-def _described(given: PathLike | None, otherwise: str) -> str:
+def _described(given: PathLike) -> str:
     """Name a file without its folders, which would tell a reader about the author's computer."""
-    return otherwise if given is None else f"{PurePath(given).name} (SHA-256 {_checksum(given)})"
+    return f"{PurePath(given).name} (SHA-256 {_checksum(given)})"

@@ -10,9 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import rc_context
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from musicrules.folk.kind import TUNES
 from musicrules.learn.core.counts import Counts
@@ -20,7 +17,7 @@ from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.learners.subgroups.measures import probabilities, wracc
 from musicrules.learn.problem.scoring import full_counts
-from musicrules.report import plots, trust
+from musicrules.report import trust
 from musicrules.report.findings import Finding
 from musicrules.report.subject import Subject
 from musicrules.tables.frames import TEXT
@@ -28,6 +25,7 @@ from musicrules.tables.frames import TEXT
 MAX_DISTRIBUTIONS = 12
 _MOST_PLOTTED_CLASSES = 24
 _MOST_NUMBERED = 40
+_LABEL_SIZE = (0.06, 0.03)  # of the axes
 
 
 def totals(subject: Subject, findings: list[Finding]) -> dict[str, dict[str, float]]:
@@ -59,25 +57,41 @@ def overview(subject: Subject, findings: list[Finding]) -> str:
     counted = {finding: finding.counts for finding in findings if finding.counts}
     if not counted or len(subject.tasks) > _MOST_PLOTTED_CLASSES:
         return ""
+    from musicrules.report import plots  # matplotlib is slow to load, and amounts do without it
+
     here = RuleSet([replace(finding.rule, counts=counts) for finding, counts in counted.items()])
     is_played = subject.main.is_played
 
-    def plot(ax: Axes) -> None:
+    def plot(ax: Any) -> None:
         (plots.coverage_precision if is_played else plots.roc)(here, all_rules=True, ax=ax)
-        for finding, counts in list(counted.items())[:_MOST_NUMBERED]:
-            in_roc = counts.fp / max(counts.negatives, 1), counts.coverage
-            place = (counts.coverage, counts.precision) if is_played else in_roc
-            ax.annotate(str(finding.number), place, (4, 3), textcoords="offset points", size=7)
         if not is_played:  # good rules crowd along the left edge
             widest = max(counts.fp / max(counts.negatives, 1) for counts in counted.values())
             ax.set(aspect="auto", xlim=(-0.03 * widest - 0.001, min(1.2 * widest + 0.01, 1.03)))
+        every = counted.values()
+        places = [
+            (c.coverage, c.precision) if is_played else (c.fp_rate, c.coverage) for c in every
+        ]
+        _number(ax, [finding.number for finding in counted], np.nan_to_num(places))
 
-    return picture(plot, (5.6, 3.9))
+    return picture(plot, (7, 4.6))
+
+
+def _number(ax: Any, numbers: list[int], places: np.ndarray) -> None:
+    """Points that lie on top of each other share one label, which lists their numbers."""
+    cells = places / np.abs([np.diff(ax.get_xlim())[0], np.diff(ax.get_ylim())[0]]) / _LABEL_SIZE
+    labels: dict[int, list[int]] = {}
+    for at, number in enumerate(numbers[:_MOST_NUMBERED]):
+        near = (first for first in labels if np.abs(cells[first] - cells[at]).max() < 1)
+        labels.setdefault(next(near, at), []).append(number)
+    for at, own in labels.items():
+        ax.annotate(",".join(map(str, own)), places[at], (5, 3), textcoords="offset points", size=7)
 
 
 def distributions(subject: Subject, findings: list[Finding]) -> dict[str, str]:
     if subject.labels is None or subject.labels.nunique() > _MOST_PLOTTED_CLASSES:
         return {}
+    from musicrules.report import plots
+
     names = RuleSet([finding.rule for finding in findings]).attributes
     size, pictures = (4.6, max(0.9 + 0.27 * subject.labels.nunique(), 2.1)), {}
     for name in names[:MAX_DISTRIBUTIONS]:
@@ -95,6 +109,9 @@ def distributions(subject: Subject, findings: list[Finding]) -> dict[str, str]:
 
 def picture(plot: Callable[..., Any], size: tuple[float, float]) -> str:
     """Draw a plot as the address of an SVG image, whose text the browser sets."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
     saved = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")

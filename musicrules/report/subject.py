@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from musicrules.learn.core.limits import short_mean
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.problem.predicting import with_measures
 from musicrules.learn.problem.scoring import class_definitions, counting_tasks, rule_targets
+from musicrules.report.names import Name, tidy, work_names
 from musicrules.tables.schema import Table, TableKind
 from musicrules.wording.numbers import counted
 from musicrules.wording.phrases import listed
@@ -28,6 +30,9 @@ from musicrules.wording.vocabulary import in_words
 _LONGEST_LIMIT = 12  # characters
 _MOST_NAMED = 3
 _MOST_CLASSES_NAMED = 13
+
+Groups = tuple[np.ndarray, list[str]]
+"""Each row's group, and the groups' names. Rows without one come after all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +55,53 @@ class Sheet:
     def works(self) -> pd.Series | None:
         return work_of(self.frame) if self.is_played else None
 
+    def column(self, name: str) -> pd.Series:
+        """Give a column, which is empty if the table lacks it."""
+        return self.frame[name] if name in self.frame else pd.Series(np.nan, self.frame.index)
+
     @cached_property
-    def groupings(self) -> dict[str, tuple[np.ndarray, list[str]]]:
-        """By a noun, each row's group and the groups' names. Rows without one come after all."""
-        columns = {"work": self.works} if self.is_played else {}
+    def sources(self) -> Groups:
+        return grouped(self.column("source_file"))
+
+    def performance_rows(self, row: int) -> np.ndarray:
+        return np.flatnonzero(self.sources[0] == self.sources[0][row])
+
+    @cached_property
+    def named_works(self) -> tuple[np.ndarray, list[Name]]:
+        """Each row's work and the works' names, as `grouped` gives them."""
+        codes, works = grouped(self.column("") if self.works is None else self.works)
+        firsts = np.unique(codes, return_index=True)[1][: len(works)]
+        return codes, [*work_names(self.frame.iloc[firsts], works).values()]
+
+    def name_at(self, row: int) -> Name | None:
+        codes, names = self.named_works
+        return names[codes[row]] if codes[row] < len(names) else None
+
+    @cached_property
+    def tune_names(self) -> tuple[list[str], list[str]]:
+        """Each row's title, and its file without the folders of one that was given by its path."""
+        titles, files = (
+            self.column(n).astype(object).fillna("").map(str) for n in ("title", "file")
+        )
+        paths = [*map(PurePath, files)]
+        return (
+            [title or tidy(path.name) for title, path in zip(titles, paths, strict=True)],
+            [
+                p.name if p.is_absolute() or ".." in p.parts else f
+                for f, p in zip(files, paths, strict=True)
+            ],
+        )
+
+    @cached_property
+    def groupings(self) -> dict[str, Groups]:
+        """The ways in which performances differ, by a noun."""
+        if not self.is_played:
+            return {}
+        codes, names = self.named_works
+        found = {"piece": (codes, [name.short for name in names])}
         nouns = {"performer": "pianist", "composer": "composer", "global_tempo": "tempo"}
-        for name, noun in nouns.items() if self.is_played else ():
-            columns[noun] = self.frame.get(name)
-        return {
-            noun: grouped(values)
-            for noun, values in columns.items()
-            if values is not None and values.nunique() > 1
-        }
+        found |= {noun: grouped(self.column(name)) for name, noun in nouns.items()}
+        return {noun: groups for noun, groups in found.items() if len(groups[1]) > 1}
 
     def names(self, column: str) -> list[str]:
         """The values of a column, if every row has one."""
@@ -69,9 +109,9 @@ class Sheet:
         return [] if values is None or values.isna().any() else [*map(str, values.unique())]
 
 
-def grouped(values: pd.Series) -> tuple[np.ndarray, list[str]]:
-    codes, names = pd.factorize(values.astype(object))
-    return np.where(codes < 0, len(names), codes), [*map(as_text, names)]
+def grouped(values: pd.Series) -> Groups:
+    codes, names = pd.factorize(values)
+    return np.where(codes < 0, len(names), codes).astype(np.int32), [*map(as_text, names)]
 
 
 def several(count: float, noun: str) -> str:
@@ -85,8 +125,8 @@ class Subject:
     ----------
     rules, learned
         The rules that are shown, and all of them.
-    outcome, remarks
-        That nothing was found, if so, and what was left out.
+    outcome, remarks, throughout
+        That nothing was found, if so; what was left out; and what holds on the whole.
     main, tasks
         The sheet that has the classes, and their rows in it.
     labels
@@ -110,6 +150,8 @@ class Subject:
             self.outcome = "Nothing was found that chance could not explain."
         self.main = main = next((s for s in sheets if classes & set(s.kind.classes)), sheets[0])
         shown = rules if all_rules else rules.findings()
+        stated = rules.settings.get("throughout")
+        self.throughout = [*map(str, stated)] if isinstance(stated, list) else []
         self.is_comparison = "compare" in rules.settings
         self.remarks = rules.remarks(shown) + habits.remarks(rules.settings, any_found=bool(shown))
         known = {n: c.subject for s in sheets[::-1] for n, c in s.kind.describe(s.frame).items()}
@@ -147,7 +189,7 @@ class Subject:
         if main.works is None or "piece" not in main.frame:
             return f"{sizes}."
         said = several(main.frame["piece"].nunique(), "performance")
-        said += f" of {several(main.works.nunique(), 'work')}"
+        said += f" of {several(main.works.nunique(), 'piece')}"
         for column, noun, link in (
             ("composer", "composer", " by"),
             ("performer", "pianist", ", played by"),

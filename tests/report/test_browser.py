@@ -11,7 +11,7 @@ import pytest
 from lxml import etree
 
 import musicrules
-from musicrules.learn import RuleSet
+from musicrules.learn import Rule, RuleSet
 
 FLAGS = [
     "--disable-gpu",
@@ -160,7 +160,7 @@ def test_a_pianists_curve_is_picked_out_and_saved(amounts_page, tmp_path):
     assert svg.xpath("//*[@stroke='#0072b2']/@data-player") == ["1"]
     assert "Bo in blue" in svg.findtext("{*}title")
     method = saved(page, page.get_by_text("Save as text"), tmp_path).read_text("utf-8")
-    assert method.startswith("The material is 6 performances of 3 works")
+    assert method.startswith("The material is 6 performances of 3 pieces")
 
 
 def test_an_example_is_saved_as_midi_and_as_svg_that_opens_alone(
@@ -180,6 +180,47 @@ def test_an_example_is_saved_as_midi_and_as_svg_that_opens_alone(
     stroke = "(line) => getComputedStyle(line).stroke"
     assert page.locator(".staff > path").first.evaluate(stroke).startswith("rgb")
     page.set_viewport_size({"width": 1280, "height": 700})  # the drawing has its own size
+
+
+def test_any_tune_is_found_and_shown_above_its_nearest(visit, tunes, metre_rules, tmp_path):
+    page = visit(musicrules.write_report(metre_rules, tunes, tmp_path / "report.html", examples=0))
+    view = page.locator("#nearest")
+    view.get_by_label("Search").fill("three")
+    view.get_by_text("1 found.").wait_for()
+    assert view.locator("b").all_inner_texts()[:2] == ["Three", "One #1"]  # the same notes
+    view.locator(".play").first.click()
+    frequencies = [frequency for _, frequency in page.evaluate("starts")[:3]]
+    assert frequencies == pytest.approx([392, 493.88, 587.33], abs=0.01)  # C, E and G, moved to G
+    visit(saved(page, view.get_by_text("Save SVG").first, tmp_path))
+    assert page.locator("ellipse").count() == 16
+    assert page.locator("use").bounding_box()["height"] > 20
+    page.set_viewport_size({"width": 1280, "height": 700})
+
+
+def test_microtones_are_saved_as_pitch_bends(visit, tmp_path):
+    (tmp_path / "a.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nCD_/EF|C4|\n")
+    table = musicrules.feature_table(tmp_path / "a.abc", jobs=1).assign(label="rast")
+    page = visit(musicrules.write_report(RuleSet([Rule("rast", ())]), table, tmp_path / "r.html"))
+    bend, pitches = 0, []
+    for message in mido.MidiFile(saved(page, page.get_by_text("Save MIDI"), tmp_path)):
+        bend = message.pitch / 4096 if message.type == "pitchwheel" else bend
+        pitches += [message.note + bend] if message.type == "note_on" else []
+    assert pitches == [60, 62, 63.5, 65, 60]
+
+
+def test_a_list_is_opened_filtered_and_saved_by_keyboard_alone(amounts_page):
+    page = amounts_page
+    page.locator(".places summary").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.get_by_text("300 of 300 rows").wait_for()
+    page.keyboard.press("Tab")
+    page.keyboard.type("gigue")
+    assert page.locator(".count").inner_text() == "100 of 300 rows."
+    with page.expect_download() as download:
+        for key in ("Tab", "Tab", "Enter"):
+            page.keyboard.press(key)
+    assert download.value.suggested_filename == "finding-1.csv"
 
 
 def test_print_fits_a4_and_has_the_statistics(visit, tunes, metre_rules, tmp_path):
@@ -205,14 +246,19 @@ def test_nothing_found_is_the_heading(visit, tunes, tmp_path):
     assert page.locator("#outcome").is_visible() and not page.locator("#findings").count()
 
 
-@pytest.mark.parametrize("music", ["notes", "tunes"])
-def test_axe_finds_nothing_serious(
-    music, visit, performed, leap_rules, metre_rules, tunes, tmp_path
-):
+@pytest.mark.parametrize("music", ["notes", "amounts", "tunes", "nothing"])
+def test_axe_finds_nothing_serious(music, visit, request, tmp_path):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
-    given = (leap_rules, performed()) if music == "notes" else (metre_rules, tunes)
-    page = visit(musicrules.write_report(*given, tmp_path / "report.html", examples=1))
+    given = request.getfixturevalue
+    if music == "amounts":
+        page = given("amounts_page")
+    else:
+        rules = {"notes": given("leap_rules"), "tunes": given("metre_rules")}.get(
+            music, RuleSet([])
+        )
+        table = given("performed")() if music == "notes" else given("tunes")
+        page = visit(musicrules.write_report(rules, table, tmp_path / "report.html", examples=1))
     page.evaluate("document.querySelectorAll('details').forEach((part) => part.open = true)")
-    page.locator(".list td").first.wait_for()
+    page.locator(".shown figure" if music == "nothing" else ".list td").first.wait_for()
     found = axe.run(page).response["violations"]
     assert [each["id"] for each in found if each["impact"] in ("serious", "critical")] == []

@@ -189,3 +189,17 @@ def test_a_ring_takes_in_the_accidental():
     (note,) = etree.fromstring(drawing.svg).xpath("//g[@class='note marked']")
     (place,) = note.xpath("g[@class='accid']/use/@transform")
     assert int(note.find("rect").get("x")) < int(place.split("(")[1].split(",")[0])
+
+
+def test_microtones_get_quarter_tone_signs_or_turkish_ones():
+    score = abc("_/B2 _/B2 ^/F2 =B2")
+    assert parsed(score).xpath("//accid/@accid") == ["1qf", "1qs", "n"]
+    score = abc("B2 _E2 ^F2 _A2")
+    score.notes["detune"] = np.array([-1, -4, 4, -5]) * 12 / 53 - score.notes["alter"]
+    assert parsed(score).xpath("//accid/@accid") == ["kf", "bf", "s", "f"]
+
+
+def test_an_additive_metre_is_beamed_by_its_groups():
+    music = parsed(abc("CDEFGABcd", "2+2+2+3/8"))
+    assert [len(beam) for beam in music.iter("beam")] == [2, 2, 2, 3]
+    assert music.xpath("//@meter.count") == ["2+2+2+3"]

@@ -1,6 +1,7 @@
 """What a report says of rules with amounts, of compared groups and of motifs."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def sounds(root):
 
 def test_the_summary_names_the_music_and_states_the_finding(report, three_works, downbeat_rules):
     summary = words(report(downbeat_rules, three_works, examples=0).get_element_by_id("summary"))
-    assert summary.startswith("How Ann plays this music 3 performances of 3 works, played by Ann:")
+    assert summary.startswith("How Ann plays this music 3 performances of 3 pieces, played by Ann:")
     rule = downbeat_rules[0]
     assert f"600 melody notes. {rule.sentence} {rule.extent} Solid" in summary
     assert "25" in rule.extent
@@ -41,10 +42,10 @@ def test_the_summary_names_the_music_and_states_the_finding(report, three_works,
 
 def test_a_finding_says_where_it_fails_and_pictures_its_effect(report, three_works, downbeat_rules):
     root = report(downbeat_rules, three_works, examples=0)
-    assert words(root.find_class("where")[0]) == "It holds in 2 of 3 works, and fails in gigue."
+    assert words(root.find_class("where")[0]) == "It fails in 1 of 3 pieces: Gigue."
     effect, by_work = charts(root)
     assert effect.endswith("these notes: 67; all others: 90")
-    assert by_work.endswith("air: \N{MINUS SIGN}40; =1+1: \N{MINUS SIGN}40; gigue: +10")
+    assert by_work.endswith("Air: \N{MINUS SIGN}40; =1+1: \N{MINUS SIGN}40; Gigue: +10")
 
 
 def test_a_graded_rule_is_pictured_along_its_attribute(report):
@@ -123,13 +124,55 @@ def test_a_motif_is_marked_where_it_stands(report, tunes):
     for hit in hits:
         pitches = {s[0]: s[2] for s in json.loads(hit.find(".//button").get("data-sound"))}
         assert [pitches[float(n.get("data-at"))] for n in hit.find_class("marked")] == [62, 74, 71]
-        assert "starts in bar 3" in words(hit)
+        assert "starts in bar 3" in words(hit) and hit.find_class("bracketSpan")
+
+
+def test_the_degree_whose_tuning_a_rule_speaks_of_is_ringed(report, tmp_path):
+    (tmp_path / "rast").mkdir()
+    (tmp_path / "rast" / "a.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nCD_/EF|GF_/ED|C4|\n")
+    rule = Rule("rast", (Condition("third_cents", "<", 380),))
+    root = report(
+        RuleSet([rule]), musicrules.feature_table(tmp_path / "rast", jobs=1).assign(label="rast")
+    )
+    (hit,) = root.xpath("//div[@class='grid hits']/figure")
+    assert [note.get("data-at") for note in hit.find_class("marked")] == ["1.000", "3.000"]
+    assert "the third, 350 cents above the final" in words(hit)
+
+
+def test_examples_are_neither_the_slightest_cases_nor_the_wildest(report, performed):
+    table = performed()
+    is_covered = table["beat_in_bar"] == 2
+    table["velocity_change"] = 0.0
+    table.loc[is_covered, "velocity_change"] = [1, 90, 8, 9, 10, 11, 2, 80]
+    rule = Rule("velocity_change", (Condition("beat_in_bar", "=", 2),), amount=26)
+    hits = report(RuleSet([rule]), table, examples=3).xpath("//div[@class='grid hits']/figure")
+    assert len(hits) == 3
+    assert all(re.search(r"Velocity \+(8|9|10|11) ", words(hit)) for hit in hits)
+
+
+def test_a_composer_is_set_against_the_other_pieces(report, three_works):
+    table = three_works.assign(composer=np.where(three_works["work"] == "gigue", "Bach", "Rameau"))
+    tests, figures = (Condition("composer", "=", "Rameau"),), {"same_works": 0}
+    rule = Rule(
+        "articulation_ratio", tests, None, figures, amount=-0.1, kind="notes", group="Rameau"
+    )
+    root = report(RuleSet([rule]), table, examples=0)
+    assert root.findtext(".//h1") == "What sets each composer apart"
+    assert words(root.find_class("where")[0]) == "It holds in both pieces."
+
+
+def test_files_and_their_folder_give_the_credits(report, tunes, metre_rules, tmp_path):
+    kern = tmp_path / "tunes" / "reel" / "two.krn"
+    kern.write_text("!!!ENC: Ann\n!!!YEM: CC BY 4.0\n" + kern.read_text())
+    (tmp_path / "tunes" / "LICENSE").touch()
+    method = words(report(metre_rules, tunes, examples=0).get_element_by_id("method"))
+    assert "Data: Encoded by Ann. Rights: CC BY 4.0." in method and "see LICENSE" in method
 
 
 def test_variants_stand_side_by_side(report, tunes, metre_rules):
     tunes["variant_group"] = ["a", "b", "c", "a", "e"]
     shown = report(metre_rules, tunes).get_element_by_id("music").xpath(".//figure/@data-name")
-    assert sorted(shown) == ["<script>alert(1)</script>", "three.mid"]
+    assert sorted(shown) == ["<script>alert(1)</script>", "Three"]
 
 
 def test_a_pianist_is_set_against_the_others_on_the_same_notes(report, three_works):

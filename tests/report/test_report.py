@@ -91,7 +91,7 @@ def test_a_folk_report_has_table_2_distributions_and_openings(tunes, metre_rules
     jig = [cell.text for cell in root.xpath("//table[@id='table-2']/tr[1]/td")[1:]]
     assert jig == ["0.40", "1.00", "1.00", "1.00", "0.40", "1.00", "1.00"]
     titles = {figure.findtext(".//b") for figure in figures(root, "hits")}
-    assert titles >= {"<script>alert(1)</script>", "Second", "two.krn", "three.mid"}
+    assert titles >= {"<script>alert(1)</script>", "Second", "Two", "Three"}
     assert all(figure.find_class("note") for figure in figures(root, "hits"))
     assert root.xpath("//img[@alt='M_Range in each class']")
     assert "semitones" in root.xpath("//button[text()='M_Range']/@title")[0]

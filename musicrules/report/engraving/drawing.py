@@ -21,8 +21,10 @@ MAX_BEATS = 512
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 _NOTE_ID = re.compile(r"n(\d+)-(\d+)")
 _PLACE = re.compile(r"translate\((-?\d+), ?(-?\d+)\)")
+_STAFF_END = re.compile(r'class="staff">\s*<path d="M\S+ \S+ L(\d+)')  # in tenths
+_RANDOM_CLASS = re.compile(r" id-\w+(?= spanning\"|\")")
 _DROPPED = ("desc", "style", "title", "defs")
-_MARGINS, _SIGNATURES, _LARGEST_PAGE = 90, 150, 60_000
+_MARGINS, _SIGNATURES, _ONSET_WIDTH, _LARGEST_PAGE = 90, 150, 60, 60_000
 _STRETCH = 1.2
 """How much longer than wanted a line may be, and so how much smaller its notes."""
 
@@ -39,12 +41,14 @@ class Marks(NamedTuple):
     """Rows of a score's notes to set off.
 
     The ``ringed`` get the class ``marked``, ``data-id`` and ``data-pass``. If there is a
-    ``melody``, all other notes are paler.
+    ``melody``, all other notes are paler. A ``span`` of ticks gets a bracket, which then takes the
+    place of the rings.
     """
 
     ringed: Collection[int] = ()
     neighbours: Collection[int] = ()
     melody: Collection[int] = ()
+    span: tuple[int, int] | None = None
 
 
 @cache
@@ -58,7 +62,7 @@ def _toolkit() -> Any:
     toolkit.setOptions(
         {"inputFrom": "mei", "header": "none", "footer": "none", "svgViewBox": True}
         | {"adjustPageHeight": True, "pageHeight": _LARGEST_PAGE, "pageMarginLeft": 36, **margins}
-        | {"minLastJustification": 0.4, "smuflTextFont": "none", "xmlIdSeed": 1}
+        | {"minLastJustification": 0.4, "smuflTextFont": "none", "svgFormatRaw": True}
         | {"spacingLinear": 0.24, "spacingStaff": 9, "spacingSystem": 6}
     )
     return toolkit
@@ -82,10 +86,18 @@ def draw(
     quarters = score.bars["length_tick"] / score.ticks_per_quarter
     if any(quarters[bar] > MAX_BEATS * metre_of(score, bar).pulse for bar in bars):
         raise ReadError(score.name, f"a bar of over {MAX_BEATS} beats cannot be engraved")
-    mei = passage_mei(score, bars, marks.ringed)
-    line = _render(score, mei, breaks="none")
-    width = _fitting_width(line, width)
-    root = _render(score, mei, breaks="auto", pageWidth=width)
+    mei = passage_mei(score, bars, marks.ringed, marks.span)
+    may_fit = len(np.unique(score.notes["onset_tick"][inside])) * _ONSET_WIDTH <= width
+    svg = _render(score, mei, breaks="auto", pageWidth=width) if may_fit else ""
+    if svg.count('class="system"') != 1:
+        svg = _render(score, mei, breaks="none")
+        ends = np.unique([int(end) / 10 for end in _STAFF_END.findall(svg)])
+        if width <= ends[-1] + _MARGINS <= width * _STRETCH:
+            width = int(ends[-1] + _MARGINS)
+        else:
+            width = _fitting_width(ends, width)
+            svg = _render(score, mei, breaks="auto", pageWidth=width)
+    root = _parsed(svg)
     glyphs = _take_glyphs(root)
     etree.strip_elements(root, *_DROPPED, with_tail=False)
     for element in list(root.iter()):
@@ -95,6 +107,8 @@ def draw(
                 element.set("data-at", f"{times[row]:.3f}")
             if is_first and row in marks.ringed:
                 _mark_note(element, *score.notes[["id", "pass"]][row].tolist())
+                if not marks.span:
+                    _frame(element)
             elif is_first and row in marks.neighbours:
                 element.set("class", "note neighbour")
                 _frame(element)
@@ -106,28 +120,38 @@ def draw(
     return Drawing(etree.tostring(root, encoding="unicode"), glyphs, width)
 
 
-def _render(score: Score, mei: str, **options: Any) -> etree._Element:
+def treble_clef() -> dict[str, str]:
+    """Give the glyph that the page's own staves need."""
+    glyph = etree.fromstring((files("verovio") / "data" / "Leipzig" / "E050.xml").read_bytes())
+    glyph.set("id", "smufl-E050")
+    return {"smufl-E050": etree.tostring(glyph, encoding="unicode")}
+
+
+def _render(score: Score, mei: str, **options: Any) -> str:
     toolkit = _toolkit()
     toolkit.setOptions(options)
     if not toolkit.loadData(mei):
         raise ReadError(score.name, "these bars cannot be engraved")
-    parser = etree.XMLParser(remove_blank_text=True)
-    root = etree.fromstring(toolkit.renderToSVG(1).encode(), parser)
-    for element in root.iter():
-        element.tag = etree.QName(element).localname
-    return root
+    return str(toolkit.renderToSVG(1))
 
 
-def _fitting_width(line: etree._Element, wanted: int) -> int:
-    """From the music set on one line, the width near ``wanted`` that fills its lines evenly."""
-    strokes = line.iterfind(".//g[@class='staff']/path")  # "M0 405 L3714 405", in tenths
-    ends = np.unique([float(stroke.get("d", "").split()[2][1:]) / 10 for stroke in strokes])
+def _parsed(svg: str) -> etree._Element:
+    """Within a page, SVG needs no namespace."""
+    plain = _RANDOM_CLASS.sub("", svg.replace(' xmlns="http://www.w3.org/2000/svg"', "", 1))
+    return etree.fromstring(plain.encode(), etree.XMLParser(remove_blank_text=True))
+
+
+def _fitting_width(ends: np.ndarray, wanted: int) -> int:
+    """From the bars' ends on one line, the width near ``wanted`` that fills the lines evenly."""
     widths = np.diff(ends, prepend=0)
     lines = int(np.ceil(ends[-1] / (wanted * _STRETCH)))
     if lines == 1:
         return int(max(wanted, ends[-1] + _MARGINS))
-    shares = np.bincount(((ends - widths / 2) * lines / ends[-1]).astype(int), widths)
-    needed = max(shares[0], shares[1:].max(initial=0) + _SIGNATURES) + _MARGINS
+    for count in range(lines, max(lines, len(ends)) + 1):
+        shares = np.bincount(((ends - widths / 2) * count / ends[-1]).astype(int), widths)
+        needed = max(shares[0], shares[1:].max(initial=0) + _SIGNATURES) + _MARGINS
+        if needed <= wanted * _STRETCH**1.5:
+            break
     return int(np.clip(needed, wanted, _LARGEST_PAGE))
 
 
@@ -146,7 +170,6 @@ def _take_glyphs(root: etree._Element) -> dict[str, str]:
 
 def _mark_note(note: etree._Element, name: str, turn: int) -> None:
     note.attrib.update({"class": "note marked", "data-id": printable(name), "data-pass": str(turn)})
-    _frame(note)
 
 
 def _frame(note: etree._Element) -> None:

@@ -12,6 +12,7 @@ from musicrules.model.score import Mark, Score
 from musicrules.report.engraving.rhythm import snap
 
 _MIDDLE_C = 60
+_BAR_TICKS = ("start_tick", "length_tick", "lead_tick")
 _ONE_STAFF = (53, 67)
 """A part without staves needs two if it goes both below the first and above the second."""
 
@@ -38,7 +39,7 @@ class Staff(NamedTuple):
 
 def bar_time(score: Score, bar: int, tick: int) -> Fraction:
     """Quarter notes from the bar's downbeat, kept within the bar."""
-    start, length, lead = score.bars[["start_tick", "length_tick", "lead_tick"]][bar].tolist()
+    start, length, lead = (score.bars[name].item(bar) for name in _BAR_TICKS)
     return snap(min(max(tick - start, 0), length) + lead, score.ticks_per_quarter)
 
 

@@ -11,20 +11,25 @@ from lxml import etree
 
 from musicrules.model.score import Mark, Score
 from musicrules.report.engraving.layout import Chord, Staff, bar_edges, find_staves, find_voices
-from musicrules.report.engraving.pitches import choose_clefs, spell
+from musicrules.report.engraving.pitches import accidental, choose_clefs, counts_commas, spell
 from musicrules.report.engraving.rhythm import Value, beam_groups, note_values
 from musicrules.report.engraving.signs import Element, Head, Signs, add, articulations, metre_of
 from musicrules.theory.spelling import in_signature
 
-_ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _CLEF_LINES = {"G": 2, "F": 4}
 _Struck = list[tuple[Fraction, int, Element]]
 """The time, row and element of each head on a bar's staff that may need an accidental."""
 
 
-def passage_mei(score: Score, bars: range, marked: Collection[int] = ()) -> str:
+def passage_mei(
+    score: Score, bars: range, marked: Collection[int] = (), span: tuple[int, int] | None = None
+) -> str:
     """Write some bars, given as rows of ``score.bars``, of a score whose ties are merged."""
-    return _Writer(score, bars, find_staves(score, bars, marked)).document()
+    return _Writer(score, bars, find_staves(score, bars, marked)).document(span)
+
+
+def _spelt(score: Score, row: int) -> tuple[str, int, int]:
+    return spell(score.notes["pitch"].item(row), score.notes["alter"].item(row))
 
 
 def _add_clef(parent: Element, clef: str) -> None:
@@ -35,12 +40,13 @@ class _Writer:
     def __init__(self, score: Score, bars: range, staves: list[Staff]) -> None:
         self.score, self.bars, self.staves = score, bars, staves
         self.voices = [[find_voices(score, staff, bar) for bar in bars] for staff in staves]
+        self.in_commas = counts_commas(score.notes["alter"] + score.notes["detune"])
         self.closing_clefs: list[dict[int, str]] = []
         self.clefs = [self._clefs(*pair) for pair in zip(staves, self.voices, strict=True)]
         self.heads: dict[int, list[Head]] = defaultdict(list)
         self.measures: dict[int, Element] = {}
 
-    def document(self) -> str:
+    def document(self, span: tuple[int, int] | None) -> str:
         root = etree.Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
         add(root, "meiHead")
         body = add(add(add(add(root, "music"), "body"), "mdiv"), "score")
@@ -50,7 +56,10 @@ class _Writer:
             if place and (changes := self._signatures(bar, bar - 1)):
                 add(section, "scoreDef", **changes)
             self._measure(section, place, bar)
-        Signs(self.score, self.bars, self.measures, self.heads).write(self.staves)
+        signs = Signs(self.score, self.bars, self.measures, self.heads)
+        signs.write(self.staves)
+        if span:
+            signs.bracket(*span)
         return etree.tostring(root, encoding="unicode")
 
     def _clefs(self, staff: Staff, bars: list[list[list[Chord]]]) -> list[str]:
@@ -81,7 +90,8 @@ class _Writer:
         if before is None or fifths != self._fifths(before):
             stated["keysig"] = f"{abs(fifths)}{'s' if fifths > 0 else 'f'}" if fifths else "0"
         if metres[bar]["beats"] and (before is None or metres[bar] != metres[before]):
-            stated["meter_count"], stated["meter_unit"] = metres[bar].tolist()
+            beats, stated["meter_unit"] = metres[bar].tolist()
+            stated["meter_count"] = self.score.bars["grouping"][bar] or beats
         return stated
 
     def _staff_groups(self, definition: Element) -> None:
@@ -113,12 +123,13 @@ class _Writer:
 
     def _accidentals(self, struck: _Struck, fifths: int) -> None:
         """Print the accidentals that neither the signature nor the bar so far gives."""
-        in_force: dict[tuple[str, int], int] = {}
+        in_force: dict[tuple[str, int], str] = {}
         for _, row, note in sorted(struck, key=lambda each: (each[0], not each[2].get("grace"))):
-            letter, alter, octave = spell(*self.score.notes[["pitch", "alter"]][row].tolist())
-            if in_force.get((letter, octave), in_signature(letter, fifths)) != alter:
-                add(note, "accid", accid=_ACCIDENTALS[alter])
-            in_force[letter, octave] = alter
+            letter, alter, octave = _spelt(self.score, row)
+            sign = accidental(alter + self.score.notes["detune"][row], in_commas=self.in_commas)
+            if in_force.get((letter, octave), accidental(in_signature(letter, fifths))) != sign:
+                add(note, "accid", accid=sign)
+            in_force[letter, octave] = sign
 
 
 class _Voice:
@@ -185,7 +196,7 @@ class _Voice:
         return row not in self.heads and onset >= self.score.bars["start_tick"][self.bar]
 
     def _note(self, parent: Element, row: int, time: Fraction, **written: Any) -> Element:
-        letter, _, octave = spell(*self.score.notes[["pitch", "alter"]][row].tolist())
+        letter, _, octave = _spelt(self.score, row)
         note = add(parent, "note", pname=letter, oct=octave, **written)
         if self._is_struck(row) or (self.opening and row not in self.heads):
             self.struck.append((time, row, note))

@@ -5,7 +5,8 @@ Times are fractions of a quarter note from the bar's downbeat, which an upbeat b
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import groupby, pairwise
+from functools import lru_cache
+from itertools import accumulate, groupby, pairwise
 from math import ceil, floor, gcd, lcm
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _UNEVEN_GROUPS = {5: (2,), 7: (2, 4), 8: (3, 6), 11: (2, 4, 7, 9)}
 class Metre(NamedTuple):
     beats: int
     unit: int
+    groups: tuple[int, ...] = ()  # of an additive metre
 
     @property
     def pulse(self) -> Fraction:
@@ -29,7 +31,7 @@ class Metre(NamedTuple):
     @property
     def compound(self) -> bool:
         """3/8 is counted in three, but beamed and given rests as one compound beat."""
-        return is_compound(self.beats) or (self.beats == 3 and self.unit >= 8)
+        return not self.groups and (is_compound(self.beats) or (self.beats == 3 and self.unit >= 8))
 
     @property
     def beat(self) -> Fraction:
@@ -65,6 +67,7 @@ class Value(NamedTuple):
     tuplet: Tuplet | None
 
 
+@lru_cache(4096)
 def snap(ticks: int, ticks_per_quarter: int) -> Fraction:
     """Give a time in quarters, undoing the rounding of a tuplet to whole ticks.
 
@@ -172,10 +175,11 @@ def _shows_beat(start: Fraction, end: Fraction, sounding: bool, metre: Metre) ->
 def beam_groups(values: Sequence[Value], sounding: Sequence[bool], metre: Metre) -> list[list[int]]:
     """Divide values into runs, of which those longer than one go under a beam.
 
-    Beams follow the beat. Four plain eighths, or six in 3/4, share one.
+    Beams follow the beat. Four plain eighths, or six in 3/4 or 6/4, share one.
     """
     flagged = [sounding[value.span] and value.base < 1 for value in values]
-    wide = metre.beats * metre.pulse if metre in ((3, 4), (2, 4)) else Fraction(2)
+    wide = metre.beats * metre.pulse if metre[:2] in ((3, 4), (2, 4)) else Fraction(2)
+    wide = metre.beat if metre.compound else wide
     eighths = [
         v.start // wide
         for v, flag in zip(values, flagged, strict=True)
@@ -188,11 +192,12 @@ def beam_groups(values: Sequence[Value], sounding: Sequence[bool], metre: Metre)
             return at
         if value.tuplet:
             return value.tuplet
-        if metre.compound:
+        if metre.compound and metre.unit > 4:
             return "beat", value.start // metre.beat
         if metre.unit > 4:
             place = value.start / metre.pulse
-            cuts = _UNEVEN_GROUPS.get(metre.beats, range(2, metre.beats - 1, 2))
+            usual = _UNEVEN_GROUPS.get(metre.beats, range(2, metre.beats - 1, 2))
+            cuts = accumulate(metre.groups[:-1]) if metre.groups else usual
             return "group", sum(place >= cut for cut in cuts)
         if eighths.count(value.start // wide) == 2 * wide:
             return "eighths", value.start // wide

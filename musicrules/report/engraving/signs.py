@@ -53,8 +53,11 @@ def printable(value: object) -> str:
 
 def metre_of(score: Score, bar: int) -> Metre:
     """A bar's metre for grouping notes: 4/4 if it has none, or one such as 4/3."""
-    beats, unit = score.bars[["beats", "beat_unit"]][bar].tolist()
-    return Metre(beats, unit) if beats > 0 and unit.bit_count() == 1 else Metre(4, 4)
+    beats, unit, stated = (
+        score.bars[name].item(bar) for name in ("beats", "beat_unit", "grouping")
+    )
+    groups = tuple(map(int, stated.split("+"))) if stated else ()
+    return Metre(beats, unit, groups) if beats > 0 and unit.bit_count() == 1 else Metre(4, 4)
 
 
 def articulations(holder: Element, marks: Mark) -> None:
@@ -93,6 +96,11 @@ class Signs:
             elif own and words not in said:
                 said.add(words)  # many scores give each hand its own copy
                 self._direction(marking, own[0])
+
+    def bracket(self, start: int, stop: int) -> None:
+        """Draw a bracket above the music between two ticks, ending short of what follows."""
+        last = max(start, min(stop, self.end) - max(self.score.ticks_per_quarter // 8, 1))
+        self._span("bracketSpan", start, last, staff=1, func="ligature", lform="solid")
 
     def _moment(self, tick: int) -> tuple[int, str]:
         """A tick's bar and MEI beat; the outer bar lines for one outside the passage."""

@@ -5,7 +5,7 @@
   let sheets;
 
   async function rowsOf(anchor) {
-    sheets ??= new Response(new Blob([unpacked(form.dataset.rows)]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+    sheets ??= unpackedJson(form.dataset.rows);
     const { findings, columns } = (await sheets).find((sheet) => anchor in sheet.findings);
     const { names, marks } = findings[anchor], own = names.map((name) => columns[name]), rows = [];
     for (let at = 0; at < marks.length; at++) {
@@ -14,8 +14,9 @@
     return [[...names, "for_or_against"], rows];
   }
 
-  // A number must be a whole cell, so that bar 3 is not found in every 0.35.
-  const holds = (row, word) => row.some((cell) => isNaN(word) ? String(cell).toLowerCase().includes(word) : String(cell) === word);
+  // A number must be a whole word, so that bar 3 is not found in every 0.35; and so must a movement's.
+  const spellings = new Map(), wordsOf = (cell) => spellings.get(cell) ?? spellings.set(cell, plainWords(String(cell))).get(cell);
+  const holds = (row, word) => row.some((cell) => wordsOf(cell).some((own) => isNaN(word) && !/^[ivx]+$/.test(word) ? own.includes(word) : own === word));
 
   // A spreadsheet takes text that starts with one of these signs for a formula.
   function csvCell(cell) {
@@ -40,13 +41,13 @@
       part(".count").textContent = `${matching} of ${all} rows` + (shown < found.length ? `; the first ${first} are shown.` : ".");
     };
     const filter = () => {
-      const words = part("input").value.toLowerCase().split(/\s+/).filter(Boolean), side = SIDES[part("select").value];
+      const words = plainWords(part("input").value), side = SIDES[part("select").value];
       found = rows.filter((row) => (!side || row.at(-1) === side) && words.every((word) => holds(row, word)));
       part("tbody").replaceChildren();
       shown = 0;
       more();
     };
-    part("thead").append(line("th", names.map((name) => name.replaceAll("_", " "))));
+    part("thead").append(line("th", names.map((name) => name.replace(/_sec$/, " (seconds)").replaceAll("_", " "))));
     part(".more").onclick = more;
     part(".csv").onclick = () => save(`${list.dataset.name}.csv`, "text/csv", "\ufeff", ...[names, ...found].map((row) => `${row.map(csvCell).join(",")}\r\n`));
     list.oninput = filter;

@@ -37,13 +37,16 @@ const save = (name, type, ...parts) => {
   }
 
   // One track of format 0, at a quarter note a second. A note lasts as long as it sounds.
+  // Microtones are pitch bends, in General MIDI's range of two semitones.
   function midi(sound) {
+    const hasMicrotones = sound.some((note) => note[2] % 1), ORDER = [0x80, 0xe0, 0x90];
     const events = sound.flatMap(([onset, length, pitch, velocity]) => {
       const again = sound.filter((other) => other[2] === pitch && other[0] > onset).map((other) => other[0]);
       const [start, end] = [onset, Math.min(onset + length, ...again)].map((sec) => Math.round(Math.max(sec, 0) * TICKS_A_SECOND));
       const key = Math.round(pitch) & 127, force = Math.min(Math.max(Math.round(velocity), 1), 127);
-      return [[start, 0x90, key, force], [Math.max(end, start + 1), 0x80, key, 0]];
-    }).sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+      const bend = 8192 + Math.round(4096 * (pitch - key)), tuning = hasMicrotones ? [[start, 0xe0, bend & 127, bend >> 7]] : [];
+      return [...tuning, [start, 0x90, key, force], [Math.max(end, start + 1), 0x80, key, 0]];
+    }).sort((a, b) => a[0] - b[0] || ORDER.indexOf(a[1]) - ORDER.indexOf(b[1]));
     const variable = (n, more = 0) => [...(n > 127 ? variable(n >> 7, 128) : []), (n & 127) | more];
     const bytes = (n, size) => Array.from({ length: size }, (_, at) => (n >> (8 * (size - 1 - at))) & 255);
     const notes = events.flatMap(([tick, ...message], at) => [...variable(tick - (events[at - 1]?.[0] ?? 0)), ...message]);
@@ -60,6 +63,15 @@ const save = (name, type, ...parts) => {
   };
   document.addEventListener("click", ({ target }) => SAVERS[target.dataset?.save]?.(target.closest("figure")));
 })();
+
+function unpackedJson(base64) {
+  return new Response(new Blob([unpacked(base64)]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+// For searching: "Çiçek" is found as "cicek", and "K. 280, ii" as "k 280 ii".
+function plainWords(text) {
+  return text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("ı", "i").toLowerCase().split(/[\s,_]+|\.(?!\d)/).filter(Boolean);
+}
 
 function unpacked(base64) {
   return Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
