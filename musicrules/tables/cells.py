@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import NoReturn
 
 import numpy as np
@@ -62,6 +63,11 @@ def column_key(name: object) -> str:
 
 def bare_key(name: object) -> str:
     """Keep only a name's letters and digits, since programs and people respell the rest."""
+    return _bare(str(name))
+
+
+@lru_cache(maxsize=MAX_COLUMNS)
+def _bare(name: str) -> str:
     return "".join(filter(str.isalnum, column_key(name)))
 
 
@@ -104,9 +110,16 @@ def check_size(rows: int, columns: int, cells: int, name: str) -> None:
         raise ReadError(name, f"{cause}; delete any stray cells far from the rest")
 
 
+def one_chunk(column: pa.ChunkedArray) -> pa.Array:
+    """Join a column's chunks. Arrow's own method copies even a single one."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def tidy(cells: pa.Array) -> pa.Array:
     """Remove the spaces around cells, and make the empty ones missing."""
-    cells = pc.utf8_trim_whitespace(cells)
+    letters = np.frombuffer(cells.buffers()[-1] or b"", np.int8)
+    if letters.min(initial=127) <= ord(" "):  # as is any byte beyond ASCII
+        cells = pc.utf8_trim_whitespace(cells)
     empty = pc.equal(pc.binary_length(cells), 0)
     return pc.if_else(empty, None, cells) if empty.true_count else cells
 

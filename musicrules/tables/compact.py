@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from musicrules.tables.cells import LONG_ROWS, Sheet
+from musicrules.tables.cells import LONG_ROWS, Sheet, one_chunk
 from musicrules.tables.frames import (
     TEXT,
     arrow_cells,
@@ -45,7 +45,7 @@ def compact_columns(
         whole = whole or replace(part, table=pa.table({}))
         for name, cells in zip(part.table.column_names, part.table.columns, strict=True):
             columns.setdefault(name, _Column(name, kinds.get(name), name in narrow))
-            columns[name].add(cells.combine_chunks(), part)
+            columns[name].add(one_chunk(cells), part)
         rows.append(part.rows)
     if whole is not None:
         whole = replace(whole, rows=rows[0] if len(rows) == 1 else np.concatenate(rows))
@@ -81,7 +81,7 @@ class _Column:
             return _from_distinct(whole, self.kind, self.name, sheet, self.may_narrow)
         tables = [pa.table({self.name: part}) for part in self.parts]
         column = pa.concat_tables(tables, promote_options="permissive")[self.name]
-        return _series(column.combine_chunks(), self.may_narrow)
+        return _series(one_chunk(column), self.may_narrow)
 
 
 def _coded(cells: pa.Array) -> pa.DictionaryArray:

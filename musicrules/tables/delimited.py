@@ -6,9 +6,11 @@ Text that a spreadsheet would run as a formula is written after an apostrophe, a
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from io import BytesIO
+from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -24,11 +26,12 @@ from musicrules.tables.cells import (
     check_size,
     header_row,
     named_sheet,
+    one_chunk,
     tidy,
 )
 from musicrules.tables.values import is_number
 
-PART_BYTES = 2**24
+PART_BYTES = 2**24 - 2**20  # so that a part is mostly one of Arrow's blocks
 _SEPARATORS = "\t;|,"  # a tie goes to the earlier one, since words and numbers have commas too
 _HEAD_CHARACTERS = 2**20
 _PREAMBLE = re.compile(r'(?:"?sep=([\t -~])"?|```\w*)[ \t]*(?=[\r\n])')
@@ -40,7 +43,7 @@ _HARMLESS = r"^[-+]?[0-9.]*$"
 
 
 def read(file: Path, name: str) -> Sheet:
-    return _sheet(file.read_bytes(), file.suffix, name)
+    return _sheet(file.read_bytes(), file.suffix, name)[0]
 
 
 def is_long(file: Path) -> bool:
@@ -57,7 +60,7 @@ def read_in_parts(file: Path, name: str, choose: Choose) -> Iterator[Iterable[Sh
 
     def cut(part: Sheet) -> Sheet:
         if part.table.column_names != header:
-            raise ReadError(name, "its parts have different columns")
+            raise pa.ArrowInvalid("the parts have different columns")
         return replace(part, table=part.table.select(chosen), decimal_comma=first.decimal_comma)
 
     yield map(cut, chain([first], parts))
@@ -65,22 +68,31 @@ def read_in_parts(file: Path, name: str, choose: Choose) -> Iterator[Iterable[Sh
 
 def _parts(file: Path, name: str) -> Iterator[Sheet]:
     """Cut the file between rows, and read each part under the lines that head the first."""
-    head, passed = b"", 0
+    head, above, passed = b"", 0, 0
     with file.open("rb") as stream:
-        while lines := stream.readlines(PART_BYTES):
-            quotes = sum(line.count(b'"') for line in lines)
-            while quotes % 2 and (line := stream.readline()):
-                lines.append(line)
-                quotes += line.count(b'"')
-            part = _sheet(head + b"".join(lines), file.suffix, name)
+        while data := _whole_rows(stream):
+            try:
+                part, rows = _sheet(head + data, file.suffix, name)
+            except ReadError as error:  # a part may look faulty where the whole is not
+                raise pa.ArrowInvalid(str(error)) from None
             yield replace(part, rows=np.asarray(part.rows) + passed)
             if not head and len(part.rows):
-                above = part.rows[0] - 1
-                head, passed = b"".join(lines[:above]), -above
-            passed += len(lines)
+                above = int(part.rows[0]) - 1
+                head = b"".join(islice(BytesIO(data), above))
+            passed += rows - above
 
 
-def _sheet(data: bytes, suffix: str, name: str) -> Sheet:
+def _whole_rows(stream: BinaryIO) -> bytes:
+    pieces = [stream.read(PART_BYTES), stream.readline()]
+    quotes = sum(piece.count(b'"') for piece in pieces if b'"' in piece)
+    while quotes % 2 and (line := stream.readline()):
+        pieces.append(line)
+        quotes += line.count(b'"')
+    return b"".join(pieces)
+
+
+def _sheet(data: bytes, suffix: str, name: str) -> tuple[Sheet, int]:
+    """Give also the number of line ends between the rows, whatever those hold."""
     text, stated = decode(data).replace("\0", ""), None
     del data
     if preamble := _PREAMBLE.match(text):
@@ -96,13 +108,14 @@ def _sheet(data: bytes, suffix: str, name: str) -> Sheet:
         text = re.sub(rf"{opening} *({_QUOTED})?", r"\1", text)
     table, widths = _split(text, separator, mode(map(len, head)), name)
     columns = map(_without_guards, table.columns) if "'" in text else table.columns
-    grid = [tidy(column.combine_chunks()) for column in columns]
+    grid = [tidy(one_chunk(column)) for column in columns]
     header, advice = header_row(grid), f"put text with {separator!r} in quotes"
     for extra in grid[widths[header] :]:
         if (row := pc.index(extra.is_valid(), True, start=header).as_py()) >= 0:
             cause = f"{widths[row]} cells under {widths[header]} names; {advice}"
             raise ReadError(name, cause, f"row {row + 1}")
-    return named_sheet(grid, name, header, separator != "," and _has_decimal_comma(grid, separator))
+    decimal_comma = separator != "," and _has_decimal_comma(grid, separator)
+    return named_sheet(grid, name, header, decimal_comma), len(grid[0]) - 1
 
 
 def _first_lines(text: str) -> list[str]:
@@ -147,7 +160,9 @@ def _split(text: str, separator: str, usual: int, name: str) -> tuple[pa.Table, 
         reading = csv.ReadOptions(column_names=list(types), use_threads=False, block_size=2**24)
         parsing = csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside)
         parsing.newlines_in_values, parsing.ignore_empty_lines = True, False
-        converting = csv.ConvertOptions(column_types=types)
+        converting = csv.ConvertOptions(
+            column_types=types, null_values=[""], strings_can_be_null=True
+        )
         return csv.read_csv(pa.py_buffer(rows.encode()), reading, parsing, converting)
 
     check_size(1, usual, usual, name)

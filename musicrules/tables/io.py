@@ -54,7 +54,8 @@ def load_long(
 ) -> "tuple[pd.DataFrame, list[str]] | None":
     """Read a long CSV or Parquet table into `compact_columns`, and give its whole header too.
 
-    Any other table gives None, and so does one with a fault: `load_table` reads it or names that.
+    Any other table gives None, and so does one whose parts do not fit: `load_table` then reads it
+    or names its fault.
     """
     from musicrules.tables.compact import compact_columns, frame_of  # it loads pandas
 
@@ -83,7 +84,7 @@ def load_long(
         note_inputs([file])
         for parts in reader.read_in_parts(file, str(path), choose):
             columns.update(compact_columns(map(named, parts), kinds, narrow))
-    except (OSError, UnicodeError, pa.ArrowException, ReadError):
+    except (OSError, UnicodeError, pa.ArrowException):
         return None
     unnamed = list(takewhile(_UNNAMED.__contains__, list(columns)[:-1]))
     if unnamed:

@@ -34,7 +34,7 @@ def read_in_parts(file: Path, name: str, choose: Choose) -> Iterator[Iterable[Sh
         stored = _Stored(stream, file.stat().st_size, name)
         header = [column for column in stored.schema.names if column not in stored.index]
         if len(set(header)) < len(header):
-            raise ReadError(name, "two columns have one name")
+            raise pa.ArrowInvalid("two columns have one name")
         for column in choose(header):
             yield [stored.sheet([column])]
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from musicrules.errors import ReadError, warn
-from musicrules.tables.cells import Sheet, bare_key, column_key
+from musicrules.tables.cells import Sheet, bare_key, column_key, one_chunk
 from musicrules.tables.metres import METRE_COLUMN, restored_metres
 from musicrules.tables.schema import Kind
 
@@ -35,7 +35,7 @@ def typed_table(sheet: Sheet, kinds: Mapping[str, Kind]) -> pa.Table:
     """Type each column as ``kinds`` says, under its name there, or else by its values."""
     names = known_spellings(sheet.table.column_names, kinds)
     columns = [
-        typed_column(chunks.combine_chunks(), kinds.get(name), name, sheet)
+        typed_column(one_chunk(chunks), kinds.get(name), name, sheet)
         for name, chunks in zip(names, sheet.table.columns, strict=True)
     ]
     return pa.table(columns, names=names)
