@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from musicrules.expression.classes import class_definition, class_rows
 from musicrules.expression.dimension import Dimension
 from musicrules.expression.dimensions import DIMENSIONS
-from musicrules.expression.plainness import NOTATION, PLAINNESS
+from musicrules.expression.plainness import FAMILIAR, NOTATION, PLAINNESS
 from musicrules.expression.registry import (
     ANNOTATION_PREFIX,
     COLUMNS,
@@ -85,6 +85,7 @@ def expression_kind(
         placing=GAP_ATTRIBUTES,
         partition=PARTITION,
         plainness=PLAINNESS,
+        familiar=FAMILIAR,
         notation=NOTATION,
     )
 

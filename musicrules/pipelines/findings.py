@@ -24,7 +24,7 @@ from musicrules.learn.runs.rules import run_learner
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.pipelines.habits import compare_tables
 from musicrules.pipelines.manner import manner
-from musicrules.pipelines.ranking import ranked
+from musicrules.pipelines.ranking import CHIEF, ranked
 from musicrules.rendering.payload import rendering_payload
 from musicrules.tables.cells import column_key
 from musicrules.tables.schema import USUAL_TARGETS, Table
@@ -37,6 +37,7 @@ _MEASURED_ALREADY = {
 }
 _COMPOUND = "sounding_ratio"  # the key and the pedal together, each of which has its own rules
 _LARGEST_CODE = 6
+_ASIDE = 0.015  # the share of its variance that a rule on a further measurement must explain
 
 
 def find(
@@ -56,7 +57,7 @@ def find(
         pose_amounts(table, _options(table, tables, options, names), _performers(table))
         for table, names in _measures(tables, options)
     ]
-    sets = [_amounts(problem, jobs) for problem in problems]
+    sets = [_amounts(problem, options, jobs) for problem in problems]
     rules = joined(sets or [_classes(tables[0], options, jobs)])
     run = rules.run
     assert run is not None
@@ -122,8 +123,11 @@ def _is_amount(table: Table, name: str, nominal: list[str]) -> bool:
     return len(set(values)) > 2
 
 
-def _amounts(problem: AmountProblem, jobs: int | None) -> RuleSet:
-    rules = run_amounts(problem, AmountSettings(), TrustSettings(group=problem.group), jobs)
+def _amounts(problem: AmountProblem, options: TableOptions, jobs: int | None) -> RuleSet:
+    """Slight rules are kept only for the chief measurements, and for those that were named."""
+    asides = [] if options.target else [name for name in problem.outcomes if name not in CHIEF]
+    trust = TrustSettings(group=problem.group)
+    rules = run_amounts(problem, AmountSettings(), trust, jobs, least=dict.fromkeys(asides, _ASIDE))
     if _is_beyond_doubt(rules):
         return rules
     plain = [

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.learn.problem.measures import AmountProblem
+from musicrules.learn.trust.effects import by_student
 from musicrules.wording import numbers
 
 _FEWEST_GROUPS = 4
@@ -60,24 +61,21 @@ _HABITS = {
 
 def manner(problem: AmountProblem) -> Iterator[str]:
     """Say which measurements lie on one side of neutral, by the mean of each work or passage."""
-    from scipy.special import stdtrit
-
     units = problem.units
     if units.groups is None or not problem.kind.columns:
         return
-    are_works = units.timeline is not None and np.array_equal(units.timeline.works, units.groups)
     for measure in problem.measures:
         means = pd.Series(problem.outcomes[measure.name]).groupby(units.groups).mean().dropna()
         if measure.name not in _HABITS or len(means) < _FEWEST_GROUPS:
             continue
         habit, scale, mean = _HABITS[measure.name], measure.scale, means.mean()
-        strict, reach = stdtrit(len(means) - 1, [1 - _LEVEL / 2, 0.975]) * means.sem()
-        amounts = scale.natural(mean + np.array([0, -reach, reach])) - scale.neutral
+        *estimate, p_value = by_student(*np.array([mean, means.sem(), len(means) - 1]))
+        amounts = scale.natural(np.array(estimate)) - scale.neutral
         size, *ends = (amounts * np.sign(mean) * habit.factor).tolist()
-        if abs(mean) > strict and size >= habit.least:
+        if p_value < _LEVEL and size >= habit.least:
             figure, interval = numbers.estimate(size, ends)
             where = f", in {numbers.tally((means * mean > 0).sum(), len(means), 'piece')}"
             yield (
                 f"{habit.more if mean > 0 else habit.less}, "
-                f"by about {figure}{habit.unit}{interval}{where * are_works}."
+                f"by about {figure}{habit.unit}{interval}{where * units.are_works}."
             )

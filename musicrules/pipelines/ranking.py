@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from musicrules.expression.plainness import NOTATION
+from musicrules.learn.core.amounts import MINOR
 from musicrules.learn.core.rules import Rule, RuleSet
 
 _TOPICS = {
@@ -28,7 +29,7 @@ _INSTRUCTIONS = {
     "pedal": {"pedal_mark"},
 }
 _ABSENT = ("none", "equal", 0)
-_CHIEF = ("tempo_ratio", "velocity_change", "articulation_ratio")  # what a listener hears first
+CHIEF = ("tempo_ratio", "velocity_change", "articulation_ratio")  # what a listener hears first
 _OTHER_MEASURE = 0.7
 _GRADED = 0.8  # a flat amount is easier to quote and to hear
 _PLAIN_WORDS = 12
@@ -39,14 +40,16 @@ _SAME_MARK = 0.15  # less will do if both only say that a mark is obeyed
 
 
 def ranked(rules: RuleSet, tables: Mapping[str, pd.DataFrame]) -> list[Rule]:
-    """Give the rules with the figure ``rank`` in its order, and then those with ``same_as``."""
-    by_worth = sorted(rules, key=lambda rule: (_tier(rule), _worth(rule)), reverse=True)
+    """Give the rules with the figure ``rank`` in its order, those with ``same_as``, minor ones."""
+    major = (rule for rule in rules if MINOR not in rule.figures)
+    by_worth = sorted(major, key=lambda rule: (_tier(rule), _worth(rule)), reverse=True)
     originals = dict(_repetitions(by_worth, rules, tables))
     order = _varied({n: rule for n, rule in enumerate(by_worth) if n not in originals})
     rank = {number: place for place, number in enumerate(order, 1)}
     marks = [(number, "rank", place) for number, place in rank.items()]
     marks += [(number, "same_as", rank[first]) for number, first in originals.items()]
-    return [replace(by_worth[n], figures={**by_worth[n].figures, key: v}) for n, key, v in marks]
+    marked = [replace(by_worth[n], figures={**by_worth[n].figures, key: v}) for n, key, v in marks]
+    return marked + [rule for rule in rules if MINOR in rule.figures]
 
 
 def _topic(rule: Rule) -> str:
@@ -67,7 +70,7 @@ def _worth(rule: Rule) -> float:
         strength = math.sqrt(rule.figures.get("explained", 0))
     words = max(len(rule.sentence.split()) - _PLAIN_WORDS, 0)
     strength *= (_FURTHER_WORD_OF_CLASS if counts else _FURTHER_WORD) ** words
-    return strength * _OTHER_MEASURE ** (rule.target not in _CHIEF) * _GRADED ** bool(rule.grading)
+    return strength * _OTHER_MEASURE ** (rule.target not in CHIEF) * _GRADED ** bool(rule.grading)
 
 
 def _is_no_news(rule: Rule) -> bool:

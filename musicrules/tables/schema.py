@@ -100,6 +100,9 @@ class TableKind:
     plainness
         For attributes or conditions that a musician would not name first, a factor by which a rule
         with an amount is valued less for testing them.
+    familiar
+        The conditions and gradings, as they are printed, that a rule with an amount tries first,
+        and the factor for each. Any other on one of the kind's attributes must do far better.
     notation
         Attributes and values whose effect comes largely from how the music is written down. Each
         measurement gets at most one rule with an amount that tests any of them.
@@ -127,6 +130,7 @@ class TableKind:
     placing: tuple[str, ...] = ()
     partition: tuple[str, ...] = ()
     plainness: Mapping[str, float] = field(default_factory=dict)
+    familiar: Mapping[str, float] = field(default_factory=dict)
     notation: Collection[str] = ()
     cluster_within: tuple[str, ...] = ()
     unfit_for_clustering: tuple[str, ...] = ()

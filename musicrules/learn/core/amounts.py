@@ -15,6 +15,9 @@ from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.dataset import Dataset, require_columns
 from musicrules.tables.scales import Scale
 
+MINOR = "minor"
+"""The figure, 1 if present, of a rule that adds to predictions but is too slight for a finding."""
+
 
 class Grading(NamedTuple):
     """How the amount of a graded rule grows with a numeric attribute.

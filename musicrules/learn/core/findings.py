@@ -10,6 +10,7 @@ import pandas as pd
 
 from musicrules.errors import Failure
 from musicrules.learn.core import habits, sentences
+from musicrules.learn.core.amounts import MINOR
 from musicrules.learn.core.layout import VERDICTS, printable
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.wording.numbers import how_many
@@ -57,7 +58,8 @@ class Findings(RuleSet):
     """The rules that chance does not explain, the best first. Printed, it gives their sentences.
 
     A rule's figure ``rank`` counts from 1. A rule that only repeats a better one has that one's
-    rank as ``same_as`` instead; it is kept for predicting, and not shown.
+    rank as ``same_as`` instead, and a slight one has ``minor``. These are kept for predicting, and
+    not shown.
 
     Attributes
     ----------
@@ -74,7 +76,7 @@ class Findings(RuleSet):
     @property
     def ranked(self) -> list[Rule]:
         """The findings, each said once, the best first."""
-        once = [rule for rule in self if "same_as" not in rule.figures]
+        once = [rule for rule in self if not rule.figures.keys() & {"same_as", MINOR}]
         return sorted(once, key=lambda rule: rule.figures.get("rank", math.inf))
 
     @property
@@ -117,7 +119,9 @@ class Findings(RuleSet):
         """Give one row a rule: ``rank``, ``sentence``, ``verdict``, the rule and its figures."""
         frame = super().to_frame()
         frame = frame.reindex(columns=list(dict.fromkeys([*_FIRST_COLUMNS, *frame])))
-        whole: dict[Any, str] = {name: "Int64" for name in ("rank", "same_as") if name in frame}
+        whole: dict[Any, str] = {
+            name: "Int64" for name in ("rank", "same_as", MINOR) if name in frame
+        }
         return frame.astype(whole)
 
     def __repr__(self) -> str:

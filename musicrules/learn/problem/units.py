@@ -42,6 +42,13 @@ class Units(NamedTuple):
     groups: np.ndarray | None = None
     timeline: Timeline | None = None
 
+    @property
+    def are_works(self) -> bool:
+        """Whether the groups are the timeline's works."""
+        if self.groups is None or self.timeline is None:
+            return False
+        return np.array_equal(self.timeline.works, self.groups)
+
 
 def find_units(
     table: Table, split_by: str | None, attributes: Sequence[Attribute], labels: Sequence[Attribute]

@@ -1,6 +1,6 @@
 """One run of the learner of amounts on each measurement of a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -8,18 +8,18 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from musicrules import __version__
-from musicrules.learn.core.amounts import Measure
+from musicrules.learn.core.amounts import MINOR, Measure, Term
 from musicrules.learn.core.prediction import correlation, summed_amounts
 from musicrules.learn.core.rules import CHANCE, RuleSet
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.settings import check_limits, values_of
 from musicrules.learn.core.task import number_groups
 from musicrules.learn.learners.amounts.algorithm import find_terms, smallest_rule
+from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 from musicrules.learn.learners.amounts.fitting import Fit, fit_rules
 from musicrules.learn.learners.amounts.sample import distinct_notes, draw_sample
 from musicrules.learn.learners.amounts.search import Search
 from musicrules.learn.learners.amounts.settings import NAME, AmountSettings
-from musicrules.learn.learners.amounts.vocabulary import AmountVocabulary
 from musicrules.learn.problem.measures import AmountProblem
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.amounts import AmountFold, AmountTrial
@@ -35,14 +35,16 @@ def run_amounts(
     jobs: int | None,
     *,
     all_rules: bool = False,
+    least: Mapping[str, float] | None = None,
 ) -> RuleSet:
     """Learn each measure's rules, with their figures.
 
     Unless ``all_rules`` are wanted, those that chance explains are left out, and the amounts of
-    the others are measured again without them.
+    the others are measured again without them. ``least`` gives some measures the share of their
+    variance that a rule must explain for each of its conditions.
     """
     check_limits(settings)
-    learner = _Learner(problem, settings)
+    learner = _Learner(problem, settings, least or {})
     # Our own threads share the cores, and many small products gain nothing from more.
     with threadpool_limits(1, "blas"):
         fits = run_all({m.name: partial(learner.learn, m) for m in problem.measures}, jobs)
@@ -71,25 +73,28 @@ def run_amounts(
 class _Learner:
     """Learns from any part of one table, with what all parts share."""
 
-    def __init__(self, problem: AmountProblem, settings: AmountSettings) -> None:
-        self.problem, self.settings = problem, settings
+    def __init__(
+        self, problem: AmountProblem, settings: AmountSettings, least: Mapping[str, float]
+    ) -> None:
+        self.problem, self.settings, self._least = problem, settings, least
         self.seed: int = problem.settings["seed"]
-        self._words = AmountVocabulary(problem.data, problem.kind.plainness, problem.kind.notation)
+        self._words = AmountVocabulary(problem.data, problem.kind)
         self._notes = distinct_notes(problem.data, problem.units)
 
     def learn(self, measure: Measure, test: np.ndarray | None = None) -> Fit:
         """Learn one measure's rules without the rows of ``test``."""
-        data, units, outcome = (
-            self.problem.data,
-            self.problem.units,
-            self.problem.outcomes[measure.name],
-        )
+        outcome = self.problem.outcomes[measure.name]
         outcome = outcome if test is None else np.where(test, np.nan, outcome)
         if np.isnan(outcome).all():
             return Fit(measure, [])
-        sample = draw_sample(outcome, units, self._notes, self.seed)
+        sample = draw_sample(outcome, self.problem.units, self._notes, self.seed)
+        terms = find_terms(self._words, sample, self.settings)
+        return self._fit(terms, measure, outcome)
+
+    def _fit(self, terms: list[Term], measure: Measure, outcome: np.ndarray) -> Fit:
+        least = self._least.get(measure.name, 0)
         return fit_rules(
-            find_terms(self._words, sample, self.settings), measure, data, outcome, units
+            terms, measure, self.problem.data, outcome, self.problem.units, least=least
         )
 
     def stand_in(self, rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -101,16 +106,16 @@ class _Learner:
         kept = {rule.term: rule.figures for rule in fit.rules if rule.verdict != CHANCE}
         if len(kept) == len(fit.rules):
             return fit
-        problem, before = self.problem, fit.measure
-        measure, rules = fit_rules(
-            [*kept], before, problem.data, problem.outcomes[before.name], problem.units
-        )
+        before = fit.measure
+        measure, rules = self._fit([*kept], before, self.problem.outcomes[before.name])
         figures = {
             **(before.figures if rules else {}),
             **measure.figures,
             "left_out": len(fit.rules) - len(kept),
         }
-        rules = [replace(rule, figures={**kept[rule.term], **rule.figures}) for rule in rules]
+        for at, rule in enumerate(rules):
+            judged = {name: value for name, value in kept[rule.term].items() if name != MINOR}
+            rules[at] = replace(rule, figures={**judged, **rule.figures})
         return Fit(replace(measure, figures=figures), rules)
 
 

@@ -50,11 +50,7 @@ class AmountTrial(NamedTuple):
             if self.folds:
                 figures["stability"] = len(alike) / len(self.folds)
                 figures["held_out_share"] = held_out
-            ends = rule.scale.summand(
-                np.array([rule.figures[f"amount_{end}"] for end in ("low", "high")])
-            )
-            holds = held_out > 0 and ends.prod() > 0
-            found.append(figures | {"verdict": verdict(figures, holds, 1 / (shuffles + 1))})
+            found.append(figures | {"verdict": verdict(figures, held_out > 0, 1 / (shuffles + 1))})
         return found
 
     def across(self, rule: Rule, groupings: Mapping[str, np.ndarray]) -> dict[str, int]:

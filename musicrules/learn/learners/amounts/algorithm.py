@@ -7,22 +7,19 @@ import numpy as np
 from musicrules.learn.core.amounts import Term
 from musicrules.learn.core.conditions import simplify, without_idle
 from musicrules.learn.core.task import at_least
+from musicrules.learn.learners.amounts.familiar import AmountVocabulary, centred
 from musicrules.learn.learners.amounts.pool import Candidate, Pool
 from musicrules.learn.learners.amounts.sample import Sample
-from musicrules.learn.learners.amounts.search import Proposal, Search
+from musicrules.learn.learners.amounts.search import TIE, Proposal, Search
 from musicrules.learn.learners.amounts.settings import AmountSettings
-from musicrules.learn.learners.amounts.vocabulary import AmountVocabulary, centred
 
-_FURTHER_CONDITION = 0.55  # the plainness of each condition after the first
+_FURTHER_CONDITION = 0.4  # the plainness of each condition after the first
 _GRADED = 0.9  # a flat rule is easier to say and to check
-_MAJORITY = 0.9  # of a flat rule that covers most rows, so that it names the exception instead
-# The share of half samples in which a term must come back grows with each work, between limits:
-# halves of a few works are too rough a sample to ask much of.
-_STEADY_A_WORK, _STEADY_LIMITS = 0.025, (0.4, 0.9)
-_STEADY_POWER = 2
 _SMALLEST_SHARE = 0.003
 _FEWEST_ROWS = 5
-_TERMS_A_SEARCH = 2
+_SEARCHES = 4
+_STEP = 0.15  # the share of its gain that a sharper term must add
+_ABRUPT = 4  # how far it must outdo the step after it, times that share
 
 
 def smallest_rule(rows: int) -> int:
@@ -35,98 +32,94 @@ def find_terms(words: AmountVocabulary, sample: Sample, settings: AmountSettings
     if len(sample.rows) < 2 * _FEWEST_ROWS or not np.ptp(sample.outcome):
         return []
     choice = _Choice(words, sample, settings)
-    choice.admit(choice.search.singles(choice.pool.outcome.astype(float)))
-    choice.fill()
-    for number in list(choice.chosen):
-        choice.propose([other for other in choice.chosen if other != number])
-    choice.reconsider()
-    choice.keep_to_the_steady()
-    return [choice.pool.candidates[number].term for number in choice.chosen]
+    return [choice.spelt(choice.pool.candidates[number].proposal) for number in choice.chosen()]
 
 
 class _Choice:
-    """The terms chosen so far, by their numbers in a pool that grows with each search."""
+    """Knows terms by their numbers in a pool that grows with each search."""
 
     def __init__(self, words: AmountVocabulary, sample: Sample, settings: AmountSettings) -> None:
         self.words, self.sample, self.settings = words, sample, settings
         self.search = Search(words, sample.rows, smallest_rule(len(sample.rows)))
-        self.pool = Pool(sample.outcome, sample.blocks, sample.levels)
-        self.chosen: list[int] = []
-        self._favour: np.ndarray | float = 1.0
-        self._seen: set[object] = set()
+        self.pool = Pool(sample.outcome, sample.works)
+        self._numbers: dict[object, int] = {}
+        self._sharper: dict[int, list[int]] = {}
 
-    def fill(self) -> None:
-        """Add terms until there are enough, or a new search brings none that will do."""
-        while (before := len(self.chosen)) < self.settings.max_rules:
-            self.propose(self.chosen)
-            for _ in range(min(_TERMS_A_SEARCH, self.settings.max_rules - before)):
-                self.chosen += self._best_beside(self.chosen)
-            if len(self.chosen) == before:
-                return
-
-    def reconsider(self) -> None:
-        """Give each term's place to the best that there is beside the others, or to none."""
-        for _ in range(len(self.chosen)):
-            others = self.chosen[1:]
-            self.chosen = others + self._best_beside(others)
-
-    def keep_to_the_steady(self) -> None:
-        """Choose afresh, by how often each term comes back in half of the blocks."""
-        if not self.chosen:
-            return
-        shares = self.pool.steadiness(self.settings.max_rules)
-        least = np.clip(_STEADY_A_WORK * self.sample.works, *_STEADY_LIMITS)
-        self._favour = (shares >= least - 1e-9) * shares**_STEADY_POWER
-        self.chosen = []
-        for _ in range(self.settings.max_rules):
-            self.chosen += self._best_beside(self.chosen)
-        self.reconsider()
+    def chosen(self) -> list[int]:
+        """Search what is still unexplained and choose again, until the choice stands."""
+        chosen: list[int] = []
+        for _ in range(_SEARCHES):
+            before = set(chosen)
+            residuals = self.pool.residuals(chosen)
+            self._admit(self.search.propose(residuals, self.settings.max_conditions))
+            while len(chosen) < self.settings.max_rules and (best := self._best_beside(chosen)):
+                chosen += best
+            for _ in range(len(chosen)):  # each place goes to the best beside the others, or none
+                chosen = chosen[1:] + self._best_beside(chosen[1:])
+            if set(chosen) == before:
+                break
+        return chosen
 
     def _best_beside(self, chosen: list[int]) -> list[int]:
-        if not self.pool.candidates:
+        """Take the term that is worth most, or a sharper one if the rows clearly follow that."""
+        if (best := self.pool.best_beside(chosen)) is None:
             return []
-        worth = self.pool.worth(chosen) * self._favour
-        if not worth.max() > 0:
-            return []
-        # Of terms that are the same but for rounding, the first is taken.
-        best = int((worth >= worth.max() * (1 - 1e-4)).argmax())
-        return [self.pool.narrowed(best, chosen, worth > 0)]
+        if best not in self._sharper:
+            self._sharper[best] = self._admit(self._sharpened(best, chosen))
+        return [n for n in self._sharper[best] if self.pool.replaces(n, best, chosen)] or [best]
 
-    def propose(self, beside: list[int]) -> None:
-        self.admit(self.search.propose(self.pool.residuals(beside), self.settings.max_conditions))
+    def _sharpened(self, number: int, chosen: list[int]) -> list[Proposal]:
+        """Find a term, plain or not, that the rows follow much more exactly than this one.
 
-    def admit(self, proposals: list[Proposal]) -> None:
-        fresh = {each[1:]: each for each in proposals if each[1:] not in self._seen}
-        self._seen.update(fresh)
-        steps = np.zeros((len(fresh), self.search.size), np.float32)
+        Some change always fits a little better, and then another. One that is right gains much,
+        and leaves little for the next.
+        """
+        residuals, longest = self.pool.partial(number, chosen), self.settings.max_conditions
+
+        def rated(each: Proposal) -> Proposal:
+            gain = self.pool.gain(self.search.steps(each), residuals)
+            return each._replace(gain=gain * self._plainness(each) ** TIE)
+
+        term, found, leap = rated(self.pool.candidates[number].proposal), [], 0.0
+        while True:
+            variants = map(rated, self.search.variants(term, residuals, longest + 1))
+            best = max([term, *variants], key=lambda each: each.gain)
+            step = best.gain - term.gain
+            if leap > _ABRUPT * step:
+                found = [term]
+            if step <= _STEP * best.gain or best.size > longest:
+                return found
+            term, leap = best, step * step / best.gain
+
+    def _admit(self, proposals: list[Proposal]) -> list[int]:
+        fresh = {each[1:]: each for each in proposals if each[1:] not in self._numbers}
+        self._numbers |= {key: number for number, key in enumerate(fresh, len(self._numbers))}
         if fresh:
-            self.pool.add([*map(self._candidate, fresh.values(), steps)], steps)
+            steps = np.array([*map(self.search.steps, fresh.values())])
+            self.pool.add([*map(self._candidate, fresh.values())], steps)
+        return [self._numbers[each[1:]] for each in proposals]
 
-    def _candidate(self, proposal: Proposal, steps: np.ndarray) -> Candidate:
-        """Spell out a proposal, and fill in its ``steps``, scaled to a common size."""
-        words, rows = self.words, self.search.rows_of(proposal.cuts)
-        cuts = list(proposal.cuts)
-        if len(cuts) > 1:
-            cuts = without_idle(cuts, lambda some: len(self.search.rows_of(tuple(some))))
-        term = Term(simplify(words.cuts[cut].condition for cut in cuts))
-        plainness = words.plainness[cuts].prod()
+    def _plainness(self, proposal: Proposal) -> float:
+        words, slope = self.words, proposal.slope
+        graded = 1 if slope is None else words.slopes[slope].plainness * _GRADED
+        own = words.plainness[list(proposal.cuts)].prod()
+        return float(own * graded * _FURTHER_CONDITION ** (proposal.size - 1))
+
+    def _candidate(self, proposal: Proposal) -> Candidate:
+        words, plainness = self.words, self._plainness(proposal)
+        grading = None if proposal.slope is None else words.slopes[proposal.slope].grading
+        term = Term(tuple(words.cuts[cut].condition for cut in proposal.cuts), grading)
+        by_chance = (8 + 1.2 * term.size * math.log(len(words.cuts) + 1)) / math.sqrt(plainness)
+        return Candidate(proposal, plainness, by_chance, words.is_notation(term))
+
+    def spelt(self, proposal: Proposal) -> Term:
+        """Give a proposal's conditions, and its grading with an origin amid the covered rows."""
+        words, search = self.words, self.search
+        cuts = without_idle(proposal.cuts, lambda some: len(search.rows_of(tuple(some))))
+        conditions = simplify(words.cuts[cut].condition for cut in cuts)
         if proposal.slope is None:
-            steps[rows] = 1
-            plainness *= _MAJORITY if 2 * len(rows) > len(steps) else 1
-        else:
-            slope = words.slopes[proposal.slope]
-            attribute = words.attributes[slope.column]
-            codes = attribute.codes[self.sample.rows[rows]]
-            known = codes < len(attribute.levels)
-            values = attribute.levels[codes[known]]
-            grading = centred(slope.grading, values)
-            own = grading.steps(values)
-            steps[rows[known]] = own / (np.abs(own).max() or 1)
-            term, plainness = term._replace(grading=grading), plainness * slope.plainness * _GRADED
-        by_chance = 8 + 1.2 * term.size * math.log(len(words.cuts))
-        return Candidate(
-            term,
-            plainness * _FURTHER_CONDITION ** (term.size - 1),
-            by_chance,
-            words.is_notation(term),
-        )
+            return Term(conditions)
+        grading, _, column, _ = words.slopes[proposal.slope]
+        levels, codes = words.attributes[column].levels, words.attributes[column].codes
+        codes = codes[self.sample.rows[search.rows_of(proposal.cuts)]]
+        return Term(conditions, centred(grading, levels[codes[codes < len(levels)]]))

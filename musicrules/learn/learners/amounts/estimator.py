@@ -16,10 +16,10 @@ from musicrules.learn.core.prediction import summed_amounts
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.settings import check_limits
 from musicrules.learn.learners.amounts.algorithm import find_terms
+from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 from musicrules.learn.learners.amounts.fitting import fit_rules
 from musicrules.learn.learners.amounts.sample import distinct_notes, draw_sample
 from musicrules.learn.learners.amounts.settings import AmountSettings
-from musicrules.learn.learners.amounts.vocabulary import AmountVocabulary
 from musicrules.learn.learners.estimator import TableEstimator
 from musicrules.learn.problem.measures import units_of
 from musicrules.tables.scales import Scale
@@ -81,7 +81,7 @@ class RuleRegressor(RegressorMixin, TableEstimator, AmountSettings):
         )
         units = units_of(Table(keys, OTHER), None if groups is None else "group", data, [outcome])
         sample = draw_sample(outcome, units, distinct_notes(data, units), self.random_state)
-        terms = find_terms(AmountVocabulary(data, {}), sample, self)
+        terms = find_terms(AmountVocabulary(data), sample, self)
         measure, rules = fit_rules(terms, measure, data, outcome, units)
         self.rules_ = RuleSet(rules, measures=[measure])
         return self

@@ -1,11 +1,12 @@
 """From terms to rules: their amounts and intervals, and the baseline."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.amounts import Measure, Term
+from musicrules.learn.core.amounts import MINOR, Measure, Term
 from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.prediction import correlation
 from musicrules.learn.core.rules import Rule
@@ -14,6 +15,9 @@ from musicrules.learn.trust.effects import effects_alone, fit_effects, jackknife
 from musicrules.learn.trust.evidence import own_levels
 
 _DIGITS = 6
+_FEWEST_WORKS = 4  # fewer cannot say what other works would show
+_PASSAGES = 8
+_MAJOR = 0.01  # the share of the variance that a finding explains, for each of its conditions
 
 
 class Fit(NamedTuple):
@@ -24,39 +28,81 @@ class Fit(NamedTuple):
 
 
 def fit_rules(
-    terms: list[Term], measure: Measure, data: Dataset, outcome: np.ndarray, units: Units
+    terms: Sequence[Term],
+    measure: Measure,
+    data: Dataset,
+    outcome: np.ndarray,
+    units: Units,
+    *,
+    least: float = 0,
 ) -> Fit:
-    """Measure the terms on all rows that have an outcome, leaving out any that is false alone."""
+    """Measure the terms on all rows that have an outcome.
+
+    One that is false alone, or whose interval includes no change, is left out. So is one that
+    explains less than the ``least`` share of the variance for each of its conditions.
+    """
     rows = units.order[np.isfinite(outcome)[units.order]]
-    values, levels, natural = outcome[rows], own_levels(outcome, units), measure.scale.natural
-    steps = np.array([term.steps(data)[rows] for term in terms]).reshape(len(terms), len(rows))
-    groups = jackknife_units(np.arange(len(rows)) if units.groups is None else units.groups[rows])
-    effects = fit_effects(steps, values, groups, None if levels is None else levels[rows])
-    rules = []
-    for term, own, amount, low, high, _ in zip(terms, steps, *effects, strict=True):
-        covered = term.covers(data)[rows]
-        (alone,) = effects_alone(own, covered if term.grading else None, values, 0 * groups)
-        if not alone * amount > 0:
-            return fit_rules([t for t in terms if t != term], measure, data, outcome, units)
+    values, levels = outcome[rows], own_levels(outcome, units)
+    levels, groups = None if levels is None else levels[rows], _sampled_units(rows, units)
+    steps = np.empty((len(terms), len(rows)), np.float32)
+    alone, sizes = np.empty(len(terms)), np.empty(len(terms), int)
+    for at, term in enumerate(terms):
+        steps[at], covered = term.steps(data)[rows], term.covers(data)[rows]
+        (alone[at],) = effects_alone(steps[at], covered if term.grading else None, values)
+        sizes[at] = covered.sum()
+    spreads = np.array([own.var(dtype=float) for own in steps]) / (values.var() or 1)
+    lengths, kept = np.array([term.size for term in terms]), np.arange(len(terms))
+    while True:
+        amounts, low, high, _ = fit_effects([steps[at] for at in kept], values, groups, levels)
+        shares = amounts**2 * spreads[kept]
+        holds = (alone[kept] * amounts > 0) & ((low * high > 0) | ~groups.any())
+        holds &= shares >= least * lengths[kept]
+        if holds.all():
+            break
+        kept = np.delete(kept, np.where(holds, np.inf, shares).argmin())
+    is_major = shares >= _MAJOR * lengths[kept]
+    rules, explained, natural = [], np.zeros(len(rows)), measure.scale.natural
+    for place, at in enumerate(kept.tolist()):
+        explained += amounts[place] * steps[at]
         figures = {
-            "amount_low": _short(natural(low)),
-            "amount_high": _short(natural(high)),
-            "alone": _short(natural(alone)),
-            "n": int(covered.sum()),
-            "explained": _short(amount**2 * own.var() / values.var()),
-        }
-        stated = {
-            "amount": _short(natural(amount)),
-            "grading": term.grading,
-            "kind": measure.kind,
-            "scale": measure.scale,
-        }
-        rules.append(Rule(measure.name, term.conditions, None, figures, **stated))
-    explained = effects.amounts @ steps
+            "amount_low": _short(natural(low[place])),
+            "amount_high": _short(natural(high[place])),
+            "alone": _short(natural(alone[at])),
+            "n": int(sizes[at]),
+            "explained": _short(shares[place]),
+        } | ({MINOR: 1} if is_major.any() and not is_major[place] else {})
+        rules.append(_rule(terms[at], measure, _short(natural(amounts[place])), figures))
     baseline = _short(natural((values - explained).mean()))
     figures = {"n": len(rows)} | ({"r": correlation(explained, values)} if rules else {})
     rules.sort(key=lambda rule: -rule.figures["explained"])
     return Fit(replace(measure, baseline=baseline, figures=figures), rules)
+
+
+def _rule(term: Term, measure: Measure, amount: float, figures: dict[str, float]) -> Rule:
+    return Rule(
+        measure.name,
+        term.conditions,
+        figures=figures,
+        amount=amount,
+        grading=term.grading,
+        kind=measure.kind,
+        scale=measure.scale,
+    )
+
+
+def _sampled_units(rows: np.ndarray, units: Units) -> np.ndarray:
+    """Number what an interval takes for a sample: the rows' groups, or passages of a few works."""
+    if units.groups is None:
+        return jackknife_units(np.arange(len(rows)))
+    groups = jackknife_units(units.groups[rows])
+    if groups.max() + 1 >= _FEWEST_WORKS or not units.are_works:
+        return groups
+    assert units.timeline
+    places, passages = units.timeline.places[rows], groups * _PASSAGES
+    for work in range(groups.max() + 1):
+        own = places[groups == work]
+        passages[groups == work] += (own - own.min()) * _PASSAGES // (np.ptp(own) + 1)
+    return jackknife_units(passages)
 
 
 def _short(number: float) -> float:

@@ -1,67 +1,57 @@
-"""The terms that a search has proposed, and the choice among them by least squares.
-
-The rows are divided into blocks, such as works, and each block keeps its own sums of products. So
-a term's gain can be judged by how well the blocks agree on its amount, at no cost in rows.
-"""
+"""The terms that a search has proposed, and the choice among them by least squares."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.amounts import Term
-from musicrules.learn.trust.amounts import SAME_RULE
+from musicrules.learn.learners.amounts.search import Proposal
+from musicrules.learn.trust.sources import ENOUGH_ROWS
 
-_DOUBT = 9  # the squared standard errors that are taken off a gain
-_OVERLAP = 0.25  # the power of a term's share that no chosen term has, by which its gain is cut
+_LEAST_SHARE = 0.003  # of the variance, below which a plain rule is not worth having
 _ALONE = 0.5  # the share of its amount that a rule must show when it is read alone
-_LEAST_SHARE = 0.003  # of the variance, below which a rule is not worth a sentence
-_MANY_BLOCKS = 9  # fewer give too rough a standard error to count it in full
-_CLEAR, _CLEAR_POWER = 3, 1
-_HALVES, _FEWEST_BLOCKS = 60, 4
 _ALIKE = 0.5  # a term so correlated with a chosen one says much the same again
-_IDLE = 0.25  # rows with less than this share of a rule's amount do not belong under it
 _NEW = 0.25  # the share of a term that the chosen ones must leave unexplained
+_SHOWING = 1 / 3  # the share of the works that must have enough rows under a rule
+_AGREEING = 0.7  # the share of those in which it must point its way
+_MOST_WORKS = 40  # more are judged in groups, since the search sees little of each
+_IDLE = 0.1  # what a term may add to a sharper one, against what that adds to it
 
 
 class Candidate(NamedTuple):
     """A term, the factor on its gain, and the gain in residual variances that chance can reach."""
 
-    term: Term
+    proposal: Proposal
     plainness: float
     by_chance: float
     is_notation: bool
 
 
+class _Trial(NamedTuple):
+    """Each candidate as the next term: its gain, whether it is sound, and chance's gain."""
+
+    gains: np.ndarray
+    is_sound: np.ndarray
+    by_chance: np.ndarray
+
+
 class Pool:
-    """Candidates for the outcome of some rows.
+    """Candidates for the outcome of some rows. Each of the ``works`` has an average of its own."""
 
-    Parameters
-    ----------
-    outcome
-    blocks
-        Each row's block, in rising order.
-    levels
-        Numbers the runs of rows that have an average of their own, such as one work's.
-    """
-
-    def __init__(self, outcome: np.ndarray, blocks: np.ndarray, levels: np.ndarray) -> None:
+    def __init__(self, outcome: np.ndarray, works: np.ndarray) -> None:
         self.candidates: list[Candidate] = []
-        self._runs = np.flatnonzero(np.diff(levels, prepend=-1))
-        self._run_sizes = np.diff(self._runs, append=len(outcome))
-        firsts = np.flatnonzero(np.diff(blocks, prepend=-1)).tolist()
-        self._blocks = [slice(*ends) for ends in zip(firsts, [*firsts[1:], None], strict=True)]
+        self._starts = np.flatnonzero(np.diff(works, prepend=-1))
+        self._sizes = np.diff(self._starts, append=len(outcome))
         self._plain_outcome = ((outcome - outcome.mean()) / outcome.std()).astype(np.float32)
-        self.outcome = self._centred(self._plain_outcome)
-        self._total = float(self.outcome @ self.outcome)
+        self._outcome = self._centred(self._plain_outcome)
+        self._total = float(self._outcome @ self._outcome)
         self._columns = np.empty((256, len(outcome)), np.float32)
-        self._products = np.zeros((len(firsts), 0, 0))
-        self._with_outcome = np.zeros((len(firsts), 0))
-        self._alone = np.zeros((2, 0))
-        self._likeness = np.zeros((0, 0))  # correlations, with each term turned its own way
+        self._products, self._with_outcome = np.zeros((0, 0)), np.zeros(0)
+        self._alone = np.zeros((2, 0))  # over all rows, and within the works
+        self._is_general = np.zeros(0, bool)
 
     def _centred(self, values: np.ndarray) -> np.ndarray:
-        means = np.add.reduceat(values, self._runs, axis=-1) / self._run_sizes.astype(np.float32)
-        return np.asarray(values - means.repeat(self._run_sizes, axis=-1))
+        means = np.add.reduceat(values, self._starts, axis=-1) / self._sizes.astype(np.float32)
+        return np.asarray(values - means.repeat(self._sizes, axis=-1))
 
     def add(self, candidates: list[Candidate], steps: np.ndarray) -> None:
         """Take in candidates, with the steps of each in every row."""
@@ -71,115 +61,80 @@ class Pool:
             room[:old], self._columns = self._columns[:old], room
         self.candidates += candidates
         new = self._columns[old:size] = self._centred(steps)
-        self._products = np.pad(self._products, ((0, 0), (0, size - old), (0, size - old)))
-        for products, rows in zip(self._products, self._blocks, strict=True):
-            products[old:] = new[:, rows] @ self._columns[:size, rows].T
-            products[:old, old:] = products[old:, :old].T
-        with_outcome = np.array([new[:, rows] @ self.outcome[rows] for rows in self._blocks])
-        self._with_outcome = np.hstack([self._with_outcome, with_outcome])
+        self._products = np.pad(self._products, (0, size - old))
+        self._products[old:] = new @ self._columns[:size].T
+        self._products[:old, old:] = self._products[old:, :old].T
+        self._with_outcome = np.append(self._with_outcome, new @ self._outcome)
         overall = steps @ self._plain_outcome / (steps.var(axis=1) * steps.shape[1]).clip(1e-9)
-        within = with_outcome.sum(axis=0) / np.einsum("ij,ij->i", new, new).clip(1e-9)
+        within = self._with_outcome[old:] / self._products.diagonal()[old:].clip(1e-9)
         self._alone = np.hstack([self._alone, [overall, within]])
-        whole = self._products.sum(axis=0)
-        lengths = np.sqrt(whole.diagonal().clip(1e-9)) * np.where(self._alone[1] < 0, -1, 1)
-        self._likeness = whole / np.outer(lengths, lengths)
+        self._is_general = np.append(self._is_general, self._works_agree(steps, new))
+
+    def _works_agree(self, steps: np.ndarray, centred: np.ndarray) -> np.ndarray:
+        """Tell which terms occur in enough works, and point one way in most of those."""
+        starts = self._starts[:: -(-len(self._starts) // _MOST_WORKS)]
+        effects = np.add.reduceat(centred * self._outcome, starts, axis=1)
+        covered = np.add.reduceat(steps != 0, starts, axis=1, dtype=np.int32)
+        others = np.add.reduceat(steps != 1, starts, axis=1, dtype=np.int32)
+        shows = (np.minimum(covered, others) >= ENOUGH_ROWS) & (np.abs(effects) > 1e-3)
+        agreeing = shows & (effects * effects.sum(axis=1, keepdims=True) > 0)
+        is_common = shows.sum(axis=1) >= _SHOWING * len(starts)
+        return np.asarray(is_common & (agreeing.sum(axis=1) >= _AGREEING * shows.sum(axis=1)))
+
+    def _amounts(self, chosen: list[int]) -> np.ndarray:
+        return np.linalg.solve(self._products[np.ix_(chosen, chosen)], self._with_outcome[chosen])
 
     def residuals(self, chosen: list[int]) -> np.ndarray:
         """Give what the chosen terms leave unexplained in each row."""
-        products = self._products[:, chosen][:, :, chosen].sum(axis=0)
-        amounts = np.linalg.solve(products, self._with_outcome[:, chosen].sum(axis=0))
-        return np.asarray(self.outcome - amounts.astype(np.float32) @ self._columns[chosen], float)
+        fitted = self._amounts(chosen).astype(np.float32) @ self._columns[chosen]
+        return np.asarray(self._outcome - fitted, float)
 
-    def worth(self, chosen: list[int]) -> np.ndarray:
-        """Rate each candidate as the next term; 0 if it would not do."""
-        cross = self._products[:, chosen]
-        inner, squares = cross[:, :, chosen], self._products.diagonal(axis1=1, axis2=2)
-        inverse = np.linalg.inv(inner.sum(axis=0))
-        with_chosen = self._with_outcome[:, chosen].sum(axis=0)
-        amounts, shared = inverse @ with_chosen, inverse @ cross.sum(axis=0)
-        # By block, each candidate's own part: its square, and its product with the residuals.
-        own = squares + ((inner @ shared - 2 * cross) * shared).sum(axis=1)
-        left = self._with_outcome - amounts @ cross
-        left = left - left[:, chosen] @ shared
-        size = own.sum(axis=0).clip(1e-9)
-        amount, novelty = left.sum(axis=0) / size, size / squares.sum(axis=0).clip(1e-6)
-        gain = amount**2 * size
-        without_block = (left.sum(axis=0) - left) / (size - own).clip(1e-4 * size)
-        doubt = ((without_block - amount) ** 2).sum(axis=0) * (1 - 1 / len(own)) * size
-        noise = (self._total - amounts @ with_chosen - gain).clip(0) / len(self.outcome)
-        _, plainness, by_chance, notation = zip(*self.candidates, strict=True)
-        usable = (
-            (novelty > _NEW)
-            & (np.abs(self._likeness[chosen]) <= _ALIKE).all(axis=0)
-            & ~(np.array(notation) & any(notation[number] for number in chosen))
-            & (gain > np.maximum(_LEAST_SHARE * self._total, noise * by_chance))
+    def partial(self, number: int, chosen: list[int]) -> np.ndarray:
+        """Give the residuals with one further term's part left in."""
+        amount = self._amounts([*chosen, number])[-1]
+        return np.asarray(self.residuals([*chosen, number]) + amount * self._columns[number])
+
+    def gain(self, steps: np.ndarray, residuals: np.ndarray) -> float:
+        """Give the part of some residuals' squares that a term explains on its own."""
+        centred = self._centred(steps)
+        return float((centred @ residuals) ** 2 / max(centred @ centred, 1e-9))
+
+    def _tried(self, chosen: list[int]) -> _Trial:
+        cross, squares = self._products[chosen], self._products.diagonal().clip(1e-6)
+        amounts, shared = self._amounts(chosen), np.linalg.solve(cross[:, chosen], cross)
+        own = (squares - (cross * shared).sum(axis=0)).clip(1e-4 * squares)
+        amount = (self._with_outcome - amounts @ cross) / own
+        gains = amount**2 * own
+        left = (self._total - amounts @ self._with_outcome[chosen] - gains).clip(0)
+        notation = np.array([each.is_notation for each in self.candidates], bool)
+        others_then = amounts[:, None] - shared * amount
+        is_sound = (
+            self._is_general
+            & (own > _NEW * squares)
+            & (cross**2 <= _ALIKE**2 * np.outer(squares[chosen], squares)).all(axis=0)
+            & ~(notation & notation[chosen].any())
             & _is_true_alone(amount, self._alone)
-            & _is_true_alone(amounts[:, None] - shared * amount, self._alone[:, chosen, None]).all(
-                0
-            )
+            & _is_true_alone(others_then, self._alone[:, chosen, None]).all(axis=0)
         )
-        sure = (gain - _DOUBT * min(1, len(own) / _MANY_BLOCKS) * doubt).clip(0)
-        return np.asarray(usable * sure * plainness * self._clearness(amount, novelty))
+        by_chance = left / len(self._outcome) * [each.by_chance for each in self.candidates]
+        return _Trial(gains, is_sound, by_chance)
 
-    def narrowed(self, number: int, chosen: list[int], usable: np.ndarray) -> int:
-        """Give a term, or a usable one with more conditions that drops only rows without effect."""
-        term, gains = self.candidates[number].term, {}
-        for other in np.flatnonzero(usable & (self._likeness[number] >= SAME_RULE)).tolist():
-            narrow = self.candidates[other]
-            is_flat = not (term.grading or narrow.term.grading)
-            if not (is_flat and set(term.conditions) < set(narrow.term.conditions)):
-                continue
-            terms = [*chosen, number, other]
-            products = self._products[:, terms][:, :, terms].sum(axis=0)
-            with_outcome = self._with_outcome[:, terms].sum(axis=0)
-            inverse = np.linalg.pinv(products, hermitian=True)
-            *_, dropped, further = amounts = inverse @ with_outcome
-            gain = further**2 / inverse[-1, -1]
-            noise = (self._total - amounts @ with_outcome) / len(self.outcome)
-            is_clear = gain > max(_LEAST_SHARE * self._total, noise * narrow.by_chance)
-            if is_clear and abs(dropped) < _IDLE * abs(dropped + further):
-                gains[other] = gain
-        return max(gains, key=gains.__getitem__, default=number)
+    def best_beside(self, chosen: list[int]) -> int | None:
+        """Give the candidate that is worth most as the next term, if any will do."""
+        gains, is_sound, by_chance = self._tried(chosen)
+        worth = is_sound * (gains > by_chance) * gains * [c.plainness for c in self.candidates]
+        if worth.max(initial=0) <= _LEAST_SHARE * self._total:
+            return None
+        # Of terms that are the same but for rounding, the first is taken.
+        return int((worth >= worth.max() * (1 - 1e-4)).argmax())
 
-    def _clearness(self, amounts: np.ndarray, novelty: np.ndarray) -> np.ndarray:
-        """Favour terms that show clearly alone, since they do not hang on the choice of others."""
-        alone = np.abs(self._alone[1]) / np.abs(amounts).clip(1e-12)
-        return np.asarray(alone.clip(max=_CLEAR) ** _CLEAR_POWER * novelty**_OVERLAP)
-
-    def steadiness(self, terms: int) -> np.ndarray:
-        """Give the share of half samples that choose each candidate, or one much like it.
-
-        This is stability selection (Meinshausen and Bühlmann 2010), with forward selection in all
-        halves at once. With too few blocks to halve, every share is 1.
-        """
-        blocks, size = self._with_outcome.shape
-        if blocks < _FEWEST_BLOCKS:
-            return np.ones(size)
-        random = np.random.default_rng(0)
-        drawn = random.permuted(np.tile(np.arange(blocks) % 2, (_HALVES // 2, 1)), axis=1)
-        halves, every = np.vstack([drawn, 1 - drawn]).astype(float), np.arange(_HALVES)
-        plainness = np.array([each.plainness for each in self.candidates])
-        notation = np.array([each.is_notation for each in self.candidates])
-        squares = (halves @ self._products.diagonal(axis1=1, axis2=2)).clip(1e-9)
-        own, left, parts = squares.copy(), halves @ self._with_outcome, np.zeros((0, _HALVES, size))
-        favour = np.tile(plainness, (_HALVES, 1))
-        is_back = np.zeros((_HALVES, size), bool)
-        for _ in range(terms):
-            amounts, novelty = left / own.clip(1e-9), (own / squares).clip(0)
-            usable = (novelty > _NEW) & _is_true_alone(amounts, self._alone[:, None])
-            worth = usable * amounts * left * favour * self._clearness(amounts, novelty)
-            best, is_any = worth.argmax(axis=1), worth.max(axis=1, keepdims=True) > 0
-            is_back |= is_any & (self._likeness[best] >= SAME_RULE)
-            favour *= ~np.outer(notation[best], notation)
-            favour *= np.abs(self._likeness[best]) <= _ALIKE
-            # One step of Gram and Schmidt takes the new term out of all the others.
-            part = np.einsum("hb,bhc->hc", halves, self._products[:, best])
-            part -= np.einsum("kh,khc->hc", parts[:, every, best], parts)
-            length = np.sqrt(own[every, best, None].clip(1e-9))
-            part *= is_any / length
-            left, own = left - part * left[every, best, None] / length, own - part**2
-            parts = np.concatenate([parts, part[None]])
-        return np.asarray(is_back.mean(axis=0))
+    def replaces(self, sharper: int, number: int, chosen: list[int]) -> bool:
+        """Tell whether one term explains clearly more than another, and leaves it little to add."""
+        gains, is_sound, by_chance = self._tried(chosen)
+        further = self._tried([*chosen, number]).gains[sharper]
+        is_clear = further > max(by_chance[sharper], _LEAST_SHARE * self._total)
+        left_to_add = gains[number] + further - gains[sharper]
+        return bool(is_sound[sharper] and is_clear and left_to_add < _IDLE * further)
 
 
 def _is_true_alone(amounts: np.ndarray, alone: np.ndarray) -> np.ndarray:

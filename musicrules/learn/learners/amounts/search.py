@@ -1,27 +1,33 @@
 """A beam search for the terms that explain most of what is still unexplained."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from musicrules.kernels import kernel
 from musicrules.learn.core.strength import strength
-from musicrules.learn.learners.amounts.vocabulary import Vocabulary
+from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 
-_WIDTH = 4
-_GRADED_WIDTH = 2
-_PROPOSALS = 5  # of each length
-_SINGLES = 60
+_WIDTH = 6
+_SINGLES = 30
 _CHILDREN = 3  # of one parent, so that the beam is not all of one family
+TIE = 0.01
+"""The power of the plainness where fit is to decide."""
+
+Cuts = tuple[int, ...]
 
 
 class Proposal(NamedTuple):
     """A term by the numbers of its cuts and its slope, with a rough gain for ranking."""
 
     gain: float
-    cuts: tuple[int, ...]
+    cuts: Cuts
     slope: int | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.cuts) + (self.slope is not None)
 
 
 @kernel(nogil=True)
@@ -62,7 +68,7 @@ def _passing(column: np.ndarray, rows: np.ndarray, start: int, stop: int, hole: 
 class Search:
     """Searches some rows of a table."""
 
-    def __init__(self, words: Vocabulary, rows: np.ndarray, least: int) -> None:
+    def __init__(self, words: AmountVocabulary, rows: np.ndarray, least: int) -> None:
         self.words, self.least, self.size = words, least, len(rows)
         self._cells = words.cells(rows)
         self._columns = np.ascontiguousarray(self._cells.T)
@@ -73,41 +79,67 @@ class Search:
         self._slope_of = np.repeat(np.arange(len(slopes)), [len(each) for each in bins])
         self._slope_plainness = np.array([slope.plainness for slope in slopes])
 
-    def rows_of(self, cuts: tuple[int, ...]) -> np.ndarray:
+    def rows_of(self, cuts: Cuts) -> np.ndarray:
         """Give the rows that pass all these cuts."""
         rows = np.arange(self.size, dtype=np.uint32)
         for cut in cuts:
             rows = _passing(self._columns[self.words.columns[cut]], rows, *self.words.cuts[cut][2:])
         return rows
 
+    def _graded(self, slope: int, rows: np.ndarray) -> np.ndarray:
+        """Give a grading's steps in some rows, from their mean. A missing value has none."""
+        _, _, column, steps = self.words.slopes[slope]
+        bins = self._columns[column].take(rows)
+        counts = np.bincount(bins, minlength=len(steps))[: len(steps)]
+        return np.append(steps - steps @ counts / max(counts.sum(), 1), 0).take(bins)
+
+    def steps(self, proposal: Proposal) -> np.ndarray:
+        """Give a term's steps in each row, scaled to a common size."""
+        rows, steps = self.rows_of(proposal.cuts), np.zeros(self.size, np.float32)
+        own = np.ones(1) if proposal.slope is None else self._graded(proposal.slope, rows)
+        steps[rows] = own / (np.abs(own).max() or 1)
+        return steps
+
     def propose(self, residuals: np.ndarray, longest: int) -> list[Proposal]:
         """Give the best few terms of each length, flat and graded."""
-        graded: list[Proposal] = []
-
-        def flat_gains(bins: np.ndarray, parent: tuple[int, ...]) -> np.ndarray:
-            graded.extend(self._best_slopes(bins, parent))
-            return self._flat_gains(bins)
-
-        found = self._beam(1 + 1j * (residuals - residuals.mean()), flat_gains, longest, _WIDTH)
-        for length in range(longest):
-            found += _best([each for each in graded if len(each.cuts) == length], _PROPOSALS // 2)
-        if graded and longest > 1:
-            found += self._where_graded(max(graded).slope or 0, residuals, longest - 1)
+        weights = 1 + 1j * (residuals - residuals.mean())
+        flat, graded = self._children((), weights, _SINGLES)
+        found = flat + graded[: _SINGLES // 2]
+        for _ in range(longest - 1):
+            families = [self._children(each.cuts, weights, _CHILDREN) for each in flat[:_WIDTH]]
+            flat, graded = (_best([p for own in families for p in own[n]]) for n in (0, 1))
+            found += flat + graded[:_CHILDREN]
         return found
 
-    def singles(self, outcome: np.ndarray) -> list[Proposal]:
-        """Give the conditions that say most alone: each word, but one threshold an attribute."""
+    def variants(self, term: Proposal, residuals: np.ndarray, longest: int) -> Iterator[Proposal]:
+        """Give the terms that fit best, plain or not, with one thing added or exchanged."""
+        weights = 1 + 1j * (residuals - residuals.mean())
+        parents = [tuple(cut for cut in term.cuts if cut != left) for left in (None, *term.cuts)]
+        for parent in (parent for parent in parents if len(parent) < longest):
+            for best in self._children(parent, weights, 2, TIE):
+                yield from best
+            if term.slope is not None and len(parent) + 1 < longest:
+                yield from self._where_graded(term.slope, parent, residuals)
+
+    def _children(
+        self, parent: Cuts, weights: np.ndarray, count: int, power: float = 1
+    ) -> tuple[list[Proposal], list[Proposal]]:
+        """Give the best flat terms that have one cut more, and the best that have a slope."""
         words = self.words
-        bins = _tally(
-            self._cells, words.starts, self.rows_of(()), 1 + 1j * (outcome - outcome.mean())
-        )
-        gains = self._flat_gains(bins) * words.plainness
-        best: dict[object, Proposal] = {}
-        for cut in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)].tolist():
+        bins = _tally(self._cells, words.starts, self.rows_of(parent), weights)
+        own = words.plainness[list(parent)].prod()
+        flat = self._flat_gains(bins) * (words.plainness * own) ** power
+        flat[list(parent)] = 0
+        graded = self._graded_gains(bins) * (self._slope_plainness * own) ** power
+        families: dict[object, Proposal] = {}
+        for cut in _leading(flat, len(flat)):
             test = words.cuts[cut].condition
             family = test if test.op == "=" else (test.attribute, test.op[0])
-            best.setdefault(family, Proposal(gains[cut], (cut,)))
-        return list(best.values())[:_SINGLES]
+            families.setdefault(family, Proposal(flat[cut], tuple(sorted((*parent, cut)))))
+            if len(families) == count:
+                break
+        slopes = [Proposal(graded[slope], parent, slope) for slope in _leading(graded, count)]
+        return list(families.values()), slopes
 
     def _flat_gains(self, bins: np.ndarray) -> np.ndarray:
         sums = _under_cuts(bins, self.words.runs)
@@ -115,88 +147,31 @@ class Search:
         usable = (sums.real >= self.least) & (sums.real <= self.size - self.least)
         return np.asarray(usable * sums.imag**2 / spread)
 
-    def _beam(
-        self,
-        weights: np.ndarray,
-        gains_of: Callable[[np.ndarray, tuple[int, ...]], np.ndarray],
-        longest: int,
-        width: int,
-    ) -> list[Proposal]:
-        words, found = self.words, []
-        beam: list[tuple[int, ...]] = [()]
-        for _ in range(longest):
-            children = []
-            for parent in beam:
-                gains = gains_of(
-                    _tally(self._cells, words.starts, self.rows_of(parent), weights), parent
-                )
-                gains *= words.plainness * words.plainness[list(parent)].prod()
-                gains[list(parent)] = 0
-                for _ in range(_CHILDREN if parent else width + 1):
-                    if gains.max(initial=0) <= 0:
-                        break
-                    cut = int(gains.argmax())
-                    children.append(Proposal(gains[cut], tuple(sorted((*parent, cut)))))
-                    gains[words.columns == words.columns[cut]] = 0
-            best = _best(children, width + 1)
-            found += best
-            beam = [each.cuts for each in best[:width]]
-            if beam and len(beam[0]) == 1:  # a cut's two sides gain alike, but not their parts
-                beam += [(other,) for (cut,) in beam[:2] for other in self._other_side(cut)]
-        return found + [
-            Proposal(0, (other,))
-            for each in found
-            if len(each.cuts) == 1
-            for other in self._other_side(each.cuts[0])
-        ]
-
-    def _other_side(self, cut: int) -> list[int]:
-        cuts, columns = self.words.cuts, self.words.columns
-        own = np.flatnonzero(columns == columns[cut]).tolist()
-        is_paired = len(own) == 2 or self.words.attributes[columns[cut]].numeric
-        return [own[own.index(cut) ^ 1]] if is_paired or any(cuts[n].hole >= 0 for n in own) else []
-
-    def _best_slopes(self, bins: np.ndarray, parent: tuple[int, ...]) -> list[Proposal]:
-        """Fit each grading to the rows of one parent, from their histogram."""
-        if not len(self._steps):
-            return []
+    def _graded_gains(self, bins: np.ndarray) -> np.ndarray:
+        """Fit each grading to some rows, from their histogram."""
         own, steps = bins[self._step_bins], self._steps
-        size, total, moment, product, square = (
-            np.bincount(self._slope_of, weights)
-            for weights in (
-                own.real,
-                own.imag,
-                own.real * steps,
-                own.imag * steps,
-                own.real * steps**2,
-            )
-        )
+        parts = (own.real, own.imag, own.real * steps, own.imag * steps, own.real * steps**2)
+        size, total, moment, product, square = (np.bincount(self._slope_of, p) for p in parts)
         mean = moment / size.clip(1)
         spread = square - mean * moment
         usable = (size >= self.least) & (spread > 1e-9 * square)
-        gains = usable * (product - mean * total) ** 2 / np.where(usable, spread, 1)
-        gains *= self._slope_plainness * self.words.plainness[list(parent)].prod()
-        best = np.argsort(-gains, kind="stable")[:_CHILDREN].tolist()
-        return [Proposal(gains[slope], parent, slope) for slope in best if gains[slope] > 0]
+        return np.asarray(usable * (product - mean * total) ** 2 / np.where(usable, spread, 1))
 
-    def _where_graded(self, slope: int, residuals: np.ndarray, longest: int) -> list[Proposal]:
-        """Find the conditions under which one grading does most."""
-        own = self.words.slopes[slope]
-        steps = np.append(own.steps, np.nan)[self._columns[own.column]]
-        steps = np.nan_to_num(steps - np.nanmean(steps))
-        least = self.least * steps.var()
-
-        def gains(bins: np.ndarray, _: tuple[int, ...]) -> np.ndarray:
-            sums = _under_cuts(bins, self.words.runs)
-            usable = (sums.real >= least) & (self.words.columns != own.column)
-            return np.asarray(usable * sums.imag**2 / sums.real.clip(1e-300))
-
-        found = self._beam(steps**2 + 1j * steps * residuals, gains, longest, _GRADED_WIDTH)
-        return [each._replace(slope=slope) for each in found if each.gain]
+    def _where_graded(self, slope: int, parent: Cuts, residuals: np.ndarray) -> list[Proposal]:
+        """Find the further cut under which one grading does most."""
+        words, own = self.words, self.words.slopes[slope]
+        steps = self._graded(slope, self.rows_of(()))
+        weights = steps**2 + 1j * steps * residuals
+        bins = _tally(self._cells, words.starts, self.rows_of(parent), weights)
+        sums = _under_cuts(bins, words.runs)
+        usable = (sums.real >= self.least * steps.var()) & (words.columns != own.column)
+        usable[list(parent)] = False
+        gains = usable * sums.imag**2 / sums.real.clip(1e-300) * words.plainness**TIE
+        return [Proposal(gains[n], tuple(sorted((*parent, n))), slope) for n in _leading(gains, 1)]
 
     def strongest(self, deviations: np.ndarray, longest: int) -> np.ndarray:
         """Give the best strength, either way, of a greedy rule of each length from 1."""
-        cuts: tuple[int, ...] = ()
+        cuts: Cuts = ()
         weights, found = 1 + 1j * deviations, np.zeros(longest)
         for length in range(longest if self.words.cuts else 0):
             bins = _tally(self._cells, self.words.starts, self.rows_of(cuts), weights)
@@ -208,6 +183,12 @@ class Search:
         return np.maximum.accumulate(found)
 
 
-def _best(proposals: list[Proposal], count: int) -> list[Proposal]:
+def _leading(gains: np.ndarray, count: int) -> list[int]:
+    """Give the places of the largest few gains above 0."""
+    best = np.argsort(-gains, kind="stable")[:count]
+    return best[gains[best] > 0].tolist()
+
+
+def _best(proposals: list[Proposal]) -> list[Proposal]:
     distinct = {each[1:]: each for each in proposals}
-    return sorted(distinct.values(), key=lambda each: -each.gain)[:count]
+    return sorted(distinct.values(), key=lambda each: -each.gain)[:_WIDTH]

@@ -10,7 +10,7 @@ import numpy as np
 
 from musicrules.learn.learners.habits.contrasts import Contrasts
 from musicrules.learn.learners.habits.design import Design
-from musicrules.learn.trust.verdicts import LEVEL
+from musicrules.learn.trust.effects import by_student
 
 _PRIOR_FREEDOM = 4  # what the other conditions tell of one's scatter, in cells
 _POOLED_CELLS = 8  # what the other groups tell of one's scatter
@@ -101,8 +101,6 @@ def dealt_members(design: Design, random: np.random.Generator) -> np.ndarray:
 
 def set_apart(design: Design, contrasts: Contrasts, *, is_level: bool) -> Apart:
     """Measure each member against the others in the one term of ``contrasts``."""
-    from scipy.special import stdtr, stdtrit
-
     analysis, members = Variance(design, contrasts, np.array([is_level])), design.members
     sums = analysis.sums(members)
     (pooled,), (freedom,) = analysis.scatter(sums)
@@ -120,8 +118,8 @@ def set_apart(design: Design, contrasts: Contrasts, *, is_level: bool) -> Apart:
     seen = design.peers & (cells > 0) | np.eye(len(means), dtype=bool)
     beyond = (means - np.nanmedian(np.where(seen, means, np.nan), axis=1)) * np.sign(amounts)
     beyond *= 2 if not design.same_works and np.count_nonzero(cells) == 2 else 1
-    ratios = np.minimum(np.abs(amounts), beyond).clip(0) / np.sqrt(variance)
-    chances = np.where(cells >= design.fewest, 2 * stdtr(freedom, -ratios), 1)
+    surely = by_student(np.minimum(np.abs(amounts), beyond).clip(0), np.sqrt(variance), freedom)
+    chances = np.where(cells >= design.fewest, surely.p_values, 1)
     agrees = (own_weights > 0) & ((values - rest[members]) * amounts[members] > 0)
-    reach = stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(variance)
+    reach = surely.high - surely.amounts
     return Apart(amounts, reach, chances, cells, np.bincount(members, agrees))
