@@ -28,6 +28,9 @@ _INSTRUCTIONS = {
     "length": {"articulation_mark", *NOTATION},
     "pedal": {"pedal_mark"},
 }
+# These are measured against the note before, so what is done to a note shows reversed on the next:
+# the long note after a lengthened short one, and the note after a stressed long one.
+_REBOUNDS = {"tempo_ratio": {"span_ratio"}, "velocity_change": {"prev_span_ratio"}}
 _ABSENT = ("none", "equal", 0)
 CHIEF = ("tempo_ratio", "velocity_change", "articulation_ratio")  # what a listener hears first
 _OTHER_MEASURE = 0.7
@@ -37,11 +40,15 @@ _FURTHER_WORD, _FURTHER_WORD_OF_CLASS = 0.93, 0.98
 _TOPIC_AGAIN, _MEASURE_AGAIN, _ATTRIBUTE_AGAIN = 0.8, 0.8, 0.85
 _SAME_THING = 0.6  # the correlation, note by note, of what two rules predict
 _SAME_MARK = 0.15  # less will do if both only say that a mark is obeyed
+_MOST_ROWS = 200_000  # enough for such a correlation
 
 
 def ranked(rules: RuleSet, tables: Mapping[str, pd.DataFrame]) -> list[Rule]:
     """Give the rules with the figure ``rank`` in its order, those with ``same_as``, minor ones."""
-    major = (rule for rule in rules if MINOR not in rule.figures)
+    every = [
+        replace(r, figures={**r.figures, MINOR: 1}) if _is_rebound(r, rules) else r for r in rules
+    ]
+    major = (rule for rule in every if MINOR not in rule.figures)
     by_worth = sorted(major, key=lambda rule: (_tier(rule), _worth(rule)), reverse=True)
     originals = dict(_repetitions(by_worth, rules, tables))
     order = _varied({n: rule for n, rule in enumerate(by_worth) if n not in originals})
@@ -49,7 +56,15 @@ def ranked(rules: RuleSet, tables: Mapping[str, pd.DataFrame]) -> list[Rule]:
     marks = [(number, "rank", place) for number, place in rank.items()]
     marks += [(number, "same_as", rank[first]) for number, first in originals.items()]
     marked = [replace(by_worth[n], figures={**by_worth[n].figures, key: v}) for n, key, v in marks]
-    return marked + [rule for rule in rules if MINOR in rule.figures]
+    return marked + [rule for rule in every if MINOR in rule.figures]
+
+
+def _is_rebound(rule: Rule, rules: RuleSet) -> bool:
+    """Tell whether a rule only takes back what the measure's other rules did to the note before."""
+    rebounds = _REBOUNDS.get(rule.target, set())
+    own = (r for r in rules if r.target == rule.target and MINOR not in r.figures)
+    has_cause = any(rebounds.isdisjoint(other.term.attributes) for other in own)
+    return has_cause and not rebounds.isdisjoint(rule.term.attributes)
 
 
 def _topic(rule: Rule) -> str:
@@ -109,7 +124,8 @@ def _repetitions(
     timed = {kind: t for kind, t in tables.items() if {"piece", "onset_quarter"} <= set(t)}
     if not timed:
         return
-    finest = max(timed.values(), key=len)
+    name = max(timed, key=lambda kind: len(timed[kind]))
+    finest = timed[name] = timed[name].iloc[:: len(timed[name]) // _MOST_ROWS + 1]
     data = {kind: rules.of_kind(kind).encode(frame) for kind, frame in timed.items()}
     rows = {kind: _rows_at(finest, frame) for kind, frame in timed.items()}
     kept: dict[int, np.ndarray] = {}

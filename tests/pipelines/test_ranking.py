@@ -27,6 +27,15 @@ def test_obeying_a_mark_is_no_news():
     assert ranked(RuleSet([obeyed, habit]), {}) == [habit, obeyed]
 
 
+def test_the_rebound_of_a_lengthened_note_is_listed_only_without_its_cause():
+    cause = amount("tempo_ratio", "abstract_duration_context = equal-longer", 0.1, 0.02)
+    rebound = amount("tempo_ratio", "span_ratio > 2", -0.1, 0.05)
+    first, second = ranked(RuleSet([rebound, cause]), {})
+    assert (first, first.figures["rank"], second.figures.get("rank")) == (cause, 1, None)
+    assert second.figures["minor"] == 1
+    assert ranked(RuleSet([rebound]), {})[0].figures["rank"] == 1
+
+
 def test_every_class_has_its_turn():
     hits = [("reel", 45), ("reel", 40), ("jig", 10)]
     rules = [Rule(name, (Condition("x", "<", tp),), Counts(tp, 50, 1, 50)) for name, tp in hits]
