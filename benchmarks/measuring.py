@@ -13,11 +13,12 @@ MUSICRULES = (sys.executable, "-m", "musicrules")
 
 
 class Run(NamedTuple):
-    """Wall time, the peak memory of the largest process, and what was printed."""
+    """Wall time, the peak memory of the largest process, what was printed, and CPU time."""
 
     seconds: float
     peak_mb: float
     printed: str
+    cpu_seconds: float
 
 
 def measure(command: Sequence[Any], folder: Path, settings: Mapping[str, str] | None = None) -> Run:
@@ -28,16 +29,16 @@ def measure(command: Sequence[Any], folder: Path, settings: Mapping[str, str] | 
     done = subprocess.run(launcher, cwd=folder, env=environment, capture_output=True, text=True)
     if done.returncode not in (0, 1) or "Traceback" in done.stderr:
         raise RuntimeError(f"{command[:5]} failed:\n{done.stderr[-2000:]}")
-    seconds, peak_mb = map(float, done.stderr.split()[-2:])
-    return Run(seconds, peak_mb, done.stdout)
+    seconds, peak_mb, cpu_seconds = map(float, done.stderr.split()[-3:])
+    return Run(seconds, peak_mb, done.stdout, cpu_seconds)
 
 
 def _launch(command: list[str]) -> None:
     started = time.perf_counter()
     status = subprocess.call(command)
-    seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     per_mb = 2**20 if sys.platform == "darwin" else 2**10
-    print(f"\n{seconds} {peak.ru_maxrss / per_mb}", file=sys.stderr)
+    print(f"\n{seconds} {used.ru_maxrss / per_mb} {used.ru_utime + used.ru_stime}", file=sys.stderr)
     sys.exit(status)
 
 
