@@ -12,7 +12,6 @@ import numpy as np
 
 from musicrules.folk.similarity.aligning import similarities
 from musicrules.folk.similarity.lines import Lines
-from musicrules.folk.similarity.runs import distinct
 from musicrules.kernels import kernel
 from musicrules.progress import progress
 
@@ -52,18 +51,19 @@ def nearest(lines: Lines, top: int, threads: int = 1) -> Nearest:
         return nearest_to(lines, tunes, tunes, top, threads)
     shape = len(tunes), max(top, _FRIENDS)
     best = Nearest(np.full(shape, -1), np.full(shape, -1.0))
+    tried = np.full((len(tunes), wanted), -1, np.int32)
 
-    def offer(block: np.ndarray, others: np.ndarray) -> None:
-        first, second = np.divmod(distinct(block[:, None] * len(tunes) + others), len(tunes))
+    def offer(block: np.ndarray, others: np.ndarray, *, remember: bool) -> None:
+        first, second = _untried(tried, block, np.sort(others, axis=1), remember)
         _keep_best(*best, first, second, similarities(lines, first, second, threads))
         advance(len(block))
 
     with progress(2 * len(tunes), "Aligning") as advance:
         for block, others in _candidates(_sketches(lines, threads), wanted):
-            offer(block, others)
+            offer(block, others, remember=True)
         friends = best.tunes[:, :_FRIENDS].copy()
         for block in _blocks(tunes, _FRIENDS**2):
-            offer(block, friends[friends[block]].reshape(len(block), -1))
+            offer(block, friends[friends[block]].reshape(len(block), -1), remember=False)
     return Nearest(best.tunes[:, :top], best.similarity[:, :top])
 
 
@@ -106,6 +106,36 @@ def _candidates(sketches: np.ndarray, wanted: int) -> Iterator[tuple[np.ndarray,
         pooled = sketches[pool].T
         for block in _blocks(own, len(pool) // 4):
             yield block, pool[np.argpartition(sketches[block] @ pooled, -wanted)[:, -wanted:]]
+
+
+@kernel()
+def _untried(
+    tried: np.ndarray, block: np.ndarray, others: np.ndarray, remember: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pair each tune once with its ``others``, unless either has ``tried`` the other.
+
+    The rows of both tables rise. To ``remember`` is to enter ``others`` as tried.
+    """
+    first, second, count = np.empty(others.size, np.int64), np.empty(others.size, np.int64), 0
+    for row, one in enumerate(block):
+        last = -1
+        for other in others[row]:
+            is_new = other not in (last, one) and not _holds(tried[one], other)
+            if is_new and not _holds(tried[other], one):
+                first[count], second[count], count = one, other, count + 1
+            last = other
+        for place in range(tried.shape[1] if remember else 0):
+            tried[one, place] = others[row, place]
+    return first[:count], second[:count]
+
+
+@kernel(inline="always")
+def _holds(rising: np.ndarray, value: int) -> bool:
+    low, size = 0, len(rising)
+    while size > 1:
+        low += size // 2 if rising[low + size // 2] <= value else 0
+        size -= size // 2
+    return rising[low] == value
 
 
 @kernel()

@@ -35,11 +35,6 @@ def likely_pairs(prints: Sequence[Fingerprint]) -> list[np.ndarray]:
     return found
 
 
-def distinct(codes: np.ndarray) -> np.ndarray:
-    ordered = np.sort(codes, axis=None)  # np.unique hashes, which takes many times as long
-    return ordered[np.diff(ordered, prepend=-1) > 0]
-
-
 def _entries(prints: Sequence[Fingerprint], first: int) -> np.ndarray:
     """Give each distinct run of each tune of a block, with its holder, as one number; in order."""
     notes, sizes = joined_notes(prints[first : first + BLOCK_TUNES])
@@ -47,7 +42,8 @@ def _entries(prints: Sequence[Fingerprint], first: int) -> np.ndarray:
     if len(pitches) <= _RUN:
         return holders[:0]
     runs = np.convolve(np.diff(pitches).clip(-_WIDEST, _WIDEST) + _WIDEST, _RUN_DIGITS, "valid")
-    return distinct((runs * _HOLDERS + holders[_RUN:])[holders[_RUN:] == holders[:-_RUN]])
+    entries = np.sort((runs * _HOLDERS + holders[_RUN:])[holders[_RUN:] == holders[:-_RUN]])
+    return entries[np.diff(entries, prepend=-1) > 0]  # np.unique hashes, which takes much longer
 
 
 def _votes(block: np.ndarray, index: np.ndarray) -> np.ndarray:
