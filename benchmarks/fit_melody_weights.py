@@ -28,7 +28,7 @@ MARKED = 8.0
 SHRINKAGE = 5.0
 BATIK_FITTED = ("kv279", "kv280", "kv281", "kv282", "kv283", "kv284")
 
-compiled_sum = njit(sum_paths)
+compiled_sum = njit(sum_paths.__wrapped__)
 
 
 def is_fitted(work: Work) -> bool:
@@ -61,9 +61,9 @@ class Example:
         net = self.network
         gains = net.gains(of_notes, of_links)
         steps = net.source, net.target, gains
-        ahead = compiled_sum(*steps, np.full(net.size, -np.inf))
+        ahead = np.array(compiled_sum(*steps, net.size))
         back = net.target[::-1], net.source[::-1], gains[::-1]
-        behind = compiled_sum(*back, np.full(net.size, -np.inf)) - ahead[-1]
+        behind = np.array(compiled_sum(*back, net.size)) - ahead[-1]
         links = np.exp((ahead[net.source] + gains + behind[net.target])[net.links])
         notes = np.exp(ahead + behind)[: net.start]
         return np.concatenate((ahead[-1:], self.notes @ notes, self.links @ links))

@@ -12,7 +12,7 @@ from musicrules.tables.columns import arrow_tables
 def join_tables(blocks: Sequence[Block]) -> pa.Table:
     made = iter(arrow_tables([block for block in blocks if isinstance(block, dict)]))
     tables = [next(made) if isinstance(block, dict) else block for block in blocks]
-    if len({table.schema for table in tables}) == 1:
+    if tables and all(table.schema == tables[0].schema for table in tables):
         return pa.concat_tables(tables)
     schema = common_schema(tables)
     return pa.concat_tables([conform(table, schema) for table in tables] or [pa.table({})])

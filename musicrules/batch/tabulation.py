@@ -102,7 +102,7 @@ def _batches(parts: Iterable[Part], schema: pa.Schema) -> Iterator[pa.Table]:
     waiting, size = [], 0
     for part in parts:
         waiting.append(conform(part.rows, schema))
-        size += waiting[-1].nbytes
+        size += waiting[-1].get_total_buffer_size()
         if size >= _BATCH_BYTES:
             yield pa.concat_tables(waiting).combine_chunks()
             waiting, size = [], 0

@@ -16,7 +16,7 @@ from musicrules.model.score import Score
 from musicrules.tables.columns import Columns, as_texts
 from musicrules.tables.schema import Column
 from musicrules.theory.metre import beat_starts
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import distinct, span_at
 
 Made = TypeVar("Made")
 
@@ -48,7 +48,7 @@ class Described:
 def _moments(described: Described) -> Context:
     score, melody = described.score, described.melody
     ticks = [score.bars["start_tick"], beat_starts(score), score.notes["onset_tick"]]
-    onset = np.unique(np.concatenate(ticks))
+    onset = distinct(np.concatenate(ticks))
     moments = Context(score, melody.rows[span_at(melody.onset, onset)], onset)
     moments.harmony = melody.harmony
     return moments

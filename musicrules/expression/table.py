@@ -21,7 +21,7 @@ from musicrules.tables.columns import Columns, Texts, arrow_tables
 from musicrules.tables.schema import TableKind
 from musicrules.theory.line import Line, first_case
 from musicrules.theory.sections import override_tempo, played_sections, unplayed_sections
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import distinct, span_at
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +38,7 @@ class Sectioned:
     def section_numbers(self, ticks: np.ndarray) -> np.ndarray:
         """Only sections with a melody note are numbered, so that all units agree."""
         starts = self.sections.start_tick
-        numbered = np.unique(span_at(starts, self.described.melody.onset))
+        numbered = distinct(span_at(starts, self.described.melody.onset))
         return span_at(numbered, span_at(starts, ticks)) + 1
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from musicrules.expression.pedals import Pedal, next_strikes
 from musicrules.model.alignment import Alignment
 from musicrules.model.performance import Performance
+from musicrules.theory.line import expand_ranges
 
 LEAST_TIMING_SEC = 0.02
 """The least lengthening or shortening that gets a label. It is a difference of two differences of
@@ -47,8 +48,12 @@ def transcription_signs(alignment: Alignment) -> Signs:
     notes, matches = alignment.performance.notes, alignment.matches
     if not len(matches):
         return Signs(0, 0, 0, 0, 0)
+    written, struck = alignment.score.notes, notes["onset_sec"][matches["performance_row"]]
+    ticks, lengths = (
+        written[name][matches["score_row"]] for name in ("onset_tick", "duration_tick")
+    )
     ends, due = notes["offset_sec"], np.full(len(notes), np.inf)
-    due[matches["performance_row"]] = _written_ends(alignment)
+    due[matches["performance_row"]] = _written_ends(ticks, lengths, struck)
     overheld = ends > due + _OVERHELD_SEC
     unreleased = next_strikes(notes) - ends < _KEY_RETURN_SEC
     lifted = Pedal(alignment.performance).press_at(ends)[1]
@@ -61,7 +66,7 @@ def transcription_signs(alignment: Alignment) -> Signs:
         return float(marked.sum() / len(notes)) if marked.sum() >= _LEAST_NOTES else 0.0
 
     return Signs(
-        share(unreleased) * _is_by_hand(alignment),
+        share(unreleased) * _is_by_hand(ticks, struck),
         share(unreleased & overheld),
         share(ends > due + _LONG_OVERHELD_SEC),
         share(_beyond_hands(notes, due[overheld] + _OVERHELD_SEC)),
@@ -83,34 +88,30 @@ def key_releases(performance: Performance, offset_sec: np.ndarray) -> np.ndarray
     return np.where(is_dry & pedal.recorded & ~np.isin(offset_sec, unreleased), offset_sec, np.nan)
 
 
-def _is_by_hand(alignment: Alignment) -> bool:
+def _is_by_hand(ticks: np.ndarray, seconds: np.ndarray) -> bool:
     """A sequencer also leaves no gap between notes, but strikes a chord's notes all at once."""
-    ticks = alignment.score.notes["onset_tick"][alignment.matches["score_row"]]
-    seconds = alignment.performance.notes["onset_sec"][alignment.matches["performance_row"]]
     order = np.argsort(ticks, kind="stable")
     spread = np.diff(seconds[order])[np.diff(ticks[order]) == 0]
     return bool(4 * np.count_nonzero(abs(spread) > 0.002) > len(spread))
 
 
-def _written_ends(alignment: Alignment) -> np.ndarray:
+def _written_ends(ticks: np.ndarray, lengths: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """Give the time at which each matched note is due to end, by the notes around it."""
-    written = alignment.score.notes[alignment.matches["score_row"]]
-    seconds = alignment.performance.notes["onset_sec"][alignment.matches["performance_row"]]
-    ticks, chord = np.unique(written["onset_tick"], return_inverse=True)
-    struck = np.zeros(len(ticks))
+    onsets, chord = np.unique(ticks, return_inverse=True)
+    struck = np.zeros(len(onsets))
     np.maximum.at(struck, chord, seconds)
-    ends = np.interp(written["onset_tick"] + written["duration_tick"], ticks, struck, right=np.inf)
+    ends = np.interp(ticks + lengths, onsets, struck, right=np.inf)
     return np.maximum(ends, seconds)
 
 
 def _beyond_hands(notes: np.ndarray, moments: np.ndarray) -> np.ndarray:
-    """Mark the moments at which two hands could not hold all the keys that are down."""
-    down = np.zeros((128, len(moments)), bool)
-    for pitch in np.unique(notes["pitch"]).tolist():
-        own = notes[notes["pitch"] == pitch]
-        latest = np.searchsorted(own["onset_sec"], moments, "right")
-        down[pitch % 128] = np.append(-np.inf, own["offset_sec"])[latest] > moments
-    lowest, highest = down.argmax(0), 127 - down[::-1].argmax(0)
-    keys = np.arange(128)[:, None]
-    between = (keys > lowest + _HAND_SEMITONES) & (keys < highest - _HAND_SEMITONES)
-    return (down & between).any(0) | (down.sum(0) > _FINGERS)
+    """Mark, in time order, the moments at which two hands could not hold all the keys that are down."""
+    moments, let_go = np.sort(moments), np.minimum(notes["offset_sec"], next_strikes(notes))
+    note, moment = expand_ranges(*np.searchsorted(moments, [notes["onset_sec"], let_go]))
+    keys = notes["pitch"][note].astype(np.int64)
+    lowest, highest = np.full(len(moments), 127), np.full(len(moments), 0)
+    np.minimum.at(lowest, moment, keys)
+    np.maximum.at(highest, moment, keys)
+    between = (keys > lowest[moment] + _HAND_SEMITONES) & (keys < highest[moment] - _HAND_SEMITONES)
+    is_too_wide = np.bincount(moment, between, len(moments)) > 0
+    return is_too_wide | (np.bincount(moment, minlength=len(moments)) > _FINGERS)

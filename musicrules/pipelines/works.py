@@ -15,6 +15,7 @@ from musicrules.collection.asap import asap_names
 from musicrules.collection.performances import SCORE_STEMS
 from musicrules.model.score import Mark
 from musicrules.pipelines.aligning import Aligned
+from musicrules.theory.timeline import distinct
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -27,7 +28,7 @@ def proposed_work(aligned: Aligned) -> str:
     score = aligned.written or aligned.alignment.score
     counted = ~score.has(Mark.GRACE) & (score.notes["pass"] <= 1)
     chords = np.unique(score.notes["onset_tick"][counted], return_inverse=True)[1]
-    outline = np.unique(chords * 256 + score.notes["pitch"][counted])
+    outline = distinct(chords * 256 + score.notes["pitch"][counted])
     if aligned.written is None:
         outline = outline[:_OPENING_NOTES]
     digest = hashlib.blake2b(outline.tobytes(), digest_size=16).hexdigest()

@@ -14,7 +14,7 @@ from musicrules.model.score import Score, ScoreNotes
 from musicrules.theory.keys import IN_SCALE, LOG_PROFILES, home_keys, rotations
 from musicrules.theory.line import expand_ranges
 from musicrules.theory.metre import DIVISION, beat_ticks, places
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import distinct, span_at
 
 QUALITIES = ("major", "minor", "diminished", "dominant-seventh", "diminished-seventh")
 MAJOR, MINOR, DIMINISHED, DOMINANT_SEVENTH, DIMINISHED_SEVENTH = range(5)
@@ -73,7 +73,7 @@ class Harmony(NamedTuple):
 def analyse_harmony(score: Score) -> Harmony:
     """Find the local key and the chord at every moment of a score as played."""
     notes = score.notes[score.notes["duration_tick"] > 0]
-    onsets = np.unique(notes["onset_tick"])
+    onsets = distinct(notes["onset_tick"])
     strength = places(score, onsets).strength
     strength[0] = max(strength[0], DIVISION + 1)
     starts, strength = onsets[strength >= DIVISION], strength[strength >= DIVISION]

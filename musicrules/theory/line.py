@@ -7,7 +7,7 @@ import numpy as np
 
 from musicrules.model.score import Mark, Score, ScoreNotes
 from musicrules.theory.metre import beat_ticks, beats_per_bar, places
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import distinct, span_at
 
 
 class Line:
@@ -69,13 +69,13 @@ class Line:
 
     @cached_property
     def other_onsets(self) -> np.ndarray:
-        return np.unique(self.others["onset_tick"])
+        return distinct(self.others["onset_tick"])
 
 
 def staff_numbers(score: Score) -> np.ndarray:
     """Give each note its staff's number, counted from 0 at the top of the system."""
     staff = score.notes["part"].astype(np.int64) << 16 | score.notes["staff"]
-    return np.unique(staff, return_inverse=True)[1]
+    return distinct(staff).searchsorted(staff)
 
 
 def previous(values: np.ndarray) -> np.ndarray:
@@ -139,7 +139,7 @@ def expand_ranges(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.n
     >>> [part.tolist() for part in expand_ranges(np.array([4, 0]), np.array([6, 1]))]
     [[0, 0, 1], [4, 5, 0]]
     """
-    counts = (stop - first).clip(0)
+    counts = np.maximum(stop - first, 0)
     owner = np.repeat(np.arange(len(first)), counts)
     return owner, np.arange(len(owner)) + (first - np.cumsum(counts) + counts)[owner]
 

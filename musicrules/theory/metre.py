@@ -45,8 +45,7 @@ def bar_ticks(beats: int, beat_unit: int, ticks_per_quarter: int) -> int:
 def beat_ticks(score: Score) -> np.ndarray:
     """The length of each bar's beat; the mean length where its beats differ."""
     bars = score.bars
-    unit = np.where(bars["beats"] > 0, bars["beat_unit"].clip(1), 4)
-    return 4.0 * score.ticks_per_quarter / unit * _mean_units_per_beat(bars)
+    return 4.0 * score.ticks_per_quarter / _beat_units(bars) * _mean_units_per_beat(bars)
 
 
 def beats_per_bar(score: Score) -> np.ndarray:
@@ -82,19 +81,15 @@ def places(score: Score, ticks: np.ndarray) -> Places:
         beat[own] = (group + (units - starts[group]) / groups[group]).round(9)
         length[own] *= groups[group] / mean
         divisions[own] = groups[group].clip(2)
-    levels = {
-        DOWNBEAT: beat == 0,
-        HALF_BAR: halfway & (beat % 1 == 0),
-        BEAT: beat % 1 == 0,
-        DIVISION: (beat * divisions).round(6) % 1 == 0,
-    }
-    return Places(beat, np.select(list(levels.values()), list(levels), SUBDIVISION), length)
+    on_beat = np.where(beat == 0, DOWNBEAT, np.where(halfway, HALF_BAR, BEAT))
+    off_beat = np.where((beat * divisions).round(6) % 1 == 0, DIVISION, SUBDIVISION)
+    return Places(beat, np.where(beat % 1 == 0, on_beat, off_beat), length)
 
 
 def beat_starts(score: Score) -> np.ndarray:
     """The tick of every beat, also of those on which no note starts."""
     bars = score.bars
-    unit = 4.0 * score.ticks_per_quarter / np.where(bars["beats"] > 0, bars["beat_unit"].clip(1), 4)
+    unit = 4.0 * score.ticks_per_quarter / _beat_units(bars)
     first = np.ceil(bars["lead_tick"] / unit)
     counts = (np.ceil((bars["lead_tick"] + bars["length_tick"]) / unit) - first).astype(np.int64)
     if counts.sum() > MAX_NOTES:
@@ -103,6 +98,10 @@ def beat_starts(score: Score) -> np.ndarray:
     number = np.arange(len(bar)) + (first - np.cumsum(counts) + counts)[bar]
     ticks = (bars["start_tick"] - bars["lead_tick"])[bar] + number * unit[bar]
     return ticks[places(score, ticks).strength >= BEAT]
+
+
+def _beat_units(bars: Bars) -> np.ndarray:
+    return np.where(bars["beats"] > 0, np.maximum(bars["beat_unit"], 1), 4)
 
 
 def _additive_bars(bars: Bars) -> Iterator[tuple[np.ndarray, np.ndarray]]:

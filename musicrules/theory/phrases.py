@@ -17,7 +17,7 @@ from musicrules.theory.groups import group_ends
 from musicrules.theory.harmony import MINOR, Harmony
 from musicrules.theory.line import Line, count_between, following, previous
 from musicrules.theory.metre import BEAT, DOWNBEAT
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import distinct, is_among, span_at
 
 CADENCES = ("none", "half", "imperfect", "perfect")
 NONE, HALF, IMPERFECT, PERFECT = range(4)
@@ -107,7 +107,7 @@ class _Signs:
             "it only echoes the last bar": -1.5 * echo,
         }
         arrives = (self.bass == _TONIC) & (self.root == _TONIC)
-        return sum(signs.values()) * (arrives & np.isin(line.onset, line.other_onsets))
+        return sum(signs.values()) * (arrives & is_among(line.onset, line.other_onsets))
 
     def half(self) -> np.ndarray:
         line, harmony = self.line, self.harmony
@@ -126,7 +126,8 @@ class _Signs:
             "a rest follows at once": 0.5 * self.rests,
             "reached by step": 0.5 * self.by_step,
             "twice as long as the last note": 0.5 * (line.span >= 2 * previous(line.span)),
-            "the music thins out": 0.5 * self._thins_out(np.union1d(line.onset, line.other_onsets)),
+            "the music thins out": 0.5
+            * self._thins_out(distinct(np.append(line.onset, line.other_onsets))),
             "the bass was already there": -1.0 * (earlier_bass == _DOMINANT),
             "a dissonant chord drives on": -1.5 * (harmony.chord[self.frame] // 12 > MINOR),
             "it opens after a rest": -1.5 * previous(self.rests),

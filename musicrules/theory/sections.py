@@ -11,7 +11,7 @@ from musicrules.errors import MusicRulesError
 from musicrules.model.score import Bars, Score
 from musicrules.theory.metre import beat_ticks, time_signatures
 from musicrules.theory.tempo_words import FAST_FROM, is_heading, nominal_tempo, restores_first_tempo
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import distinct, span_at
 
 DEFAULT_PACE = 120.0  # as in a MIDI file that states no tempo
 _NEW_TEMPO = np.log(1.5)  # a lasting change by this factor is a new tempo, not rubato
@@ -79,7 +79,7 @@ def played_sections(
     """
     if len(ticks) < 2:
         return unplayed_sections(score, written)
-    edges = np.unique(np.clip([*score.bars["start_tick"], ticks[-1]], ticks[0], ticks[-1]))
+    edges = distinct(np.clip([*score.bars["start_tick"], ticks[-1]], ticks[0], ticks[-1]))
     minutes = np.diff(np.interp(edges, ticks, seconds)).clip(_LEAST_BAR_SEC) / 60
     quarters = np.diff(edges) / score.ticks_per_quarter
     log_pace = np.log(quarters / minutes * pace_per_quarter(score, edges[:-1]))

@@ -13,7 +13,7 @@ from musicrules.model.score import Detail, Mark
 from musicrules.tables.schema import Column
 from musicrules.theory.groups import capped
 from musicrules.theory.harmony import CHORD_TONES
-from musicrules.theory.line import first_of, named, previous, staff_numbers
+from musicrules.theory.line import expand_ranges, first_of, named, previous, staff_numbers
 from musicrules.theory.timeline import span_at
 
 _ALONG_THE_VOICE = (
@@ -142,13 +142,18 @@ def _outer_pitches(voices: Voices, group: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def _lowest_sounding(voices: Voices) -> np.ndarray:
-    lowest = np.full(len(voices), np.inf)
-    for pitch in np.unique(voices.pitch[~voices.is_grace])[::-1]:
-        own = (voices.pitch == pitch) & ~voices.is_grace
-        until = np.append(-1, np.maximum.accumulate((voices.onset + voices.duration)[own]))
-        sounds = until[np.searchsorted(voices.onset[own], voices.onset, "right")] > voices.onset
-        lowest[sounds] = pitch
-    return lowest
+    ticks, timed = voices.moments.onset, np.flatnonzero(~voices.is_grace)
+    timed = timed[np.argsort(voices.pitch[timed], kind="stable")]
+    pitch, end = voices.pitch[timed], (voices.onset + voices.duration)[timed]
+    # Each key has the moments to itself, so that notes that overlap on it count only once.
+    shift = len(ticks) * pitch.astype(np.int64)
+    stop = np.maximum.accumulate(np.searchsorted(ticks, end) + shift)
+    note, moment = expand_ranges(
+        np.maximum(voices.moment[timed] + shift, np.append(0, stop[:-1])), stop
+    )
+    lowest = np.full(len(ticks), np.inf)
+    np.minimum.at(lowest, moment - shift[note], pitch[note])
+    return lowest[voices.moment]
 
 
 def _carried_over(compute: Callable[[Context], np.ndarray]) -> Callable[[Voices], np.ndarray]:

@@ -9,7 +9,7 @@ import numpy as np
 from musicrules.expression.melody.voices import Voices
 from musicrules.model.score import Mark
 from musicrules.theory.metre import BEAT, HALF_BAR, places
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import is_among, span_at
 
 Cues = dict[str, np.ndarray]
 
@@ -47,7 +47,7 @@ class Candidates:
         return len(self.rows)
 
     def among(self, rows: np.ndarray) -> np.ndarray:
-        return np.isin(self.rows, rows)
+        return np.bincount(rows, minlength=len(self.voices.notes))[self.rows] > 0
 
     def in_chord(self, marked: np.ndarray) -> np.ndarray:
         """Count the marked notes in each candidate's chord."""
@@ -81,9 +81,10 @@ def _layers(voices: Voices) -> np.ndarray:
 
 def running_mean(values: np.ndarray, reach: int) -> np.ndarray:
     """Average each value with up to ``reach`` others on either side."""
-    sums = np.append(0, np.cumsum(values))
+    sums = np.zeros(len(values) + 1)
+    sums[1:] = values.cumsum()
     at = np.arange(len(values))
-    start, stop = (at - reach).clip(0), (at + reach + 1).clip(max=len(values))
+    start, stop = np.maximum(at - reach, 0), np.minimum(at + reach + 1, len(values))
     return (sums[stop] - sums[start]) / (stop - start)
 
 
@@ -140,26 +141,33 @@ def _written_cues(found: Candidates) -> Cues:
 def _motion_cues(found: Candidates) -> Cues:
     """What the note's strand does around it."""
     pitch, length = found.pitch, found.length
-    step = np.abs(pitch - np.roll(pitch, 1))
-    gap = found.onset - np.roll(found.onset, 1)
-    joined = (found.strand == np.roll(found.strand, 1)) & (gap <= 2 * np.roll(length, 1))
-    even = joined & (length == np.roll(length, 1))
+    back = {lag: _rolled(pitch, lag) for lag in (-2, -1, 1, *_FIGURE_LENGTHS)}
+    step, last_length = np.abs(pitch - back[1]), _rolled(length, 1)
+    gap = found.onset - _rolled(found.onset, 1)
+    joined = (found.strand == _rolled(found.strand, 1)) & (gap <= 2 * last_length)
+    even = joined & (length == last_length)
     quick = 2 * length < found.beat_length
-    returns = np.any([pitch == np.roll(pitch, lag) for lag in (2, 3, 4)], axis=0)
-    neighbours = np.max([np.roll(pitch, shift) for shift in (-2, -1, 1, 2)], axis=0)
-    off_repeated = even & (step > 4) & (np.roll(pitch, 1) == np.roll(pitch, -1))
-    repeats = [even & ((pitch - np.roll(pitch, lag)) % 12 == 0) for lag in _FIGURE_LENGTHS]
+    returns = np.any([pitch == back[lag] for lag in (2, 3, 4)], axis=0)
+    neighbours = np.max([back[shift] for shift in (-2, -1, 1, 2)], axis=0)
+    off_repeated = even & (step > 4) & (back[1] == back[-1])
+    repeats = [even & ((pitch - back[lag]) % 12 == 0) for lag in _FIGURE_LENGTHS]
     place = found.onset << 7 | pitch
     return {
         "figuration": quick * running_mean(even & (step > 2), _NEAR),
         "even notes": running_mean(even, _NEAR),
         "circling": running_mean(returns, _NEAR),
         "repeated figure": quick * np.max([running_mean(same, _NEAR) for same in repeats], axis=0),
-        "ostinato": running_mean(np.isin(place - (found.bar_length << 7), place), _NEAR),
+        "ostinato": running_mean(is_among(place - (found.bar_length << 7), place), _NEAR),
         "share of its bar": (length / found.bar_length).clip(max=1),
-        "leaps off a repeated note": off_repeated & ~np.roll(off_repeated, 1),
+        "leaps off a repeated note": off_repeated & ~_rolled(off_repeated, 1),
         "peak": pitch > neighbours,
     }
+
+
+def _rolled(values: np.ndarray, lag: int) -> np.ndarray:
+    """As ``np.roll``, in a fraction of its time."""
+    cut = -lag % len(values)
+    return np.concatenate((values[cut:], values[:cut]))
 
 
 def link_cues(found: Candidates, cues: Cues, before: np.ndarray, after: np.ndarray) -> Cues:

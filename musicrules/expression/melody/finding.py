@@ -58,9 +58,10 @@ def _once_through(written: Score) -> Score:
     """Leave out the repeats that a match file lists. They would count double."""
     if written.route is None:
         return written
-    bars = written.notes["bar"]
-    repeated = np.setdiff1d(bars, bars[_first_rows(written)])
-    score = unfold(written, np.delete(np.arange(len(written.bars)), repeated).tolist())
+    is_kept = np.ones(len(written.bars), bool)
+    is_kept[written.notes["bar"]] = False
+    is_kept[written.notes["bar"][_first_rows(written)]] = True
+    score = unfold(written, np.flatnonzero(is_kept).tolist())
     score.bars["number"] = ""
     route = tuple(range(len(score.bars)))
     return replace(score, markings=score.markings[:0], route=route, written=None)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from musicrules.theory.line import Line, staff_numbers
+from musicrules.theory.timeline import is_among
 
 
 def heard_lengths(melody: Line) -> np.ndarray:
@@ -15,7 +16,7 @@ def heard_lengths(melody: Line) -> np.ndarray:
     voice = np.unique(staff_numbers(melody.score) << 16 | notes["voice"], return_inverse=True)[1]
     start = voice << 48 | notes["onset_tick"]
     end, timed = start + notes["duration_tick"], notes["duration_tick"] > 0
-    runs_on = np.isin(end[melody.rows], start[timed])
-    arrives = np.isin(start[melody.rows] + melody.span.astype(np.int64), end[timed])
+    runs_on = is_among(end[melody.rows], start[timed])
+    arrives = is_among(start[melody.rows] + melody.span.astype(np.int64), end[timed])
     is_carried = runs_on & arrives & (melody.span <= melody.bar_length)
     return np.where(is_carried, melody.span.clip(melody.duration), melody.duration)

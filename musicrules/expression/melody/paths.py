@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from musicrules.expression.melody.cues import Candidates, Cues, link_cues
+from musicrules.kernels import count_bytes, late_kernel
 from musicrules.theory.line import expand_ranges
 
 _MOST_STEPS = 32  # from one note; later notes are reached through the rests
@@ -42,6 +43,7 @@ class Network:
         time = np.concatenate((2 * found.moment + 1, 2 * moments))
         order = np.argsort(time[source], kind="stable")
         self.source, self.target = source[order], target[order]
+        count_bytes(len(order) // 4)  # four steps take about as long as a byte of MIDI
         self.links = np.flatnonzero(order < len(before))
         self.link_cues = link_cues(found, cues, self.source[self.links], self.target[self.links])
 
@@ -53,12 +55,7 @@ class Network:
 
     def best_path(self, gains: np.ndarray) -> np.ndarray:
         """The notes of the melody with the highest score, in time order."""
-        best, came_from = [-inf] * self.size, [self.start] * self.size
-        best[self.start] = 0.0
-        steps = zip(self.source.tolist(), self.target.tolist(), gains.tolist(), strict=True)
-        for source, target, gain in steps:
-            if best[source] + gain > best[target]:
-                best[target], came_from[target] = best[source] + gain, source
+        came_from = _best_steps(*_views(self.source, self.target, gains), self.size)
         path = [self.size - 1]
         while path[-1] != self.start:
             path.append(came_from[path[-1]])
@@ -66,16 +63,32 @@ class Network:
 
     def chances(self, gains: np.ndarray) -> np.ndarray:
         """The probability that the melody passes through each note."""
-        source, target, gain = self.source.tolist(), self.target.tolist(), gains.tolist()
-        ahead = sum_paths(source, target, gain, [-inf] * self.size)
-        behind = sum_paths(target[::-1], source[::-1], gain[::-1], [-inf] * self.size)
-        return np.exp(np.add(ahead, behind)[: self.start] - ahead[-1])
+        ahead = sum_paths(*_views(self.source, self.target, gains), self.size)
+        behind = sum_paths(*_views(self.target[::-1], self.source[::-1], gains[::-1]), self.size)
+        return np.exp(np.add(ahead[: self.start], behind[: self.start]) - ahead[-1])
 
 
-def sum_paths(sources: Any, targets: Any, gains: Any, totals: Any) -> Any:
-    """Fill in, for each node, the logarithm of the summed ``exp(score)`` of the paths up to it."""
-    totals[sources[0]] = 0.0
+def _views(*arrays: np.ndarray) -> list[memoryview]:
+    return [np.ascontiguousarray(array).data for array in arrays]
+
+
+@late_kernel()
+def _best_steps(sources: Any, targets: Any, gains: Any, size: int) -> list[int]:
+    """Give each node the one before it on the best path that leads there."""
+    best, came_from = [-inf] * size, [sources[0]] * size
+    best[sources[0]] = 0.0
     for source, target, gain in zip(sources, targets, gains):  # noqa: B905 (Numba has no strict)
+        if best[source] + gain > best[target]:
+            best[target], came_from[target] = best[source] + gain, source
+    return came_from
+
+
+@late_kernel()
+def sum_paths(sources: Any, targets: Any, gains: Any, size: int) -> list[float]:
+    """Give each node the logarithm of the summed ``exp(score)`` of the paths up to it."""
+    totals = [-inf] * size
+    totals[sources[0]] = 0.0
+    for source, target, gain in zip(sources, targets, gains):  # noqa: B905
         new = totals[source] + gain
         lead = new - totals[target]
         if lead > _NEGLIGIBLE:
@@ -86,4 +99,7 @@ def sum_paths(sources: Any, targets: Any, gains: Any, totals: Any) -> Any:
 
 
 def weighted(cues: Cues, weights: Mapping[str, float]) -> np.ndarray:
-    return np.sum([weights[name] * values for name, values in cues.items()], axis=0)
+    total = np.zeros(len(next(iter(cues.values()))))
+    for name, values in cues.items():
+        total += weights[name] * values
+    return total

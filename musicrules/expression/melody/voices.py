@@ -7,7 +7,7 @@ import numpy as np
 from musicrules.errors import MusicRulesError
 from musicrules.model.score import Mark, Score
 from musicrules.theory.metre import beat_ticks, beats_per_bar
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import is_among, span_at
 from musicrules.theory.top_line import uncovered
 
 # A staff can hold the melody if it is on top a fifth as often as the staff that is most. A song's
@@ -150,7 +150,7 @@ def _leading_voice(notes: np.ndarray, upper: np.ndarray, top_line: np.ndarray) -
     in_voice &= notes["part"] == notes["part"][upper][0]
     # A voice may visit the other staff, but some programs number each staff's voices from 1.
     own, visiting = (notes["onset_tick"][in_voice & staff] for staff in (upper, ~upper))
-    if np.isin(visiting, own).sum() * _CLASH_RATIO > len(own):
+    if is_among(visiting, own).sum() * _CLASH_RATIO > len(own):
         in_voice &= upper
     return _highest(notes, in_voice)
 

@@ -7,7 +7,7 @@ import numpy as np
 from musicrules.expression.playing import Playing, fermata_ends
 from musicrules.model.score import Mark, Score
 from musicrules.theory.line import count_between, following, staff_numbers
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import distinct, is_among, span_at
 
 _LOST_ONSETS = 8  # so many in a row without a strike, over more than a bar, were not played
 _EDGE_ONSETS = 4  # their pace is carried on before the first note and after the last
@@ -25,7 +25,7 @@ class Clock:
         line, score = playing.line, playing.alignment.score
         self.ticks, self.seconds, is_plain = _anchors(playing)
         self._vague = self.ticks[~is_plain]
-        self._written = np.unique(score.notes["onset_tick"][score.notes["duration_tick"] > 0])
+        self._written = distinct(score.notes["onset_tick"][score.notes["duration_tick"] > 0])
         start, stop = self.ticks[:-1], self.ticks[1:]
         bar_length = line.bar_length[span_at(line.onset, start)]
         skipped = count_between(self._written, start, stop) > _LOST_ONSETS
@@ -39,7 +39,7 @@ class Clock:
     def at(self, ticks: np.ndarray) -> np.ndarray:
         """Give the seconds at some ticks; NaN in a passage that was left out."""
         if len(self.ticks) < 2:
-            return np.where(np.isin(ticks, self.ticks), self.seconds.sum(), np.nan)
+            return np.where(is_among(ticks, self.ticks), self.seconds.sum(), np.nan)
         seconds = np.interp(ticks, self.ticks, self.seconds, np.nan, np.nan)
         lost = self.ticks[:-1][self._lost], self.ticks[1:][self._lost]
         seconds[overlaps(ticks, ticks, *lost)] = np.nan
@@ -63,7 +63,7 @@ class Clock:
             np.interp(t, self.ticks, self.seconds, np.nan, np.nan) for t in (start, stop)
         )
         is_steady = ~overlaps(start, stop, *self._unsteady) & (stop > start)
-        is_steady &= ~np.isin(start, self._vague) & ~np.isin(stop, self._vague)
+        is_steady &= ~is_among(start, self._vague) & ~is_among(stop, self._vague)
         return np.where(is_steady, ended - begun, np.nan)
 
     def anchors_within(self, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
@@ -97,7 +97,7 @@ def _ornamented(score: Score) -> np.ndarray:
     """Mark trills and their like, and the notes that follow grace notes in their staff."""
     notes, staff = score.notes, staff_numbers(score)
     place = notes["onset_tick"] * (staff.max() + 1) + staff
-    return score.has(Mark.ORNAMENT) | np.isin(place, place[notes["duration_tick"] == 0])
+    return score.has(Mark.ORNAMENT) | is_among(place, place[notes["duration_tick"] == 0])
 
 
 def _longest_rise(values: list[float]) -> list[int]:

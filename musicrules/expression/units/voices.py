@@ -7,7 +7,7 @@ import numpy as np
 from musicrules.expression.context import Context
 from musicrules.expression.described import Described
 from musicrules.model.score import ScoreNotes
-from musicrules.theory.timeline import span_at
+from musicrules.theory.timeline import distinct, span_at
 
 # A voice that is on both staves at over a tenth of its onsets is two voices with one number.
 _CLASH_RATIO = 10
@@ -81,7 +81,7 @@ class Voices(Context):
 def _strands(notes: ScoreNotes) -> np.ndarray:
     """Number the voices from 0. One that crosses the staves stays one."""
     voice = notes["part"].astype(np.int64) << 32 | notes["voice"].astype(np.int64) << 16
-    for number in np.unique(voice).tolist():
+    for number in distinct(voice).tolist():
         own = np.flatnonzero(voice == number)
         staff, is_chord = notes["staff"][own], np.diff(notes["onset_tick"][own]) == 0
         clashes = np.count_nonzero(is_chord & (np.diff(staff) != 0))

@@ -53,7 +53,7 @@ def _joined(music: ByContent, written: Score) -> tuple[Score, np.ndarray, np.nda
     if not (moved >= 0).any():
         raise MismatchError(f"{written.name} is not the score of {listed.name}")
     played, moved = _add_missing(played, listed, ticks, moved)
-    unlisted = np.setdiff1d(np.arange(len(played.notes)), moved)
+    unlisted = np.delete(np.arange(len(played.notes)), moved)
     deletions = np.array([(Link.DELETION, row, -1, 1.0) for row in unlisted.tolist()], LINK)
     return played, moved, deletions
 

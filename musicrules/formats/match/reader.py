@@ -72,11 +72,11 @@ def _alignment(lines: Lines, name: str) -> Alignment:
     paired = paired[np.unique(written[paired], return_index=True)[1]]
     partner = np.full(len(listing), -1)
     partner[written[paired]] = strike[paired]
-    extra = np.setdiff1d(np.flatnonzero(strike >= 0), paired, assume_unique=True)
+    extra = np.flatnonzero((strike >= 0) & (np.bincount(paired, minlength=len(strike)) == 0))
     rows, row_of = _in_time_order(np.append(partner[listed], strike[extra]), struck)
     links = _written_links(row_of[partner[entries]], listing.is_doubtful[entries])
     adorned = {row_of[strike[at]]: lines.notes.adorned[at] for at in extra[::-1].tolist()}
-    free = np.setdiff1d(np.arange(len(rows)), links["performance_row"])
+    free = np.delete(np.arange(len(rows)), links["performance_row"][links["kind"] == Link.MATCH])
     others = _extra_links(free, [adorned.get(row) for row in free.tolist()], listing, entries)
     skipped = (f"skipped lines of no known kind ({lines.skipped})",) * bool(lines.skipped)
     timed = _timed(struck[rows], lines, name)

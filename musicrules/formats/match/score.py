@@ -49,8 +49,11 @@ def listed_score(
     if (np.diff(listing.onset_beats[entries]) < 0).any():
         entries = listing.by_onset_and_id
     kept = _built(listing, entries.tobytes(), properties)
-    copies = {name: getattr(kept, name).copy() for name in ("notes", "bars", "markings")}
-    return replace(kept, **copies), entries
+    # Where rows hold objects, ``copy`` takes twenty times as long as this.
+    notes, bars, markings = (
+        np.concatenate([own]) for own in (kept.notes, kept.bars, kept.markings)
+    )
+    return replace(kept, notes=notes, bars=bars, markings=markings), entries
 
 
 @lru_cache(KEPT_SCORES)
