@@ -68,6 +68,7 @@ def comparisons(data: Path, scratch: Path) -> Iterator[Comparison]:
     )
     matches = sorted((data / "batik" / "match").iterdir())[::3]
     yield Comparison("Reading 12 match files", "match", "partitura_match", matches, "matches", 0)
+    yield from _all_notes(data)
     yield from _alignments(data)
     for name in ("adult", "noisy41k"):
         table = [data / "tables" / f"{name}.csv"]
@@ -80,6 +81,20 @@ def comparisons(data: Path, scratch: Path) -> Iterator[Comparison]:
     for length in (2, 3):
         jobs = (f"subgroups_{length}", f"pysubgroup_{length}")
         yield Comparison(f"Best subgroups, length {length}", *jobs, letters, "summed WRAcc", 1e-9)
+
+
+def _all_notes(data: Path) -> Iterator[Comparison]:
+    vienna = data / "vienna4x22" / "match"
+    corpora = {
+        "6 Batik": sorted((data / "batik" / "match").iterdir())[1::6],
+        "4 ASAP": sorted(data.glob("asap/*/*.match"))[1::6],
+        "4 Vienna, one pianist": sorted(vienna.glob("*_p11.match")),
+        "20 Vienna, five pianists": sorted(vienna.glob("*_p0[5-9].match")),
+    }
+    for name, files in corpora.items():
+        yield Comparison(
+            f"All notes, {name}", "all_notes", "partitura_features", files, "notes", 0.05
+        )
 
 
 def _alignments(data: Path) -> Iterator[Comparison]:
@@ -123,7 +138,7 @@ def _row(comparison: Comparison, scratch: Path) -> list[str]:
     results = f"{comparison.result} {ours['result']:,.6g} and {theirs['result']:,.6g}"
     return [
         comparison.work,
-        re.sub("_(musicxml|match|repeats|2|3)$", "", comparison.theirs),
+        re.sub("_(musicxml|match|features|repeats|2|3)$", "", comparison.theirs),
         f"{theirs['seconds']:.3g} s",
         f"{ours['seconds']:.3g} s",
         f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}",

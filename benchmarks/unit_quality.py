@@ -1,15 +1,13 @@
-"""Check the note and beat tables against mido, partitura and ASAP's beat times, and time them.
+"""Check the note and beat tables against mido, partitura and ASAP's beat times.
 
 python benchmarks/unit_quality.py [asap] [realigned] [vienna] [partitura]
 """
 
 import os
 import sys
-import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import mido
 import numpy as np
@@ -95,29 +93,20 @@ def vienna_rows() -> Iterator[list[str]]:
         yield [str(work), f"{lead_ms:.1f}", f"{balance:.1f}"]
 
 
-def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
-    started = time.process_time()
-    return function(*arguments, **options), time.process_time() - started
-
-
 def partitura_rows() -> Iterator[list[str]]:
     import partitura
     from partitura.musicanalysis import make_performance_features
 
     paths = sorted((DATA / "vienna4x22/match").glob("*_p01.match"))
     for path in (*paths, DATA / "batik/match/kv280_1.match"):
-        loaded, their_reading = timed(partitura.load_match, path, create_score=True)
-        performance, alignment, score = loaded
+        performance, alignment, score = partitura.load_match(path, create_score=True)
         part = performance[0]  # its ramp would mix in the soft pedal
         part.controls = [control for control in part.controls if control["number"] == SUSTAIN]
         wanted = ["asynchrony_feature", "pedal_feature"]
-        features, theirs = timed(make_performance_features, score, performance, alignment, wanted)
-        aligned, our_reading = timed(read_music, path)
-        notes, ours = timed(ALL_NOTES.table, aligned)
-        _, again = timed(ALL_NOTES.table, read_music(path))  # as for the score's next pianist
-        speeds = theirs / ours, theirs / again, (theirs + their_reading) / (ours + our_reading)
-        shown = agreement(aligned, notes, pd.DataFrame(features))
-        yield [path.stem, *(f"{share:.2%}" for share in shown), *(f"{s:.0f}" for s in speeds)]
+        features = make_performance_features(score, performance, alignment, wanted)
+        aligned = read_music(path)
+        shown = agreement(aligned, ALL_NOTES.table(aligned), pd.DataFrame(features))
+        yield [path.stem, *(f"{share:.2%}" for share in shown)]
 
 
 def agreement(aligned: Alignment, notes: pd.DataFrame, theirs: pd.DataFrame) -> list[float]:
@@ -145,12 +134,5 @@ if __name__ == "__main__":
     if "vienna" in chosen:
         print_table("The melody, medians", ["Work", "Lead in ms", "Balance"], vienna_rows())
     if "partitura" in chosen:
-        header = [
-            "Performance",
-            "Same spread",
-            "Same resting pedal",
-            "Speed-up",
-            "Score known",
-            "With reading",
-        ]
+        header = ["Performance", "Same spread", "Same resting pedal"]
         print_table("Against partitura", header, partitura_rows())

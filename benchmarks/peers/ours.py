@@ -1,12 +1,15 @@
 """Our side of each comparison. See timing.py."""
 
+import sys
 from collections.abc import Iterator
 
 from timing import Work, main, nominal_table, training_table
 
 import musicrules
+from musicrules.expression.units.note_rows import ALL_NOTES
 from musicrules.formats.sources import read_music, read_performance, read_score
 from musicrules.model.alignment import Alignment
+from musicrules.model.content import KEPT_SCORES
 from musicrules.model.unfolding import as_played
 
 
@@ -28,6 +31,21 @@ def written_notes(files: list[str]) -> Work:
 
 def match(files: list[str]) -> Work:
     return lambda: sum(len(read_music(file).matches) for file in files)
+
+
+def all_notes(files: list[str]) -> Work:
+    """Each run starts without the scores that the last one read and described."""
+    read_music(files[0])
+    modules = [module for name, module in sys.modules.items() if name.startswith("musicrules.")]
+    caches = [own for m in modules for own in vars(m).values() if hasattr(own, "cache_info")]
+    of_scores = [cache for cache in caches if cache.cache_info().maxsize == KEPT_SCORES]
+
+    def measured_notes() -> int:
+        for cache in of_scores:
+            cache.cache_clear()
+        return sum(ALL_NOTES.table(read_music(file))["onset_sec"].count() for file in files)
+
+    return measured_notes
 
 
 def alignment(files: list[str]) -> Work:

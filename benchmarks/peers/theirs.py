@@ -71,6 +71,19 @@ def partitura_match(files: list[str]) -> Work:
     return lambda: sum(link["label"] == "match" for file in files for link in load_match(file)[1])
 
 
+def partitura_features(files: list[str]) -> Work:
+    """Asynchrony and pedal alone, against our whole table."""
+    from partitura import load_match
+    from partitura.musicanalysis import make_performance_features
+
+    def measured_notes(file: str) -> int:
+        performance, alignment, score = load_match(file, create_score=True)
+        wanted = ["asynchrony_feature", "pedal_feature"]
+        return len(make_performance_features(score, performance, alignment, wanted))
+
+    return lambda: sum(map(measured_notes, files))
+
+
 def parangonar(files: list[str], *, find_repeats: bool = False) -> Work:
     """Its best matcher, DualDTW with ornaments. ASAP's pianists take every written repeat."""
     import partitura

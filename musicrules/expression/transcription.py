@@ -105,7 +105,7 @@ def _written_ends(ticks: np.ndarray, lengths: np.ndarray, seconds: np.ndarray) -
 
 
 def _beyond_hands(notes: np.ndarray, moments: np.ndarray) -> np.ndarray:
-    """Mark, in time order, the moments at which two hands could not hold all the keys that are down."""
+    """Mark, in time order, the moments at which two hands could not hold all the keys down."""
     moments, let_go = np.sort(moments), np.minimum(notes["offset_sec"], next_strikes(notes))
     note, moment = expand_ranges(*np.searchsorted(moments, [notes["onset_sec"], let_go]))
     keys = notes["pitch"][note].astype(np.int64)

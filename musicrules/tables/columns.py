@@ -37,11 +37,10 @@ def row_count(columns: Columns) -> int:
 def arrow_tables(blocks: Sequence[Columns]) -> "list[pa.Table]":
     """Convert several, and a column that they share only once. NaN becomes a missing value."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
     def converted(values: Any) -> pa.Array:
         if isinstance(values, Texts):
-            return pc.take(pa.array(values.names, pa.string()), pa.array(values.codes))
+            return converted(values.names).take(values.codes)
         numeric = isinstance(values, np.ndarray) and values.dtype != object
         return pa.array(values, None if numeric else pa.string(), from_pandas=True)
 
