@@ -21,11 +21,14 @@ from musicrules.learn.learners.amounts.sample import distinct_notes, draw_sample
 from musicrules.learn.learners.amounts.search import Search
 from musicrules.learn.learners.amounts.settings import NAME, AmountSettings
 from musicrules.learn.problem.measures import AmountProblem
-from musicrules.learn.problem.threads import run_all
+from musicrules.learn.problem.threads import run_all, threads_for
 from musicrules.learn.trust.amounts import AmountFold, AmountTrial
 from musicrules.learn.trust.chance import Chance
 from musicrules.learn.trust.evidence import gather
 from musicrules.learn.trust.settings import TrustSettings
+
+_ROWS_AT_ONCE = 3_000_000  # of all threads together, since each holds 250 bytes a row
+_ROWS_A_FOLD = 150_000  # on which a fold's amounts are measured; more would change no verdict
 
 
 def run_amounts(
@@ -44,6 +47,7 @@ def run_amounts(
     variance that a rule must explain for each of its conditions.
     """
     check_limits(settings)
+    jobs = min(threads_for(jobs), max(1, _ROWS_AT_ONCE // len(problem.frame)))
     learner = _Learner(problem, settings, least or {})
     # Our own threads share the cores, and many small products gain nothing from more.
     with threadpool_limits(1, "blas"):
@@ -89,6 +93,9 @@ class _Learner:
             return Fit(measure, [])
         sample = draw_sample(outcome, self.problem.units, self._notes, self.seed)
         terms = find_terms(self._words, sample, self.settings)
+        if test is not None:
+            spared = np.delete(self.problem.units.order, np.s_[:: len(test) // _ROWS_A_FOLD + 1])
+            outcome[spared] = np.nan
         return self._fit(terms, measure, outcome)
 
     def _fit(self, terms: list[Term], measure: Measure, outcome: np.ndarray) -> Fit:

@@ -13,6 +13,7 @@ from musicrules.learn.trust.sources import ENOUGH_ROWS
 from musicrules.learn.trust.verdicts import STABLE, verdict
 
 SAME_RULE = 2 / 3  # the correlation of two equal covers that share half of their rows
+_MOST_ROWS = 200_000  # enough for such a correlation
 
 
 class AmountFold(NamedTuple):
@@ -85,7 +86,7 @@ class AmountTrial(NamedTuple):
         """For each rule, the fold's rule that changes its training rows most alike, if one does."""
         if not fold.rules:
             return [[] for _ in rules]
-        training = self.rows[~fold.test[self.rows]]
+        training = self.rows[~fold.test[self.rows]][:: len(self.rows) // _MOST_ROWS + 1]
         changes = np.array([self._changes(r)[training] for r in (*rules, *fold.rules)], np.float32)
         changes -= changes.mean(axis=1, keepdims=True)
         changes /= np.linalg.norm(changes, axis=1, keepdims=True).clip(1e-30)
