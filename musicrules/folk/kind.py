@@ -8,7 +8,7 @@ from musicrules.folk.features.jesser import INTERVAL_SHARES
 from musicrules.folk.features.registry import FEATURES, MUSICAL_FEATURES
 from musicrules.folk.motifs.lines import LINE_COLUMNS, LINES
 from musicrules.folk.own_features import OWN_PREFIX
-from musicrules.folk.plainness import PLAINNESS
+from musicrules.folk.plainness import LIMITS, PLAINNESS
 from musicrules.tables.linking import first_alike, linked_groups
 from musicrules.tables.schema import Column, TableKind
 
@@ -65,6 +65,7 @@ TUNES = TableKind(
     attribute_sets={"paper": _PAPER_FEATURES, "musical": [c.name for c in MUSICAL_FEATURES]},
     lines=LINES,
     plainness=PLAINNESS,
+    limits=LIMITS,
     column_groups={"motifs": [line.column for line in LINES], **DEPENDENT},
     own_prefixes=(OWN_PREFIX,),
     hallmarks=_PAPER_FEATURES,

@@ -1,10 +1,11 @@
 """From tables to ranked findings: what to learn of each, and by which learner."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from musicrules.errors import MusicRulesError
+from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.kind import NOTES
 from musicrules.folk.kind import TUNES
 from musicrules.learn.core.dataset import as_numbers, holds_numbers
@@ -37,6 +38,12 @@ _MEASURED_ALREADY = {
 }
 _COMPOUND = "sounding_ratio"  # the key and the pedal together, each of which has its own rules
 _LARGEST_CODE = 6
+_SEVERAL_CLASSES = 3
+_ONE_LABEL = (
+    "the tunes all have one label, so there is nothing to tell apart; put each group in a folder "
+    "of its own, or give --labels, --label-field or --target. If they are scores of performances, "
+    "give the recordings too"
+)
 _ASIDE = 0.015  # the share of its variance that a rule on a further measurement must explain
 
 
@@ -53,6 +60,14 @@ def find(
         rules = compare_tables(tables, compare, options)
         settings = {**rules.settings, "material": _compared(tables[0], rules.settings["compare"])}
         return Findings(**vars(replace(rules, settings=settings)), tables=frames)
+    if not options.target and _have_one_label(tables[0]):
+        warnings.warn(_ONE_LABEL, MusicRulesWarning, stacklevel=3)
+        settings = {
+            "learner": "discover",
+            "table_kind": TUNES.name,
+            "material": material(tables[0]),
+        }
+        return Findings((), settings=settings, tables=frames)
     problems = [
         pose_amounts(table, _options(table, tables, options, names), _performers(table))
         for table, names in _measures(tables, options)
@@ -69,6 +84,10 @@ def find(
         settings["throughout"] = throughout
     in_order = replace(rules, rules=ranked(rules, frames), settings=settings)
     return Findings(**vars(in_order), tables=frames)
+
+
+def _have_one_label(table: Table) -> bool:
+    return table.kind is TUNES and "label" in table.frame and table.frame["label"].nunique() < 2
 
 
 def _measures(tables: Sequence[Table], options: TableOptions) -> list[tuple[Table, list[str]]]:
@@ -138,13 +157,6 @@ def _amounts(problem: AmountProblem, options: TableOptions, jobs: int | None) ->
 
 
 def _classes(table: Table, options: TableOptions, jobs: int | None) -> RuleSet:
-    labels = table.frame.get("label") if table.kind is TUNES and not options.target else None
-    if labels is not None and labels.nunique() < 2:
-        raise MusicRulesError(
-            "the tunes all have one label, so nothing sets them apart; put each group in a "
-            "folder of its own, or give --labels, --label-field or --target. If they are "
-            "scores of performances, give the recordings too"
-        )
     problem = pose_problem(table, _options(table, [table], options), None)
     every = accounted(run_learner(problem, ShortSettings(), TrustSettings(), jobs), table)
     if not _is_beyond_doubt(every):
@@ -156,9 +168,14 @@ def _classes(table: Table, options: TableOptions, jobs: int | None) -> RuleSet:
 
 
 def _is_beyond_doubt(rules: RuleSet) -> bool:
-    """A table yields findings only if some rule beats every shuffle, as noise does once in 100."""
+    """A table yields findings only if some rule beats every shuffle, as noise does once in 100.
+
+    One lucky shuffle does not silence several classes, which noise matches far more seldom.
+    """
     least = 1 / (TrustSettings.shuffles + 1)
-    return any(rule.figures.get("p_value", 1) <= least for rule in rules)
+    nearly = [rule for rule in rules if rule.figures.get("p_value", 1) <= 2 * least]
+    classes = {rule.target for rule in nearly if not rule.measure}
+    return len(classes) >= _SEVERAL_CLASSES or any(r.figures["p_value"] <= least for r in nearly)
 
 
 def _options(

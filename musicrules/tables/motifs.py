@@ -24,7 +24,7 @@ PLAIN_SIGNS = str.maketrans("\N{MUSIC FLAT SIGN}\N{MUSIC SHARP SIGN}\N{MINUS SIG
 
 _PREFIX = "melody_"
 _NAME = re.compile(
-    rf"\s*(?:({'|'.join(PLACES[1:])})[_ ])?(degrees|intervals|rhythm) ?\(([^()]+)\)\s*",
+    rf"\s*(?:({'|'.join(PLACES[1:])})[_ ])?(degrees|intervals|proportions|rhythm) ?\(([^()]+)\)\s*",
     re.IGNORECASE,
 )
 
@@ -72,7 +72,7 @@ class Motif(NamedTuple):
 class Line(NamedTuple):
     """One way in which a kind of table spells its rows, and in which motifs are mined.
 
-    ``lengths`` are those worth mining, in words. ``spell`` gives a typed word as the table has it,
+    ``lengths`` are those worth mining, if any. ``spell`` gives a typed word as the table has it,
     or refuses it. ``describe`` makes a noun phrase of a motif.
     """
 

@@ -103,6 +103,8 @@ class TableKind:
     familiar
         The conditions and gradings, as they are printed, that a rule with an amount tries first,
         and the factor for each. Any other on one of the kind's attributes must do far better.
+    limits
+        For some attributes, the only numbers at which a short class rule cuts them, rising.
     notation
         Attributes and values whose effect comes largely from how the music is written down. Each
         measurement gets at most one rule with an amount that tests any of them.
@@ -131,6 +133,7 @@ class TableKind:
     partition: tuple[str, ...] = ()
     plainness: Mapping[str, float] = field(default_factory=dict)
     familiar: Mapping[str, float] = field(default_factory=dict)
+    limits: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     notation: Collection[str] = ()
     cluster_within: tuple[str, ...] = ()
     unfit_for_clustering: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """All the words for one kind of table, and the plain words for columns that have none."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -90,6 +90,8 @@ class Vocabulary:
         Gives the wording of a column whose name is not fixed, such as a motif's, or None.
     classes
         What is said of a row of each of the kind's own classes: ``is lengthened``.
+    label
+        The same for a user's class, given its name, its column and all classes; None if unknown.
     measures
         The words for each measurement.
     blend
@@ -107,6 +109,7 @@ class Vocabulary:
     attributes: Mapping[str, Wording] = field(default_factory=dict)
     further: Callable[[str], Wording | None] = lambda name: None
     classes: Mapping[str, str] = field(default_factory=dict)
+    label: Callable[[str, str | None, Collection[str]], str | None] = lambda *names: None
     measures: Mapping[str, Change] = field(default_factory=dict)
     blend: Callable[[list[str]], list[str]] = list
     caveat: Callable[[list[str]], str] = lambda names: ""

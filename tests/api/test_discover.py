@@ -125,7 +125,10 @@ def test_labels_come_from_a_table_given_found_or_alone(cli, dances, tmp_path):
     flat = tmp_path / "flat"
     flat.mkdir()
     files = [shutil.copy(file, flat) and file for file in sorted(dances.glob("*/*"))]
-    assert "all have one label" in cli("discover", flat).err
+    alike = cli("discover", flat, "-o", tmp_path / "none.json")
+    assert (alike.status, len(musicrules.load_rules(tmp_path / "none.json"))) == (0, 0)
+    assert "all have one label" in alike.err
+    assert "Nothing was found in 40 tunes" in alike.out
     labels = pd.DataFrame(
         {"file": [f.name for f in files], "label": [f.parent.name for f in files]}
     )

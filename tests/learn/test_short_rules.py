@@ -10,7 +10,8 @@ from musicrules import learn_rules, load_rules, predict, save_rules
 from musicrules.learn import Condition, Rule, RuleSet, ShortRules
 from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.search_space import NO_CONDITIONS
-from musicrules.learn.learners.short.grid import Grid, vocabulary
+from musicrules.learn.learners.short.grid import Grid
+from musicrules.learn.learners.short.vocabulary import ShortVocabulary
 
 seeded = settings(max_examples=15, deadline=None, derandomize=True)
 seeds = st.integers(0, 10_000)
@@ -56,6 +57,42 @@ def test_planted_rules_come_back_with_a_round_limit_and_a_rare_class():
 def test_a_limit_lies_at_a_round_number_between_the_values():
     table = pd.DataFrame({"third_cents": [377, 391] * 20, "label": ["rast", "hicaz"] * 20})
     assert {*map(str, short(table))} == {"third_cents <= 380 => rast", "third_cents > 380 => hicaz"}
+
+
+def test_among_few_round_values_a_limit_is_the_value_that_is_meant():
+    table = pd.DataFrame({"seventh": [1000, 1100] * 20, "label": ["modal", "tonal"] * 20})
+    assert {*map(str, short(table))} == {"seventh <= 1000 => modal", "seventh >= 1100 => tonal"}
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "limit"), [(0.0123, 0.0234, 0.02), (0, 0.3, 0), (0.11, 0.33, 0.2)]
+)
+def test_a_share_of_a_tune_is_cut_at_a_round_percentage(low, high, limit):
+    table = pd.DataFrame({"wide_leaps": [low, high] * 20, "label": ["song", "reel"] * 20})
+    rules = short(table, kind="tunes", attributes="musical")
+    assert {*map(str, rules)} == {f"wide_leaps <= {limit} => song", f"wide_leaps > {limit} => reel"}
+
+
+def test_a_mode_is_preferred_to_a_share_that_does_a_little_better():
+    table = pd.DataFrame({"label": ["lament", "march"] * 100, "mode": ["minor", "major"] * 100})
+    table["turns"] = np.where(table["label"] == "lament", 0.2, 0.6)
+    table.loc[:3, "mode"] = "dorian"
+    rules = short(table, kind="tunes", attributes="musical", max_rules=1)
+    assert str(rules.for_class("lament")[0]) == "mode = minor => lament"
+    assert str(short(table, kind="other", max_rules=1)[0]).startswith("turns")
+
+
+@seeded
+@given(seeds, st.sampled_from([np.float32, np.float64]))
+def test_conditions_at_given_limits_cover_the_rows_that_were_counted(seed, dtype):
+    frame = tunes(seed, 40)
+    data = Dataset(frame.assign(leaps=frame["leaps"].round(1).astype(dtype)))
+    words = ShortVocabulary(data, limits={"leaps": (0, 0.3, 0.35, 0.7, 2), "ambitus": (7, 12)})
+    grid = Grid(words, np.arange(40))
+    for rule in np.arange(len(words.cuts))[:, None]:
+        (test,) = grid.conjunction(rule)
+        assert grid.covered(rule).tolist() == np.flatnonzero(data.mask([test])).tolist()
+        assert test.attribute != "ambitus" or test.value in (7, 12)
 
 
 def test_a_saved_file_and_the_estimator_predict_alike(tmp_path):
@@ -106,7 +143,7 @@ def test_the_order_of_the_rows_changes_nothing(seed):
 @given(seeds)
 def test_the_compiled_sums_agree_with_masks(seed):
     data, random = Dataset(tunes(seed, 80)), np.random.default_rng(seed)
-    grid, values = Grid(vocabulary(data, {}), np.arange(80)), random.random((80, 4))
+    grid, values = Grid(ShortVocabulary(data), np.arange(80)), random.random((80, 4))
     masks = np.array([data.mask([cut.condition]) for cut in grid.words.cuts])
     assert pytest.approx(masks @ values) == grid.sums(NO_CONDITIONS, values)[:, 0].T
     rule = random.integers(len(masks), size=(1, 2))

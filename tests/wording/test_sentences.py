@@ -48,12 +48,12 @@ def conditions(text):
         ("beat_role = last & beats_to_phrase_end >= 1", "slowing",
          "The last beat of a bar slows down if it does not end a phrase."),
         ("M_TripleMeter = 1 & J_hasmeterchanges = 0", "Scandinavia",
-         "Tunes in simple triple time throughout are labelled Scandinavia."),
+         "Tunes in simple triple time throughout are from Scandinavia."),
         ("M_Range > 7 & M_Range <= 12", "song",
-         "Tunes that span a minor sixth to an octave are labelled song."),
+         "Tunes that span a minor sixth to an octave are songs."),
         ("lowest_note > -5 & mode = dorian & metre = triple", "song",
-         "Dorian tunes in triple time that go less than a fourth below the final "
-         "are labelled song."),
+         "Tunes in triple time and the Dorian mode that reach less than a fourth below the final "
+         "are songs."),
         ("strength_gain > -4", "ritardando",
          "A note that is not metrically weaker than the one before by four steps is lengthened."),
         ("notes_per_second >= 8 & note_value = dotted", "staccato",
@@ -74,7 +74,7 @@ def conditions(text):
         ("bar_in_phrase = 2 & chord_root = V", "slowing",
          "The second bar of a phrase slows down if it starts over a chord on the dominant."),
         ("closing_degrees(2) = absent", "song",
-         "Tunes that do not end with the degree 2 are labelled song."),
+         "Tunes that do not end with the degree 2 are songs."),
         ("petalWidth > 0.8 & petalWidth <= 1.75 & leaf_colour != red & leaf_colour != blue", "b",
          "Rows whose petal width is above 0.8 but at most 1.75 "
          "and whose leaf colour is not red or blue are labelled b."),
@@ -88,7 +88,7 @@ def test_conditions_are_said_together(body, target, expected):
 def test_high_and_low_are_said_by_their_limits_and_a_dependence_is_named():
     rule = Rule("France", conditions("M_MostCommonPitchClass = L"))
     assert RuleSet([rule], thresholds={"M_MostCommonPitchClass": 5.559})[0].sentence == (
-        "Tunes whose commonest note is one from C up to F are labelled France. "
+        "Tunes whose commonest note is one from C up to F are from France. "
         "This depends on the transcription's key."
     )
     assert Rule("a", conditions("J_dotted = H")).sentence.startswith(
@@ -99,10 +99,10 @@ def test_high_and_low_are_said_by_their_limits_and_a_dependence_is_named():
 @pytest.mark.parametrize(
     ("target", "tp", "fp", "neither", "expected"),
     [
-        ("reel", 9, 0, 0, "are labelled reel."),
-        ("reel", 9, 8, 0, "are mostly labelled reel."),
-        ("reel", 9, 9, 0, "are more often labelled reel."),
-        ("reel", 2, 18, 0, "are sometimes labelled reel."),
+        ("reel", 9, 0, 0, "are reels."),
+        ("reel", 9, 8, 0, "are mostly reels."),
+        ("reel", 9, 9, 0, "are unusually often reels."),
+        ("reel", 2, 18, 0, "are sometimes reels."),
         ("ritardando", 8, 2, 2, "is lengthened"),
         ("ritardando", 8, 2, 4, "is mostly lengthened"),
         ("ritardando", 8, 2, 10, "is often lengthened"),
@@ -181,7 +181,7 @@ def test_an_estimator_a_pickle_and_a_file_speak_alike():
     tunes = pd.DataFrame({"M_Range": [7, 12, 19, 24] * 5})
     rules = CN2SD().fit(tunes, np.where(tunes["M_Range"] > 12, "reel", "song")).rules_
     said = [rule.sentence for rule in rules]
-    assert said[0] == "Tunes that span at least a major tenth are labelled reel."
+    assert said[0] == "Tunes that span at least a major tenth are reels."
     assert [rule.sentence for rule in pickle.loads(pickle.dumps(rules))] == said
     assert [rule.sentence for rule in rules_from_json(rules.to_json())] == said
 

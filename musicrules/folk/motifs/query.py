@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from musicrules.errors import MusicRulesError
-from musicrules.folk.motifs.lines import LINES, typed_length
+from musicrules.folk.motifs.lines import BETWEEN_NOTES, LINES, typed_length
 from musicrules.tables.motifs import MAX_WORDS, PLACES, PLAIN_SIGNS, Motif
 from musicrules.theory.spelling import LETTERS, natural_pitch
 
@@ -65,7 +65,7 @@ def read_query(
         if len(lengths) < 2:
             raise MusicRulesError("a rhythm needs two lengths or more, as in 3:1:2")
         return Query(len(lengths), place, proportions=lengths)
-    size = len(motif.words) + (motif.line == "intervals")
+    size = len(motif.words) + (motif.line in BETWEEN_NOTES)
     if lengths and len(lengths) not in (size - 1, size):
         raise MusicRulesError(f"the motif has {size} notes, but its rhythm has {len(lengths)}")
     words = tuple(map(_SPELL[motif.line], motif.words))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from musicrules.folk.features.spans import Spans, ranked
-from musicrules.folk.motifs.lines import DEGREES, interval_word, length_word
+from musicrules.folk.motifs.lines import DEGREES, interval_word, length_word, proportion_word
 from musicrules.folk.musical.outline import Outline
 from musicrules.folk.musical.phrases import phrases_of
 from musicrules.tables.motifs import PHRASE_END
@@ -37,9 +37,11 @@ def words_of(outline: Outline) -> dict[str, Words]:
     # Where beats are unequal, as in 2+2+3, counting in the short one gives plain fractions.
     of_mean = [min(g) * len(g) / sum(g) if g else 1 for g in outline.barring.groups]
     beats = outline.span_tick / (outline.beat_tick * of_mean)[outline.notes.owner]
+    following = np.where(outline.notes.following, np.roll(outline.span_tick, -1), outline.span_tick)
     return {
         "degrees": Words(outline.degree, DEGREES.__getitem__),
         "intervals": Words(np.sign(cents) * ((np.abs(cents) + 49) // 100), interval_word, 1),
+        "proportions": Words(outline.span_tick / following, proportion_word, 1),
         "rhythm": Words(beats.round(9), length_word),
     }
 
@@ -56,8 +58,8 @@ def line_columns(outline: Outline) -> dict[str, list[str | None]]:
     --------
     >>> from musicrules.model.tune import TUNE_NOTE, Tune
     >>> notes = [(0, 720, 65, 80, 0, 0), (720, 240, 64, 80, 0, 0), (960, 960, 62, 80, 0, 0)]
-    >>> line_columns(Outline([Tune("three notes", 480, np.array(notes, TUNE_NOTE))]))
-    {'melody_degrees': ['b3 2 1'], 'melody_intervals': ['-1 -2'], 'melody_rhythm': ['3/4 1/4 1']}
+    >>> [*line_columns(Outline([Tune("three notes", 480, np.array(notes, TUNE_NOTE))])).values()]
+    [['b3 2 1'], ['-1 -2'], ['3:1 1:4'], ['3/4 1/4 1']]
     """
     marked = phrase_ends(outline) & (outline.notes.following > 0)
     return {

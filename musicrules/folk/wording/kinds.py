@@ -4,19 +4,26 @@ from collections.abc import Callable
 
 from musicrules.theory.names import interval
 from musicrules.wording import numbers
-from musicrules.wording.attributes import MEASURED, Amount, Tests, Together, Words, share
+from musicrules.wording.attributes import Amount, Comparing, Tests, Together, Words, share
+from musicrules.wording.glossed import Glossed
+
+LIMITED = Comparing("at most {}", "under {}", "at least {}", "over {}")
+_RARE = 0.1
 
 
-def portion(things: str) -> Amount:
-    """Word the share of some notes or intervals among all."""
-    more = f"the more {things} they have"
-    return share(
-        f"with {{}} {things}",
+def portion(things: str, whole: str = "intervals") -> Glossed:
+    """Word the share of some intervals or notes among all."""
+    exact = share(
+        f"with {things} making up {{}} of {whole}",
         f"with no {things}",
-        f"with some {things}",
-        more=more,
+        f"with {things}",
+        comparing=LIMITED,
+        more=f"the more {things} they have",
         per="from none to all",
     )
+    at_least = {0: "", 1e-9: f"with some {things}", _RARE: f"with frequent {things}"}
+    at_most = {0: "", _RARE: f"with few {things}", 0.5: f"with fewer {things}"}
+    return Glossed(exact, "^with .* making up ", at_least, at_most, None)
 
 
 def size(template: str, *, whole: bool = False) -> Amount:
@@ -26,7 +33,7 @@ def size(template: str, *, whole: bool = False) -> Amount:
 
 
 def seconds(template: str) -> Amount:
-    return Amount(template, unit("second"), least=0, comparing=MEASURED, per="a second")
+    return Amount(template, unit("second"), least=0, comparing=LIMITED, per="a second")
 
 
 def unit(name: str) -> Callable[[float], str]:
@@ -42,7 +49,7 @@ def index(low: str, high: str, name: str, say: Callable[[float], str] = numbers.
         template = f"whose {name} is {{}}"
         if signs in ({"<"}, {">"}):
             template = f"{high if signs == {'>'} else low} ({name} {{}})"
-        return Amount(template, say, comparing=MEASURED).say(tests, plural=True)
+        return Amount(template, say, comparing=LIMITED).say(tests, plural=True)
 
     return Together(speak)
 

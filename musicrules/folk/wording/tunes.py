@@ -4,7 +4,7 @@ import re
 
 from musicrules.folk.features.dependence import CHOICES, DEPENDS_ON
 from musicrules.folk.kind import TUNES
-from musicrules.folk.wording import musical, paper
+from musicrules.folk.wording import classes, musical, paper
 from musicrules.tables.motifs import ABSENT, PRESENT
 from musicrules.wording.attributes import Wording, Words
 from musicrules.wording.phrases import listed
@@ -15,17 +15,23 @@ _VERBS = {
     " at the end": "end with",
     " at a cadence": "end a phrase with",
 }
+_AGAIN = re.compile(
+    r"( from the final)|(?<!average)(?<! go)(?<! or)( above| below) the final(?! by| or)"
+)
+_BEAT = "A bar of 4/4 counts as two beats, like one of 2/2 or 6/8."
 
 
 def _motif(name: str) -> Wording | None:
     if not (column := TUNES.motif_column(name)):
         return None
-    for place, verb in _VERBS.items():
-        if column.meaning.endswith(place):
-            said = f"{verb} {column.meaning.removesuffix(place)}"
-            never = "never" if "phrase" in verb else "do not"
-            return Words({PRESENT: f"that {said}", ABSENT: f"that {never} {said}"})
-    return Words({PRESENT: f"with {column.meaning}", ABSENT: f"without {column.meaning}"})
+    place = next((own for own in _VERBS if column.meaning.endswith(own)), "")
+    motif = column.meaning.removesuffix(place)
+    if motif.startswith("the degree") and place != " at the end":
+        motif += " from the final"
+    if not place:
+        return Words({PRESENT: f"with {motif}", ABSENT: f"without {motif}"})
+    said, never = f"{_VERBS[place]} {motif}", "never" if place == " at a cadence" else "do not"
+    return Words({PRESENT: f"that {said}", ABSENT: f"that {never} {said}"})
 
 
 def _blend(phrases: list[str]) -> list[str]:
@@ -33,8 +39,12 @@ def _blend(phrases: list[str]) -> list[str]:
     if metre and "that keep one metre" in phrases:
         phrases = [f"{own} throughout" if own == metre else own for own in phrases]
         phrases.remove("that keep one metre")
-    # "With 5% leaps and the figure" could be taken for a share of both, so motifs come first.
-    return sorted(phrases, key=lambda own: not own.startswith("with the "))
+    # In the order of the sentence, so that the final is named only the first time. "With few leaps
+    # and the figure" could be taken for few of both, so motifs go before shares.
+    order = {"that": 0, "with the": 1, "with": 2, "": 3}
+    phrases = sorted(phrases, key=lambda own: min(order[at] for at in order if own.startswith(at)))
+    named = next((at for at, own in enumerate(phrases) if "the final" in own), len(phrases))
+    return [_AGAIN.sub(r"\2", own) if at > named else own for at, own in enumerate(phrases)]
 
 
 def _caveat(names: list[str]) -> str:
@@ -57,4 +67,6 @@ VOCABULARY = Vocabulary(
     further=_motif,
     blend=_blend,
     caveat=_caveat,
+    label=classes.predicate,
+    glosses=dict.fromkeys(("notes_per_beat", "beat_rhythm"), _BEAT),
 )

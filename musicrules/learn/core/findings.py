@@ -137,10 +137,11 @@ def statement(rule: Rule) -> Statement:
     rows = "rows" if kind == "other" else kind.removeprefix("all-")
     verdict = f"{rule.verdict.title()}." if rule.verdict else ""
     if counts := rule.counts:
+        members = sentences.members(rule)
         usual = counts.positives / (counts.positives + counts.negatives)
         parts = [
             f"{counts.tp:,} of {counts.tp + counts.fp:,} such {rows} ({rule.precision:.0%}, "
-            f"against {usual:.0%} of all), and {rule.coverage:.0%} of the class.",
+            f"against {usual:.0%} of all). They are {rule.coverage:.0%} of {members}.",
             verdict,
             "It may describe a source." if rule.figures.get("follows_source") == 1 else "",
         ]

@@ -52,6 +52,8 @@ def recurring_motifs(column: pd.Series, line: Line) -> Iterator[tuple[list[Motif
     >>> [str(motif) for motifs, _ in recurring_motifs(lines, line) for motif in motifs]
     ['degrees(b c)', 'cadence_degrees(b c)']
     """
+    if not line.lengths:
+        return
     words, size = _Words(column), len(column)
     fewest = max(_FEWEST_ROWS, at_least(_SMALLEST_SHARE, size))
     for length, starts, numbers in words.runs(line.lengths[-1], fewest):

@@ -198,7 +198,8 @@ class RuleSet:
         self.measures = tuple(self.measures)
         scales = {(measure.name, measure.kind): measure.scale for measure in self.measures}
         shared: dict[str, Any] = {"meanings": self.meanings, "thresholds": self.thresholds}
-        shared["topic"] = Topic.of(self.settings, [*self.attributes, *(r.target for r in self)])
+        names = [*self.attributes, *(rule.target for rule in self)]
+        shared["topic"] = Topic.of(self.settings, names, self.classes)
         self.rules = tuple(
             replace(rule, scale=scales.get((rule.target, rule.kind), rule.scale), **shared)
             for rule in self.rules

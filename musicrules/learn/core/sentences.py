@@ -31,13 +31,14 @@ class Topic(NamedTuple):
     names: tuple[str, ...] = ()
     target_column: str | None = None
     group: str | None = None
+    classes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any], names: list[str]) -> "Topic":
+    def of(cls, settings: Mapping[str, Any], names: list[str], classes: list[str]) -> "Topic":
         """Read it from a rule file's ``settings``, which anybody may have typed."""
         texts = {key: value for key, value in settings.items() if isinstance(value, str)}
         kind = texts.get("table_kind") or texts.get("kind")
-        return cls(kind, tuple(names), texts.get("target_column"), texts.get("group"))
+        return cls(kind, tuple(names), texts.get("target_column"), texts.get("group"), (*classes,))
 
 
 def claim(rule: "Rule") -> str:
@@ -81,6 +82,15 @@ def extent(rule: "Rule") -> str:
     )
     said += f", in {' and '.join(holding)}" * bool(holding)
     return grammar.sentence(said + ", but perhaps not at all" * (min(ends) < 0 < max(ends)))
+
+
+def members(rule: "Rule") -> str:
+    """Name the rows of a rule's class, as in "the tunes from Norway"."""
+    words = _vocabulary(rule)
+    if not words.plural:
+        return "the class"
+    said = f"the {words.noun}s that {_membership(rule, words)}"
+    return re.sub("that are (?=(from|in|of|by|labelled) )", "", said, count=1)
 
 
 def glosses(rules: Iterable["Rule"]) -> list[str]:
@@ -131,16 +141,21 @@ def _phrases(tests: Conjunction, rule: "Rule", words: Vocabulary) -> list[str]:
     return words.phrases(said, rule.meanings)
 
 
+def _membership(rule: "Rule", words: Vocabulary) -> str:
+    name, column = _spaced(rule.target), rule.topic.target_column
+    be, have, their = ("are", "have", "their") if words.plural else ("is", "has", "its")
+    if rule.target in words.classes:
+        return words.classes[rule.target]
+    if said := words.label(name, column, [*map(_spaced, rule.topic.classes)]):
+        return said
+    if column and column.casefold() not in USUAL_TARGETS:
+        return f"{have} {name} as {their} {in_words(column)}"
+    return f"{be} labelled {name}"
+
+
 def _of_class(rule: "Rule", words: Vocabulary) -> str:
     """Say the class as firmly as the counts allow."""
-    column, is_own = rule.topic.target_column, rule.target in words.classes
-    be, have, their = ("are", "have", "their") if words.plural else ("is", "has", "its")
-    if is_own:
-        plain = words.classes[rule.target]
-    elif column and column.casefold() not in USUAL_TARGETS:
-        plain = f"{have} {_spaced(rule.target)} as {their} {in_words(column)}"
-    else:
-        plain = f"{be} labelled {_spaced(rule.target)}"
+    plain, is_own = _membership(rule, words), rule.target in words.classes
     if not (counts := rule.counts) or not counts.tp + counts.fp:
         return plain
     neither = rule.figures.get("neither", 0)
@@ -153,7 +168,7 @@ def _of_class(rule: "Rule", words: Vocabulary) -> str:
         return grammar.with_adverb(plain, "sometimes" if counts.tp else "never")
     if covered > counts.tp + counts.fp:  # the rows outside the rule were not counted in this way
         return grammar.with_adverb(plain, "often" if 3 * counts.tp >= covered else "sometimes")
-    return grammar.with_adverb(plain, "more often")
+    return grammar.with_adverb(plain, "unusually often" if words.plural else "more often")
 
 
 def _of_amount(rule: "Rule", words: Vocabulary, phrases: list[str]) -> str:

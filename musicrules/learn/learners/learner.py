@@ -1,6 +1,6 @@
 """What a learner is: named, typed settings that can learn the rules of one class."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from types import MappingProxyType
@@ -33,11 +33,14 @@ class Context(NamedTuple):
         For a learner that divides the rows: each row's part, or a number of random parts.
     plainness
         A factor below 1 for each attribute that is hard to say.
+    limits
+        For some attributes, the numbers at which people would cut them, in rising order.
     """
 
     seed: Any
     parts: "np.ndarray | int" = RANDOM_PARTS
     plainness: Mapping[str, float] = MappingProxyType({})
+    limits: Mapping[str, Sequence[float]] = MappingProxyType({})
 
 
 @dataclass(kw_only=True, eq=False)
@@ -63,7 +66,7 @@ class Learner:
 
         return [partial(learn, name) for name in wanted]
 
-    def stand_in(self, data: "Dataset") -> "Search":
+    def stand_in(self, data: "Dataset", context: Context) -> "Search":
         """Give the quick search that takes the learner's place on labels dealt by chance."""
         from musicrules.learn.trust.greedy_search import greedy_search
 

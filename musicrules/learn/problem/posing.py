@@ -122,7 +122,7 @@ def pose_problem(table: Table, options: TableOptions, group: str | None = None) 
     if options.kind is not None:
         settings["kind"] = table.kind.name
     folds = deal_rows(units, taking_part, options.folds, options.seed + 1)
-    context = Context(options.seed, parts, table.kind.plainness)
+    context = Context(options.seed, parts, table.kind.plainness, table.kind.limits)
     posed = Problem(
         frame, table.kind, column, choice, tasks, context, folds, settings, units, group
     )

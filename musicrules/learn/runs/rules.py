@@ -29,7 +29,7 @@ def run_learner(
     }
     method = Method(
         repeating(problem, learner, [name for name in tasks if found[name]]),
-        learner.stand_in(problem.data),
+        learner.stand_in(problem.data, problem.context),
     )
     result = RuleSet(rules, summary=summary).explained(problem.choice.meanings)
     return learner.completed(judge(result, problem, run, method, jobs), tasks)

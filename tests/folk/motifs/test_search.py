@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import musicrules
 from musicrules import Condition, MusicRulesError, Rule
+from musicrules.folk.motifs.lines import BETWEEN_NOTES
 from musicrules.folk.motifs.query import Query
 from musicrules.folk.motifs.search import first_notes
 from musicrules.folk.motifs.spelling import line_columns
@@ -59,6 +60,21 @@ def test_hand_worked_places(tunes, typed, places):
 def test_a_motif_is_found_by_the_name_that_a_rule_gives_it(tunes):
     assert found(tunes, "closing_degrees(3 2 1)") == [("a", "4", 1)]
     assert found(tunes, "rhythm(1/3 1)") == [("b", "2", 1.67)]
+    assert found(tunes, "proportions(3:1 2:4)") == [("a", "1", 1), ("a", "3", 1)]
+
+
+def test_a_mined_rhythm_does_not_depend_on_how_the_beat_is_written(tmp_path, put):
+    """The same dotted tunes in 2/4 and in 4/4, whose beat is twice as long."""
+    random = np.random.default_rng(0)
+    bodies = [" ".join(random.choice(["C>D", "E>F", "G2", "A>G"], 16)) for _ in range(30)]
+    for label, metre in ("two", "2/4"), ("four", "4/4"):
+        book = (f"X:{n}\nM:{metre}\nL:1/8\nK:C\n{body} C4|\n" for n, body in enumerate(bodies))
+        put(tmp_path / label / "book.abc", "\n".join(book))
+    table = musicrules.feature_table(tmp_path, jobs=1).filter(regex="label|melody_(rhy|prop)")
+    told = Rule("two", (Condition("rhythm(3/4 1/4)", "=", "present"),)).covers(table)
+    assert told.tolist() == (table["label"] == "two").tolist()
+    options = {"learner": "short", "attributes": "musical", "kind": "tunes", "trust": False}
+    assert not musicrules.learn_rules(table, **options)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".parquet", ".xlsx", ".arff"])
@@ -69,6 +85,7 @@ def test_a_stored_table_has_the_lines(tunes, tmp_path, suffix):
     assert lines.iloc[1].tolist() == [
         "5 5 5 1 2 3 3 4 5 1",
         "0 0 -7 +2 +2 0 +1 +2 -7",
+        "1:1 " * 8 + "1:3",
         "1/3 " * 9 + "1",
     ]
     rule = Rule("a", (Condition("opening_intervals(+5 +2)", "=", "present"),))
@@ -101,6 +118,7 @@ def test_the_command_prints_the_places_and_features_prints_no_lines(tunes, cli, 
         ({"degrees": "1 2 3 4", "rhythm": "1 2"}, "has 4 notes, but its rhythm has 2"),
         ({"degrees": "1 " * 65}, "1 to 64 notes"),
         ({"degrees": "1", "at": "middle"}, "at must be one of"),
+        ({"motif": "proportions(3 1)"}, "'3' is no proportion"),
         ({"motif": "5 4 3"}, "no motif's name"),
     ],
 )
@@ -145,6 +163,6 @@ def test_the_search_finds_a_motif_in_the_tunes_that_a_rule_finds_it_in(tunes, st
         line, words = column.removeprefix("melody_"), lines[0].replace(",", "").split()
         for run in (words[:2], words[-2:], words[start % (len(words) - 1) :][:2]):
             for motif in (Motif(line, tuple(run), place) for place in PLACES):
-                query = Query(2 + (line == "intervals"), motif.place, line, motif.words)
+                query = Query(2 + (line in BETWEEN_NOTES), motif.place, line, motif.words)
                 present = with_motifs(table, [str(motif)])[str(motif)] == "present"
                 assert [len(own) > 0 for own in first_notes(tunes, query)] == present.tolist()

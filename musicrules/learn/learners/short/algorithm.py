@@ -4,15 +4,16 @@ The classes take turns to add a rule. Then each rule in turn may give way to a b
 all the others. docs/short-rules.md explains the method.
 """
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.search_space import beam_search, extensions
+from musicrules.learn.core.search_space import NO_CONDITIONS, beam_search, extensions
+from musicrules.learn.learners.learner import Context
 from musicrules.learn.learners.short.contest import Contest
-from musicrules.learn.learners.short.grid import Grid, vocabulary, worth_of_conditions
+from musicrules.learn.learners.short.grid import CHANNELS, Grid
+from musicrules.learn.learners.short.vocabulary import ShortVocabulary
 from musicrules.learn.learners.short.votes import Ballot
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _WIDTH = 8
 _ROUNDS = 3
 _SMOOTHING = 0.5  # rows added to each side of a rule, so that a few rows gain little
-_CONDITION = 0.88  # a factor on the gain, for each condition after the first
+_CONDITION = 0.8  # a factor on the gain, for each condition after the first
 _RULE_COST, _CONDITION_COST = 0.5, 0.3  # the gain that each must bring
 _PRECISE = 0.55  # enough precision, however few the classes
 _LEAST_COVERAGE = 0.1
@@ -29,14 +30,15 @@ _SAME_RULE = 0.5  # the overlap from which rules on the same attributes say the 
 
 
 def find_rules(
-    contest: Contest, settings: "ShortSettings", plainness: Mapping[str, float]
+    contest: Contest, settings: "ShortSettings", context: Context
 ) -> dict[str, list[Conjunction]]:
     """Give each class's rules, the weightiest first."""
     found: dict[str, list[Conjunction]] = {name: [] for name in contest.classes}
-    grid = Grid(vocabulary(contest.data, plainness), contest.rows)
+    grid = Grid(ShortVocabulary(contest.data, context.plainness, context.limits), contest.rows)
     if not len(grid.runs) or len(np.unique(contest.labels)) < 2:
         return found
-    ballot, worth = Ballot(contest), worth_of_conditions(grid)
+    meeting = grid.sums(NO_CONDITIONS, np.ones((len(grid.rows), CHANNELS)))[0, 0] / len(grid.rows)
+    ballot, worth = Ballot(contest), grid.words.worth(meeting)
     rules: dict[tuple[int, int], np.ndarray] = {}
     labels = [label for label in range(len(contest.classes)) if label in contest.labels]
     turns = [(label, number) for number in range(settings.max_rules) for label in labels]

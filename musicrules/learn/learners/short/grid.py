@@ -1,29 +1,23 @@
 """The conditions of short class rules on some rows, and sums over the rows that rules cover."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from copy import copy
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
 from musicrules.kernels import kernel
-from musicrules.learn.core.conditions import Condition, Conjunction
-from musicrules.learn.core.dataset import Attribute, Dataset
-from musicrules.learn.core.search_space import NO_CONDITIONS
-from musicrules.learn.learners.amounts.vocabulary import Vocabulary
-from musicrules.tables.motifs import ABSENT
+from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.core.dataset import Attribute
+from musicrules.learn.learners.short.vocabulary import ShortVocabulary
 
-_FINEST = 64  # finer thresholds only follow the sample
 CHANNELS = 4
-_ABSENCE = 0.7
-_NEARLY_ALL, _EXCEPTION = 0.85, 0.85
-_THIN, _THIN_LIMIT = 0.01, 0.7
 
 
 class Grid:
     """A rule is an array of condition numbers here, as in a `SearchSpace`."""
 
-    def __init__(self, words: Vocabulary, rows: np.ndarray) -> None:
+    def __init__(self, words: ShortVocabulary, rows: np.ndarray) -> None:
         self.words, self.rows = words, rows
         self.cells, self.starts = words.cells(rows), words.starts
         self.columns, self.runs = words.columns, words.runs
@@ -44,8 +38,7 @@ class Grid:
         return grid
 
     def conjunction(self, rule: np.ndarray) -> Conjunction:
-        cuts, attributes = self.words.cuts, self.words.attributes
-        return tuple(_rounder(cuts[at].condition, attributes[self.columns[at]]) for at in rule)
+        return tuple(map(self.words.condition, rule))
 
     def covered(self, rule: np.ndarray) -> np.ndarray:
         """Give the places among ``rows`` of those that a rule covers."""
@@ -58,40 +51,6 @@ class Grid:
         """
         rules = np.ascontiguousarray(rules)
         return np.asarray(_sums(self.cells, self.starts, self.columns, self.runs, rules, values))
-
-
-def vocabulary(data: Dataset, plainness: Mapping[str, float]) -> Vocabulary:
-    """Give the conditions that short rules may use."""
-    return Vocabulary(data, plainness, _FINEST)
-
-
-def _rounder(test: Condition, attribute: Attribute) -> Condition:
-    """Move a limit off a value such as 377, to a rounder number before the next value."""
-    if not attribute.numeric:
-        return test
-    side: Literal["left", "right"] = "right" if test.op in ("<=", ">") else "left"
-    place = attribute.levels.searchsorted(attribute.levels.dtype.type(test.value), side)
-    low, high = (float(str(level)) for level in attribute.levels[place - 1 : place + 1])
-    for digits in (1, 2):
-        if float(f"{float(test.value):.{digits}g}") == test.value:
-            break
-        if low < (limit := float(f"{low / 2 + high / 2:.{digits}g}")) < high:
-            return Condition(test.attribute, "<=" if test.op[0] == "<" else ">", limit)
-    return test
-
-
-def worth_of_conditions(grid: Grid) -> np.ndarray:
-    """Lower the plainness of an absence, a limit such as 0.3%, and what nearly all rows meet."""
-    words, ones = grid.words, np.ones((len(grid.rows), CHANNELS))
-    meeting = grid.sums(NO_CONDITIONS, ones)[0, 0] / len(grid.rows)
-    worth = words.plainness * np.where(meeting > _NEARLY_ALL, _EXCEPTION, 1)
-    for number, (cut, column) in enumerate(zip(words.cuts, words.columns, strict=True)):
-        attribute, value = words.attributes[column], cut.condition.value
-        if value == ABSENT:
-            worth[number] *= _ABSENCE
-        elif attribute.numeric and 0 < abs(float(value)) < _THIN <= attribute.levels[-1] / 5:
-            worth[number] *= _THIN_LIMIT
-    return worth
 
 
 @kernel(nogil=True)

@@ -42,12 +42,12 @@ class ShortSettings(Learner):
         from musicrules.learn.learners.short.algorithm import find_rules
         from musicrules.learn.learners.short.contest import contests
 
-        return [partial(find_rules, each, self, context.plainness) for each in contests(tasks)]
+        return [partial(find_rules, each, self, context) for each in contests(tasks)]
 
-    def stand_in(self, data: "Dataset") -> "Search":
+    def stand_in(self, data: "Dataset", context: Context) -> "Search":
         from musicrules.learn.learners.short.stand_in import stand_in
 
-        return stand_in(data, self.max_conditions)
+        return stand_in(data, context.limits, self.max_conditions)
 
     def completed(self, rules: "RuleSet", tasks: Mapping[str, "Task"]) -> "RuleSet":
         from musicrules.learn.learners.short.votes import with_votes

@@ -1,6 +1,6 @@
 """The search that stands in for the learner on dealt labels: its conditions, to its length."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,20 +9,21 @@ from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.motif_pool import MinedDataset
 from musicrules.learn.core.search_space import beam_search
 from musicrules.learn.core.strength import strength
-from musicrules.learn.learners.short.grid import CHANNELS, Grid, vocabulary
+from musicrules.learn.learners.short.grid import CHANNELS, Grid
+from musicrules.learn.learners.short.vocabulary import ShortVocabulary
 from musicrules.learn.trust.chance import Search
 
 _WIDTH = 2
 
 
-def stand_in(data: Dataset, max_conditions: int) -> Search:
+def stand_in(data: Dataset, limits: Mapping[str, Sequence[float]], max_conditions: int) -> Search:
     """Give the best strength for each length of rule. Motifs are chosen anew each time."""
     pool = data.pool if isinstance(data, MinedDataset) else None
 
     @lru_cache(1)  # competing classes have the same rows
     def search(key: bytes) -> Callable[[np.ndarray], np.ndarray]:
         rows = np.frombuffer(key, np.intp)
-        plain = Grid(vocabulary(pool.plain if pool else data, {}), rows)
+        plain = Grid(ShortVocabulary(pool.plain if pool else data, limits=limits), rows)
         choose = pool.chooser(rows) if pool else lambda positive: []
         return lambda deviations: _strongest(
             plain.with_flags(choose(deviations > 0)), deviations, max_conditions
