@@ -8,12 +8,17 @@ import numpy as np
 from musicrules.folk.features.spans import Spans
 from musicrules.model.score import Metre
 from musicrules.model.sequence import DEFAULT_SEC_PER_QUARTER, ticks_to_seconds
-from musicrules.model.tune import Tune
+from musicrules.model.tune import TUNE_NOTE, Tune
 from musicrules.theory.keys import key_correlations
 from musicrules.theory.metre import COMMON_TIME
 
 PITCHES = 128
 _MAX_UNITS = 2**24  # keeps whole-number arithmetic on lengths exact; a note of days
+
+
+def all_notes(tunes: Sequence[Tune]) -> np.ndarray:
+    """Join the tunes' notes. ``np.concatenate`` would compare the fields of every one."""
+    return np.frombuffer(b"".join(tune.notes.tobytes() for tune in tunes), TUNE_NOTE)
 
 
 class Batch:
@@ -26,17 +31,18 @@ class Batch:
         self.tunes = tunes
         sizes = [len(tune.notes) for tune in tunes]
         self.notes = Spans(np.repeat(np.arange(len(tunes)), sizes), len(tunes))
+        joined = all_notes(tunes)
         self.onset_tick, self.duration_tick, self.pitch = (
-            np.concatenate([tune.notes[name] for tune in tunes], dtype=np.int64)
-            for name in ("onset_tick", "duration_tick", "pitch")
+            joined[name].astype(np.int64) for name in ("onset_tick", "duration_tick", "pitch")
         )
-        self.velocity = np.concatenate([tune.notes["velocity"] for tune in tunes])
+        self.velocity = joined["velocity"].copy()
         self.ticks_per_quarter = np.repeat([tune.ticks_per_quarter for tune in tunes], sizes)
         self.onset_sec, self.duration_sec = self._seconds()
         self.intervals, self.interval_start = self.notes.pairs()
         self.interval = self.change(self.pitch)
         self.interval_size = np.abs(self.interval)
-        self.pitch_class_counts = self.notes.histogram(self.pitch % 12, 12)
+        self._pitch_class = self.pitch % 12
+        self.pitch_class_counts = self.notes.histogram(self._pitch_class, 12)
 
     def change(self, values: np.ndarray) -> np.ndarray:
         """Subtract each note's value from the next note's, giving an array over ``intervals``."""
@@ -66,7 +72,7 @@ class Batch:
     @cached_property
     def key_correlations(self) -> np.ndarray:
         """A row a tune: how well C major ... B major, C minor ... B minor fit its pitch classes."""
-        return key_correlations(self.notes.histogram(self.pitch % 12, 12, self.lengths(24)))
+        return key_correlations(self.notes.histogram(self._pitch_class, 12, self.lengths(24)))
 
     def _seconds(self) -> tuple[np.ndarray, np.ndarray]:
         onset = self.onset_tick * DEFAULT_SEC_PER_QUARTER / self.ticks_per_quarter

@@ -79,7 +79,7 @@ def _ticks_per_minute(batch: Batch) -> np.ndarray:
 def _beat_histogram(batch: Batch) -> np.ndarray:
     """Weigh each pair of notes by the product of their velocities; one row a tune."""
     notes, onset = batch.notes, batch.onset_tick
-    minute = _ticks_per_minute(batch)[notes.owner]
+    minute = _ticks_per_minute(batch).repeat(notes.count)
     votes, first_bin = np.zeros(notes.tunes * _BINS), notes.owner * _BINS
     earlier, lag = batch.interval_start, 1
     while len(earlier):

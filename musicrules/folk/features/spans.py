@@ -36,19 +36,18 @@ class Spans:
 
     def __init__(self, owner: np.ndarray, tunes: int) -> None:
         self.owner, self.tunes = owner, tunes
-        self.count = np.bincount(owner, minlength=tunes)
-        self.first = np.cumsum(self.count) - self.count
-        self.last = self.first + self.count - 1
+        edges = owner.searchsorted(np.arange(tunes + 1))
+        self.first, self.last, self.count = edges[:-1], edges[1:] - 1, edges[1:] - edges[:-1]
 
     @cached_property
     def position(self) -> np.ndarray:
         """Each item's place in its tune, from 0."""
-        return np.arange(len(self.owner)) - self.first[self.owner]
+        return np.arange(len(self.owner)) - self.first.repeat(self.count)
 
     @cached_property
     def following(self) -> np.ndarray:
         """How many items of the same tune come after each."""
-        return self.count[self.owner] - self.position - 1
+        return self.last.repeat(self.count) - np.arange(len(self.owner))
 
     @cached_property
     def _all_present(self) -> bool:
@@ -56,7 +55,7 @@ class Spans:
 
     def select(self, items: np.ndarray) -> "Spans":
         """Keep the items of a mask or of rising indices."""
-        return Spans(self.owner[items], self.tunes)
+        return Spans(self.owner[items.nonzero()[0] if items.dtype == bool else items], self.tunes)
 
     def pairs(self) -> tuple["Spans", np.ndarray]:
         """Give the pairs of successive items, and the index of each pair's first."""
@@ -85,17 +84,19 @@ class Spans:
 
     def centre(self, values: np.ndarray, copies: np.ndarray | int = 1) -> np.ndarray:
         """Subtract each tune's mean, each value counting ``copies`` times."""
-        shifted = values - values[self.first[self.owner]]  # equal values now give an exact 0
-        size = self.count * copies if isinstance(copies, int) else self.sum(copies)
-        return shifted - (self.sum(shifted * copies) / size)[self.owner]
+        shifted = values - values[self.first.repeat(self.count)]  # equal values now give an exact 0
+        mean = self.sum(shifted * copies) / self._size(copies)
+        return shifted - mean.repeat(self.count)
+
+    def _size(self, copies: np.ndarray | int) -> np.ndarray:
+        return self.count * copies if isinstance(copies, int) else self.sum(copies)
 
     def deviation(
         self, values: np.ndarray, *, sample: bool, copies: np.ndarray | int = 1
     ) -> np.ndarray:
         """Give the sample or population standard deviation; 0 with fewer than two values."""
-        size = self.count * copies if isinstance(copies, int) else self.sum(copies)
         squares = self.sum(self.centre(values, copies) ** 2 * copies)
-        return np.sqrt(squares / np.maximum(size - sample, 1))
+        return np.sqrt(squares / np.maximum(self._size(copies) - sample, 1))
 
     def histogram(
         self, values: np.ndarray, bins: int, weights: np.ndarray | None = None
@@ -111,10 +112,11 @@ class Spans:
     def tally(self, values: np.ndarray) -> tuple["Spans", np.ndarray, np.ndarray]:
         """Give each tune's distinct whole numbers in rising order, and how often each occurs."""
         ordered = self.sort(values)
-        is_new = self.position == 0
-        is_new[1:] |= ordered[1:] != ordered[:-1]
-        starts = np.flatnonzero(is_new)
-        return self.select(starts), ordered[starts], np.diff(starts, append=len(ordered))
+        is_new = np.ones(len(ordered) + 1, bool)
+        is_new[1:-1] = ordered[1:] != ordered[:-1]
+        is_new[self.first] = True
+        edges = is_new.nonzero()[0]
+        return self.select(edges[:-1]), ordered[edges[:-1]], edges[1:] - edges[:-1]
 
     def commonest(self, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """Find each tune's first item with its commonest whole number; -1 if it has no items."""

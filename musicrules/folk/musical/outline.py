@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from musicrules.folk.features.batch import all_notes
 from musicrules.folk.features.spans import Spans, ranked
 from musicrules.folk.musical.barring import Barring
 from musicrules.model.tune import Tune
@@ -76,8 +77,9 @@ class Outline:
         self.tunes = [one_period(tune) for tune in tunes]
         sizes = [len(tune.notes) for tune in self.tunes]
         self.notes = notes = Spans(np.repeat(np.arange(len(sizes)), sizes), len(sizes))
+        joined = all_notes(self.tunes)
         self.onset_tick, self.duration_tick, pitch, detune, self.stated_phrase = (
-            np.concatenate([tune.notes[name] for tune in self.tunes])
+            joined[name].copy()
             for name in ("onset_tick", "duration_tick", "pitch", "detune", "phrase")
         )
         last = notes.last[notes.owner]
