@@ -18,7 +18,8 @@ from measuring import measure
 from musicrules.learn import Ripper
 
 SEEDS = range(5)
-TABLES = ("vote", "credit-g", "breast-cancer", "soybean", "mushroom", "adult", "noisy41k")
+LARGE = ("adult", "noisy41k")  # JRip is slow on these, and gets one seed
+TABLES = ("vote", "credit-g", "breast-cancer", "soybean", "mushroom", *LARGE)
 
 
 def our_figures(path: Path) -> dict[str, float]:
@@ -40,7 +41,10 @@ def our_figures(path: Path) -> dict[str, float]:
 
 def jrip_figures(path: Path) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
-        command = [*jrip_command(path, Path(scratch)), str(len(SEEDS))]
+        command = [
+            *jrip_command(path, Path(scratch)),
+            "1" if path.stem in LARGE else str(len(SEEDS)),
+        ]
         return json.loads(measure(command, Path(scratch)).printed.splitlines()[-1])
 
 
