@@ -37,12 +37,13 @@ def timeline(notes: pd.DataFrame) -> pd.DataFrame | None:
     works = work_of(notes)
     line = pd.DataFrame({"time": pd.to_numeric(notes[clock], errors="coerce").to_numpy()})
     line["time"] = line["time"].replace([np.inf, -np.inf], np.nan)
-    line["work"] = "" if works is None else works.to_numpy()
-    line["series"] = notes["piece"].to_numpy() if "piece" in notes else line["work"]
+    works = pd.Series("", notes.index) if works is None else works
+    series = notes.get("piece", works)
+    line["work"], line["series"] = _numbered(works), _numbered(series)
     if clock == "onset_sec":  # seconds differ between performances
         line["time"] = line.groupby("series", dropna=False)["time"].rank(method="dense")
     has_ids = "score_id" in notes and notes["score_id"].notna().all()
-    line["note"] = notes["score_id"].to_numpy() if has_ids else line["time"]
+    line["note"] = _numbered(notes["score_id"]) if has_ids else line["time"]
     line["first"] = line.groupby(["work", "note"], dropna=False)["time"].transform("min")
     in_quarters = clock == "onset_quarter"
     if in_quarters and has_ids and "pass" in notes:
@@ -50,7 +51,12 @@ def timeline(notes: pd.DataFrame) -> pd.DataFrame | None:
     line["place"] = line.groupby(["work", "first", "note"], dropna=False).ngroup()
     if in_quarters:
         line["place"] += dropped_before(line, notes)[line["place"]]
-    return line[["work", "series", "place"]]
+    return pd.DataFrame({"work": works.array, "series": series.array, "place": line["place"]})
+
+
+def _numbered(names: pd.Series) -> np.ndarray:
+    """Numbers in the names' order take a tenth of their memory."""
+    return pd.factorize(names, sort=True)[0].astype(np.int32)
 
 
 def work_of(notes: pd.DataFrame) -> pd.Series | None:

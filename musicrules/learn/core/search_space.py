@@ -48,6 +48,16 @@ class SearchSpace:
             covered &= self.bits[conditions]
         return covered
 
+    @property
+    def rules_at_once(self) -> int:
+        """How many rules' bitsets fit in the processor's cache."""
+        return 1 + _CACHED_WORDS // (self.bits.shape[1] + 1)
+
+    def count_rows(self, rules: np.ndarray) -> np.ndarray:
+        """Count the rows under each rule, however many rules and rows there are."""
+        parts = np.split(rules, range(self.rules_at_once, len(rules), self.rules_at_once))
+        return np.concatenate([count(self.cover(part)) for part in parts])
+
     def count_extensions(self, rules: np.ndarray) -> np.ndarray:
         """Count the rows under each rule joined with each condition: (rules, conditions)."""
         if rules.shape[1] == 0:

@@ -42,14 +42,14 @@ def run_subgroups(
     if column in problem.choice.names:
         raise MusicRulesError(f"{column} is the target, so it cannot be an attribute too")
     choice, targets = problem.choice, [classes.index(name) for name in problem.tasks]
-    frame = problem.data.frame if labelled.all() else problem.data.frame[labelled]
-    discovery = Discovery(frame, choice.nominal, codes, classes, targets, settings)
+    frame, rows = problem.data.frame, np.flatnonzero(labelled)
+    discovery = Discovery(frame, choice.nominal, codes, classes, targets, settings, rows)
     run = record(problem, settings.name, values_of(settings), trust)
-    run = replace(run, target_column=column, labels={}, rows=len(frame))
+    run = replace(run, target_column=column, labels={}, rows=len(rows))
 
     def repeat(training: np.ndarray) -> list[partial[dict[str, list[Conjunction]]]]:
         part = problem.learning_from(training)
-        anew = replace(discovery, frame=part.data.frame[labelled]) if part.pool else discovery
+        anew = replace(discovery, frame=part.data.frame) if part.pool else discovery
         return [partial(anew.repeat_within, training[labelled])]
 
     method = Method(repeat, _stand_in(discovery, problem))
@@ -71,8 +71,9 @@ def _stand_in(discovery: Discovery, problem: Problem) -> Search:
         chosen = np.frombuffer(rows, np.intp)
         conditions = [c for c in discovery.space.conditions if c.attribute in plain.attributes]
         tests = with_limits(tuple(conditions), discovery.thresholds)
-        masks = np.array([plain.mask([test])[chosen] for test in tests], bool)
-        space = SearchSpace(conditions, pack(masks.reshape(len(tests), len(chosen))), len(chosen))
+        bits = [pack(plain.attributes[test.attribute].mask(test)[chosen]) for test in tests]
+        shape = len(tests), -(-len(chosen) // 64)
+        space = SearchSpace(conditions, np.array(bits, np.uint64).reshape(shape), len(chosen))
         if problem.pool is None:
             return short_search(space, longest)
         choose = problem.pool.chooser(chosen)

@@ -67,11 +67,11 @@ class _Search:
             return scores
 
         best, best_score = None, 0.0
-        settings = self.settings
+        settings, step = self.settings, min(_CHECKED_AT_ONCE, space.rules_at_once)
         for beam, scores in beam_search(score, settings.beam_width, settings.condition_limit):
             cells = ranked(scores, best_score)
-            for start in range(0, len(cells), _CHECKED_AT_ONCE):
-                rules = extensions(beam, scores, cells[start : start + _CHECKED_AT_ONCE])
+            for start in range(0, len(cells), step):
+                rules = extensions(beam, scores, cells[start : start + step])
                 if len(passed := np.flatnonzero(self._is_admissible(rules))):
                     best, best_score = rules[passed[0]], scores.flat[cells[start + passed[0]]]
                     break

@@ -1,6 +1,6 @@
 """From a table and its classes to subgroups with their figures."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,6 +22,8 @@ from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
 from musicrules.learn.learners.subgroups.space import subgroup_space
 
+_CELLS_AT_ONCE = 2**21
+
 
 @dataclass(frozen=True)
 class Discovery:
@@ -35,6 +37,8 @@ class Discovery:
         Each row's place in ``classes``.
     targets : sequence of integers
         The places of the classes to describe.
+    rows : array of integers, optional
+        The rows of ``frame`` that take part, to which ``codes`` belong; by default all.
     """
 
     frame: pd.DataFrame
@@ -43,17 +47,30 @@ class Discovery:
     classes: Sequence[str]
     targets: Sequence[int]
     settings: SubgroupSettings
+    rows: np.ndarray | None = None
+
+    def _blocks(self) -> Iterator[pd.DataFrame]:
+        """Give the rows in some columns at a time, so that no fold copies a long table."""
+        step = 1 + _CELLS_AT_ONCE // (len(self.frame) + 1)
+        for start in range(0, self.frame.shape[1], step):
+            block = self.frame.iloc[:, start : start + step]
+            yield block if self.rows is None else block.take(self.rows)
+
+    @cached_property
+    def _means(self) -> dict[str, float]:
+        each = (fit_thresholds(block, self.nominal) for block in self._blocks())
+        return {name: mean for means in each for name, mean in means.items()}
 
     @cached_property
     def thresholds(self) -> dict[str, float]:
         """The limits of H and L; none if the rules state their own."""
-        return {} if self.settings.learn_thresholds else fit_thresholds(self.frame, self.nominal)
+        return {} if self.settings.learn_thresholds else self._means
 
     @cached_property
     def space(self) -> SearchSpace:
-        if self.settings.learn_thresholds:
-            return subgroup_space(self.frame, {}, cut=fit_thresholds(self.frame, self.nominal))
-        return subgroup_space(self.frame, self.thresholds)
+        columns = (column for block in self._blocks() for _, column in block.items())
+        cut = self._means if self.settings.learn_thresholds else ()
+        return subgroup_space(columns, len(self.codes), self.thresholds, cut)
 
     @cached_property
     def rules(self) -> list[tuple[int, np.ndarray]]:
@@ -80,7 +97,8 @@ class Discovery:
 
     def repeat_within(self, training: np.ndarray) -> dict[str, list[Conjunction]]:
         """Search some rows anew. Their thresholds are their own, so the rules state them."""
-        part = replace(self, frame=self.frame[training], codes=self.codes[training])
+        rows = np.flatnonzero(training) if self.rows is None else self.rows[training]
+        part = replace(self, rows=rows, codes=self.codes[training])
         found: dict[str, list[Conjunction]] = {self.classes[target]: [] for target in self.targets}
         for target, rule in part.rules:
             conditions = with_limits(part.space.conjunction(rule), part.thresholds)
@@ -99,8 +117,9 @@ class Discovery:
             summary[self.classes[target]] = together | measured
         rules = [self._described(target, rule) for target, rule in self.rules]
         tested = {condition.attribute for rule in rules for condition in rule.conditions}
+        rows = slice(None) if self.rows is None else self.rows
         thresholds = {
-            name: short_mean(as_numbers(self.frame[name]), mean)
+            name: short_mean(as_numbers(self.frame[name])[rows], mean)
             for name, mean in self.thresholds.items()
             if name in tested
         }

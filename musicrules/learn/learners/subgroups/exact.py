@@ -109,19 +109,19 @@ class _Search:
         kept: list[int] = []
         for start in range(0, len(order), _FOLDED_AT_ONCE):
             chunk, compared = order[start : start + _FOLDED_AT_ONCE], 0
-            covers = self._cover(self.space, rules[chunk])
+            covers = self._cover(rules[chunk])
             while len(chunk):
                 if compared == len(kept):
                     kept.append(chunk[0])
                 if len(kept) == wanted:
                     return _Candidates(rules[kept], gains[kept])
-                other = self._cover(self.space, rules[kept[compared], None])
+                other = self._cover(rules[kept[compared], None])
                 differs = count(covers & other) / count(covers | other) < self.settings.max_overlap
                 chunk, covers, compared = chunk[differs], covers[differs], compared + 1
         return _Candidates(rules[kept], gains[kept])
 
-    def _cover(self, rows: SearchSpace, rules: np.ndarray) -> np.ndarray:
-        return rows.cover(self.conditions[rules])
+    def _cover(self, rules: np.ndarray) -> np.ndarray:
+        return self.space.cover(self.conditions[rules])
 
     def _short_rules(self, floor: float) -> list[_Candidates]:
         """List the rules of one condition, and those of two."""
@@ -157,8 +157,8 @@ class _Search:
         fewest = np.maximum(misses.sum(axis=0) - slack, 0)
         may = gain(self.hits.take(pairs).min(axis=0), fewest, *self.totals) >= needed
         rules, needed, fewest = rules[may], needed[may], fewest[may]
-        hits = count(self._cover(self.positives, rules))
+        hits = self.positives.count_rows(self.conditions[rules])
         may = gain(hits, fewest, *self.totals) >= needed
         rules, needed, hits = rules[may], needed[may], hits[may]
-        gains = gain(hits, count(self._cover(self.space, rules)) - hits, *self.totals)
+        gains = gain(hits, self.space.count_rows(self.conditions[rules]) - hits, *self.totals)
         return _Candidates(rules[gains >= needed], gains[gains >= needed])

@@ -1,6 +1,6 @@
 """The conditions that a subgroup search may use, and the score of their conjunctions."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ _LEEWAY = 0.01  # the share of rows that may change sides for the sake of a roun
 
 
 def subgroup_space(
-    frame: pd.DataFrame, thresholds: Mapping[str, float], cut: Collection[str] = ()
+    columns: Iterable[pd.Series], size: int, thresholds: Mapping[str, float], cut: Collection[str]
 ) -> SearchSpace:
     """List a table's conditions: H and L if a column has a threshold, and else its values.
 
@@ -27,11 +27,13 @@ def subgroup_space(
     """
     masks = (
         (condition, mask)
-        for name, column in frame.items()
-        for condition, mask in (_cuts(column) if name in cut else _values(column, thresholds))
+        for column in columns
+        for condition, mask in (
+            _cuts(column) if column.name in cut else _values(column, thresholds)
+        )
         if 0 < np.count_nonzero(mask) < len(mask)
     )
-    return SearchSpace(*distinct_conditions(masks, len(frame)), len(frame))
+    return SearchSpace(*distinct_conditions(masks, size), size)
 
 
 def with_values(space: SearchSpace, nominal: Sequence[Attribute], rows: np.ndarray) -> SearchSpace:
