@@ -1,15 +1,11 @@
 """A melody table like that of all of ASAP, made up from the performances of smaller corpora.
 
-MUSICRULES_DATA=DIR python benchmarks/archive.py FILE [ROWS]
-
 No two works have the same attributes, and no two performances the same playing, so that nothing is
 gained by finding copies. The notes keep their files and places, so a report can engrave them.
 """
 
-import os
-import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -31,10 +27,11 @@ def real_performances(data: Path) -> pd.DataFrame:
         return pd.concat([musicrules.expression_table(data / name) for name in _CORPORA])
 
 
-def write_archive(real: pd.DataFrame, file: Path, rows: int = ROWS, seed: int = 0) -> None:
+def write_archive(real: pd.DataFrame, file: Path, rows: int, columns: Sequence[str] = ()) -> None:
     schema = pa.Schema.from_pandas(real, preserve_index=False).remove_metadata()
-    works = _works(real, rows, np.random.default_rng(seed))
-    save_table((pa.Table.from_pandas(work, schema, preserve_index=False) for work in works), file)
+    works = _works(real, rows, np.random.default_rng(0))
+    parts = (pa.Table.from_pandas(work, schema, preserve_index=False) for work in works)
+    save_table((part.select(columns or schema.names) for part in parts), file)
 
 
 def _works(real: pd.DataFrame, rows: int, random: np.random.Generator) -> Iterator[pd.DataFrame]:
@@ -85,8 +82,3 @@ def _replayed(model: pd.DataFrame, pianist: int, random: np.random.Generator) ->
     changed["performer"] = f"Pianist {pianist}"
     changed["piece"] = f"{model['work'].iat[0]}/{pianist}"
     return pd.DataFrame({**model, **changed})
-
-
-if __name__ == "__main__":
-    performances = real_performances(Path(os.environ["MUSICRULES_DATA"]))
-    write_archive(performances, Path(sys.argv[1]), *map(int, sys.argv[2:]))

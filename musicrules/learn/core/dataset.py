@@ -33,11 +33,14 @@ def as_frame(table: Any) -> pd.DataFrame:
     """Give a DataFrame whose column names are text; an array's columns are x0, x1 and so on."""
     if not isinstance(table, pd.DataFrame):
         return pd.DataFrame(table).add_prefix("x").infer_objects()
-    return table if all(isinstance(name, str) for name in table) else table.rename(columns=str)
+    are_texts = all(isinstance(name, str) for name in table.columns.tolist())
+    return table if are_texts else table.rename(columns=str)
 
 
 def holds_numbers(column: pd.Series) -> bool:
     """Tell whether a column is numeric. Booleans and categories are nominal."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return False
     kinds = ("integer", "floating", "mixed-integer-float", "decimal")
     return pd.api.types.infer_dtype(column, skipna=True) in kinds
 

@@ -76,9 +76,9 @@ def placed_rows(table: Table, column: str) -> pd.DataFrame:
         )
     names = Attribute.encode(column, table.frame[column], nominal=True)
     names_or_none = np.array([name if name.strip() else None for name in names.levels] + [None])
-    places = line.groupby(["work", "place"], dropna=False).ngroup()
-    along = places.groupby(line["work"], dropna=False).rank(method="dense") - 1
-    lengths = along.groupby(line["work"], dropna=False).transform("max") + 1
+    places = line.groupby(["work", "place"], dropna=False, observed=True).ngroup()
+    along = places.groupby(line["work"], dropna=False, observed=True).rank(method="dense") - 1
+    lengths = along.groupby(line["work"], dropna=False, observed=True).transform("max") + 1
     stretches = (along * _STRETCHES // lengths).astype(int)
     groups, works = names_or_none[names.codes], line["work"].astype(str)
     return pd.DataFrame({"group": groups, "work": works, "place": places, "stretch": stretches})
