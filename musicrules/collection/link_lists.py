@@ -1,5 +1,6 @@
 """Read an alignment table: one of ours, or ASAP's ``note_alignment.tsv``."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,13 +14,17 @@ from musicrules.files.atomic import PathLike
 from musicrules.files.places import Places
 from musicrules.model.alignment import Link
 from musicrules.tables import EMPTY_SIGNS
-from musicrules.tables.cells import column_key
-from musicrules.tables.io import load_sheet
+from musicrules.tables.cells import Sheet, column_key
+from musicrules.tables.io import load_sheet, long_header
 from musicrules.tables.values import typed_column
 
 _OURS = ("kind", "score_id", "pitch", "onset_sec")
 _ASAP = ("xml_id", "midi_id", "pitch", "onset")
 _KINDS = {kind.name.lower(): kind for kind in Link}
+
+
+def _are_of_alignment(columns: Iterable[str]) -> bool:
+    return any(map(set(columns).issuperset, (_OURS, _ASAP)))
 
 
 class AlignmentTable:
@@ -28,14 +33,16 @@ class AlignmentTable:
     def __init__(self, path: PathLike, name: str) -> None:
         self._path, self._name = Path(path), name
         try:
-            sheet = load_sheet(path)
+            header = long_header(path)  # a long table of something else need not be read
+            is_other = header and not _are_of_alignment(map(column_key, header))
+            sheet = Sheet(name, pa.table({}), ()) if is_other else load_sheet(path)
         except ReadError as error:
             raise ReadError(name, error.cause, error.place) from None
         self._sheet = replace(sheet, name=name)
         names = map(column_key, sheet.table.column_names)
         self._cells = dict(zip(names, sheet.table.columns, strict=True))
         self._is_ours = self._cells.keys() >= set(_OURS)
-        self.is_alignment = self._is_ours or self._cells.keys() >= set(_ASAP)
+        self.is_alignment = _are_of_alignment(self._cells)
 
     def stated_file(self, column: str) -> str:
         """Give the path in ``source_file`` or ``score_file``; empty if the table has none."""

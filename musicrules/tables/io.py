@@ -1,6 +1,7 @@
 """Choose a table's reader or writer by its extension. In memory a table is an Arrow table."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from itertools import takewhile
@@ -59,10 +60,6 @@ def load_long(
     """
     from musicrules.tables.compact import compact_columns, frame_of  # it loads pandas
 
-    file = Path(path).expanduser()
-    if (module := _FORMATS.get(file.suffix.lower())) not in ("delimited", "parquet"):
-        return None
-    reader = import_module(f"{__package__}.{module}")
     kinds: dict[str, Kind] = {}
     spellings: dict[str, str] = {}
 
@@ -78,13 +75,11 @@ def load_long(
 
     columns: dict[str, pd.Series] = {}
     try:
-        too_large = module != "parquet" and file.stat().st_size > MAX_TABLE_BYTES
-        if too_large or not file.is_file() or not reader.is_long(file):
-            return None
-        note_inputs([file])
-        for parts in reader.read_in_parts(file, str(path), choose):
+        for parts in _in_parts(path, choose):
             columns.update(compact_columns(map(named, parts), kinds, narrow))
     except (OSError, UnicodeError, pa.ArrowException):
+        return None
+    if not columns:
         return None
     unnamed = list(takewhile(_UNNAMED.__contains__, list(columns)[:-1]))
     if unnamed:
@@ -93,7 +88,30 @@ def load_long(
             del columns[name], spellings[name]
     frame = frame_of(columns)
     with_found_categories(frame, _places(path), is_ours="source_file" in kinds)
-    return (frame, list(spellings.values())) if columns else None
+    return frame, list(spellings.values())
+
+
+def long_header(path: PathLike) -> list[str]:
+    """Give a long CSV or Parquet table's header without reading it all; else an empty list."""
+    header: list[str] = []
+
+    def choose(names: list[str]) -> list[str]:
+        header.extend(names)
+        return []
+
+    with suppress(OSError, UnicodeError, pa.ArrowException):
+        list(_in_parts(path, choose))
+    return header
+
+
+def _in_parts(path: PathLike, choose: Choose) -> Iterator[Iterable[Sheet]]:
+    file = Path(path).expanduser()
+    module = _FORMATS.get(file.suffix.lower())
+    if module == "parquet" or (module == "delimited" and file.stat().st_size <= MAX_TABLE_BYTES):
+        reader = import_module(f"{__package__}.{module}")
+        if file.is_file() and reader.is_long(file):
+            note_inputs([file])
+            yield from reader.read_in_parts(file, str(path), choose)
 
 
 def _places(table: PathLike) -> Places:

@@ -135,3 +135,12 @@ def test_paths_are_found_and_row_numbers_dropped(notes, suffix, tmp_path):
     write(file := tmp_path / f"notes{suffix}", index=False)
     assert_same_cells(file)
     assert open_table(file).frame["source_file"][0] == str(tmp_path / "a.match")
+
+
+@pytest.mark.filterwarnings("ignore:columns not used")
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_discover_never_reads_a_long_table_whole(notes, suffix, tmp_path, monkeypatch):
+    write_table(notes, file := tmp_path / f"notes{suffix}")
+    for module in (parquet, delimited):
+        monkeypatch.delattr(module, "read")
+    assert musicrules.discover(file)
