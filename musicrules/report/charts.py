@@ -62,13 +62,17 @@ class Chart:
         self.title, self.say, self.mark, self.bars = printable(title), say, mark, bars
         self.rows = [row._replace(label=printable(row.label)) for row in rows]
         arrows = "← {} | {} →".format(*ends) if ends else ""
-        lines = [f"{arrows}, {axis}"] if ends and 0 < len(axis) < _LONGEST_AFTER else [arrows, axis]
+        lines = (
+            [f"{arrows} ({axis})"] if ends and 0 < len(axis) < _LONGEST_AFTER else [arrows, axis]
+        )
         self.axis = [part for line in lines for part in wrap(printable(line), _AXIS_LETTERS)]
         self.left = 16 + round(_LETTER * max(len(self.short(row.label)) for row in self.rows))
         self.width, self.bottom = max(_WIDTH, self.left + _PLOT + _RIGHT), _ROW * len(rows) + 6
         self.height = self.bottom + 22 + _LINE * len(self.axis)
         values = [v for row in rows for v in (row.value, *(row.spread or ()))]
         self.ticks = ticks_over(np.array(values + ([] if mark is None else [mark])), 4).tolist()
+        digits = 2 - math.floor(math.log10(self.ticks[-1] - self.ticks[0]))
+        self.rows = [row._replace(value=round(row.value, digits)) for row in self.rows]
 
     def x(self, value: float) -> float:
         share = (float(value) - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])

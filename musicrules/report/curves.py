@@ -110,7 +110,7 @@ def _curves(work: str, rows: pd.DataFrame, sources: dict[str, str]) -> Curves:
 
 
 def _panel(heading: str, number: int, xs: np.ndarray, values: np.ndarray) -> Panel:
-    ticks = ticks_over(values[np.isfinite(values)], 3)
+    ticks = ticks_over(values[np.isfinite(values)], 4)
     top = number * (_PANEL + _HEADING) + _HEADING
 
     def height(of: np.ndarray) -> np.ndarray:

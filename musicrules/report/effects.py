@@ -9,6 +9,7 @@ import pandas as pd
 
 from musicrules.learn.core.dataset import as_numbers
 from musicrules.learn.trust.effects import effects_alone
+from musicrules.learn.trust.evidence import within
 from musicrules.learn.trust.sources import ENOUGH_ROWS
 from musicrules.report.charts import Chart, Row
 from musicrules.report.findings import Finding
@@ -18,7 +19,9 @@ from musicrules.wording.phrases import listed
 
 _MOST_ROWS, _MOST_BINS, _MOST_CLASSES, _MOST_GROUPS = 48, 7, 14, 10
 _MOST_NAMED = 3
-_NOT_AT_ENDS = r"^(is played|is struck|is|gets|has its|has) | (\(|(from|against|in|at) its ).*"
+_NOT_AT_ENDS = (
+    r"^(is played|is struck|is|gets|has its|has) | (\(|relative to |(from|against|in|at) its ).*"
+)
 _MINUS = "\N{MINUS SIGN}"
 
 
@@ -63,8 +66,11 @@ def _breakdown(
     if evidence.comparison and len(rule.conditions) == 1:  # its rows are differences already
         effects = np.bincount(groups, outcome * covered) / np.bincount(groups, covered).clip(1)
     else:
-        among = covered if rule.grading else None
-        effects = effects_alone(1.0 * evidence.steps[rows], among, outcome, groups)
+        steps, among = 1.0 * evidence.steps[rows], covered if rule.grading else None
+        if noun in ("composer", "tempo") and finding.sheet:  # or differences of pieces would count
+            pieces = 2 * finding.sheet.named_works[0][rows] + (covered & bool(rule.grading))
+            steps = within(steps, pieces)
+        effects = effects_alone(steps, among, outcome, groups)
     if task:  # a group that is all of one class can show nothing
         effects[np.bincount(groups, outcome) % np.bincount(groups).clip(1) == 0] = np.nan
     judged = np.flatnonzero(np.isfinite(effects) & (np.bincount(groups, covered) >= ENOUGH_ROWS))
@@ -161,7 +167,7 @@ def _amount_chart(finding: Finding, sheet: Sheet) -> Chart | None:
     rule, outcome = finding.rule, finding.evidence.outcome
     measured = np.isfinite(outcome)
     parts = {f"these {finding.unit}s": finding.covered, "all others": ~finding.covered}
-    title = f"The mean (dot) and the middle half of the {finding.unit}s (bar)"
+    title = f"The mean, and the middle half of the {finding.unit}s"
     if rule.grading:
         parts = _bins(as_numbers(sheet.frame[rule.grading.per]), finding.covered & measured)
         title += f", by {finding.words.called(rule.grading.per, rule.meanings)}"

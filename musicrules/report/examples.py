@@ -9,7 +9,7 @@ from musicrules.errors import MusicRulesError, ReadError
 from musicrules.expression.units.registry import EVERY_DIMENSION
 from musicrules.files.places import is_there
 from musicrules.folk.features.registry import FEATURES
-from musicrules.report.excerpts import NARROW, Excerpt
+from musicrules.report.excerpts import NARROW, WIDE, Excerpt
 from musicrules.report.findings import Finding
 from musicrules.report.originals import Originals, cell
 from musicrules.report.passages import PlayedPassage, tune_excerpt
@@ -60,22 +60,22 @@ class Examples:
         if not len(rows := rows[self._usable[rows]]):
             return []
         ordered = self._spread(rows) if self._sheet.is_played else self._typical_first(rows)
-        return self._first(ordered[: count + _SPARE_TRIES], count, finding, is_hit=side > 0)
+        return self._first(ordered[: count + _SPARE_TRIES], count, finding)
 
     def tunes(self, rows: np.ndarray) -> list[Excerpt]:
         """Give the openings of some tunes."""
-        return self._first(rows[self._usable[rows]], len(rows), None, is_hit=False)
+        return self._first(rows[self._usable[rows]], len(rows), None)
 
-    def _first(
-        self, rows: np.ndarray, count: int, finding: Finding | None, *, is_hit: bool
-    ) -> list[Excerpt]:
-        """A hit that sounds no different without its rule is put off once."""
+    def _first(self, rows: np.ndarray, count: int, finding: Finding | None) -> list[Excerpt]:
+        """An example that is hard to read, or no different without its rule, is put off once."""
         found: list[Excerpt] = []
-        waiting = [(row, is_hit) for row in rows.tolist()]
+        waiting = [(row, bool(finding)) for row in rows.tolist()]
         while waiting and len(found) < count:
-            row, must_differ = waiting.pop(0)
+            row, is_choosy = waiting.pop(0)
             try:
-                if excerpt := self._excerpt(row, finding, must_differ=must_differ):
+                excerpt = self._excerpt(row, finding, is_choosy=is_choosy)
+                may_be_wide = not is_choosy or self._sheet.kind.unit == "phrase"
+                if excerpt and (may_be_wide or excerpt.drawing.width <= WIDE):
                     found.append(excerpt)
                 else:
                     waiting.append((row, False))
@@ -84,12 +84,13 @@ class Examples:
                 self.problems[self._sources[self._source_at[row]]] = cause
         return found
 
-    def _excerpt(self, row: int, finding: Finding | None, *, must_differ: bool) -> Excerpt | None:
+    def _excerpt(self, row: int, finding: Finding | None, *, is_choosy: bool) -> Excerpt | None:
         cells, target = self._frame.iloc[row], finding.rule.target if finding else ""
         if self._sheet.is_played:
             homes = [d for d in EVERY_DIMENSION if target.lower() in (*d.sides, d.measurement)]
             passage = PlayedPassage(self._originals, cells, homes, finding)
-            is_silent = must_differ and homes and not passage.without
+            is_hit = finding and finding.evidence.agreement[row] > 0
+            is_silent = is_choosy and is_hit and homes and not passage.without
             return None if is_silent else passage.excerpt(NARROW)
         label = "" if self._labels is None else cell(self._labels, row)
         tested = finding.rule.term.attributes if finding else []

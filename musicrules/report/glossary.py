@@ -36,6 +36,7 @@ _WORDS = {
     "pair, the first word is always for the previous note and the second for the next.",
     "H and L": "High and low: above the attribute's mean over all rows, or not.",
 }
+_OF_TUNES, _OF_PLAYING = ("final", "cents", "motif"), ("velocity", "pass", "equal-longer")
 _IN_PROSE = re.compile(
     r"\b(velocity|pass(?= \d)|fold(?=s?\b)|motif|(?<=the )final(?! [a-z]*(?:note|bar|cadence))"
     r"|cents|skip|convex|concave)(s?)\b([.,;:]?)"
@@ -52,8 +53,9 @@ class Term(NamedTuple):
 class Glossary:
     """Plain words, figures and attributes, each by its name."""
 
-    def __init__(self, rules: RuleSet, *, is_comparison: bool) -> None:
-        words = dict(_WORDS)
+    def __init__(self, rules: RuleSet, *, is_comparison: bool, is_played: bool) -> None:
+        foreign = _OF_TUNES if is_played else _OF_PLAYING
+        words = {name: meaning for name, meaning in _WORDS.items() if name not in foreign}
         if is_comparison:
             words |= {name: sense.capitalize() for name, sense in habits.VERDICTS.items()}
             words["amount"] = "How far the group lies from the others."
@@ -77,7 +79,8 @@ class Glossary:
 
     def word(self, name: str, text: str | None = None) -> Markup:
         """The same for a plain word; one that is not known stays text."""
-        return self.button(self.words[name], text) if name in self.words else Markup.escape(name)
+        known = self.words.get(name)
+        return self.button(known, text) if known else Markup.escape(text or name)
 
     def value(self, text: str) -> Markup:
         """Explain a condition's value, if it is a code."""

@@ -32,11 +32,13 @@ def tidy(name: str) -> str:
     Examples
     --------
     >>> tidy("Chopin/Etudes_op_25/1"), tidy("kv280_2"), tidy("the_pure_drop.mid")
-    ('Chopin, Etudes op. 25, 1', 'K. 280, 2', 'The pure drop')
+    ('Chopin, Etudes op. 25 no. 1', 'K. 280, 2', 'The pure drop')
     """
     file, mark, key = name.partition("#")
     if (suffix := PurePath(file).suffix).lower() in MUSIC_SUFFIXES:
         file = file.removesuffix(suffix)
+    file = re.sub(r"/(?=\d\d?$)", " no. ", file)
+    file = re.sub(r"/(\d+)-(\d)$", lambda found: f" {found[1]}, {_movement(found[2])}", file)
     words = re.sub(r"(?<=\d)_(?=\d\d?$)|/", ", ", re.sub(_APOSTROPHE, "'", file)).replace("_", " ")
     words = _NUMBERED.sub(lambda n: f"{_CATALOGUES.get(n[1]) or _CATALOGUES[n[1].lower()]} ", words)
     return " ".join(f"{words[:1].upper()}{words[1:]} {mark}{key}".split()) or name

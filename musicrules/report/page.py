@@ -69,7 +69,9 @@ def report_html(
         "notes_on_sources": provenance.notes_on_sources(subject.main),
         "inputs": provenance.inputs(subject, rule_file),
         "recipe": provenance.recipe(subject),
-        "glossary": Glossary(subject.rules, is_comparison=subject.is_comparison),
+        "glossary": Glossary(
+            subject.rules, is_comparison=subject.is_comparison, is_played=subject.main.is_played
+        ),
         "script": script,
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "version": __version__,

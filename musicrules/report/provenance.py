@@ -8,7 +8,9 @@ from pathlib import Path, PurePath
 from textwrap import shorten
 
 from musicrules import __version__
+from musicrules.collection.asap import asap_names
 from musicrules.collection.downloads import public_corpora
+from musicrules.collection.source import Source
 from musicrules.errors import some
 from musicrules.files.atomic import PathLike
 from musicrules.folk.kind import TUNES
@@ -18,7 +20,7 @@ from musicrules.report.subject import Sheet, Subject
 
 _FILE_COLUMNS = {"Sources": "source_file", "Scores": "score_file"}
 _CREDIT_COLUMNS = ("source", "collector", "transcriber", "terms", "licence", "license")
-_HEADER_CREDITS = {"source": "Source:", "editor": "Encoded by", "rights": "Rights:"}
+_HEADER_CREDITS = {"source": "Taken from", "editor": "Encoded by", "rights": "Rights:"}
 _ON_SOURCES = re.compile(r"(?i)(sources?|licen[cs]e|copying|citation|readme)(\.(md|txt|cff))?")
 _MOST_CREDITS, _LONGEST_CREDIT = 6, 200
 _MOST_CHECKED = 40  # files, spread over the table
@@ -55,16 +57,19 @@ def method(subject: Subject) -> str:
     if subject.is_comparison:
         return " ".join([*said, _COMPARISON, f"A finding is solid if {habits.VERDICTS['solid']}"])
     if rules.measures:
+        is_by_piece = "piece" in subject.main.groupings
+        part = "piece" if is_by_piece else "independent part of the material"
         said.append(
             "The amounts of each measurement's rules were fitted together by least squares, with "
-            "95% intervals from leaving out each independent part of the material in turn."
+            f"95% intervals from leaving out each {part} in turn."
         )
     if run.shuffles and any(rule.verdict for rule in rules):
         said.append(
             f"Each rule was compared with the best that a search finds in {run.shuffles} "
             f"rearrangements of the data by chance, and the search was repeated in up to "
-            f"{run.folds} folds. A rule is called solid if it beats chance at the 5% level, comes "
-            "back in at least half of the folds, and holds on what they left out."
+            f"{run.folds} folds, each without a part of the material. A rule is called solid if it "
+            "beats chance at the 5% level, comes back in at least half of the folds, and holds on "
+            "what they left out."
         )
     else:
         said.append("They were given no verdict on whether chance could explain them.")
@@ -89,10 +94,12 @@ def credits_of(sheet: Sheet) -> list[str]:
     paths = [_paths(sheet, column) for column in _FILE_COLUMNS.values()]
     checked = [path for own in paths for path in own[:: len(own) // _MOST_CHECKED + 1]]
     sums = set(map(_checksum, checked))
+    corpora = public_corpora()
+    known = [name for name, own in corpora.items() if any(c in sums for *_, c in own.files)]
+    known += ["asap"] * _has_asap_layout(sheet)  # only a part of it can be fetched
     lines = [
         f"{corpus.credit} (github.com/{corpus.repository}). {corpus.terms}."
-        for corpus in public_corpora().values()
-        if any(checksum in sums for *_, checksum in corpus.files)
+        for corpus in map(corpora.__getitem__, dict.fromkeys(known))
     ]
     if not lines and (stated := _stated_credits([*map(header_of, checked)])):
         lines.append(stated)
@@ -100,6 +107,14 @@ def credits_of(sheet: Sheet) -> list[str]:
         if name in sheet.frame and (values := sheet.frame[name].dropna().unique().tolist()):
             lines.append(f"{name.capitalize()}: {some([*map(str, values)], 12)}.")
     return lines
+
+
+def _has_asap_layout(sheet: Sheet) -> bool:
+    files = [paths[0] for column in _FILE_COLUMNS.values() if (paths := _paths(sheet, column))]
+    if len(files) < 2:
+        return False
+    names = asap_names(*(Source(path, path) for path in files))
+    return bool(names and names.composer and names.performer and "xml_score" in files[1])
 
 
 def _stated_credits(headers: list[dict[str, str]]) -> str:

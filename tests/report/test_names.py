@@ -24,7 +24,7 @@ def test_a_piece_goes_by_its_heading_unless_that_does_not_tell_it_from_the_other
     names = work_names(pd.DataFrame({"score_file": files.values()}), list(files))
     assert list(names.values()) == [
         Name("K. 280, ii", "Sonata in F"),
-        *map(Name, ["Berceuse", "First one", "Second one", "Miroirs, 3", "Op. 10 no. 3"]),
+        *map(Name, ["Berceuse", "First one", "Second one", "Miroirs no. 3", "Op. 10 no. 3"]),
     ]
 
 

@@ -34,7 +34,7 @@
 
   let unfolded = [];
   addEventListener("beforeprint", () => {
-    unfolded = document.querySelectorAll(".statistics:not([open])");
+    unfolded = document.querySelectorAll(":is(.statistics, #glosses):not([open])");
     unfolded.forEach((part) => (part.open = true));
   });
   addEventListener("afterprint", () => unfolded.forEach((part) => (part.open = false)));
