@@ -15,6 +15,7 @@ from musicrules.model.alignment import Alignment
 from musicrules.rendering.result import Rendering
 from musicrules.report.bars import Bars, bar_range, opening_bars
 from musicrules.report.excerpts import WIDE, Excerpt, make_excerpt
+from musicrules.report.names import tidy
 from musicrules.report.originals import Originals, cell, notation, with_music
 from musicrules.report.passages import PlayedPassage, tune_excerpt
 
@@ -45,6 +46,7 @@ def excerpt(
     Excerpt
         It sounds as performed where there is a performance, and otherwise as written.
     """
+    player = ""
     if isinstance(source, pd.DataFrame):
         if len(source) != 1:
             raise MusicRulesError("an excerpt is of one row, such as table.iloc[0]")
@@ -56,6 +58,7 @@ def excerpt(
             return PlayedPassage(originals, source, EVERY_DIMENSION).excerpt(WIDE)
         if bars is None:
             return tune_excerpt(originals, source, cell(source, "label"), WIDE)
+        player = cell(source, "performer")
         source = originals.passage(source).alignment if is_note else originals.tune(source)
     piece = read_music(getattr(source, "alignment", source))
     if not isinstance(piece, Alignment):
@@ -65,6 +68,8 @@ def excerpt(
         raise ReadError(score.name, "it has no notes to engrave")
     numbers = score.bars["number"]
     shown = opening_bars(score) if bars is None else bar_range(numbers, bars)
-    name = score.metadata.get("title") or PurePath(score.name).name
+    name = score.metadata.get("title") or tidy(PurePath(score.name).name)
     span = " to ".join(dict.fromkeys(numbers[[shown[0], shown[-1]]]))
-    return make_excerpt(piece, shown, f"{name}, bar{'s' * (len(shown) > 1)} {span}", width=WIDE)
+    return make_excerpt(
+        piece, shown, f"{name}, bar{'s' * (len(shown) > 1)} {span}", player, width=WIDE
+    )

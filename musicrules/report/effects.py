@@ -205,7 +205,7 @@ def _bins(values: np.ndarray, rows: np.ndarray) -> dict[str, np.ndarray]:
     for at, top in reversed(list(enumerate(tops))):
         part = rows & (places == at)
         low, high = say(values[part].min()), say(top)
-        ends = {0: f"up to {high}", len(tops) - 1: f"from {low}"}
+        ends = {0: f"{high} or less", len(tops) - 1: f"{low} or more"}
         label = low if low == high else ends.get(at, f"{low} to {high}")
         parts[label] = part | parts.get(label, False)
     return parts

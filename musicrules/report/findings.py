@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from musicrules import wording
+from musicrules.learn.core.amounts import MINOR
 from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.rules import CHANCE, Rule
 from musicrules.learn.core.task import Task
@@ -108,7 +109,9 @@ class Finding:
 
 def findings_in(subject: Subject) -> list[Finding]:
     """Apply each shown rule to its table, and rank them."""
-    found = [Finding(rule, subject.sheet_of(rule)) for rule in subject.rules]
+    found = [
+        Finding(rule, subject.sheet_of(rule)) for rule in subject.rules if MINOR not in rule.figures
+    ]
     for sheet in subject.sheets:
         if own := [finding for finding in found if finding.sheet is sheet]:
             _apply(subject, sheet, own)

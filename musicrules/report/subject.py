@@ -15,6 +15,7 @@ from musicrules.files.atomic import PathLike
 from musicrules.folk.kind import TUNES
 from musicrules.kinds import KINDS
 from musicrules.learn.core import habits
+from musicrules.learn.core.amounts import MINOR
 from musicrules.learn.core.conditions import as_text
 from musicrules.learn.core.dataset import as_numbers, holds_numbers
 from musicrules.learn.core.limits import short_mean
@@ -154,6 +155,10 @@ class Subject:
         self.throughout = [*map(str, stated)] if isinstance(stated, list) else []
         self.is_comparison = "compare" in rules.settings
         self.remarks = rules.remarks(shown) + habits.remarks(rules.settings, any_found=bool(shown))
+        if minor := sum(MINOR in rule.figures for rule in shown):
+            self.remarks.append(
+                f"The rule file also has {several(minor, 'slighter rule')}, for predicting."
+            )
         known = {n: c.subject for s in sheets[::-1] for n, c in s.kind.describe(s.frame).items()}
         limits = {n: _readable(main.frame.get(n), at) for n, at in rules.thresholds.items()}
         self.rules = replace(shown, meanings=known | dict(rules.meanings), thresholds=limits)

@@ -158,7 +158,7 @@ def test_a_pianists_curve_is_picked_out_and_saved(amounts_page, tmp_path):
     curves.locator("select").select_option("Bo")
     svg = etree.parse(saved(page, curves.get_by_text("Save SVG"), tmp_path))
     assert svg.xpath("//*[@stroke='#0072b2']/@data-player") == ["1"]
-    assert "Bo in blue" in svg.findtext("{*}title")
+    assert "Bo in blue" in svg.findtext("{*}title") and "Bo in blue" in svg.findtext("{*}text")
     method = saved(page, page.get_by_text("Save as text"), tmp_path).read_text("utf-8")
     assert method.startswith("The material is 6 performances of 3 pieces")
 

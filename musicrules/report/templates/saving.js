@@ -8,14 +8,15 @@ const save = (name, type, ...parts) => {
 };
 
 (() => {
-  const SVG = "http://www.w3.org/2000/svg", TICKS_A_SECOND = 1000, MUSIC_SCALE = 0.4;
+  const SVG = "http://www.w3.org/2000/svg", TICKS_A_SECOND = 1000, MUSIC_SCALE = 0.4, LETTER = 6.6, LINE = 15;
   const PAINT = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "font-style", "font-weight"];
 
   // The page holds each glyph once and paints by style sheet. Drawing programs need both inside.
   function standalone(figure) {
     const shown = figure.querySelector("svg"), svg = shown.cloneNode(true);
     const make = (name) => svg.insertBefore(document.createElementNS(SVG, name), svg.firstChild);
-    const [, , width, height] = svg.getAttribute("viewBox").split(" ");
+    let [, , width, height] = svg.getAttribute("viewBox").split(" ").map(Number);
+    const caption = figure.querySelector("figcaption b, .chart figcaption").textContent.replace(/\p{Cc}/gu, " ");
     const isMusic = figure.matches(".mr-excerpt"), scale = isMusic ? MUSIC_SCALE : 1;
     if (isMusic) {
       const copies = svg.querySelectorAll("*");
@@ -30,7 +31,12 @@ const save = (name, type, ...parts) => {
       uses.forEach((use) => use.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", use.getAttribute("href")));
       make("defs").append(...[...ids].map((id) => document.querySelector(id).cloneNode(true)));
     }
-    make("title").textContent = figure.querySelector("figcaption b, .chart figcaption").textContent.replace(/\p{Cc}/gu, " ");
+    if (!isMusic) { // its caption says what the rows are
+      const lines = caption.match(new RegExp(`\\S.{0,${Math.floor(width / LETTER)}}(?=\\s|$)|\\S+`, "g")) ?? [], top = LINE * lines.length + 4;
+      lines.forEach((line, at) => Object.assign(make("text"), { textContent: line }).setAttribute("y", LINE * (at + 1) - top - 3));
+      svg.setAttribute("viewBox", `0 ${-top} ${width} ${(height += top)}`);
+    }
+    make("title").textContent = caption;
     svg.setAttribute("width", Math.round(width * scale));
     svg.setAttribute("height", Math.round(height * scale));
     return new XMLSerializer().serializeToString(svg);
