@@ -209,12 +209,12 @@ def _performers(table: Table) -> str | None:
 
 
 def material(table: Table) -> str:
-    """Say what was studied, as in "88 performances of 4 works"."""
+    """Say what was studied, as in "88 performances of 4 pieces"."""
     frame, kind = table
     if not kind.columns or not {"piece", "work"} <= set(frame):
         return how_many(len(frame), kind.unit)
     pieces, works = frame[["piece", "work"]].nunique()
-    return f"{how_many(pieces, 'performance')} of {how_many(works, 'work')}"
+    return f"{how_many(pieces, 'performance')} of {how_many(works, 'piece')}"
 
 
 def _compared(table: Table, column: str) -> str:

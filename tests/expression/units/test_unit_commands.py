@@ -53,7 +53,7 @@ def test_a_unit_is_learned_evaluated_reported_and_plotted(tables, tmp_path, unit
     musicrules.write_report(rules, path, tmp_path / "report.html", all_rules=True)
     caption = target.replace("_", " ").capitalize()
     assert f"{caption}: " in (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert musicrules.excerpt(table.iloc[0]).title.startswith("piece, bar 1")
+    assert musicrules.excerpt(table.iloc[0]).title.startswith("Piece, bar 1")
     assert len(musicrules.plots.labelled_curve(table, curve=curve).lines[0].get_xdata()) == len(
         table
     )
