@@ -18,6 +18,7 @@ from musicrules.errors import require_whole
 from musicrules.files.atomic import PathLike, check_output
 from musicrules.files.folders import OutputFolder, filling
 from musicrules.files.gate import note_inputs, one_run
+from musicrules.folk.own_features import Functions
 from musicrules.formats.sources import MusicLike
 from musicrules.learn.core.findings import Findings
 from musicrules.learn.problem.options import Names, TableOptions
@@ -47,6 +48,7 @@ def discover(
     label_among: Names = None,
     min_class_size: int | None = None,
     track: int | str | None = None,
+    features: Functions | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout: float = DEFAULT_TIMEOUT_SEC,
@@ -74,7 +76,7 @@ def discover(
         Only tunes have a set of musical features; other tables use all attributes in its place.
     include, ignore, nominal, split_by, seed
         As in `musicrules.TableOptions`.
-    labels, label_column, label_field, label_level, label_among, min_class_size, track
+    labels, label_column, label_field, label_level, label_among, min_class_size, track, features
         As for `feature_table`.
     jobs, scheduler, timeout
         As for `feature_table`.
@@ -94,9 +96,10 @@ def discover(
 
     require_whole("seed", seed, 0)
     given, runner = as_list(paths), Runner(jobs, scheduler, timeout)
-    labelling = {"labels": labels, "label_column": label_column, "label_field": label_field}
-    labelling |= {"label_level": label_level, "label_among": label_among}
-    labelling |= {"min_class_size": min_class_size, "track": track}
+    labelling: dict[str, Any] = {"labels": labels, "label_column": label_column}
+    labelling |= {"label_field": label_field, "label_level": label_level}
+    labelling |= {"label_among": label_among, "min_class_size": min_class_size}
+    labelling |= {"track": track, "features": features}
     columns: dict[str, Any] = {"include": include, "ignore": ignore, "nominal": nominal}
     with one_run(), _destination(output) as destination:
         note_inputs([*given, labels])

@@ -18,6 +18,7 @@ from musicrules.collection.telling import holds_performances, listed_files, tabl
 from musicrules.errors import MusicRulesError, warn
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.folk.kind import TUNES
+from musicrules.folk.own_features import refuse_for_tables
 from musicrules.pipelines.expression import tabulate_units
 from musicrules.pipelines.performances import PerformanceSettings
 from musicrules.tables.cells import column_key
@@ -43,6 +44,7 @@ def read_material(
         tables = [open_table(item, kind) for item in lists]
         named = [_files_of(item, table) for item, table in zip(lists, tables, strict=True)]
         if kind or not all(named):
+            refuse_for_tables(labelling["features"])
             return BatchResult(_by_kind(tables))
         if any(len(columns) > 1 for columns in named):
             return _performances(given, labelling, runner)
@@ -92,8 +94,8 @@ def _performances(
 ) -> BatchResult[list[Table]]:
     if any(value is not None for value in labelling.values()):
         raise MusicRulesError(
-            "these are performances, and labels and tracks are for tunes; describe them in the "
-            "columns of a manifest, or give --kind tunes"
+            "these are performances, and labels, tracks and features are for tunes; describe them "
+            "in the columns of a manifest, or give --kind tunes"
         )
     result = tabulate_units(given, _UNITS, PerformanceSettings(ExpressionSettings(), False), runner)
     publish(result.with_rows(pd.DataFrame()), "discover")

@@ -18,6 +18,7 @@ from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.units.registry import UNITS, unit_name
 from musicrules.files.atomic import PathLike
 from musicrules.files.gate import one_run
+from musicrules.folk.own_features import Functions, check_given, refuse_for_tables
 from musicrules.formats.sources import MusicLike
 from musicrules.kinds import KINDS
 from musicrules.learn.core.rules import RuleSet
@@ -37,6 +38,7 @@ def predict(
     kind: str | None = None,
     all_rules: bool = True,
     track: int | str | None = None,
+    features: Functions | None = None,
     melody_part: int | str | None = None,
     melody_staff: int | None = None,
     melody_voice: int | None = None,
@@ -58,8 +60,8 @@ def predict(
         As for `evaluate`.
     all_rules
         Whether the rules with the verdict ``chance`` decide too.
-    track
-        As for `feature_table`.
+    track, features
+        As for `feature_table`. Rules that test a feature of your own need its function again.
     melody_part, melody_staff, melody_voice, melody_corrections, global_tempo
         As for `render`.
     jobs, scheduler, timeout
@@ -88,10 +90,12 @@ def predict(
         if given and all(map(is_table, given)):
             tables = [open_table(each, kind or rules.settings.get("kind")) for each in given]
             if not any(is_manifest(table, rules) for table in tables):
+                refuse_for_tables(features)
                 parts = [with_predictions(rules, t, KINDS, all_rules=all_rules) for t in tables]
                 return handed_over(joined_frames(parts))
         if (chosen := unit_of(rules, unit and unit_name(unit))) is None:
-            frame = feature_table(given, track=track, **running)
+            check_given(rules.attributes, features)
+            frame = feature_table(given, track=track, features=features, **running)
             table = open_table(frame)
         else:
             settings = PerformanceSettings(melody, False, chosen)

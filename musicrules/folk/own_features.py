@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from musicrules.errors import MusicRulesError
+from musicrules.errors import MusicRulesError, some
 from musicrules.folk.folk_tune import FolkTune
 from musicrules.shortage import raise_if_shortage
 
@@ -79,6 +79,24 @@ class OwnFeatures:
             else:
                 columns[name] = np.array(values, float)
         return columns
+
+
+def check_given(tested: Iterable[str], given: Functions | None) -> None:
+    """Refuse, before any file is read, rules that test a feature whose function is not given."""
+    columns = {} if given is None else _by_column(given)
+    if lacking := [name for name in tested if name.startswith(OWN_PREFIX) and name not in columns]:
+        raise MusicRulesError(
+            f"the rules test {some(lacking)}, of your own making; give a table with that column "
+            "or, in Python, the function as features="
+        )
+
+
+def refuse_for_tables(given: Functions | None) -> None:
+    if given is not None:
+        raise MusicRulesError(
+            "your own features need the tunes' files, and a table was given; add a column whose "
+            f"name starts with {OWN_PREFIX} to it instead"
+        )
 
 
 def _by_column(given: Functions) -> dict[str, Function]:

@@ -3,7 +3,9 @@ import os
 import subprocess
 import sys
 import threading
+from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -109,3 +111,25 @@ def test_a_resumed_run_notices_an_edited_module(tunes, tmp_path, put, monkeypatc
     put(tmp_path / "mine.py", "def size(tune): return len(tune)")
     feature_table(tunes, features=[importlib.reload(mine).size], stream_to=output)
     assert pd.read_csv(output)["my_size"].tolist() == [4, 5]
+
+
+def test_a_feature_passes_through_discover_a_rule_file_and_predict(tmp_path, put):
+    """Only the header tells these classes apart."""
+    random = np.random.default_rng(0)
+    for label in "North", "South":
+        bodies = ("".join(random.choice([*"CDEFGAB"], 24)) for _ in range(20))
+        book = (f"X:{n}\nT:{label}ern\nM:4/4\nK:C\n{body}\n" for n, body in enumerate(bodies))
+        put(tmp_path / "tunes" / label / "book.abc", "\n".join(book))
+    folder, file = tmp_path / "tunes", tmp_path / "rules.json"
+    own = {"features": {"first_letter": lambda tune: tune.title[0]}, "jobs": 1}
+    found = musicrules.discover(folder, file, **own)
+    assert found.for_class("North")[0].sentence.startswith(
+        "Tunes whose value for first letter is N"
+    )
+    predicted = musicrules.predict(file, folder, **own)
+    assert predicted["predicted_label"].tolist() == ["North"] * 20 + ["South"] * 20
+    with pytest.raises(MusicRulesError, match="test my_first_letter, of your own making"):
+        musicrules.predict(file, folder)
+    for call in musicrules.discover, partial(musicrules.predict, file):
+        with pytest.raises(MusicRulesError, match="need the tunes' files"):
+            call(found.tables["tunes"], **own)
