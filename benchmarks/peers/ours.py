@@ -1,12 +1,14 @@
 """Our side of each comparison. See timing.py."""
 
+import shutil
 import sys
 from collections.abc import Iterator
+from tempfile import TemporaryDirectory
 
 from timing import Work, main, nominal_table, training_table
 
 import musicrules
-from musicrules.expression.units.note_rows import ALL_NOTES
+from musicrules.batch import runner
 from musicrules.formats.sources import read_music, read_performance, read_score
 from musicrules.model.alignment import Alignment
 from musicrules.model.content import KEPT_SCORES
@@ -34,8 +36,12 @@ def match(files: list[str]) -> Work:
 
 
 def all_notes(files: list[str]) -> Work:
-    """Each run starts without the scores that the last one read and described."""
-    read_music(files[0])
+    """The whole table, in this process, and without the scores that the last run described."""
+    runner.call_in_resident = runner.call_here
+    folder = TemporaryDirectory()  # away from the scores, which partitura does not read either
+    for number, file in enumerate(files):
+        shutil.copy(file, f"{folder.name}/{number:03}.match")
+    musicrules.expression_table(folder.name, jobs=1)
     modules = [module for name, module in sys.modules.items() if name.startswith("musicrules.")]
     caches = [own for m in modules for own in vars(m).values() if hasattr(own, "cache_info")]
     of_scores = [cache for cache in caches if cache.cache_info().maxsize == KEPT_SCORES]
@@ -43,7 +49,7 @@ def all_notes(files: list[str]) -> Work:
     def measured_notes() -> int:
         for cache in of_scores:
             cache.cache_clear()
-        return sum(ALL_NOTES.table(read_music(file))["onset_sec"].count() for file in files)
+        return musicrules.expression_table(folder.name, unit="note", jobs=1)["onset_sec"].count()
 
     return measured_notes
 

@@ -24,7 +24,7 @@ from musicrules.progress import progress
 from musicrules.shortage import NO_MEMORY, ShortageError, memory_is_short
 
 _MAX_TIMEOUT_SEC = 10**6
-_SMALL_JOB_BYTES = 2**19  # one worker is done with less before a second has started
+_SMALL_JOB_BYTES = 2**20  # one worker is done with less before a second has started
 _CONNECT_SEC = 10
 _FIRST_WORKER_SEC = 120
 _NEXT_WORKER_SEC = 60

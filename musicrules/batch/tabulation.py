@@ -71,7 +71,8 @@ def tabulate(
         spool.discard()
         failed = result.failures
         raise BatchError(failed) if failed else MusicRulesError("the files hold no notes")
-    frame = _deliver(recipe.finish(lambda: _batches(_parts(spool, keys), schema)), destination)
+    finished = recipe.finish(lambda: batches((part.rows for part in _parts(spool, keys)), schema))
+    frame = _deliver(finished, destination)
     spool.discard()
     result.streamed = result.rows if destination else 0
     return result.with_rows(frame)
@@ -97,11 +98,11 @@ def _parts(spool: Spool, keys: list[str]) -> Iterator[Part]:
         yield part
 
 
-def _batches(parts: Iterable[Part], schema: pa.Schema) -> Iterator[pa.Table]:
+def batches(parts: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
     """Join small parts, since each batch becomes a row group of a Parquet file."""
     waiting, size = [], 0
     for part in parts:
-        waiting.append(conform(part.rows, schema))
+        waiting.append(conform(part, schema))
         size += waiting[-1].get_total_buffer_size()
         if size >= _BATCH_BYTES:
             yield pa.concat_tables(waiting).combine_chunks()

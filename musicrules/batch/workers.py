@@ -16,10 +16,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from musicrules.errors import MusicRulesError, failure
@@ -27,6 +28,8 @@ from musicrules.shortage import ShortageError, fit_memory_limit, raise_if_shorta
 
 _START_UP_SEC = 15
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+_early: list[Any] = []
 
 
 class TaskError(MusicRulesError):
@@ -88,28 +91,49 @@ class Crew:
                 raise CancelledError
             if self._idle:
                 return self._idle.pop()
-            child = _start_child()
+            child = _early.pop() if _early else _start_child()
             self._all.add(child)
         return child
 
     def _end(self, child: Any) -> None:
-        child.kill()
-        child.wait()
-        for pipe in (child.stdin, child.stdout, child.lifeline):
-            with suppress(OSError):
-                pipe.close()
+        _end_child(child)
         with self._lock:
             self._all.discard(child)
 
 
-def _start_child() -> Any:
+@contextmanager
+def early_worker(*modules: str) -> Iterator[None]:
+    """Have the first worker load its modules while this process still loads its own."""
+    _early.append(_start_child(*modules))
+    try:
+        yield
+    finally:
+        while _early:
+            _end_child(_early.pop())
+
+
+def _end_child(child: Any) -> None:
+    child.kill()
+    child.wait()
+    for pipe in (child.stdin, child.stdout, child.lifeline):
+        with suppress(OSError):
+            pipe.close()
+
+
+def _start_child(*modules: str) -> Any:
     module_path = os.pathsep.join(map(str, sys.path))
     watched, held = os.pipe()
     lifeline = os.fdopen(held, "wb")
     passed = [watched] if os.name == "posix" else []
     try:
         child: Any = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve(*{passed})"],
+            [
+                sys.executable,
+                "-P",
+                "-c",
+                f"from {__name__} import serve; serve(*{passed})",
+                *modules,
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # its errors come as answers, and its death as a status
@@ -171,6 +195,9 @@ def serve(lifeline: int | None = None) -> None:
     answers = os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)  # whatever a library prints must not get among the answers
+    for module in sys.argv[1:]:
+        with suppress(Exception):  # the task that needs it will report this
+            import_module(module)
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             task, timeout = pickle.load(sys.stdin.buffer)

@@ -74,6 +74,6 @@ def attribute_columns(
     return {
         column.name: compute(context).astype(float).round(3) + 0.0  # never -0
         if column.kind == "numeric"
-        else as_texts(compute(context))
+        else as_texts(compute(context).tolist())
         for column, compute in attributes.items()
     }

@@ -1,17 +1,19 @@
 """From what a user names, files, folders or manifests, to one expression table."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from musicrules.batch.chunks import split
 from musicrules.batch.result import BatchResult, joined
 from musicrules.batch.runner import Runner
-from musicrules.batch.schemas import join_tables
-from musicrules.batch.tabulation import Recipe, Tables, checked_destination, tabulate
+from musicrules.batch.schemas import common_schema, join_tables
+from musicrules.batch.tabulation import Recipe, Tables, batches, checked_destination, tabulate
 from musicrules.collection.annotation_files import with_tables
 from musicrules.collection.gathering import gather_performances, with_defaults
 from musicrules.collection.manifest import Manifest
@@ -23,6 +25,9 @@ from musicrules.kinds import with_metadata
 from musicrules.model.renumbering import checked_offset
 from musicrules.pipelines.performances import PerformanceSettings, expression_rows, rows_by_unit
 from musicrules.pipelines.works import WorkNames
+from musicrules.tables.cells import LONG_ROWS, Sheet
+from musicrules.tables.columns import Columns
+from musicrules.tables.compact import compact_columns, frame_of
 from musicrules.tables.frames import to_frame
 from musicrules.tables.schema import Table, TableKind
 
@@ -59,18 +64,40 @@ def tabulate_units(
     pieces, manifests = gather_performances(given, realign=settings.realign)
     pieces = with_melody_corrections(with_defaults(pieces, 0), None)
     work = partial(rows_by_unit, units, settings)
-    parts = dict(runner.run(work, split(pieces), "Performances"))
-    result = joined(parts[position] for position in sorted(parts))
-    if not result.rows:
-        raise BatchError(result.failures)
+    chunks = split(pieces)
+    with closing(runner.run(work, chunks, "Performances")) as outcomes:
+        parts = {at: part.with_rows([_by_unit(units, part.rows)]) for at, part in outcomes}
+    result = joined(parts.pop(position) for position in range(len(chunks)))
     names, tables = [piece.name for piece in pieces], []
     for unit in units:
-        if blocks := [own[unit] for own in result.rows if unit in own]:
-            kind, rows = UNITS[unit].kind, [join_tables(blocks).combine_chunks()]
-            (table,) = _described(kind, manifests, names, rows.__iter__)
-            tables.append(Table(to_frame(table), kind))
+        if own := [made.pop(unit) for made in result.rows if unit in made]:
+            kind, count, schema = UNITS[unit].kind, sum(map(len, own)), common_schema(own)
+            rows = _described(kind, manifests, names, partial(batches, _emptying(own), schema))
+            tables.append(Table(_frame(rows, count, kind), kind))
+    if not tables:
+        raise BatchError(result.failures)
     result.inputs = pieces
     return result.with_rows(tables)
+
+
+def _by_unit(units: Sequence[str], made: list[dict[str, Columns]]) -> dict[str, pa.Table]:
+    blocks = {unit: [own[unit] for own in made if unit in own] for unit in units}
+    return {unit: join_tables(own) for unit, own in blocks.items() if own}
+
+
+def _emptying(tables: list[pa.Table]) -> Iterator[pa.Table]:
+    while tables:
+        yield tables.pop(0)
+
+
+def _frame(tables: Iterator[pa.Table], count: int, kind: TableKind) -> pd.DataFrame:
+    """Join the parts. A long table is held as compactly as if it came from a file."""
+    if count <= LONG_ROWS:
+        return to_frame(pa.concat_tables(tables))
+    sheets = (Sheet(kind.name, table, range(len(table)), typed=True) for table in tables)
+    types = {column.name: column.kind for column in kind.columns}
+    narrow = {column.name for column in kind.columns if column.role == "attribute"}
+    return frame_of(dict(compact_columns(sheets, types, narrow)))
 
 
 def _described(

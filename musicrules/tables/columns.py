@@ -1,6 +1,8 @@
 """Rows as plain NumPy columns, which a worker can make without loading pandas or Arrow."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -20,13 +22,10 @@ Columns = dict[str, Any]
 """Each is an array, or `Texts`, or one text or None that stands for every row."""
 
 
-def as_texts(values: np.ndarray) -> Texts:
-    listed = values.tolist()
-    code_of = {name: code for code, name in enumerate(dict.fromkeys(listed))}
-    codes = np.fromiter(
-        map(code_of.__getitem__, listed), np.min_scalar_type(len(code_of)), len(listed)
-    )
-    return Texts(list(code_of), codes)
+def as_texts(values: Sequence[Any]) -> Texts:
+    code_of: dict[str | None, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
+    return Texts(list(code_of), codes.astype(np.min_scalar_type(len(code_of))))
 
 
 def row_count(columns: Columns) -> int:

@@ -121,13 +121,14 @@ def _chord_fits(heard: np.ndarray, bass: np.ndarray) -> np.ndarray:
 def _best_path(fits: np.ndarray, change_costs: np.ndarray) -> np.ndarray:
     """Choose a column in each row, for the highest total fit less the cost of each change."""
     totals = fits.round(9)  # equal fits must tie, whatever the order of their sums
-    floors = [0.0]
-    for before, here, cost in zip(totals, totals[1:], change_costs[1:].tolist(), strict=False):
-        floors.append(before[before.argmax()] - cost)
-        here += np.maximum(before, floors[-1])
+    rows, floors, floor = list(totals), [0.0], np.zeros(())  # NumPy is slow to take a plain float
+    for before, here, cost in zip(rows, rows[1:], change_costs[1:].tolist(), strict=False):
+        floors.append(before.item(before.argmax()) - cost)
+        floor[()] = floors[-1]
+        here += np.maximum(before, floor)
     path = totals.argmax(axis=1).tolist()
     for row in range(len(fits) - 1, 0, -1):
-        if totals[row - 1, path[row]] >= floors[row]:
+        if totals.item(row - 1, path[row]) >= floors[row]:
             path[row - 1] = path[row]
     return np.array(path)
 

@@ -6,14 +6,16 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from importlib import import_module
 from itertools import count
 
 import pandas as pd
+import psutil
 import pytest
 
 from musicrules import MusicRulesWarning, feature_table, progress, read_table
-from musicrules.batch import tabulation
+from musicrules.batch import tabulation, workers
 from musicrules.batch.chunks import split
 from musicrules.batch.runner import Runner
 from musicrules.collection.source import Source
@@ -176,3 +178,14 @@ def test_workers_that_read_tunes_and_notes_load_no_table_library():
         [sys.executable, "-c", code + "print(*sys.modules)"], text=True
     )
     assert {"pandas", "pyarrow"}.isdisjoint(loaded.split())
+
+
+def test_an_early_worker_takes_the_first_task_or_is_ended():
+    with workers.early_worker("colorsys", "no_such_module"):
+        crew = workers.Crew()
+        loaded = crew.call(partial(eval, "'colorsys' in __import__('sys').modules"), 30)
+        crew.close()
+    before = set(psutil.Process().children())
+    with workers.early_worker():
+        assert len(set(psutil.Process().children()) - before) == 1
+    assert loaded and set(psutil.Process().children()) == before

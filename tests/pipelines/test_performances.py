@@ -9,8 +9,11 @@ import pandas as pd
 import pytest
 
 from musicrules import MusicRulesWarning, expression_table
+from musicrules.api.tables import handed_over
+from musicrules.batch.runner import Runner
 from musicrules.collection.gathering import gather_performances
 from musicrules.expression.settings import ExpressionSettings
+from musicrules.pipelines import expression
 from musicrules.pipelines.performances import PerformanceSettings, rows_by_unit
 
 STEPS = {
@@ -72,3 +75,19 @@ print(len(made.rows[0]), *{"pandas", "pyarrow", "numba", "scipy"} & set(sys.modu
 """
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert printed.split() == ["5"]
+
+
+def test_long_tables_for_discover_are_compact_and_hold_the_same(tmp_path, monkeypatch):
+    for number in range(3):
+        write_take(tmp_path / f"p{number}.match", "CDEFGAB"[number:], 900 + number)
+    files = [f"p{number}.match" for number in range(3)]
+    listed = pd.DataFrame({"performance": files, "year": [1950, None, 1990], "school": list("aba")})
+    listed.to_csv(tmp_path / "list.csv", index=False)
+    monkeypatch.setattr(expression, "LONG_ROWS", 0)
+    monkeypatch.setattr(expression, "split", lambda pieces: [[piece] for piece in pieces])
+    settings, units = PerformanceSettings(ExpressionSettings(), False), ["melody", "beat", "phrase"]
+    made = expression.tabulate_units([tmp_path / "list.csv"], units, settings, Runner(1)).rows
+    for unit, table in zip(units, made, strict=True):
+        assert table.frame["piece"].dtype == "category"
+        plain = expression_table(tmp_path / "list.csv", unit=unit)
+        pd.testing.assert_frame_equal(handed_over(table.frame), plain)

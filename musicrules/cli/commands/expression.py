@@ -6,6 +6,7 @@ from typing import Annotated, TypedDict, Unpack
 import typer
 
 from musicrules.cli.app import command
+from musicrules.cli.head_start import head_start
 from musicrules.cli.options import BarOffset, Melody, Output, Running, argument, option
 from musicrules.cli.output import ALIGNMENT_SUMMARY, emit, print_table, reporting, show_batch
 from musicrules.files.atomic import check_output
@@ -65,13 +66,17 @@ def expression(
     **options: Unpack[_Options],
 ) -> None:
     """Measure how each note, beat, bar or phrase was played."""
-    import pandas as pd
-
-    from musicrules.api.expression import expression_table
-
     if summary:
         check_output(summary, suffixes=TABLE_SUFFIXES, role="--summary")
-    with reporting(output, inputs=[*paths, annotations, options["melody_corrections"]]) as failures:
+    inputs = [*paths, annotations, options["melody_corrections"]]
+    with (
+        reporting(output, inputs=inputs) as failures,
+        head_start([] if options["scheduler"] else paths),
+    ):
+        import pandas as pd
+
+        from musicrules.api.expression import expression_table
+
         table = expression_table(
             paths,
             unit=unit,

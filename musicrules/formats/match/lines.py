@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from musicrules.model.performance import SOFT, SUSTAIN
+from musicrules.tables.columns import as_texts
 from musicrules.theory.spelling import SEMITONES
 
 ACCIDENTALS = {"n": 0, "#": 1, "b": -1, "x": 2, "bb": -2, "##": 2, "###": 3, "bbb": -3, "": 0}
@@ -149,11 +150,10 @@ def score_fields(score_notes: Sequence[str]) -> ScoreFields:
     return ScoreFields(*fields)
 
 
-def each_once(function: Callable[[str], Any], texts: Sequence[str], dtype: Any) -> np.ndarray:
+def each_once(function: Callable[[Any], Any], texts: Sequence[str], dtype: Any) -> np.ndarray:
     """Convert texts, of which few differ."""
-    distinct = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-    codes = np.fromiter(map(distinct.__getitem__, texts), np.intp, len(texts))
-    return np.array(list(map(function, distinct)), dtype)[codes]
+    names, codes = as_texts(texts)
+    return np.array(list(map(function, names)), dtype)[codes]
 
 
 @lru_cache(4096)
