@@ -28,8 +28,9 @@ WEIGHTS: dict[str, float | tuple[float, ...]] = {
 }
 """Log odds for a pickup, from a multinomial logit on the written bars of ABC books.
 
-``benchmarks/fit_pickup_weights.py`` fits them anew. Its weights differ from these and
-still find as many pickups.
+These are the weights of release 0.1.0, whose fit was not kept. ``benchmarks/fit_pickup_weights.py``
+fits others that find just as many pickups, but not in the same tunes. Taking those would change
+``A_syncop`` in users' tables for no gain.
 """
 # Notation has neither of these two cues, so they are not fitted. Scale them with those above.
 _ACCENT_WEIGHT = 25.0  # for the share of the loudest notes that fall on bar lines
