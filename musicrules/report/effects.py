@@ -144,7 +144,11 @@ def _share_chart(finding: Finding) -> Chart | None:
     assert finding.task
     sides = {f"these {finding.unit}s": finding.covered, "all others": ~finding.covered}
     positive, name = finding.task.positive, finding.rule.target.replace("_", " ")
-    rows = [Row(label, 100 * positive[own].mean()) for label, own in sides.items() if own.any()]
+    rows = [
+        Row(label, 100 * positive[own].mean(), is_filled=own is finding.covered)
+        for label, own in sides.items()
+        if own.any()
+    ]
     return Chart(f"How many are {name}", rows, "", _sayer("%"), 0, bars=True)
 
 

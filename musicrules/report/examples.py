@@ -17,7 +17,7 @@ from musicrules.report.subject import Sheet, grouped
 
 _POOL = 8
 """Examples come from this many performances where they can, since each has to be read."""
-_POOL_QUANTILE = 0.7  # and not from the longest
+_POOL_QUANTILE = 0.7  # not from the longest, and of different scores
 _SPARE_TRIES, _MOST_DRAWN = 6, 400
 _SURE = 0.9  # the confidence in a note's match, and in its being of the melody
 
@@ -103,7 +103,9 @@ class Examples:
             sizes = np.bincount(self._source_at[self._usable], minlength=len(self._sources))
             most = np.quantile(sizes[sizes > 0], _POOL_QUANTILE)
             drawn = np.random.default_rng(0).permutation(np.flatnonzero(sizes))
-            drawn = drawn[np.argsort(sizes[drawn] > most, kind="stable")]
+            scores = np.zeros(len(self._sources) + 1, int)
+            scores[self._source_at] = self._score_at
+            drawn = drawn[np.lexsort([sizes[drawn] > most, pd.Index(scores[drawn]).duplicated()])]
             self._originals.wanted.update(self._sources[at] for at in drawn[:_POOL])
         return self._originals.wanted
 

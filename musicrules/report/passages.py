@@ -22,7 +22,7 @@ from musicrules.report.engraving.drawing import Marks
 from musicrules.report.engraving.layout import bar_span
 from musicrules.report.excerpts import Excerpt, is_audible, make_excerpt, performed_sound
 from musicrules.report.findings import Finding
-from musicrules.report.names import Name, tidy
+from musicrules.report.names import tidy, work_names
 from musicrules.report.originals import Originals, cell
 from musicrules.report.undoing import undone
 from musicrules.tables.motifs import PRESENT, Motif
@@ -60,7 +60,7 @@ class PlayedPassage:
         row, sheet, place = self._row, self._sheet, self._place()
         piece = cell(row, "piece") or PurePath(cell(row, "source_file")).stem
         name = sheet.name_at(row.name) if sheet else None
-        name = name or Name(tidy(piece), self._score.metadata.get("title", ""))
+        name = name or work_names(pd.DataFrame([row]), [work := cell(row, "work") or piece])[work]
         is_varied = sheet is None or "pianist" in sheet.groupings
         done = (_what_was_done(row, own, self._finding) for own in self._dimensions)
         title, remark = f"{name.short}, {place}", " ".join(filter(None, done))
