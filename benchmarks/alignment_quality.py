@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from musicrules.alignment.aligner import align_notes
+from musicrules.alignment.aligner import Aligner, align_notes
 from musicrules.alignment.comparison import agreeing, compare, nearest_strikes
 from musicrules.errors import MismatchError
 from musicrules.formats.match.join import join_score
@@ -113,9 +113,13 @@ def spoil(
     return Alignment(truth.score, replace(truth.performance, notes=notes[order]), links)
 
 
-def is_refused(score: Score, performance: Performance) -> bool:
+def has_true_route(alignment: Alignment, piece: Piece) -> bool:
+    return alignment.score.route == join_score(piece.truth, piece.score).score.route
+
+
+def is_refused(aligner: Aligner, performance: Performance) -> bool:
     try:
-        align_notes(score, performance)
+        aligner.align(performance)
     except MismatchError:
         return True
     return False
@@ -124,13 +128,15 @@ def is_refused(score: Score, performance: Performance) -> bool:
 def report_scores(title: str, pieces: list[Piece], found: list[Alignment]) -> None:
     scores = np.array([compare(a, p.truth).f_score for a, p in zip(found, pieces, strict=True)])
     print(f"\n{title}")
-    for corpus in ("Vienna", "Batik", "ASAP", "ASAP tuning", "ASAP held out"):
+    for corpus in ("Vienna", "Batik", "ASAP", "ASAP held out", "More ASAP", "More ASAP held out"):
         part = scores[[piece.corpus.startswith(corpus) for piece in pieces]]
         print(
-            f"  {corpus:14} {len(part):3} pieces  mean F {part.mean():.4f}  least {part.min():.4f}"
+            f"  {corpus:18} {len(part):3} pieces  mean F {part.mean():.4f}  least {part.min():.4f}"
         )
-    right = np.concatenate([agreeing(a, p.truth) for a, p in zip(found, pieces, strict=True)])
-    confidence = np.concatenate([alignment.matches["confidence"] for alignment in found])
+    # Too many of More ASAP's references are wrong to judge the confidence by.
+    judged = [(a, p) for a, p in zip(found, pieces, strict=True) if "More" not in p.corpus]
+    right = np.concatenate([agreeing(alignment, piece.truth) for alignment, piece in judged])
+    confidence = np.concatenate([alignment.matches["confidence"] for alignment, _ in judged])
     doubtful = confidence < DOUBTFUL_BELOW
     print(
         f"  confidence: ROC area {roc_auc_score(right, confidence):.3f}; doubtful are "
@@ -145,9 +151,12 @@ def report_scores(title: str, pieces: list[Piece], found: list[Alignment]) -> No
 def report_refusals(pieces: list[Piece]) -> None:
     """Try every score with one recording of every other piece."""
     works = list({piece.score.name: piece for piece in pieces}.values())
-    pairs = [(one, other) for one in works for other in works if one is not other]
-    accepted = [(a.name, b.name) for a, b in pairs if not is_refused(a.score, b.performance)]
-    print(f"\nScores with other recordings: {len(pairs) - len(accepted)} of {len(pairs)} refused")
+    accepted, count = [], len(works) * (len(works) - 1)
+    for one in works:
+        aligner = Aligner(one.score)
+        others = (other for other in works if other is not one)
+        accepted += [(one.name, o.name) for o in others if not is_refused(aligner, o.performance)]
+    print(f"\nScores with other recordings: {count - len(accepted)} of {count} refused")
     for score, recording in accepted:
         print(f"  accepted: the score of {score} with the recording {recording}")
 
@@ -156,12 +165,8 @@ def main() -> None:
     pieces = [read_piece(*files) for files in piece_files(Path(os.environ["MUSICRULES_DATA"]))]
     found = [align_notes(piece.score, piece.performance) for piece in pieces]
     report_scores("As recorded (no right pairing was refused)", pieces, found)
-    routes = [
-        alignment.score.route == join_score(piece.truth, piece.score).score.route
-        for piece, alignment in zip(pieces, found, strict=True)
-        if piece.corpus == "Batik"
-    ]
-    print(f"  Batik routes right: {sum(routes)} of {len(routes)}")
+    other = [p.name for p, a in zip(pieces, found, strict=True) if not has_true_route(a, p)]
+    print(f"  routes unlike the reference's: {len(other)} of {len(pieces)} {other}")
     for faults in (FAULTS, *zip(FAULTS)):
         spoilt = [p._replace(truth=spoil(p.truth, faults, seed=i)) for i, p in enumerate(pieces)]
         found = [align_notes(piece.score, piece.truth.performance) for piece in spoilt]

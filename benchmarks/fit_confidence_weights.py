@@ -4,7 +4,8 @@ Usage: MUSICRULES_DATA=... python benchmarks/fit_confidence_weights.py
 
 Every piece is aligned as recorded and with a tenth of its notes spoilt in four ways, and a match is
 right if the reference has it too. A logistic regression is trained on Vienna, Batik and ASAP's
-tuning pieces, and tested on ASAP's held-out ones, beside the weights in use.
+tuning pieces, and tested on ASAP's held-out ones, beside the weights in use. "More ASAP" is left
+out, as too many of its references are wrong.
 """
 
 import os
@@ -16,25 +17,17 @@ from alignment_quality import FAULTS, piece_files, read_piece, spoil
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
-from musicrules.alignment.aligner import align_notes, find_route
+from musicrules.alignment.aligner import Aligner
 from musicrules.alignment.comparison import agreeing
-from musicrules.alignment.notes.confidence import WEIGHTS, match_confidence, match_evidence
-from musicrules.alignment.notes.matching import match_strikes
-from musicrules.alignment.notes.ornaments import gather_ornaments
-from musicrules.alignment.notes.strikes import find_strikes
+from musicrules.alignment.notes.confidence import WEIGHTS, match_confidence
 from musicrules.model.alignment import DOUBTFUL_BELOW, Alignment
-from musicrules.model.score import Score
 
 
-def judged_matches(score: Score, truth: Alignment) -> pd.DataFrame:
+def judged_matches(aligner: Aligner, truth: Alignment) -> pd.DataFrame:
     """Give each match's evidence, and whether it is ``right``."""
-    played, anchors = find_route(score, truth.performance)
-    strikes, notes = find_strikes(played), truth.performance.notes
-    matching = match_strikes(strikes, notes, anchors)
-    evidence = match_evidence(strikes, matching, gather_ornaments(strikes, notes, matching))
-    found = align_notes(score, truth.performance)
-    rows = strikes.of_note[found.matches["score_row"]]
-    return pd.DataFrame(evidence).iloc[rows].assign(right=agreeing(found, truth))
+    found, evidence = aligner.align_with_evidence(truth.performance)
+    matches = pd.DataFrame(evidence).iloc[found.matches["score_row"]]
+    return matches.assign(right=agreeing(found, truth))
 
 
 def versions(truth: Alignment, seed: int) -> Iterator[tuple[str, Alignment]]:
@@ -45,9 +38,10 @@ def versions(truth: Alignment, seed: int) -> Iterator[tuple[str, Alignment]]:
 
 
 def main() -> None:
-    pieces = (read_piece(*files) for files in piece_files(Path(os.environ["MUSICRULES_DATA"])))
+    listed = piece_files(Path(os.environ["MUSICRULES_DATA"]))
+    pieces = (read_piece(*files) for files in listed if not files.corpus.startswith("More"))
     matches = pd.concat(
-        judged_matches(piece.score, truth).assign(corpus=piece.corpus, state=state)
+        judged_matches(Aligner(piece.score), truth).assign(corpus=piece.corpus, state=state)
         for seed, piece in enumerate(pieces)
         for state, truth in versions(piece.truth, seed)
     )

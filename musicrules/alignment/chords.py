@@ -23,9 +23,10 @@ class Chords(NamedTuple):
 
     bar: np.ndarray  # its row in the score's bars
     quarter: np.ndarray  # its position, as ``positions`` gives it
-    pitches: np.ndarray  # a set in one word, as are the next two
+    pitches: np.ndarray  # a set in one word, as are the next three
     required: np.ndarray  # the pitches whose absence counts against a route
     ornaments: np.ndarray  # the pitches of ornaments that are sounding
+    tremolos: np.ndarray  # and of tremolos just before or after, which may be their other halves
     loose: np.ndarray  # grace notes and arpeggios, which keep no strict time
     notes_before: np.ndarray  # the pitches in all earlier chords; one more entry gives the total
 
@@ -69,12 +70,14 @@ def find_chords(score: Score) -> Chords:
     first = np.flatnonzero(run_starts(bar, quarter))
     bits = pitch_bits(score.notes["pitch"])
     pitches = np.bitwise_or.reduceat(bits[order], first)
+    reached = np.maximum.accumulate(quarter[first])
     return Chords(
         bar=bar[first],
         quarter=quarter[first],
         pitches=pitches,
         required=np.bitwise_or.reduceat((bits * ~score.has(OPTIONAL))[order], first),
-        ornaments=_sounding_ornaments(score, np.maximum.accumulate(quarter[first])),
+        ornaments=_sounding(score, Mark.ORNAMENT, 0, reached),
+        tremolos=_sounding(score, Mark.TREMOLO, 1, reached),
         loose=np.logical_or.reduceat(score.has(Mark.GRACE | Mark.ARPEGGIO)[order], first),
         notes_before=np.append(0, np.cumsum(np.bitwise_count(pitches), dtype=np.int64)),
     )
@@ -85,12 +88,14 @@ def ornament_reach(marks: np.ndarray) -> np.ndarray:
     return ORNAMENT_REACH * (marks & int(Mark.TRILL | Mark.TURN | Mark.MORDENT) != 0)
 
 
-def _sounding_ornaments(score: Score, chord_quarter: np.ndarray) -> np.ndarray:
+def _sounding(score: Score, marks: Mark, margin: int, chord_quarter: np.ndarray) -> np.ndarray:
+    """Give the pitches of such ornaments at each chord, widened by ``margin`` of their length."""
     sounding = np.zeros(len(chord_quarter), np.int64)
-    rows = np.flatnonzero(score.has(Mark.ORNAMENT))
+    rows = np.flatnonzero(score.has(marks))
+    if not len(rows):
+        return sounding
     onset, duration = score.onset_quarter[rows], score.duration_quarter[rows]
-    # The second half of a tremolo between two notes is written later than it starts to sound.
-    lead = duration * score.has(Mark.TREMOLO)[rows]
+    lead = margin * duration
     first = np.searchsorted(chord_quarter, onset - lead - 1e-9)
     last = np.searchsorted(chord_quarter, onset + duration + lead - 1e-9)
     pitch, reach = score.notes["pitch"][rows], ornament_reach(score.notes["marks"][rows])

@@ -42,7 +42,7 @@ class Summary:
 def summarize(alignment: Alignment) -> Summary:
     """Sum up an alignment, whether found or read from a match file."""
     score, matches = alignment.score, alignment.matches
-    _, missed = _written_strikes(alignment)
+    bar, missed = _written_strikes(alignment)
     extra = np.count_nonzero(alignment.links["kind"] == Link.INSERTION)
     every_bar, passes = np.arange(len(score.bars)), pass_numbers(_written_bars(score).tolist())
     return Summary(
@@ -50,7 +50,7 @@ def summarize(alignment: Alignment) -> Summary:
         score_matched=1 - int(missed.sum()) / max(len(missed), 1),
         performance_matched=1 - int(extra) / max(len(alignment.performance.notes), 1),
         doubtful_matches=int(np.count_nonzero(matches["confidence"] < DOUBTFUL_BELOW)),
-        doubtful_bars=_stretches(score, doubtful_bars(alignment), passes),
+        doubtful_bars=_stretches(score, _doubtful_bars(alignment, bar, missed), passes),
     )
 
 
@@ -60,8 +60,11 @@ def doubtful_bars(alignment: Alignment) -> np.ndarray:
     Such a bar has a doubtful match, or its missed and extra notes number at least three and a
     quarter of its written ones.
     """
+    return _doubtful_bars(alignment, *_written_strikes(alignment))
+
+
+def _doubtful_bars(alignment: Alignment, bar: np.ndarray, missed: np.ndarray) -> np.ndarray:
     score, matches, links = alignment.score, alignment.matches, alignment.links
-    bar, missed = _written_strikes(alignment)
     matched_bar = score.notes["bar"][matches["score_row"]]
     faulty = bar[missed]
     if len(matches):

@@ -13,6 +13,7 @@ from musicrules.model.score import Mark, Score, ScoreNotes
 
 _TIE_REACH = 16
 """How many later notes of its pitch are searched for the end of a tie; other voices add some."""
+_HELD_MARKS, _GRACE, _ARPEGGIO = map(int, (Mark.FERMATA | Mark.ORNAMENT, Mark.GRACE, Mark.ARPEGGIO))
 
 
 def unfold(score: Score, route: Sequence[int]) -> Score:
@@ -80,33 +81,39 @@ def merge_ties(notes: ScoreNotes) -> ScoreNotes:
     tied = np.flatnonzero(notes["marks"] & start)
     if not len(tied):
         return notes
-    order = np.lexsort((notes["onset_tick"], notes["pitch"], notes["part"]))
-    places = np.argsort(order)
+    lines = notes["part"].astype(np.int64) * 256 + notes["pitch"]
+    order = np.flatnonzero(np.isin(lines, lines[tied], kind="table"))
+    order = order[np.lexsort((notes["onset_tick"][order], lines[order]))]
     fields = ("onset_tick", "duration_tick", "bar", "voice", "marks")
     onsets, durations, bars, voices, marks = (notes[name][order].tolist() for name in fields)
-    keys = (notes["part"].astype(np.int64) * 256 + notes["pitch"])[order].tolist()
+    places = np.flatnonzero(notes["marks"][order] & start)
+    limits = np.minimum(
+        places + _TIE_REACH, lines[order].searchsorted(lines[order[places]], "right")
+    )
     heads: dict[int, int] = {}
-    merged = notes[order]
-    for row in np.sort(places[tied]).tolist():
+    merged: dict[int, tuple[int, int]] = {}  # each head's duration and marks
+    for row, limit in zip(places.tolist(), limits.tolist(), strict=True):
         end = onsets[row] + durations[row]
-        later = [
-            at
-            for at in range(row + 1, min(row + _TIE_REACH, len(keys)))
-            if keys[at] == keys[row] and onsets[at] >= end and durations[at] and at not in heads
-        ]
+        later: list[int] = []
+        for at in range(row + 1, limit):
+            if later and onsets[at] > onsets[later[0]]:
+                break
+            if onsets[at] >= end and durations[at] and at not in heads:
+                later.append(at)
         fitting = [
             at
             for at in later
-            if onsets[at] == onsets[later[0]]
-            and (
-                onsets[at] == end > onsets[row] or (marks[at] & stop and bars[at] <= bars[row] + 1)
-            )
+            if onsets[at] == end > onsets[row] or (marks[at] & stop and bars[at] <= bars[row] + 1)
         ]
         if fitting:
             follower = max(fitting, key=lambda at: (marks[at] & stop, voices[at] == voices[row]))
             head = heads[follower] = heads.get(row, row)
-            merged["duration_tick"][head] = onsets[follower] + durations[follower] - onsets[head]
-            merged["marks"][head] |= marks[follower] & int(Mark.FERMATA | Mark.ORNAMENT)
-            if merged["marks"][head] & Mark.GRACE:  # a rolled chord, written out
-                merged["marks"][head] = merged["marks"][head] & ~Mark.GRACE | Mark.ARPEGGIO
-    return np.delete(merged[places], order[list(heads)])
+            joined = merged.get(head, (0, marks[head]))[1] | marks[follower] & _HELD_MARKS
+            if joined & _GRACE:  # a rolled chord, written out
+                joined = joined & ~_GRACE | _ARPEGGIO
+            merged[head] = onsets[follower] + durations[follower] - onsets[head], joined
+    kept = np.ones(len(notes), np.bool_)
+    kept[order[list(heads)]] = False
+    notes, rows = notes[kept], np.cumsum(kept)[order[list(merged)]] - 1
+    notes["duration_tick"][rows], notes["marks"][rows] = np.reshape([*merged.values()], (-1, 2)).T
+    return notes

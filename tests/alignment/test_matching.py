@@ -54,6 +54,17 @@ def test_the_missed_one_of_repeated_notes_is_known_by_its_time(studio):
     assert studio.found(align_notes(score, studio.record(strikes))) == strikes
 
 
+def test_a_repeated_chord_is_matched_in_time_and_not_at_its_first_strike(studio):
+    def chord(quarter, long):
+        return [(quarter, long, pitch, 1, 0) for pitch in (85, 87, 90, 94)]
+
+    plain = [note for note in studio.random_notes(6) if note[0] // 4 not in (2, 3)]
+    score = studio.score_of(plain + [note for at in range(8, 16, 2) for note in chord(at, 2)], 6)
+    strikes = studio.play(score, list(range(6)))
+    extra = [(5.4, pitch) for _, _, pitch, *_ in chord(0, 0)]
+    assert studio.found(align_notes(score, studio.record(strikes + extra))) == strikes
+
+
 def around(studio, written, played):
     """Align a third bar of ``written`` and ``played`` notes (at second 5) between plain ones."""
     plain = [note for note in studio.random_notes(5) if note[0] // 4 != 2 or note[3] == 2]
@@ -78,6 +89,12 @@ def around(studio, written, played):
 def test_an_ornament_has_one_match(studio, mark, pitches, kinds):
     played = [(5 + at / 10, pitch) for at, pitch in enumerate(pitches)]
     assert "".join(around(studio, [(8, 4, 84, 1, mark)], played)) == kinds
+
+
+def test_the_note_before_an_ornament_takes_none_of_its_strikes(studio):
+    written = [(8, 0.75, 90, 1, 0), (8.75, 0.25, 86, 1, 0), (9, 3, 84, 1, Mark.MORDENT)]
+    played = [(5, 90), (5.27, 86), (5.33, 84), (5.39, 86), (5.45, 84)]
+    assert "".join(around(studio, written, played)) == "MMMOO"
 
 
 def test_a_tremolo_between_two_notes(studio):
@@ -167,4 +184,4 @@ def test_pair_probabilities_agree_with_listing_every_matching(steps, seed):
                 total += weight
                 for pair in pairs:
                     sums[pair] += weight
-    assert pair_probabilities(first, odds) == pytest.approx(sums / total)
+    assert pair_probabilities(first, np.exp(odds)) == pytest.approx(sums / total)

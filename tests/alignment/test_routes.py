@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from musicrules.alignment.aligner import align_notes
+from musicrules.alignment.aligner import Aligner, align_notes
 from musicrules.errors import MismatchError, ReadError
 from musicrules.model.score import Sign
 from musicrules.model.unfolding import unfold
@@ -64,6 +64,70 @@ def test_a_written_out_reprise_is_no_leap_even_if_played_like_the_opening(studio
     score = studio.score_of(opening + middle + reprise, 24)
     take = studio.record(studio.play(score, bars((0, 15), (0, 7))))
     assert list(align_notes(score, take).score.route) == bars((0, 23))
+
+
+def moved(notes, bars_on=0, steps=0, within=range(10_000)):
+    """Shift notes in time, and transpose the tune in some of their bars."""
+    return [
+        (on + 4 * bars_on, long, pitch + steps * (on // 4 in within and staff == 1), staff, marks)
+        for on, long, pitch, staff, marks in notes
+    ]
+
+
+@pytest.mark.parametrize("steps", [-12, 1], ids=["no 8va sign", "other notes"])
+def test_a_fault_in_the_opening_does_not_move_the_start_to_its_reprise(studio, steps):
+    opening, middle = studio.random_notes(48), moved(studio.random_notes(24, seed=1), 48)
+    rest = middle + moved(opening, 72)
+    take = studio.record(studio.play(studio.score_of(opening + rest, 120), bars((0, 119))))
+    score = studio.score_of(moved(opening, 0, steps, range(10, 20)) + rest, 120)
+    alignment = align_notes(score, take)
+    assert list(alignment.score.route) == bars((0, 119))
+    assert len(alignment.matches) >= len(take.notes) - 80
+
+
+def test_a_long_passage_in_another_octave_is_no_leap_to_its_model(studio):
+    theme = studio.random_notes(60)
+    first = theme + moved(studio.random_notes(8, seed=1), 60)
+    take = studio.record(
+        studio.play(studio.score_of(first + moved(theme, 68), 128), bars((0, 127)))
+    )
+    alignment = align_notes(studio.score_of(first + moved(theme, 68, 12), 128), take)
+    assert list(alignment.score.route) == bars((0, 127))
+    written = alignment.score.notes[alignment.matches["score_row"]]
+    assert (written["staff"] == 2).sum() == 4 * 128
+
+
+def test_misprints_after_an_unwritten_cadenza_are_no_leap_to_a_like_passage(studio):
+    theme = studio.random_notes(16, seed=1)
+    rest = [
+        note
+        for note in studio.random_notes(60)
+        if note[0] // 4 not in (*range(9, 26), *range(40, 56))
+    ]
+    rest += moved(theme, 40)
+    cadenza = [(36 + at / 24, 1 / 24, 80 + at * 7 % 24, 1, 0) for at in range(96)]
+    full = studio.score_of(rest + cadenza + moved(theme, 10), 60)
+    take = studio.record(studio.play(full, bars((0, 59)), lambda quarter, _: quarter))
+    score = studio.score_of(rest + moved(theme, 10, 1, range(0, 16, 3)), 60)
+    assert list(align_notes(score, take).score.route) == bars((0, 59))
+
+
+@pytest.mark.parametrize(
+    "played",
+    [[(0, 9), (20, 79), (70, 99)], [(0, 49), (0, 49)], [(0, 19), (10, 39), (30, 99)], [(50, 99)]],
+    ids=["a cut, later a repeat as long", "a half twice", "two repeats", "the second half"],
+)
+def test_long_leaps_that_were_played_stay(studio, played):
+    score, route = studio.compose(100), bars(*played)
+    assert list(align_notes(score, studio.record(studio.play(score, route))).score.route) == route
+
+
+def test_one_aligner_serves_recordings_of_different_routes(studio):
+    score = studio.compose(16, **TWO_HALVES)
+    aligner = Aligner(score)
+    for stretches in [(0, 15)], [(0, 7), (0, 15)], [(0, 3), (11, 15)], [(0, 15)]:
+        strikes = studio.play(score, bars(*stretches))
+        assert studio.found(aligner.align(studio.record(strikes))) == strikes
 
 
 @pytest.mark.parametrize("played", [[(0, 9), (8, 23)], [(0, 7), (16, 19), (8, 23)]])

@@ -6,16 +6,13 @@ it keeps time, and how much around it stays unmatched.
 
 import numpy as np
 
-from musicrules.alignment.notes.matching import Matching, unmatched_shares
+from musicrules.alignment.notes.candidates import Matching
+from musicrules.alignment.notes.matching import unmatched_shares
 from musicrules.alignment.notes.strikes import Strikes
 
-WEIGHTS = {"base": 1.5, "log odds": 0.45, "timing fit": 0.5, "missed": -4.0, "extra": -3.5}
-"""Log odds that a match is right, from a logistic regression on recordings with and without faults.
-
-``benchmarks/fit_confidence_weights.py`` fits them anew. Its weights differ from these, and do no
-better on the held-out pieces.
-"""
-_SUREST, _WORST_FIT = 1e-4, -8  # these bound the evidence, so that no one kind outvotes the rest
+WEIGHTS = {"base": 0.5, "log odds": 0.63, "timing fit": 0.59, "missed": -0.53, "extra": -4.02}
+"""Log odds that a match is right, as ``benchmarks/fit_confidence_weights.py`` prints them."""
+_SUREST, _WORST_FIT = 1e-4, 3e-4  # these bound the evidence, so that no one kind outvotes the rest
 
 
 def match_evidence(strikes: Strikes, matching: Matching, owner: np.ndarray) -> dict:
@@ -25,7 +22,7 @@ def match_evidence(strikes: Strikes, matching: Matching, owner: np.ndarray) -> d
     return {
         "base": np.ones(len(missed)),
         "log odds": np.log((probability + _SUREST) / (1 - probability.clip(max=1) + _SUREST)),
-        "timing fit": matching.fit.clip(_WORST_FIT),
+        "timing fit": np.log(matching.density + _WORST_FIT),
         "missed": missed,
         "extra": extra[matching.note],
     }

@@ -1,10 +1,17 @@
 """When a strike is due, judged from the strikes around it and never from its own match."""
 
-from typing import Literal, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
-from musicrules.alignment.chords import run_starts
+from musicrules.alignment.notes.strikes import Strikes
+from musicrules.kernels import kernel
+
+# A strike is expected with its chord, between the positions around it or those of its own hand, or
+# at the tempo on one side, as there may be a pause on the other.
+WITH_CHORD, WITH_ALL, WITH_HAND, WITH_LEFT, WITH_RIGHT = PREDICTIONS = range(5)
 
 _USUAL_SEC_PER_QUARTER = 0.5  # MIDI's default tempo, for when the matches give none
 # Each prediction's spread is a least time, plus a share of the time that it is drawn across: that
@@ -14,75 +21,122 @@ _ONE_SIDE_SHARE = 0.15
 _CHORD_SEC, _CHORD_SHARE = 0.03, 0.26
 _TEMPO_POSITIONS = 3  # over which the tempo on one side is taken
 _MARGIN_QUARTERS = 4  # how far beyond either end a neighbour is made up, at the mean tempo
+_EVERY_HAND = -1
 
 
-class Due(NamedTuple):
-    """An expected time, and how far from it a note commonly falls. The time is NaN if unknown."""
+class Timing(NamedTuple):
+    """A row for each strike. The first two have a column for each of the ``PREDICTIONS``."""
 
-    sec: np.ndarray
-    spread_sec: np.ndarray
+    due_sec: np.ndarray  # NaN if unknown
+    spread_sec: np.ndarray  # how far from that a note commonly falls
+    start_sec: np.ndarray  # the time of its position, its own match included
+    end_sec: np.ndarray
 
 
-class TimeMap:
-    """The median time of each score position at which notes were played."""
+def predict_times(strikes: Strikes, sec: np.ndarray) -> Timing:
+    """Go by the ``sec`` at which strikes were played: infinite if unknown, but not all of them."""
+    shape = len(sec), len(PREDICTIONS)
+    timing = Timing(np.full(shape, np.nan), np.ones(shape), np.empty(len(sec)), np.empty(len(sec)))
+    written = strikes.quarter, strikes.duration_quarter, strikes.hand, strikes.chord_starts
+    _predict(written, strikes.in_time.copy(), sec, timing, np.empty((3, len(sec) + 2)))
+    return timing
 
-    def __init__(self, quarter: np.ndarray, sec: np.ndarray) -> None:
-        order = np.lexsort((sec, quarter))
-        self._times = sec[order]
-        self._rank = np.empty(len(order), np.int64)
-        self._rank[order] = np.arange(len(order))
-        self._first = np.flatnonzero(run_starts(quarter[order]))
-        self._count = np.diff(self._first, append=len(order))
-        self.quarter = quarter[order][self._first]
-        low, high = (self._first + half // 2 for half in (self._count - 1, self._count))
-        self.sec = (self._times[low] + self._times[high]) / 2
 
-    def at(self, quarter: np.ndarray) -> np.ndarray:
-        """Interpolate, going on at the mean tempo past either end."""
-        beyond = quarter - quarter.clip(self.quarter[0], self.quarter[-1])
-        return np.interp(quarter, self.quarter, self.sec) + beyond * self._mean_period()
+@njit
+def _sort_chord(chord: np.ndarray, sec: np.ndarray) -> None:
+    for at in range(1, len(chord)):
+        while at and sec[chord[at - 1]] > sec[chord[at]]:
+            chord[at - 1], chord[at], at = chord[at], chord[at - 1], at - 1
 
-    def _mean_period(self) -> float:
-        quarters, seconds = self.quarter[-1] - self.quarter[0], self.sec[-1] - self.sec[0]
-        return seconds / quarters if quarters > 0 and seconds > 0 else _USUAL_SEC_PER_QUARTER
 
-    def from_neighbours(self, quarter: np.ndarray) -> Due:
-        """Interpolate between the positions before and after, leaving out the one asked for."""
-        margin = _MARGIN_QUARTERS + abs(quarter - quarter.clip(*self.quarter[[0, -1]])).max()
-        ends = self.quarter[[0, -1]] + (-margin, margin)
-        knots = np.concatenate((ends[:1], self.quarter, ends[1:]))
-        times = np.concatenate((self.at(ends[:1]), self.sec, self.at(ends[1:])))
-        before = np.searchsorted(knots, quarter) - 1
-        after = np.searchsorted(knots, quarter, side="right")
-        share = (quarter - knots[before]) / (knots[after] - knots[before])
-        span = times[after] - times[before]
-        spread = _NEIGHBOUR_SEC + _NEIGHBOUR_SHARE * abs(span) * np.sqrt(share * (1 - share))
-        return Due(times[before] + share * span, spread)
+@njit(inline="always")
+def _median(times: np.ndarray, count: int) -> float:
+    return (times[(count - 1) // 2] + times[count // 2]) / 2
 
-    def from_one_side(self, quarter: np.ndarray, side: Literal["left", "right"]) -> Due:
-        """Carry on the tempo of the positions on one side, as there may be a pause on the other."""
-        step = -1 if side == "left" else 1
-        near = np.searchsorted(self.quarter, quarter, side) + min(step, 0)
-        last = len(self.quarter) - 1
-        near, far = near.clip(0, last), (near + _TEMPO_POSITIONS * step).clip(0, last)
-        span = np.where(near == far, np.nan, self.quarter[far] - self.quarter[near])
-        lapse = (quarter - self.quarter[near]) * (self.sec[far] - self.sec[near]) / span
-        spread = _NEIGHBOUR_SEC + _ONE_SIDE_SHARE * abs(np.nan_to_num(lapse))
-        return Due(self.sec[near] + lapse, spread)
 
-    def from_chord(self, quarter: np.ndarray, own: np.ndarray) -> Due:
-        """Take the median of the other notes at a position.
+@njit
+def _from_chord(chord: np.ndarray, sec: np.ndarray, timing: Timing, times: np.ndarray) -> None:
+    """Take the median of the other strikes at a position."""
+    for strike in chord:
+        count = 0
+        for other in chord:
+            if other != strike and sec[other] < np.inf:
+                times[count], count = sec[other], count + 1
+        if count:
+            width = times[count - 1] - times[0]
+            timing.due_sec[strike, WITH_CHORD] = _median(times, count)
+            timing.spread_sec[strike, WITH_CHORD] = _CHORD_SEC + _CHORD_SHARE * width
 
-        ``own`` is each asker's index among the notes that made this map, or -1.
-        """
-        chord = np.searchsorted(self.quarter, quarter).clip(max=len(self.quarter) - 1)
-        first, others = self._first[chord], self._count[chord] - (own >= 0)
-        known = (self.quarter[chord] == quarter) & (others > 0)
-        skipped = np.where(own >= 0, self._rank[own], len(self._times))
 
-        def other(rank: np.ndarray | int) -> np.ndarray:
-            index = first + rank
-            return self._times[np.where(known, index + (index >= skipped), 0)]
+@njit
+def _map_time(
+    written: tuple, rows: np.ndarray, sec: np.ndarray, hand: int, work: np.ndarray
+) -> int:
+    """List the positions at which a hand played, and their median times, as knots 1 to ``last``.
 
-        sec = np.where(known, (other((others - 1) // 2) + other(others // 2)) / 2, np.nan)
-        return Due(sec, _CHORD_SEC + _CHORD_SHARE * (other(others - 1) - other(0)))
+    Gives ``last``. The knots on either side are made up, and lie beyond every strike.
+    """
+    quarter, _, hands, starts = written
+    knots, seconds, times, last = work[0], work[1], work[2], 0
+    for chord in range(len(starts) - 1):
+        count = 0
+        for at in range(starts[chord], starts[chord + 1]):
+            if sec[rows[at]] < np.inf and (hand == _EVERY_HAND or hand == hands[rows[at]]):
+                times[count], count = sec[rows[at]], count + 1
+        if count:
+            last += 1
+            knots[last], seconds[last] = quarter[rows[starts[chord]]], _median(times, count)
+    if last:
+        quarters, lapse = knots[last] - knots[1], seconds[last] - seconds[1]
+        period = lapse / quarters if quarters > 0 and lapse > 0 else _USUAL_SEC_PER_QUARTER
+        knots[0] = quarter[rows[0]] - _MARGIN_QUARTERS
+        knots[last + 1] = quarter[rows[-1]] + _MARGIN_QUARTERS
+        seconds[0] = seconds[1] + period * (knots[0] - knots[1])
+        seconds[last + 1] = seconds[last] + period * (knots[last + 1] - knots[last])
+    return last
+
+
+@njit(inline="always")
+def _on_line(work: np.ndarray, one: int, other: int, quarter: float) -> float:
+    """Give the time of a position at the tempo between two knots."""
+    period = (work[1, other] - work[1, one]) / (work[0, other] - work[0, one])
+    return work[1, one] + period * (quarter - work[0, one])
+
+
+@kernel()
+def _predict(
+    written: tuple, rows: np.ndarray, sec: np.ndarray, timing: Timing, work: np.ndarray
+) -> None:
+    quarter, duration, hands, starts = written
+    knots, (due, spread, start_sec, end_sec) = work[0], timing
+    for chord in range(len(starts) - 1):
+        if starts[chord + 1] - starts[chord] > 1:
+            _sort_chord(rows[starts[chord] : starts[chord + 1]], sec)
+            _from_chord(rows[starts[chord] : starts[chord + 1]], sec, timing, work[2])
+    for hand in range(_EVERY_HAND, hands.max() + 1):
+        last, after = _map_time(written, rows, sec, hand, work), 1
+        for strike in rows[: len(rows) if last else 0]:
+            if hand != _EVERY_HAND and hand != hands[strike]:
+                continue
+            now, kind = quarter[strike], WITH_ALL if hand == _EVERY_HAND else WITH_HAND
+            while knots[after] <= now:
+                after += 1
+            before = after - 1 - (knots[after - 1] == now)
+            between = due[strike, kind] = _on_line(work, before, after, now)
+            drawn = math.sqrt(abs((between - work[1, before]) * (work[1, after] - between)))
+            spread[strike, kind] = _NEIGHBOUR_SEC + _NEIGHBOUR_SHARE * drawn
+            if hand != _EVERY_HAND:
+                continue
+            for side, near, far in (
+                (WITH_LEFT, before, max(before - _TEMPO_POSITIONS, 1)),
+                (WITH_RIGHT, after, min(after + _TEMPO_POSITIONS, last)),
+            ):
+                if near != far and 0 < near <= last:
+                    carried = due[strike, side] = _on_line(work, near, far, now)
+                    lapse = abs(carried - work[1, near])
+                    spread[strike, side] = _NEIGHBOUR_SEC + _ONE_SIDE_SHARE * lapse
+            ends, end = after, now + duration[strike]
+            while ends <= last and knots[ends] < end:
+                ends += 1
+            start_sec[strike] = _on_line(work, after - 1, after, now)
+            end_sec[strike] = _on_line(work, ends - 1, ends, end)

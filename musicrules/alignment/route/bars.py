@@ -1,16 +1,16 @@
 """From the search's path over chords to a route of bars."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.alignment.chords import Chords
+from musicrules.alignment.chords import Chords, pitch_bits
 from musicrules.alignment.route.beam import LANDS, LATE, OUTSIDE, STRIKES
-from musicrules.alignment.route.following import VARIED_NOTES, Path
+from musicrules.alignment.route.jumps import written_between
+from musicrules.alignment.route.paths import VARIED_NOTES, Path
 from musicrules.model.score import Score, Sign
-from musicrules.model.unfolding import pass_numbers, unfold
 
 _SLIP_NOTES = 150
 """The longest false start or slip. Anything longer counts as a pass of its own."""
@@ -27,6 +27,7 @@ class Anchors(NamedTuple):
 
     performance_row: np.ndarray
     quarter: np.ndarray
+    displaced: np.ndarray  # played an octave from the written note
 
 
 @dataclass
@@ -38,24 +39,26 @@ class _Run:
     first_note: int
 
 
-def play_along(
-    score: Score, chords: Chords, jumps: np.ndarray, path: Path
-) -> tuple[Score, Anchors]:
-    """Unfold the score along the path, which must enter it."""
+def route_of_path(
+    score: Score, chords: Chords, jumps: np.ndarray, path: Path, pitch: np.ndarray
+) -> tuple[tuple[int, ...], Anchors]:
+    """List the bars along a path, which must enter the score. ``pitch`` is each note's."""
     path = _without_slips(chords, jumps, _without_false_starts(chords, jumps, path))
     runs = _runs(chords, jumps, path)
     _reach_ends(runs, score, chords, path)
     route = np.concatenate([np.arange(run.first_bar, run.last_bar + 1) for run in runs])
-    played = unfold(score, route.tolist()) if score.route is None else _refold(score, route)
 
     rows = np.flatnonzero((path.move >= LATE) | (path.move == LANDS))
-    first_bar, last_bar, first_note = np.array([astuple(run) for run in runs]).T
+    foreign = chords.pitches[path.chord[rows]] & pitch_bits(pitch[rows]) == 0
+    first_bar, last_bar, first_note = np.array([[*vars(run).values()] for run in runs]).T
     lengths = last_bar - first_bar + 1
     run = np.searchsorted(first_note, rows, side="right") - 1
     bar = chords.bar[path.chord[rows]]
     place = (np.cumsum(lengths) - lengths - first_bar)[run] + bar
-    shift = played.bars["start_tick"][place] - score.bars["start_tick"][bar]
-    return played, Anchors(rows, chords.quarter[path.chord[rows]] + shift / score.ticks_per_quarter)
+    ticks = score.bars["length_tick"][route]
+    shift = (np.cumsum(ticks) - ticks)[place] - score.bars["start_tick"][bar]
+    quarter = chords.quarter[path.chord[rows]] + shift / score.ticks_per_quarter
+    return tuple(route.tolist()), Anchors(rows, quarter, foreign & (path.move[rows] != LATE))
 
 
 def _without_false_starts(chords: Chords, jumps: np.ndarray, path: Path) -> Path:
@@ -117,11 +120,9 @@ def _bridge(chords: Chords, jumps: np.ndarray, left: int, landed: int, unexplain
 
     As when the search resumes, each note played may stand for two. With no such move it is LANDS.
     """
-    before, source, target = chords.notes_before, jumps["source"], jumps["target"]
-    onward = chords.bar[landed] >= chords.bar[left] - _STUMBLE_BARS
-    straight = before[landed] - before[left] if onward else np.inf
-    by_jump = before[source] - before[left] + before[landed] - before[target]
-    written = np.append(straight, np.where((source >= left) & (target <= landed), by_jump, np.inf))
+    written = written_between(chords, jumps, left, landed)
+    if chords.bar[landed] < chords.bar[left] - _STUMBLE_BARS:
+        written[0] = np.inf
     best = int(abs(written - unexplained).argmin())
     return STRIKES + best if written[best] <= 2 * unexplained + _BRIDGED_NOTES else LANDS
 
@@ -138,13 +139,3 @@ def _reach_ends(runs: list[_Run], score: Score, chords: Chords, path: Path) -> N
     unexplained = min(len(path.move) - inside[-1] - 1, VARIED_NOTES)
     if before_bar[end + 1] - before_bar[last.last_bar + 1] <= _WRITTEN_PER_PLAYED * unexplained:
         last.last_bar = int(end)
-
-
-def _refold(score: Score, route: np.ndarray) -> Score:
-    """Take another route through a score that is already unfolded."""
-    if np.array_equal(route, np.arange(len(score.bars))):
-        return score
-    written = np.array(score.route)[route].tolist()
-    played = unfold(score, route.tolist())
-    played.notes["pass"] = pass_numbers(played.notes["id"].tolist())
-    return replace(played, route=tuple(written))

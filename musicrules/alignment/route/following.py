@@ -1,74 +1,84 @@
 """Follow a recording through a score, note by note."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from musicrules.alignment.chords import PITCH_BITS, Chords, pitch_bits
-from musicrules.alignment.route.beam import LANDS, MISSED, REACH, cheapest_path
+from musicrules.alignment.route.beam import (
+    AT_TOP,
+    MISSED,
+    NARROW,
+    OUTSIDE,
+    REACH,
+    WIDE,
+    cheapest_path,
+)
 from musicrules.alignment.route.jumps import move_costs
+from musicrules.alignment.route.paths import VARIED_NOTES, Detour, Path, find_detours, find_gaps
 from musicrules.alignment.route.records import PREVIEW, Chord, Note, table
 from musicrules.model.score import Score
 
-VARIED_NOTES = 400
-"""The longest passage that can be played unlike the score and still stand for it."""
-_GAP_NOTES = 16
-"""Fewer notes in a row that follow no part of the score are extra notes, and no sign of a leap."""
-# The written notes that each note of such a passage may stand for. After a cut the path resumes at
-# two, so the upper limit is below that.
-_LEAST_VARIED, _MOST_VARIED = 0.5, 1.6
 _OWED_CHORDS = 8  # how far one hand may lag behind the other
 _PASSED_CHORD = 0.4  # beside its missed notes, so that leaving out a grace note is not free
 _LOOSE_TIMING = 0.4  # how much the timing of grace notes and arpeggios counts
 _LEAST_SEC, _LEAST_QUARTERS = 0.1, 0.25  # of a preview, so that a single chord still gives a tempo
 
 
-class Path(NamedTuple):
-    """For each performed note, the chord that the player had reached and the move made."""
+class Follower:
+    """Searches recordings in one score, allowing more only where less leaves a gap."""
 
-    chord: np.ndarray
-    move: np.ndarray
+    def __init__(self, score: Score, chords: Chords, jumps: Any) -> None:
+        bits, by_pitch = np.nonzero(chords.pitches >> np.arange(PITCH_BITS)[:, None] & 1)
+        self._chords, self._jumps, self._by_pitch = chords, jumps, by_pitch.copy()
+        self._pitch_starts = np.searchsorted(bits, np.arange(PITCH_BITS + 1))
+        self._chord_table = _chord_table(score, chords, jumps["source"])
 
-    @property
-    def inside(self) -> np.ndarray:
-        """The notes that were played while following the score."""
-        return np.flatnonzero(self.move >= LANDS)
+    def follow(self, performed: np.ndarray, *, any_octave: bool = False) -> Path:
+        """Follow the notes by the score's own signs, and leap only where that leaves a gap.
 
-    @property
-    def turns(self) -> np.ndarray:
-        """The places in ``inside`` of the notes that land or take a jump."""
-        return np.flatnonzero((self.move[self.inside] == LANDS) | (self.move[self.inside] >= 0))
+        If leaps were always open, a reprise that is played a little like the first statement would
+        be taken for a leap back to it.
+        """
+        notes, pitch = _note_table(performed, self._pitch_starts), performed["pitch"]
+        if any_octave:
+            notes["octaves"] = pitch_bits(pitch - 12) | pitch_bits(pitch + 12)
+        path = self._search(notes, width=WIDE if any_octave else NARROW)
+        if not path.strays:
+            return path
+        gaps = find_gaps(self._chords, path)
+        for first, length in gaps:
+            notes["leap"][max(first - length, 0) : first + 2 * length] = 0
+        return self._straightened(notes, self._search(notes)) if gaps else path
 
+    def _straightened(self, notes: Any, path: Path) -> Path:
+        """Close the detours. Where the score has a fault, a like passage fits the notes better."""
+        detours = list(find_detours(self._chords, self._jumps, path))
+        if not detours:
+            return path
+        straight = self._search(notes, detours)
+        needless = [detour for detour in detours if _can_do_without(detour, path, straight)]
+        return straight if needless == detours else self._search(notes, needless)
 
-def follow(score: Score, chords: Chords, jumps: Any, performed: np.ndarray) -> Path:
-    """Follow the notes by the score's own signs, and leap only where that leaves a gap.
-
-    If leaps were always open, a reprise that is played a little like the first statement would be
-    taken for a leap back to it.
-    """
-    bits, by_pitch = np.nonzero(chords.pitches >> np.arange(PITCH_BITS)[:, None] & 1)
-    notes, chord_table = _note_table(performed, bits), _chord_table(score, chords, jumps["source"])
-
-    def search() -> Path:
-        steps = cheapest_path(notes, chord_table, jumps, by_pitch.copy())
+    def _search(
+        self, notes: Any, closed: Sequence[Detour] = (), width: tuple[int, int] = WIDE
+    ) -> Path:
+        notes, chords = notes.copy() if closed else notes, self._chord_table
+        for detour in closed:
+            notes["leap"][detour.around] = np.inf
+            if not detour.played.start:
+                chords = chords.copy()
+                chords["begin"][chords["begin"] >= AT_TOP] = np.inf
+        steps = cheapest_path(notes, chords, self._jumps, self._by_pitch, width)
         return Path(steps["chord"], steps["move"])
 
-    path = search()
-    gaps = _gaps(chords, path)
-    for first, length in gaps:
-        notes["leap"][max(first - length, 0) : first + 2 * length] = 0
-    return search() if gaps else path
 
-
-def _gaps(chords: Chords, path: Path) -> list[tuple[int, int]]:
-    """List the start and length of each stretch outside that no written passage accounts for."""
-    inside = path.inside
-    edges = np.concatenate(([-1], inside, [len(path.move)]))
-    played = np.diff(edges) - 1
-    written = np.diff(chords.notes_before[np.concatenate(([0], path.chord[inside], [-1]))])
-    varied = (played * _LEAST_VARIED < written) & (written < played * _MOST_VARIED)
-    gaps = (played >= _GAP_NOTES) & ~(varied & (played < VARIED_NOTES))
-    return list(zip(edges[:-1][gaps] + 1, played[gaps], strict=True))
+def _can_do_without(detour: Detour, path: Path, straight: Path) -> bool:
+    """Tell whether a detour is short, or half of its notes have a place on the straight way."""
+    visiting = path.move[detour.played] != OUTSIDE
+    elsewhere = (straight.move != OUTSIDE) & (straight.chord != path.chord)
+    return visiting.sum() <= max(VARIED_NOTES, 2 * elsewhere[detour.played].sum())
 
 
 def _union(bits: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -76,11 +86,10 @@ def _union(bits: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray
     return np.bitwise_or.reduceat(np.append(bits, 0), np.column_stack((starts, ends)).ravel())[::2]
 
 
-def _note_table(performed: np.ndarray, listed_bits: np.ndarray) -> Any:
+def _note_table(performed: np.ndarray, starts: np.ndarray) -> Any:
     onset, pitch = performed["onset_sec"], performed["pitch"]
     rows, bits = np.arange(len(onset)), pitch_bits(pitch)
     ends = np.minimum(rows + PREVIEW, len(rows))
-    starts = np.searchsorted(listed_bits, np.arange(PITCH_BITS + 1))
     return table(
         Note,
         sec=onset,
@@ -102,6 +111,7 @@ def _chord_table(score: Score, chords: Chords, sources: np.ndarray) -> Any:
         pitches=chords.pitches,
         required=chords.required,
         ornaments=chords.ornaments,
+        tremolos=chords.tremolos,
         recent=_union(chords.pitches, (rows - _OWED_CHORDS).clip(0), rows + 1),
         gap_quarter=np.diff(chords.quarter, prepend=chords.quarter[0]).clip(0),
         strictness=np.where(chords.loose, _LOOSE_TIMING, 1.0),

@@ -56,6 +56,14 @@ def _ending_skips(score: Score) -> list[tuple[int, int]]:
     return skips
 
 
+def written_between(chords: Chords, jumps: np.ndarray, left: int, landed: int) -> np.ndarray:
+    """Count the notes from one chord to another: straight on (or back), and then by each jump."""
+    before, source, target = chords.notes_before, jumps["source"], jumps["target"]
+    straight = before[landed] - before[left]
+    by_jump = straight + before[source] - before[target]
+    return np.append(straight, np.where((source >= left) & (target <= landed), by_jump, np.inf))
+
+
 def move_costs(score: Score, chords: Chords) -> dict[str, np.ndarray]:
     """Price the moves so that, of routes that explain the notes alike, the notated one wins.
 

@@ -17,6 +17,7 @@ class Note:
 
     sec: float
     bit: int  # its pitch, as a set of one
+    octaves: int  # the written pitches an octave away that it may stand for, if any
     preview: int  # the pitches of the ``PREVIEW`` notes from here
     preview_sec: float  # the time that those take
     # The slice of ``by_pitch`` that lists the chords which hold its pitch.
@@ -32,6 +33,7 @@ class Chord:
     pitches: int
     required: int  # the pitches whose absence counts against a route
     ornaments: int  # the pitches that a sounding ornament may strike
+    tremolos: int  # and those of the tremolos just before and after
     recent: int  # the pitches of the last few chords, which may still come late
     gap_quarter: float  # from the chord written before
     strictness: float  # how much its timing counts, up to 1
@@ -62,6 +64,7 @@ class Hypothesis:
     """One account of the notes so far."""
 
     cost: float
+    slot: int  # its row among the offers
     chord: int  # where it stands; one past the last chord is outside the score
     move: int  # what the latest note did
     parent: int  # its latest step in the trace, or -1
@@ -70,7 +73,7 @@ class Hypothesis:
     since_sec: float  # when the chord's first note was played
     last_sec: float  # and its latest
     sec_per_quarter: float
-    next: int  # the next chord in the list of this note's offers, or -1
+    next: int  # the next slot in the list of this note's offers, or -1
     # Outside only: the notes written, and played, before it left the score.
     left_written: int
     left_played: int

@@ -60,8 +60,9 @@ class PartReader:
         self._cues_sound = cues_sound
         self._units_per_quarter = units_per_quarter
         self._division: Time = units_per_quarter
-        self._transpositions: dict[int, values.Transposition] = {0: (0, 0)}
+        self._transpositions: dict[int, values.Transposition] = {}
         self._lines: dict[str | None, int] = {None: 1}
+        self._durations: dict[str | None, Time] = {}
         self._tuplets: dict[tuple, Time] = {}
         self._chord_marks = 0
         self._bar = 0
@@ -173,6 +174,7 @@ class PartReader:
         duration = number(text) * self._division
         if duration < 0:
             raise ValueError(f"the duration {text} is negative")
+        self._durations[text] = duration
         return duration
 
     def _move(self, element: Element) -> None:
@@ -193,6 +195,7 @@ class PartReader:
     def _read_attributes(self, attributes: Element) -> None:
         if (divisions := attributes.findtext("divisions")) is not None:
             self._division = simplest(Fraction(self._units_per_quarter) / number(divisions))
+            self._durations.clear()
         for element in attributes.iterchildren("transpose"):
             staff = self._line(element.get("number")) if element.get("number") else 0
             kept = self._transpositions if staff else {}
@@ -239,7 +242,9 @@ class PartReader:
         return self._transpositions.get(staff) or self._transpositions.get(0, (0, 0))
 
     def _read_note(self, note: Element) -> None:
-        children = {child.tag: child for child in note}
+        children = {}
+        for each in note:
+            children[each.tag] = each
         get = children.get
         text = None if (child := get("staff")) is None else child.text
         staff = self._lines.get(text) or self._line(text)
@@ -306,11 +311,18 @@ class PartReader:
             if "rest" not in children:
                 self.part.leave_out("unpitched notes")
             return REST, 0
-        get = {child.tag: child.text for child in children["pitch"]}.get
+        step = alter = octave = None
+        for child in children["pitch"]:
+            tag = child.tag
+            if tag == "step":
+                step = child.text
+            elif tag == "octave":
+                octave = child.text
+            elif tag == "alter":
+                alter = child.text
+        transposition = self._transposition(staff) if self._transpositions else (0, 0)
         try:
-            return values.sounding_pitch(
-                get("step"), get("alter"), get("octave"), self._transposition(staff)
-            )
+            return values.sounding_pitch(step, alter, octave, transposition)
         except ValueError as error:
             self._mend("left out notes whose pitch cannot be read", error)
             return REST, 0
@@ -322,7 +334,7 @@ class PartReader:
         if "grace" not in children:
             try:
                 text = children["duration"].text if "duration" in children else ""
-                duration = stated = self._duration(text)
+                duration = stated = self._durations.get(text) or self._duration(text)
                 if stated and "time-modification" in children and "type" in children:
                     duration = self._tuplet_duration(note, children, stated)
             except ValueError as error:

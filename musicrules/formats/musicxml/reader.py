@@ -20,7 +20,7 @@ from musicrules.formats.xml import Element, parse_xml
 from musicrules.model.score import Score
 
 _CONTAINER = "META-INF/container.xml"
-_ONLY_PRINTED = ("beam", "print", "tuplet", "technical")
+_ONLY_PRINTED = ("beam", "print", "tuplet", "technical", "accidental")
 """Common elements that say nothing of use here. It is quicker to drop them than to pass them."""
 _ZIP_FAULTS = (
     zipfile.BadZipFile,
@@ -46,7 +46,6 @@ def read_musicxml(data: bytes, name: str) -> Score:
         raise ReadError(name, "this MusicXML opus only lists other files; give those")
     if root.tag not in ("score-partwise", "score-timewise"):
         raise ReadError(name, f"not a MusicXML score: its root element is <{root.tag}>")
-    etree.strip_elements(root, *_ONLY_PRINTED)
     found: dict[str, list[Element]] = defaultdict(list)
     for element in root.iter("divisions", "staves", "accidental", "key-step"):  # in one walk
         found[element.tag].append(element)
@@ -58,6 +57,7 @@ def read_musicxml(data: bytes, name: str) -> Score:
     listed = _parts(root)
     if found["key-step"] or any(sign.text in MICROTONES for sign in found["accidental"]):
         settle_microtones(root, [[measure for _, measure in measures] for _, measures in listed])
+    etree.strip_elements(root, *_ONLY_PRINTED)
     is_braced = any((staves.text or "").strip() != "1" for staves in found["staves"])
     cues_sound = _cues_sound(root, is_keyboard_solo=len(listed) == 1 and is_braced)
     is_alone = len(listed) == 1 and not is_braced
