@@ -10,7 +10,7 @@ import pandas as pd
 
 from musicrules.api.material import read_material
 from musicrules.api.rules import save_rules
-from musicrules.api.tables import handed_over, write_table
+from musicrules.api.tables import OpenedFrames, write_opened
 from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.runner import Runner
 from musicrules.collection.discovery import as_list
@@ -115,12 +115,12 @@ def discover(
         found.failures = material.failures
         if isinstance(destination, OutputFolder):
             for name, frame in data.items():
-                write_table(handed_over(frame), destination.path / name)
+                write_opened(frame, destination.path / name)
             for name in _IN_FOLDER:
                 _save(found, destination.path / name)
         elif destination:
             _save(found, destination)
-    found.tables = {name: handed_over(frame) for name, frame in found.tables.items()}
+    found.tables = OpenedFrames(found.tables)
     return found
 
 

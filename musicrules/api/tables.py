@@ -1,7 +1,7 @@
 """Read and write tables, keeping the types of the columns that musicrules knows."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import pandas as pd
@@ -9,9 +9,9 @@ import pandas as pd
 from musicrules.errors import MusicRulesError
 from musicrules.files.atomic import PathLike
 from musicrules.kinds import KINDS, without_namesakes
-from musicrules.tables.cells import column_key
+from musicrules.tables.cells import LONG_ROWS, column_key
 from musicrules.tables.compact import compact_frame, for_users
-from musicrules.tables.frames import arrow_parts, to_frame, typed_frame
+from musicrules.tables.frames import arrow_parts, to_arrow, to_frame, typed_frame
 from musicrules.tables.io import load_long, load_table, save_table
 from musicrules.tables.needs import Needs
 from musicrules.tables.recognition import recognise
@@ -67,6 +67,34 @@ def open_table(
 def handed_over(frame: pd.DataFrame) -> pd.DataFrame:
     """Give rows of an opened table the types that users expect."""
     return for_users(frame, _attributes())
+
+
+class OpenedFrames(Mapping[str, pd.DataFrame]):
+    """Opened frames by name. Each is `handed_over` only when asked for, since that takes memory."""
+
+    def __init__(self, frames: Mapping[str, pd.DataFrame]) -> None:
+        self._frames, self._waiting = dict(frames), set(frames)
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name in self._waiting:
+            self._frames[name] = handed_over(self._frames[name])
+            self._waiting.remove(name)
+        return self._frames[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._frames)
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+def write_opened(frame: pd.DataFrame, path: PathLike) -> None:
+    """Write an opened table in the usual types, which only some rows have at a time."""
+    parts = (frame.iloc[start : start + LONG_ROWS] for start in range(0, len(frame), LONG_ROWS))
+    save_table((to_arrow(handed_over(part)) for part in parts), path)
 
 
 def _open_file(path: PathLike, named: TableKind | None, needs: Needs | None) -> Table:

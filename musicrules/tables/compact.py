@@ -148,7 +148,8 @@ def compact_frame(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> pd.DataFram
     frame = with_known_spellings(frame, kinds)
     typed = {}
     for name, values in frame.items():
-        if name in kinds and not has_kind(values, kinds[name]):
+        is_done = kinds.get(name) != "numeric" and _is_coded_text(values)
+        if name in kinds and not is_done and not has_kind(values, kinds[name]):
             cells = pa.table({name: arrow_cells(values)})
             sheet = Sheet("the table", cells, range(1, len(frame) + 1), typed=True)
             typed[name] = dict(compact_columns([sheet], kinds, ()))[name].set_axis(frame.index)
@@ -174,10 +175,18 @@ def for_users(frame: pd.DataFrame, narrow: Collection[str]) -> pd.DataFrame:
     for name, values in frame.items():
         if name in narrow and values.dtype.name in _WIDE:
             plain[name] = values.astype(_WIDE[values.dtype.name])
-        elif values.dtype == "category" and "" in values.cat.categories:
+        elif _is_coded_text(values):
             is_short = len(frame) <= _MOST_PLAIN_ROWS
             plain[name] = values.astype(TEXT) if is_short else values.cat.remove_categories("")
     return _with_columns(frame, plain)
+
+
+def _is_coded_text(values: pd.Series) -> bool:
+    """Tell the categories that were made here, which are in order from the empty text."""
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        return False
+    texts = values.cat.categories
+    return texts.inferred_type == "string" and "" in texts and texts.is_monotonic_increasing
 
 
 def _with_columns(frame: pd.DataFrame, columns: Mapping[str, pd.Series]) -> pd.DataFrame:

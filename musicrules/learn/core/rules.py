@@ -294,11 +294,12 @@ class RuleSet:
             frame = frame.rename(columns=lambda name: missing.get(loosely(name), name))
         frame = with_motifs(frame, self.attributes)
         require_columns(frame.columns, self.attributes)
-        return Dataset(apply_thresholds(frame[self.attributes], self.thresholds))
+        tested = frame[self.attributes]
+        return Dataset(apply_thresholds(tested, self.thresholds) if self.thresholds else tested)
 
     def covers(self, table: Any) -> np.ndarray:
-        """Mark the rows of a table that each rule applies to, with shape (rules, rows)."""
-        data = self.encode(table)
+        """Mark the rows of a table, encoded or not, that each rule applies to: (rules, rows)."""
+        data = table if isinstance(table, Dataset) else self.encode(table)
         covered = np.zeros((len(self), data.size), bool)
         free = np.ones(data.size, bool)
         for index, rule in enumerate(self):

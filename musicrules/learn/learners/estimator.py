@@ -44,8 +44,9 @@ class TableEstimator(BaseEstimator):
         validate_data(self, X, reset=reset, skip_check_array=True)
         frame = as_frame(X)
         if reset:
-            self._columns = list(frame.columns)
-        return frame.set_axis(self._columns, axis=1)
+            self._columns = frame.columns.tolist()
+        is_named = frame.columns.tolist() == self._columns
+        return frame if is_named else frame.set_axis(self._columns, axis=1)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -80,8 +81,9 @@ class RuleClassifier(ClassifierMixin, TableEstimator):
         self.classes_ = np.asarray(classes)
         check_classification_targets(self.classes_.repeat(2))  # it would sort all the labels
         numbered = None if groups is None else number_groups(groups)
-        self.rules_ = self._learn(self._tasks(Dataset(frame, self.nominal), codes, numbered), codes)
-        covered = self.rules_.covers(frame)
+        data = Dataset(frame, self.nominal)
+        self.rules_ = self._learn(self._tasks(data, codes, numbered), codes)
+        covered = self.rules_.covers(frame if self.rules_.thresholds else data)
         covered = np.vstack([covered, ~covered.any(axis=0)])
         self._class_counts = np.array(
             [np.bincount(codes[mask], minlength=len(classes)) for mask in covered]

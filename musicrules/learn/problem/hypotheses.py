@@ -46,7 +46,7 @@ def effect_table(
     for rows in parts:
         rows = rows[np.argsort(ranks[rows])]
         own_units.append(Units(rows, _groups_within(table, units, rows, split_by)))
-    for rule, name, covered in zip(rules, names, rules.covers(table.frame), strict=True):
+    for rule, name, covered in zip(rules, names, rules.covers(data), strict=True):
         steps = rule.term.steps(data) * covered
         head = {"rule": rule.body, "measure": name} | ({"per": rule.per} if rule.per else {})
         lines.append(

@@ -79,7 +79,8 @@ def with_predictions(
     """Give the table with a column for each target, and one with the rules that fired."""
     own = for_table(rules if all_rules else rules.findings(), table)
     check_values(own, table)
-    data, covered = own.encode(table.frame), own.covers(table.frame)
+    data = own.encode(table.frame)
+    covered = own.covers(data)
     columns: dict[str, Any] = {}
     for name, classes in _class_columns(own, [table.kind, *kinds]).items():
         is_own = any(name in kind.classes.values() for kind in kinds)
