@@ -20,12 +20,14 @@ class Slope(NamedTuple):
     """The words for a graded rule: ``the higher it lies``, and one step, as ``a semitone``.
 
     Where a step is nothing that people count in, ``over`` has two values and the words for the way
-    between them, as in ``(0, 1, "from start to end")``.
+    between them, as in ``(0, 1, "from start to end")``. ``doubled`` names what doubles, for a rule
+    that counts doublings.
     """
 
     more: str = ""
     per: str = ""
     over: tuple[float, float, str] | None = None
+    doubled: str = ""
 
 
 class Wording(Protocol):
@@ -150,7 +152,7 @@ class Amount:
         The words around a single value.
     comparing
         The words before or around a limit.
-    more, per, over
+    more, per, over, doubled
         The `Slope`.
 
     Examples
@@ -176,6 +178,7 @@ class Amount:
     more: str = ""
     per: str = ""
     over: tuple[float, float, str] | None = None
+    doubled: str = ""
 
     def say(self, tests: Tests, *, plural: bool) -> list[str]:
         (allowed,) = tests.values()
@@ -207,7 +210,7 @@ class Amount:
         return [re.sub(r"\((e?s)\)", "" if is_one else r"\1", template.format(said))]
 
     def slope(self, name: str) -> Slope:
-        return Slope(self.more, self.per, self.over)
+        return Slope(self.more, self.per, self.over, self.doubled)
 
     def _within_scale(self, span: Span) -> Span:
         low = (span.low, span.low_open) if span.low >= self.least else (self.least, False)

@@ -99,7 +99,9 @@ class Vocabulary:
     caveat
         Given a rule's attributes, a sentence that must follow it, if any.
     glosses
-        For an attribute or a measurement, a sentence that says what its plain words stand for.
+        For a column or for some words, a sentence that says what the plain words stand for.
+    idioms
+        By measurement and attribute, the sentence for a rule that only raises one with the other.
     meanings
         A noun phrase for each column, for conditions that no wording can say.
     """
@@ -114,6 +116,7 @@ class Vocabulary:
     blend: Callable[[list[str]], list[str]] = list
     caveat: Callable[[list[str]], str] = lambda names: ""
     glosses: Mapping[str, str] = field(default_factory=dict)
+    idioms: Mapping[tuple[str, str], str] = field(default_factory=dict)
     meanings: Mapping[str, str] = field(default_factory=dict)
 
     def phrases(self, tests: Iterable[Test], meanings: Mapping[str, str]) -> list[str]:
@@ -131,8 +134,9 @@ class Vocabulary:
 
     def slope(self, name: str, meanings: Mapping[str, str]) -> Slope:
         wording = self.attributes.get(name) or self.further(name)
-        more, per, over = wording.slope(name) if wording else Slope()
-        return Slope(more or f"the greater {self.called(name, meanings)}", per or "per unit", over)
+        slope = wording.slope(name) if wording else Slope()
+        more = slope.more or f"the greater {self.called(name, meanings)}"
+        return slope._replace(more=more, per=slope.per or "per unit")
 
     def change(self, name: str) -> Change:
         if name in self.measures:

@@ -136,13 +136,16 @@ def test_an_amount_has_its_unit_its_interval_and_its_works():
 @pytest.mark.parametrize(
     ("grading", "body", "expected"),
     [
-        (Grading("metr_strength"), "", "By about 46% from the weakest place to the downbeat."),
+        (Grading("metr_strength"), "", "By about 46% from weakest place to downbeat."),
         (Grading("metr_strength", high=2), "",
-         "By about 21% from the weakest place to the downbeat."),
+         "By about 21% from weakest place to downbeat."),
         (Grading("metr_strength"), "metr_strength >= 2",
          "By about 10% for each step up in metrical weight."),
         (Grading("span_ratio", 1), "", "By about 10% from equal length to twice as long."),
-        (Grading("span_ratio", 1, doubling=True), "", "By about 10% for each doubling."),
+        (Grading("span_ratio", 1, doubling=True), "",
+         "By about 10% per doubling of the ratio."),
+        (Grading("span_ratio", 2, 2, 16, doubling=True), "",
+         "By about 10% per doubling of the ratio beyond 2:1."),
     ],
 )  # fmt: skip
 def test_a_graded_amount_is_said_over_a_range_that_people_know(grading, body, expected):

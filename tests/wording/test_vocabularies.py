@@ -54,7 +54,7 @@ def test_every_value_has_words_of_its_own():
 def test_every_number_of_a_performance_can_grade_a_rule():
     for kind, column in ATTRIBUTES:
         if column.kind == "numeric" and kind.classes:
-            more, per, _ = VOCABULARIES[kind.name].attributes[column.name].slope(column.name)
+            more, per, *_ = VOCABULARIES[kind.name].attributes[column.name].slope(column.name)
             assert all((more, per)), column
 
 

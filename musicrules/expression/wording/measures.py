@@ -82,8 +82,8 @@ _BY_VELOCITY = "Velocity is MIDI's measure of loudness: the speed of the key, fr
 GLOSSES = {
     "tempo_ratio": "Lengthened and shortened are about timing: the next note comes later or "
     "sooner than the previous note's tempo would have it.",
-    "articulation_ratio": "Released early and later are about touch: for how much of the written "
-    "length the key is down.",
+    "articulation_ratio": "Released early and released later are about touch: for how much of the "
+    "written length the key is down.",
     **{name: _BY_VELOCITY for name, own in measures("", "").items() if own.unit == VELOCITY},
 }
 

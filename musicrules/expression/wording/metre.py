@@ -64,7 +64,7 @@ def _strength(name: str, template: str) -> Callable[[Tests], list[str]]:
 
 
 def _strength_of(name: str, template: str, more: str) -> Together:
-    over = SUBDIVISION, DOWNBEAT, "from the weakest place to the downbeat"
+    over = SUBDIVISION, DOWNBEAT, "from weakest place to downbeat"
     return Together(_strength(name, template), {name: Slope(more, _A_LEVEL, over)})
 
 

@@ -101,8 +101,8 @@ def _left(tests: Tests, size: str, direction: str, kind: str, signed: str) -> li
 _IN = ("int_prev", "dir_prev", "abstract_int_prev", "pitch_change")
 _OUT = ("int_next", "dir_next", "abstract_int_next", "next_pitch_change")
 _TURNS = {
-    "up-down": "that is higher than both its neighbours",
-    "down-up": "that is lower than both its neighbours",
+    "up-down": "that is higher than both neighbours",
+    "down-up": "that is lower than both neighbours",
     "up-up": "in a rising line",
     "down-down": "in a falling line",
     "same-same": "inside a run of repeated notes",
@@ -304,6 +304,4 @@ HARMONY: dict[str, Wording] = {
     ),
     "dissonance": Words(each("that is {} with the bass", "consonant dissonant")),
 }
-GLOSSES = dict.fromkeys(
-    ("register", "melody_height"), "Mid-range is the median pitch of the piece's melody."
-)
+GLOSSES = {"mid-range": "Mid-range is the median pitch of the piece's melody."}

@@ -38,6 +38,7 @@ _PER_NOTE = "for each further note a second"
 _BY_RATIO = Slope(
     per="for each further length of the other note",
     over=(1, 2, "from equal length to twice as long"),
+    doubled="the ratio",
 )
 _OF_BEATS = Comparing("{} or less", "less than {}", "{} or more", "more than {}")
 
@@ -67,6 +68,7 @@ def _ratio(template: str, sides: Sequence[str], more: str = "") -> Amount:
         more=more,
         per=_BY_RATIO.per,
         over=_BY_RATIO.over,
+        doubled=_BY_RATIO.doubled,
     )
 
 
@@ -182,7 +184,10 @@ _LENGTHS = Together(
         for side, name in (("prev", "previous"), ("next", "next"))
     },
 )
-_OWN_LENGTH = Together(_own_length, {"duration_beats": Slope("the longer it is written", "a beat")})
+_OWN_LENGTH = Together(
+    _own_length,
+    {"duration_beats": Slope("the longer it is written", "a beat", doubled="its length")},
+)
 _RUN = {"most": 8, "capped": True, "per": "a note"}
 
 LENGTH: dict[str, Wording] = {
@@ -205,6 +210,7 @@ LENGTH: dict[str, Wording] = {
         exactly="as long as {}",
         more="the longer it is written",
         per="a quarter note",
+        doubled="its length",
     ),
     **dict.fromkeys(("duration_beats", "abstract_duration"), _OWN_LENGTH),
     "relative_duration": _spacing(

@@ -57,7 +57,7 @@ def _to_the_end(unit: str) -> Amount:
     )
 
 
-def _rate(template: str, more: str, per: str, thing: str) -> Amount:
+def _rate(template: str, more: str, per: str, thing: str, doubled: str) -> Amount:
     special = {(0, 0): f"with hardly {thing}", (0.1, INF): f"with {thing}"}
     return Amount(
         template,
@@ -68,6 +68,7 @@ def _rate(template: str, more: str, per: str, thing: str) -> Amount:
         special=special,
         more=more,
         per=per,
+        doubled=doubled,
     )
 
 
@@ -75,7 +76,9 @@ def _motion(unit: str) -> Amount:
     """A chord counts as one note."""
     counting = "in succession" if unit == "beat" else "to the beat"
     per = "for each further note" + " to the beat" * (unit != "beat")
-    return _rate(f"with {{}} note(s) {counting}", "the busier it is", per, "a new note")
+    return _rate(
+        f"with {{}} note(s) {counting}", "the busier it is", per, "a new note", "its notes"
+    )
 
 
 def _counted_in(unit: str, whole: str, most: float = INF) -> Amount:
@@ -159,6 +162,7 @@ def span_attributes(unit: str) -> dict[str, Wording]:
             "the faster its harmony moves",
             "for each further change a bar",
             "a change of harmony",
+            "its changes",
         ),
         **_OF_BEATS_AND_BARS,
         **(_OF_BARS_AND_PHRASES if unit != "beat" else {}),
@@ -250,6 +254,7 @@ _OF_PHRASES: dict[str, Wording] = {
         capped=True,
         special={(0, 0): "that lasts less than half a bar"},
         more="the longer it is",
+        doubled="its length",
         per="a bar",
     ),
     "phrase_opening": Words(

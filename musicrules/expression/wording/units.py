@@ -102,6 +102,7 @@ def _vocabulary(noun: str, attributes: Mapping[str, Wording], others: str = "") 
         classes=measures.CLASSES,
         measures=measures.measures(noun, others),
         glosses=_GLOSSES,
+        idioms=writing.IDIOMS,
         blend=_blend,
     )
 

@@ -62,7 +62,7 @@ def progress(whole: str) -> Amount:
         special=special,
         more=f"the later it comes in its {whole}",
         per=f"over the whole {whole}",
-        over=(0, 1, f"from the start of the {whole} to its end"),
+        over=(0, 1, f"over a whole {whole}"),
     )
 
 
@@ -99,6 +99,7 @@ def _grace_shift(shift: str, sign: int) -> Amount:
         comparing=Comparing("{} or less", "", "{} or more", ""),
         more="the more time it gains from grace notes beside it",
         per="for each 7% gained",
+        over=(0, 3, "at four notes a second"),
     )
 
 
@@ -192,7 +193,7 @@ MARKS: dict[str, Wording] = {
             ("rest", "detached"): "after a staccato, a repetition or a rest",
         }
     ),
-    "dynamic_level": dynamic_level("in a passage marked {}"),
+    "dynamic_level": dynamic_level("in passages marked {}"),
     "dynamic_change": Words(
         each("that is marked {} than the one before", "softer louder")
         | {
@@ -317,9 +318,8 @@ FORM: dict[str, Wording] = {
         *("that is not followed by a rest", "the further it is from the next rest"),
     ),
 }
-GLOSSES = {
-    **dict.fromkeys(
-        ("ornament", "prev_ornament", "next_ornament"), "Mordents and tremolos count as trills."
-    ),
-    "grace_shift": "A score gives grace notes no time, so they take it from the notes around them.",
+GLOSSES = {"trill or turn": "Mordents and tremolos count as trills."}
+IDIOMS = {
+    ("tempo_ratio", "grace_shift"): "Grace notes take time from their main note and lengthen its "
+    "neighbours."
 }

@@ -74,14 +74,20 @@ def extent(rule: "Rule") -> str:
     if figure == "1":
         unit = re.sub(r"^(\{\} (?:\w+ )?[a-z]{3,})s\b", r"\1", unit)
     said = f"by about {unit.format(figure)}{interval} {per}".rstrip()
+    said += "".join(f", in {tally}" for tally in tallies(rule)[:1])
+    return grammar.sentence(said + ", but perhaps not at all" * (min(ends) < 0 < max(ends)))
+
+
+def tallies(rule: "Rule") -> list[str]:
+    """Say in how many pieces, and in how many groups such as pianists, a rule holds."""
+    figures = rule.figures
     nouns = {"works": "piece", "groups": in_words(rule.topic.group or "group")}
-    holding = dict.fromkeys(
+    said = (
         numbers.tally(held, figures[key], noun)
         for key, noun in nouns.items()
         if figures.get(key, 0) > 0 and (held := figures.get(f"{key}_holding", -1)) >= 0
     )
-    said += f", in {' and '.join(holding)}" * bool(holding)
-    return grammar.sentence(said + ", but perhaps not at all" * (min(ends) < 0 < max(ends)))
+    return list(dict.fromkeys(said))
 
 
 def members(rule: "Rule") -> str:
@@ -96,20 +102,22 @@ def members(rule: "Rule") -> str:
 def glosses(rules: Iterable["Rule"]) -> list[str]:
     """Say what the plain words in some rules' sentences stand for."""
     said = (
-        _vocabulary(rule).glosses.get(name)
+        gloss
         for rule in rules
-        for name in (rule.measure or "", *rule.term.attributes)
+        for key, gloss in _vocabulary(rule).glosses.items()
+        if key in (rule.measure, *rule.term.attributes) or f" {key}" in rule.sentence
     )
-    return list(dict.fromkeys(filter(None, said)))
+    return list(dict.fromkeys(said))
 
 
 def _reach(rule: "Rule", words: Vocabulary) -> tuple[float, str]:
     """Give the number of a grading's steps for which its amount is said, and the words for them."""
     if not (grading := rule.grading):
         return 1, ""
+    _, per, over, doubled = words.slope(grading.per, rule.meanings)
     if grading.doubling:
-        return 1, "for each doubling"
-    _, per, over = words.slope(grading.per, rule.meanings)
+        beyond = f" beyond {grading.low:g}:1" if over and grading.low and grading.low > 1 else ""
+        return 1, "per doubling" + f" of {doubled}" * bool(doubled) + beyond
     if over and rule.term.attributes.count(grading.per) == 1:
         start, stop = grading.steps(np.array(over[:2])).tolist()
         if stop > start:
@@ -176,6 +184,8 @@ def _of_amount(rule: "Rule", words: Vocabulary, phrases: list[str]) -> str:
     predicate = change.more if is_raised else change.less
     if rule.grading is None:
         return grammar.statement(words.noun, phrases, predicate, plural=words.plural)
+    if is_raised and not phrases and (idiom := words.idioms.get((rule.target, rule.grading.per))):
+        return idiom
     cause = words.slope(rule.grading.per, rule.meanings).more
     effect = change.the_more if is_raised else change.the_less
     return grammar.proportion(words.noun, phrases, cause, effect, predicate, plural=words.plural)
