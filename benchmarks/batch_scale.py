@@ -9,14 +9,17 @@ peak of the summed resident sizes of the command and its workers.
 import argparse
 import random
 import struct
+import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
+from measuring import MUSICRULES
 
 _TICKS = 96
 _FOLDERS = 10
@@ -50,9 +53,9 @@ def generate(corpus: Path, files: int) -> None:
         (corpus / str(number % _FOLDERS) / f"{number}.mid").write_bytes(random_tune(number))
 
 
-def features(corpus: Path, output: Path, kill_after_cpu_sec: float = float("inf")) -> Run:
+def watch(arguments: list[Any], kill_after_cpu_sec: float = float("inf")) -> Run:
     run, started = Run(), time.monotonic()
-    command = psutil.Popen([sys.executable, "-m", "musicrules", "features", corpus, "-o", output])
+    command = psutil.Popen([*MUSICRULES, *arguments], stdout=subprocess.DEVNULL)
     used: dict[int, float] = {}
     while command.poll() is None:
         try:
@@ -69,6 +72,10 @@ def features(corpus: Path, output: Path, kill_after_cpu_sec: float = float("inf"
         sys.exit(command.returncode)
     run.wall_sec, run.cpu_sec = time.monotonic() - started, sum(used.values())
     return run
+
+
+def features(corpus: Path, output: Path, kill_after_cpu_sec: float = float("inf")) -> Run:
+    return watch(["features", corpus, "-o", output], kill_after_cpu_sec)
 
 
 def main() -> None:

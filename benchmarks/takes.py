@@ -18,22 +18,41 @@ from musicrules.model.alignment import LINK, Alignment, Link
 from musicrules.model.unfolding import pass_numbers, unfold
 
 FORMS = ("match", "match+score", "midi+score")
-"""The folders that `write_takes` fills."""
+"""The folders that `write_romantic` fills."""
+_WORKS = {
+    "ballade": "Chopin/Ballades/1",
+    "barcarolle": "Chopin/Barcarolle",
+    "campanella": "Liszt/Gran_Etudes_de_Paganini/2_La_campanella",
+    "impromptu": "Schubert/Impromptu_op.90_D.899/4",
+    "kreisleriana": "Schumann/Kreisleriana/3",
+    "tempest": "Beethoven/Piano_Sonatas/17-1",
+}
 _SLIPS = 0.02  # of the notes are left out, and as many are wrong
 
 
-def write_takes(match: Path, score: Path, folder: Path, name: str, count: int) -> None:
-    played = join_score(read_music(match), read_score(score))
+def write_romantic(data: Path, folder: Path, count: int) -> int:
+    """Write so many takes of each of six long works of ASAP, and count their written notes."""
+    works = {name: data / "asap-more" / work for name, work in _WORKS.items()}
+    return sum(_write_takes(work, folder, name, count) for name, work in works.items())
+
+
+def _write_takes(work: Path, folder: Path, name: str, count: int) -> int:
+    score, notes = work / "xml_score.musicxml", 0
+    played = join_score(read_music(min(work.glob("*.match"))), read_score(score))
     for form in FORMS:
-        (folder / form).mkdir(parents=True, exist_ok=True)
+        (folder / form / "files").mkdir(parents=True, exist_ok=True)
         if form.endswith("score"):
-            shutil.copy(score, folder / form / f"{name}{score.suffix}")
+            shutil.copy(score, folder / form / "files" / f"{name}{score.suffix}")
     for number in range(count):
         take, stem = _take(played, number), f"{name}_p{number:03}"
         text = match_text(take).replace(score.name, f"{name}{score.suffix}")
         for form in FORMS[:2]:
-            (folder / form / f"{stem}.match").write_text(text, "utf-8")
-        (folder / FORMS[2] / f"{stem}.mid").write_bytes(performance_bytes(take.performance))
+            (folder / form / "files" / f"{stem}.match").write_text(text, "utf-8")
+        (folder / FORMS[2] / "files" / f"{stem}.mid").write_bytes(
+            performance_bytes(take.performance)
+        )
+        notes += len(take.score.notes)
+    return notes
 
 
 def _take(played: Alignment, number: int) -> Alignment:
