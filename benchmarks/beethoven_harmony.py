@@ -15,7 +15,7 @@ import pandas as pd
 from structure_quality import scores, structure_counts, with_keys_and_roots
 
 from musicrules.expression.bar_places import PLACE_COLUMNS, locate_rows
-from musicrules.expression.melody import melody_rows
+from musicrules.expression.melody import find_melody
 from musicrules.formats.sources import read_score
 from musicrules.model.unfolding import as_played
 from musicrules.theory.line import Line
@@ -31,7 +31,7 @@ def measure(data: Path, analysis: str, folder: str) -> Counter:
     places = locate_rows(score, cells)
     print(f"{analysis}: {len(places.row)} of {len(table)} placed, {places.on_note.sum()} on a note")
     labels = with_keys_and_roots(table.iloc[places.row].assign(tick=places.tick))
-    return structure_counts(Line(score, melody_rows(score)), labels)
+    return structure_counts(Line(score, find_melody(score).rows), labels)
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ import pandas as pd
 from fit_melody_weights import fit, is_fitted
 from piano_melodies import Work, bare, read_works, strikes
 
-from musicrules.expression.melody import melody_rows
+from musicrules.expression.melody import find_melody
 from musicrules.expression.melody.voices import Place, Voices, melody_notes
 from musicrules.expression.melody.weights import WITH_VOICES
 from musicrules.model.score import Score
@@ -64,7 +64,10 @@ def held_out(works: list[Work], folds: int) -> pd.DataFrame:
         names = {work.name for work in more[fold::folds]}
         others = [work for work in works if is_fitted(work) and work.name not in names]
         with patch.dict(WITH_VOICES, fit(others, voices=True)):
-            rows += [measure(work, {"held out": melody_rows}) for work in more[fold::folds]]
+            rows += [
+                measure(work, {"held out": lambda score: find_melody(score).rows})
+                for work in more[fold::folds]
+            ]
     return pd.DataFrame(rows)
 
 
@@ -76,8 +79,8 @@ def main() -> None:
     works = read_works()
     methods = {
         "leading voice": leading_rows,
-        "melody": melody_rows,
-        "without voices": lambda score: melody_rows(bare(score)),
+        "melody": lambda score: find_melody(score).rows,
+        "without voices": lambda score: find_melody(bare(score)).rows,
     }
     table = pd.DataFrame([measure(work, methods) for work in works if not work.marks])
     if options.folds:

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from musicrules.expression.melody import melody_rows
+from musicrules.expression.melody import find_melody
 from musicrules.formats.match.join import join_score
 from musicrules.formats.sources import read_music, read_score
 from musicrules.model.score import Score
@@ -102,7 +102,7 @@ def event_counts(
 def measure(batik: Path, piece: str, marks: pd.Series) -> Counter:
     written = read_score(batik / "scores" / f"{piece}.musicxml")
     score = join_score(read_music(batik / "match" / f"{piece}.match"), written).score
-    line = Line(score, melody_rows(score))
+    line = Line(score, find_melody(score).rows)
     melody = {f"{name}-{turn}" for name, turn in line.notes[["id", "pass"]].tolist()}
     labels = read_labels(batik / "score_parts_annotated" / f"{piece}_spart_annotated.csv", score)
     found = tally("melody", len(melody & set(marks)), len(melody), len(marks))

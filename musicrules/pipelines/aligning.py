@@ -5,7 +5,7 @@ import warnings
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from musicrules.alignment.comparison import compare
 from musicrules.alignment.edited import alignment_from
@@ -22,6 +22,9 @@ from musicrules.formats.sources import Blob, read_music, read_performance, read_
 from musicrules.model.alignment import Alignment
 from musicrules.model.renumbering import renumbered
 from musicrules.model.score import Score
+
+if TYPE_CHECKING:
+    from musicrules.alignment.aligner import Aligner
 
 _COPIED_TOGETHER_SEC = 2
 
@@ -105,11 +108,16 @@ def _from_music(files: PerformanceFiles, realign: bool, scores: dict[str, Score]
             remark = f"{files.file} is read without its score: {error}"
             return Aligned(music, "match file", files, None, remark)
         return Aligned(joined, "match file", files, written)
-    from musicrules.alignment.aligner import align_notes  # it loads Numba
-
     assert score is not None
     written = _written(score, scores)
-    return Aligned(align_notes(written, read_performance(music)), "aligned", files, written)
+    return Aligned(_aligner(written).align(read_performance(music)), "aligned", files, written)
+
+
+@lru_cache(maxsize=2)
+def _aligner(written: Score) -> "Aligner":
+    from musicrules.alignment.aligner import Aligner  # it loads Numba
+
+    return Aligner(written)
 
 
 def _from_table(files: PerformanceFiles, table: Source, scores: dict[str, Score]) -> Aligned:

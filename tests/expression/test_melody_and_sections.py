@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from musicrules.errors import MusicRulesError
-from musicrules.expression.melody import melody_rows
+from musicrules.expression.melody import find_melody
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.expression.units.melody_rows import MELODY
 from musicrules.model.score import Sign
@@ -12,7 +12,7 @@ ALBERTI = "C3:1/2 G3 E3 G3 "
 
 
 def pitches(score, **settings):
-    return score.notes["pitch"][melody_rows(score, ExpressionSettings(**settings))].tolist()
+    return score.notes["pitch"][find_melody(score, ExpressionSettings(**settings)).rows].tolist()
 
 
 def test_melody_is_the_top_of_chords_without_grace_notes(compose):

@@ -50,10 +50,6 @@ def find_melody(score: Score, settings: ExpressionSettings | None = None) -> Mel
     return Melody(rows, confidence[rows])
 
 
-def melody_rows(score: Score, settings: ExpressionSettings | None = None) -> np.ndarray:
-    return find_melody(score, settings).rows
-
-
 def _once_through(written: Score) -> Score:
     """Leave out the repeats that a match file lists. They would count double."""
     if written.route is None:
