@@ -45,13 +45,20 @@ class Slope(NamedTuple):
 
 
 class AmountVocabulary(Vocabulary):
-    """Conditions, and also gradings as ``slopes``, each valued by how familiar it is."""
+    """Conditions, and also gradings as ``slopes``, each valued by how familiar it is.
+
+    ``families`` gives one number to the cuts that differ only in their limit.
+    """
 
     def __init__(self, data: Dataset, kind: TableKind = OTHER) -> None:
         limits = filter(None, map(_LIMIT.fullmatch, kind.familiar))
         stated = [Condition(each[1], each[2], plain(float(each[3]))) for each in limits]
         super().__init__(data, kind.plainness, stated=stated)
         self._kind = kind
+        tests = (cut.condition for cut in self.cuts)
+        kin = (test if test.op[0] in "=!" else (test.attribute, test.op[0]) for test in tests)
+        numbers: dict[object, int] = {}
+        self.families = np.array([numbers.setdefault(key, len(numbers)) for key in kin], np.intp)
         self.slopes: list[Slope] = []
         for column, attribute in enumerate(self.attributes):
             counts, homes = attribute.level_counts(), self.homes[column][:-1]

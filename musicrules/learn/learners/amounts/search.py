@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.kernels import kernel
 from musicrules.learn.core.strength import strength
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary
+from musicrules.learn.learners.amounts.histograms import Cuts, Histograms
 
 _WIDTH = 6
 _SINGLES = 30
 _CHILDREN = 3  # of one parent, so that the beam is not all of one family
 TIE = 0.01
 """The power of the plainness where fit is to decide."""
-
-Cuts = tuple[int, ...]
 
 
 class Proposal(NamedTuple):
@@ -30,48 +28,12 @@ class Proposal(NamedTuple):
         return len(self.cuts) + (self.slope is not None)
 
 
-@kernel(nogil=True)
-def _tally(
-    cells: np.ndarray, starts: np.ndarray, rows: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """Sum the weights of some rows in each bin. A complex number carries two weights at once."""
-    bins = np.zeros(starts[-1], np.complex128)
-    for row in rows:
-        weight, own = weights[row], cells[row]
-        for column in range(len(own)):
-            bins[np.uint64(starts[column] + own[column])] += weight
-    return bins
-
-
-@kernel(nogil=True)
-def _under_cuts(bins: np.ndarray, runs: np.ndarray) -> np.ndarray:
-    before = np.zeros(len(bins) + 1, np.complex128)
-    for place in range(len(bins)):
-        before[place + 1] = before[place] + bins[place]
-    sums = np.empty(len(runs), np.complex128)
-    for cut in range(len(runs)):
-        sums[cut] = before[runs[cut, 1]] - before[runs[cut, 0]]
-        if runs[cut, 2] >= 0:
-            sums[cut] -= bins[runs[cut, 2]]
-    return sums
-
-
-@kernel(nogil=True)
-def _passing(column: np.ndarray, rows: np.ndarray, start: int, stop: int, hole: int) -> np.ndarray:
-    kept, size = np.empty_like(rows), 0
-    for row in rows:
-        kept[size] = row
-        size += (start <= column[row]) & (column[row] < stop) & (column[row] != hole)
-    return kept[:size]
-
-
-class Search:
+class Search(Histograms):
     """Searches some rows of a table."""
 
     def __init__(self, words: AmountVocabulary, rows: np.ndarray, least: int) -> None:
+        super().__init__(words, rows)
         self.words, self.least, self.size = words, least, len(rows)
-        self._cells = words.cells(rows)
-        self._columns = np.ascontiguousarray(self._cells.T)
         slopes = words.slopes
         self._steps = np.concatenate([[], *(slope.steps for slope in slopes)])
         bins = [words.starts[slope.column] + np.arange(len(slope.steps)) for slope in slopes]
@@ -79,17 +41,10 @@ class Search:
         self._slope_of = np.repeat(np.arange(len(slopes)), [len(each) for each in bins])
         self._slope_plainness = np.array([slope.plainness for slope in slopes])
 
-    def rows_of(self, cuts: Cuts) -> np.ndarray:
-        """Give the rows that pass all these cuts."""
-        rows = np.arange(self.size, dtype=np.uint32)
-        for cut in cuts:
-            rows = _passing(self._columns[self.words.columns[cut]], rows, *self.words.cuts[cut][2:])
-        return rows
-
     def _graded(self, slope: int, rows: np.ndarray) -> np.ndarray:
         """Give a grading's steps in some rows, from their mean. A missing value has none."""
         _, _, column, steps = self.words.slopes[slope]
-        bins = self._columns[column].take(rows)
+        bins = self.columns[column].take(rows)
         counts = np.bincount(bins, minlength=len(steps))[: len(steps)]
         return np.append(steps - steps @ counts / max(counts.sum(), 1), 0).take(bins)
 
@@ -126,23 +81,21 @@ class Search:
     ) -> tuple[list[Proposal], list[Proposal]]:
         """Give the best flat terms that have one cut more, and the best that have a slope."""
         words = self.words
-        bins = _tally(self._cells, words.starts, self.rows_of(parent), weights)
+        bins = self.in_bins(parent, weights)
         own = words.plainness[list(parent)].prod()
         flat = self._flat_gains(bins) * (words.plainness * own) ** power
         flat[list(parent)] = 0
         graded = self._graded_gains(bins) * (self._slope_plainness * own) ** power
-        families: dict[object, Proposal] = {}
-        for cut in _leading(flat, len(flat)):
-            test = words.cuts[cut].condition
-            family = test if test.op == "=" else (test.attribute, test.op[0])
-            families.setdefault(family, Proposal(flat[cut], tuple(sorted((*parent, cut)))))
-            if len(families) == count:
-                break
-        slopes = [Proposal(graded[slope], parent, slope) for slope in _leading(graded, count)]
-        return list(families.values()), slopes
+        best = np.zeros(len(flat))
+        np.maximum.at(best, words.families, flat)
+        cuts = [int((flat * (words.families == n)).argmax()) for n in _leading(best, count)]
+        return (
+            [Proposal(flat[cut], tuple(sorted((*parent, cut)))) for cut in cuts],
+            [Proposal(graded[slope], parent, slope) for slope in _leading(graded, count)],
+        )
 
     def _flat_gains(self, bins: np.ndarray) -> np.ndarray:
-        sums = _under_cuts(bins, self.words.runs)
+        sums = self.under_cuts(bins)
         spread = (sums.real * (1 - sums.real / self.size)).clip(1e-9)
         usable = (sums.real >= self.least) & (sums.real <= self.size - self.least)
         return np.asarray(usable * sums.imag**2 / spread)
@@ -162,8 +115,7 @@ class Search:
         words, own = self.words, self.words.slopes[slope]
         steps = self._graded(slope, self.rows_of(()))
         weights = steps**2 + 1j * steps * residuals
-        bins = _tally(self._cells, words.starts, self.rows_of(parent), weights)
-        sums = _under_cuts(bins, words.runs)
+        sums = self.under_cuts(self.in_bins(parent, weights))
         usable = (sums.real >= self.least * steps.var()) & (words.columns != own.column)
         usable[list(parent)] = False
         gains = usable * sums.imag**2 / sums.real.clip(1e-300) * words.plainness**TIE
@@ -174,8 +126,7 @@ class Search:
         cuts: Cuts = ()
         weights, found = 1 + 1j * deviations, np.zeros(longest)
         for length in range(longest if self.words.cuts else 0):
-            bins = _tally(self._cells, self.words.starts, self.rows_of(cuts), weights)
-            sums = _under_cuts(bins, self.words.runs)
+            sums = self.under_cuts(self.in_bins(cuts, weights))
             usable = (sums.real >= self.least) & (sums.real <= self.size - self.least)
             strengths = usable * np.abs(strength(sums.imag, sums.real, self.size))
             cuts += (int(strengths.argmax()),)
@@ -185,8 +136,9 @@ class Search:
 
 def _leading(gains: np.ndarray, count: int) -> list[int]:
     """Give the places of the largest few gains above 0."""
-    best = np.argsort(-gains, kind="stable")[:count]
-    return best[gains[best] > 0].tolist()
+    bar = np.partition(gains, -count)[-count] if len(gains) > count else 0
+    best = np.flatnonzero((gains >= bar) & (gains > 0))
+    return best[np.argsort(-gains[best], kind="stable")[:count]].tolist()
 
 
 def _best(proposals: list[Proposal]) -> list[Proposal]:

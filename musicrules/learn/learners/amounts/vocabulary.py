@@ -37,8 +37,8 @@ class Vocabulary:
     ----------
     cuts
         The conditions, attribute after attribute.
-    homes
-        For each attribute, the bin of each level.
+    homes, commonest
+        For each attribute, the bin of each level, and the bin with most rows.
     starts
         Each attribute's first bin. Its last one holds the missing values.
     columns, runs, plainness
@@ -55,7 +55,7 @@ class Vocabulary:
     ) -> None:
         self.attributes = list(data.attributes.values())
         self.cuts: list[Cut] = []
-        self.homes, columns = [], []
+        self.homes, self.commonest, columns = [], [], []
         for column, attribute in enumerate(self.attributes):
             counts, factor = attribute.level_counts(), plainness.get(attribute.name, 1)
             if attribute.numeric:
@@ -68,6 +68,8 @@ class Vocabulary:
             for cut in cuts:
                 self.cuts.append(cut._replace(plainness=cut.plainness * factor))
                 columns.append(column)
+            sizes = np.bincount(homes, np.append(counts, data.size - counts.sum()))
+            self.commonest.append(int(sizes.argmax()))
             self.homes.append(homes.astype(np.uint8))
         self.starts = np.cumsum([0, *(int(homes[-1]) + 1 for homes in self.homes)])
         self.columns = np.array(columns, np.intp)
@@ -75,12 +77,12 @@ class Vocabulary:
         self.runs = np.where(runs < 0, -1, runs + self.starts[self.columns, None])
         self.plainness = np.array([cut.plainness for cut in self.cuts])
 
-    def cells(self, rows: np.ndarray) -> np.ndarray:
-        """Give these rows' bins, counted within each attribute, with shape (rows, attributes)."""
-        cells = np.empty((len(rows), len(self.attributes)), np.uint8)
-        for column, (attribute, homes) in enumerate(zip(self.attributes, self.homes, strict=True)):
-            cells[:, column] = homes.take(attribute.codes[rows])
-        return cells
+    def bins(self, rows: np.ndarray) -> np.ndarray:
+        """Give these rows' bins, counted within each attribute, with shape (attributes, rows)."""
+        bins = np.empty((len(self.attributes), len(rows)), np.uint8)
+        for own, attribute, homes in zip(bins, self.attributes, self.homes, strict=True):
+            own[:] = homes.take(attribute.codes.take(rows))
+        return bins
 
 
 def _nominal_bins(attribute: Attribute, counts: np.ndarray) -> np.ndarray:

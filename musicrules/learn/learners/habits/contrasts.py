@@ -34,7 +34,7 @@ class Terms:
     """The conditions that are tried on a table. Term 0 has none, and stands for the level."""
 
     def __init__(self, words: Vocabulary, size: int) -> None:
-        self._bins = np.ascontiguousarray(words.cells(np.arange(size)).T)
+        self._bins = words.bins(np.arange(size))
         self.conditions: list[Conjunction] = [()]
         self._passing, columns, plainness = [np.ones(0, bool)], [-1], [1.0]
         for column, width in enumerate(np.diff(words.starts).tolist()):

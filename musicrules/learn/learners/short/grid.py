@@ -19,7 +19,7 @@ class Grid:
 
     def __init__(self, words: ShortVocabulary, rows: np.ndarray) -> None:
         self.words, self.rows = words, rows
-        self.cells, self.starts = words.cells(rows), words.starts
+        self.cells, self.starts = np.ascontiguousarray(words.bins(rows).T), words.starts
         self.columns, self.runs = words.columns, words.runs
 
     def with_flags(self, flags: Iterable[Attribute]) -> Self:
