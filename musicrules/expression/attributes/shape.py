@@ -6,13 +6,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from musicrules.expression.attributes.definition import metrical, needs, nominal, numeric
 from musicrules.expression.attributes.paper import LENGTHS, abstract_duration_context
 from musicrules.expression.context import Context
-from musicrules.model.score import Detail
+from musicrules.model.score import Detail, Mark
 from musicrules.theory.groups import capped, notes_after, notes_before, place_in_group
 from musicrules.theory.line import first_of, following, paired, previous
 from musicrules.theory.sections import nominal_pace
 from musicrules.theory.timeline import span_at
 
 _GRACE_SEC = 0.06  # about the length of a short grace note on the piano
+_FLOURISH = 4
 _NEARBY = 8  # notes on each side
 
 
@@ -133,10 +134,14 @@ def grace_shift(context: Context) -> np.ndarray:
     """In steps of 7%, ten to a doubling, if grace notes start where their main note is written.
 
     They then delay it. So the note before seems long, the main note short, and the next long again.
+    A flourish of four or more, and the notes that close a trill, come before the beat instead.
     """
-    speed = notes_per_second(context)
-    delay = np.minimum(_GRACE_SEC * (context.graces > 0), 0.5 / speed.clip(1))
-    stretch = np.log2((1 + (np.nan_to_num(following(delay)) - delay) * speed).clip(0.5, 2))
+    speed = notes_per_second(context).clip(0.5)
+    delays = (context.graces > 0) & (context.graces < _FLOURISH)
+    delays &= ~previous(context.has(Mark.ORNAMENT))
+    delay = np.minimum(_GRACE_SEC * delays, 0.5 / speed)
+    gained = (np.nan_to_num(following(delay)) - delay) * speed * context.duration / context.span
+    stretch = np.log2((1 + gained).clip(0.5, 2))
     return (10 * np.nan_to_num(stretch - previous(stretch))).clip(-10, 10).round().astype(np.int64)
 
 
