@@ -38,7 +38,11 @@ def jackknife_units(groups: np.ndarray) -> np.ndarray:
 
 
 def fit_effects(
-    steps: Steps, outcome: np.ndarray, groups: np.ndarray, levels: np.ndarray | None = None
+    steps: Steps,
+    outcome: np.ndarray,
+    groups: np.ndarray,
+    levels: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> Effects:
     """Fit the amounts of some terms together.
 
@@ -49,8 +53,12 @@ def fit_effects(
         Each row's unit, numbered from 0.
     levels
         Numbers the rows that are compared only with each other, if not all with all.
+    weights
+        What a row of each unit counts for, if not all alike.
     """
     sums, sizes = _sums_of_products(steps, outcome, groups, levels)
+    if weights is not None:
+        sums *= weights[:, None, None]
     products, moments = sums[:, :-1, :-1], sums[:, :-1, -1]
     inverse, rest = np.linalg.pinv(products.sum(axis=0), hermitian=True), products.sum(0) - products
     amounts = inverse @ moments.sum(axis=0)

@@ -17,7 +17,7 @@ from musicrules.learn.trust.evidence import own_levels
 _DIGITS = 6
 _FEWEST_WORKS = 4  # fewer cannot say what other works would show
 _PASSAGES = 8
-_MAJOR = 0.01  # the share of the variance that a finding explains, for each of its conditions
+_MAJOR = 0.01, 0.03  # the share of the variance that a finding explains: of one condition, of more
 
 
 class Fit(NamedTuple):
@@ -52,15 +52,19 @@ def fit_rules(
         sizes[at] = covered.sum()
     spreads = np.array([own.var(dtype=float) for own in steps]) / (values.var() or 1)
     lengths, kept = np.array([term.size for term in terms]), np.arange(len(terms))
+    # Else the work that is longest, or has most pianists, would decide.
+    weights = (np.bincount(groups).mean() / np.bincount(groups)).clip(max=1)
     while True:
-        amounts, low, high, _ = fit_effects([steps[at] for at in kept], values, groups, levels)
+        amounts, low, high, _ = fit_effects(
+            [steps[at] for at in kept], values, groups, levels, weights
+        )
         shares = amounts**2 * spreads[kept]
         holds = (alone[kept] * amounts > 0) & ((low * high > 0) | ~groups.any())
         holds &= shares >= least * lengths[kept]
         if holds.all():
             break
         kept = np.delete(kept, np.where(holds, np.inf, shares).argmin())
-    is_major = shares >= _MAJOR * lengths[kept]
+    is_major = shares >= np.where(lengths[kept] == 1, *_MAJOR)
     rules, explained, natural = [], np.zeros(len(rows)), measure.scale.natural
     for place, at in enumerate(kept.tolist()):
         explained += amounts[place] * steps[at]

@@ -7,8 +7,9 @@ import numpy as np
 from musicrules.learn.learners.amounts.search import Proposal
 from musicrules.learn.trust.sources import ENOUGH_ROWS
 
-_LEAST_SHARE = 0.003  # of the variance, below which a plain rule is not worth having
-_ALONE = 0.5  # the share of its amount that a rule must show when it is read alone
+# A plain rule must add a share of what is explained already, within these shares of the variance.
+_FURTHER, _LEAST_SHARES = 0.03, (0.0015, 0.003)
+_ALONE = 0.4  # the share of its amount that a rule must show when it is read alone
 _ALIKE = 0.5  # a term so correlated with a chosen one says much the same again
 _NEW = 0.25  # the share of a term that the chosen ones must leave unexplained
 _SHOWING = 1 / 3  # the share of the works that must have enough rows under a rule
@@ -119,11 +120,15 @@ class Pool:
         by_chance = left / len(self._outcome) * [each.by_chance for each in self.candidates]
         return _Trial(gains, is_sound, by_chance)
 
+    def _least(self, chosen: list[int]) -> float:
+        explained = self._amounts(chosen) @ self._with_outcome[chosen]
+        return float(np.clip(_FURTHER * explained, *np.multiply(_LEAST_SHARES, self._total)))
+
     def best_beside(self, chosen: list[int]) -> int | None:
         """Give the candidate that is worth most as the next term, if any will do."""
         gains, is_sound, by_chance = self._tried(chosen)
         worth = is_sound * (gains > by_chance) * gains * [c.plainness for c in self.candidates]
-        if worth.max(initial=0) <= _LEAST_SHARE * self._total:
+        if worth.max(initial=0) <= self._least(chosen):
             return None
         # Of terms that are the same but for rounding, the first is taken.
         return int((worth >= worth.max() * (1 - 1e-4)).argmax())
@@ -132,7 +137,7 @@ class Pool:
         """Tell whether one term explains clearly more than another, and leaves it little to add."""
         gains, is_sound, by_chance = self._tried(chosen)
         further = self._tried([*chosen, number]).gains[sharper]
-        is_clear = further > max(by_chance[sharper], _LEAST_SHARE * self._total)
+        is_clear = further > max(by_chance[sharper], self._least(chosen))
         left_to_add = gains[number] + further - gains[sharper]
         return bool(is_sound[sharper] and is_clear and left_to_add < _IDLE * further)
 
