@@ -93,8 +93,9 @@ class Aligner:
                 f"only {len(path.inside):,} of its {len(path.move):,} notes follow that score"
             )
         # Octaves are forgiven only now, since other music would follow the score more easily too.
-        if path.strays or any(find_detours(self._chords, self._jumps, path)):
-            path = self._follower.follow(notes, any_octave=True)
+        if path.strays or find_detours(self._chords, self._jumps, path, notes["onset_sec"]):
+            forgiving = self._follower.follow(notes, any_octave=True)
+            path = forgiving if len(forgiving.inside) else path
         return route_of_path(self._score, self._chords, self._jumps, path, notes["pitch"])
 
 

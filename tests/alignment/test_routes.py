@@ -85,6 +85,14 @@ def test_a_fault_in_the_opening_does_not_move_the_start_to_its_reprise(studio, s
     assert len(alignment.matches) >= len(take.notes) - 80
 
 
+def test_a_cut_does_not_move_the_start_to_its_reprise(studio):
+    opening, middle = studio.random_notes(48), moved(studio.random_notes(24, seed=1), 48)
+    rest, route = middle + moved(opening, 72), bars((0, 39), (60, 119))
+    take = studio.record(studio.play(studio.score_of(opening + rest, 120), route))
+    score = studio.score_of(moved(opening, 0, 1, range(10, 20)) + rest, 120)
+    assert list(align_notes(score, take).score.route) == route
+
+
 def test_a_long_passage_in_another_octave_is_no_leap_to_its_model(studio):
     theme = studio.random_notes(60)
     first = theme + moved(studio.random_notes(8, seed=1), 60)

@@ -10,7 +10,7 @@ from musicrules.alignment.notes.candidates import Matching
 from musicrules.alignment.notes.matching import unmatched_shares
 from musicrules.alignment.notes.strikes import Strikes
 
-WEIGHTS = {"base": 0.5, "log odds": 0.63, "timing fit": 0.59, "missed": -0.53, "extra": -4.02}
+WEIGHTS = {"base": 0.48, "log odds": 0.63, "timing fit": 0.58, "missed": -0.54, "extra": -4.03}
 """Log odds that a match is right, as ``benchmarks/fit_confidence_weights.py`` prints them."""
 _SUREST, _WORST_FIT = 1e-4, 3e-4  # these bound the evidence, so that no one kind outvotes the rest
 

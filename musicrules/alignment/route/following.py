@@ -20,6 +20,7 @@ from musicrules.alignment.route.paths import VARIED_NOTES, Detour, Path, find_de
 from musicrules.alignment.route.records import PREVIEW, Chord, Note, table
 from musicrules.model.score import Score
 
+_PROVEN_SHARE, _UNPROVEN_SHARE = 0.5, 0.75  # of a detour's notes that the straight way must place
 _OWED_CHORDS = 8  # how far one hand may lag behind the other
 _PASSED_CHORD = 0.4  # beside its missed notes, so that leaving out a grace note is not free
 _LOOSE_TIMING = 0.4  # how much the timing of grace notes and arpeggios counts
@@ -54,12 +55,14 @@ class Follower:
 
     def _straightened(self, notes: Any, path: Path) -> Path:
         """Close the detours. Where the score has a fault, a like passage fits the notes better."""
-        detours = list(find_detours(self._chords, self._jumps, path))
+        detours = find_detours(self._chords, self._jumps, path, notes["sec"])
         if not detours:
             return path
         straight = self._search(notes, detours)
         needless = [detour for detour in detours if _can_do_without(detour, path, straight)]
-        return straight if needless == detours else self._search(notes, needless)
+        if needless != detours:
+            straight = self._search(notes, needless)
+        return straight if 2 * len(straight.inside) > len(path.inside) else path
 
     def _search(
         self, notes: Any, closed: Sequence[Detour] = (), width: tuple[int, int] = WIDE
@@ -75,10 +78,13 @@ class Follower:
 
 
 def _can_do_without(detour: Detour, path: Path, straight: Path) -> bool:
-    """Tell whether a detour is short, or half of its notes have a place on the straight way."""
+    """Tell whether a detour is short, or most of its notes have a place on the straight way."""
     visiting = path.move[detour.played] != OUTSIDE
     elsewhere = (straight.move != OUTSIDE) & (straight.chord != path.chord)
-    return visiting.sum() <= max(VARIED_NOTES, 2 * elsewhere[detour.played].sum())
+    share = elsewhere[detour.played].sum() / max(visiting.sum(), 1)
+    if detour.proven:
+        return visiting.sum() <= VARIED_NOTES or share >= _PROVEN_SHARE
+    return share >= _UNPROVEN_SHARE
 
 
 def _union(bits: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
