@@ -9,6 +9,9 @@ from hypothesis import strategies as st
 import musicrules
 from musicrules import MusicRulesError
 from musicrules.learn import RuleRegressor
+from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.learners.amounts.familiar import AmountVocabulary
+from musicrules.learn.learners.amounts.histograms import Histograms
 
 
 def notes(seed=0, works=8, size=400):
@@ -94,6 +97,70 @@ def test_a_rule_leaves_out_the_rows_in_which_it_has_no_effect():
     table["velocity_change"] += 8 * chosen - 0.4 * table["pitch_change"]
     (rule,) = musicrules.learn_amounts(table, "velocity_change", trust=False)
     assert rule.rows(table).index.equals(table.index[chosen])
+
+
+def test_of_two_conditions_that_fit_alike_the_familiar_one_is_chosen():
+    for seed in range(5):
+        table = notes(seed)
+        is_misread = np.random.default_rng(seed).random(len(table)) < 0.01
+        table["int_next"] = np.where(table["dir_next"] == "same", 0, 2)
+        table.loc[is_misread, "dir_next"] = "up"
+        (rule,) = musicrules.learn_amounts(table, "tempo_ratio", trust=False)
+        assert rule.body == "dir_next = same"
+
+
+def test_an_unfamiliar_limit_is_found_if_the_notes_follow_it():
+    table = notes()
+    table["velocity_change"] += 5 * (table["pitch_change"] >= 4) - 0.4 * table["pitch_change"]
+    (rule,) = musicrules.learn_amounts(table, "velocity_change", trust=False)
+    assert (rule.body, rule.amount) == ("pitch_change >= 4", pytest.approx(5, abs=0.4))
+
+
+@pytest.mark.parametrize("amounts", [[9, 9, 0, 0, 0, 0, 0, 0], [9, 9, 9, 9, 9, -2, -2, -2]])
+def test_what_only_some_works_show_is_no_rule(amounts):
+    table = notes()
+    table["velocity_change"] += np.repeat(amounts, 400) * (table["dir_next"] == "same")
+    rules = musicrules.learn_amounts(table, "velocity_change", trust=False)
+    assert [rule.term.attributes for rule in rules] == [["pitch_change"]]
+
+
+def test_two_works_that_differ_in_an_amount_still_have_the_rule():
+    table = notes(works=2)
+    table["tempo_ratio"] *= np.where((table["dir_next"] == "same") & (table.index < 400), 1.05, 1)
+    (rule,) = musicrules.learn_amounts(table, "tempo_ratio", trust=False)
+    assert 1.1 < rule.figures["amount_low"] < rule.figures["amount_high"] < 1.2
+
+
+def test_a_work_with_many_pianists_counts_as_one_of_average_size():
+    table = notes(works=6).assign(piece=lambda t: t["work"])
+    table["velocity_change"] = np.repeat([10.0, 4, 4, 4, 4, 4], 400) * (table["metr_strength"] == 4)
+    others = [table[:400].assign(piece=f"pianist {n}") for n in range(6)]
+    (rule,) = musicrules.learn_amounts(pd.concat([table, *others]), "velocity_change", trust=False)
+    # Twelve performances of six works: the first counts twice, so (2 * 10 + 5 * 4) / 7.
+    assert rule.amount == pytest.approx(40 / 7, abs=0.2)
+
+
+def test_a_slight_rule_predicts_but_is_listed_only_if_it_is_all_there_is():
+    table = notes(size=2000)
+    table["velocity_change"] += 0.7 * (table["dir_next"] == "same")
+    found = musicrules.discover(table, target="velocity_change", jobs=1)
+    assert [(r.per, r.figures.get("minor")) for r in found] == [("pitch_change", None), (None, 1)]
+    assert found.ranked == [found[0]]
+    table["velocity_change"] -= 0.4 * table["pitch_change"]
+    (alone,) = musicrules.discover(table, target="velocity_change", jobs=1).ranked
+    assert alone.body == "dir_next = same"
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.integers(0, 1000))
+def test_the_sums_under_each_cut_are_those_of_its_rows(seed):
+    random = np.random.default_rng(seed)
+    numbers = random.choice([0, 0, 0, 1, 2.5, np.nan], (50, 2))
+    data = Dataset(pd.DataFrame(numbers).assign(word=random.choice(["a", "b", "c", None], 50)))
+    words, weights = AmountVocabulary(data), random.normal(size=50) + 1j
+    histograms, first = Histograms(words, np.arange(50)), words.cuts[0].condition
+    expected = [weights[data.mask([first, cut.condition])].sum() for cut in words.cuts]
+    assert histograms.under_cuts(histograms.in_bins((0,), weights)) == pytest.approx(expected)
 
 
 def test_a_measure_must_be_numbers():

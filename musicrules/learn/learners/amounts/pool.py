@@ -49,6 +49,7 @@ class Pool:
         self._products, self._with_outcome = np.zeros((0, 0)), np.zeros(0)
         self._alone = np.zeros((2, 0))  # over all rows, and within the works
         self._is_general = np.zeros(0, bool)
+        self._narrows = np.zeros((0, 0), bool)  # which term is which other with further conditions
 
     def _centred(self, values: np.ndarray) -> np.ndarray:
         means = np.add.reduceat(values, self._starts, axis=-1) / self._sizes.astype(np.float32)
@@ -70,6 +71,11 @@ class Pool:
         within = self._with_outcome[old:] / self._products.diagonal()[old:].clip(1e-9)
         self._alone = np.hstack([self._alone, [overall, within]])
         self._is_general = np.append(self._is_general, self._works_agree(steps, new))
+        terms = [(set(each.proposal.cuts), each.proposal.slope) for each in self.candidates]
+        self._narrows = np.pad(self._narrows, (0, size - old))
+        for number, (cuts, slope) in enumerate(terms[old:], old):
+            self._narrows[number] = [own < cuts and grade == slope for own, grade in terms]
+            self._narrows[:, number] = [own > cuts and grade == slope for own, grade in terms]
 
     def _works_agree(self, steps: np.ndarray, centred: np.ndarray) -> np.ndarray:
         """Tell which terms occur in enough works, and point one way in most of those."""
@@ -111,6 +117,7 @@ class Pool:
         others_then = amounts[:, None] - shared * amount
         is_sound = (
             self._is_general
+            & (gains >= (self._narrows * gains).max(axis=1, initial=0))
             & (own > _NEW * squares)
             & (cross**2 <= _ALIKE**2 * np.outer(squares[chosen], squares)).all(axis=0)
             & ~(notation & notation[chosen].any())
