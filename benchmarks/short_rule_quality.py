@@ -52,7 +52,8 @@ def score(title: str, splits: list[Split], **options: Any) -> None:
     rules = [rule for each in found for rule in each]
     print(
         f"{title}: mean recall {recall:.3f}, {len(rules) / len(found):.0f} rules "
-        f"of {np.mean([len(rule.conditions) for rule in rules]):.1f} conditions, "
+        f"of {np.mean([len(rule.conditions) for rule in rules]):.1f} conditions and "
+        f"{np.mean([len(rule.sentence.split()) for rule in rules]):.0f} words, "
         f"{np.mean([rule.verdict == 'solid' for rule in rules]):.0%} solid, {seconds:.1f} s",
         flush=True,
     )

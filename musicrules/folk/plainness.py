@@ -16,8 +16,9 @@ _ABSTRACT_SHARES = ["falls", "turns", "thirds", "broken_chords", "even_notes", "
 _HEIGHTS = ["tessitura", "opening_tessitura"]
 
 PLAINNESS = {
-    **dict.fromkeys(_SHARES_OF_TIME, 0.72),
-    **dict.fromkeys([*_FAMILIAR_SHARES, *_HEIGHTS, "notes_per_beat", "notes_per_syllable"], 0.8),
+    **dict.fromkeys(_HEIGHTS, 0.95),  # whether a makam starts and stays high or low is its course
+    **dict.fromkeys([*_SHARES_OF_TIME, *_FAMILIAR_SHARES], 0.8),
+    **dict.fromkeys(["notes_per_beat", "notes_per_syllable"], 0.8),
     **dict.fromkeys([*_ABSTRACT_SHARES, "rhythmic_contrast", "phrase_notes"], 0.6),
 }
 

@@ -1,14 +1,17 @@
 """The kinds of number that many features of tunes are."""
 
 from collections.abc import Callable
+from functools import partial
 
 from musicrules.theory.names import interval
-from musicrules.wording import numbers
-from musicrules.wording.attributes import Amount, Comparing, Tests, Together, Words, share
+from musicrules.wording import attributes, numbers
+from musicrules.wording.attributes import Amount, Comparing, Tests, Together, Words
 from musicrules.wording.glossed import Glossed
 
 LIMITED = Comparing("at most {}", "under {}", "at least {}", "over {}")
 _RARE = 0.1
+
+share = partial(attributes.share, comparing=LIMITED)
 
 
 def portion(things: str, whole: str = "intervals") -> Glossed:
@@ -17,7 +20,6 @@ def portion(things: str, whole: str = "intervals") -> Glossed:
         f"with {things} making up {{}} of {whole}",
         f"with no {things}",
         f"with {things}",
-        comparing=LIMITED,
         more=f"the more {things} they have",
         per="from none to all",
     )

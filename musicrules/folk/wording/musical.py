@@ -3,7 +3,7 @@
 from musicrules.folk.musical.form import LONG_FORM
 from musicrules.folk.musical.tonic import MODES
 from musicrules.folk.musical.words import PLACES, STEPS
-from musicrules.folk.wording.kinds import LIMITED, portion, size
+from musicrules.folk.wording.kinds import LIMITED, portion, share, size
 from musicrules.theory.keys import MAJOR_SCALE
 from musicrules.theory.names import INTERVALS, interval
 from musicrules.wording import numbers
@@ -19,7 +19,6 @@ from musicrules.wording.attributes import (
     counted,
     each,
     on_steps,
-    share,
 )
 from musicrules.wording.glossed import Glossed
 
@@ -56,8 +55,9 @@ def _height(template: str) -> Together:
         if not allowed.gaps and -INF < low < 0 and high == INF:
             limit = f"{'less than' if low_open else 'at most'} {interval(-low)}"
             return [template.format(f"above the final or {limit} below it")]
-        if not allowed.gaps and low == -INF and high == 0 and not high_open:
-            return [template.format("at or below the final")]
+        if not allowed.gaps and low == -INF and 0 <= high < INF and not high_open:
+            limit = f"at most {interval(high)} above" if high else "no higher than"
+            return [template.format(f"{limit} the final")]
         either_way = Signed.of(way, "above", "below", template.format("at the final"))
         return either_way.say(tests, plural=True)
 
@@ -80,7 +80,6 @@ def _time_on(degree: str) -> Glossed:
         f"that use {degree} for {{}} of their time",
         f"that never use {degree}",
         f"that use {degree}",
-        comparing=LIMITED,
         more=f"the more they dwell on {degree}",
         per="from none of the time to all",
     )
@@ -95,7 +94,7 @@ def _pentatonic(tests: Tests) -> list[str]:
     if low == -INF and 0 < high < 1 and not allowed.gaps:
         limit = f"{'over' if high_open else 'at least'} {numbers.percent(1 - high)}"
         return [f"that are not pentatonic ({limit} of their time is off any such scale)"]
-    keeping = share("that keep to one pentatonic scale for {} of their time", comparing=LIMITED)
+    keeping = share("that keep to one pentatonic scale for {} of their time")
     return keeping.say(tests, plural=True)
 
 
@@ -188,8 +187,8 @@ MODE: dict[str, Wording] = {
 
 PITCH: dict[str, Wording] = {
     "opening_note": _place("that start on {}"),
-    "opening_centre": _place("whose opening dwells on {}"),
-    "opening_tessitura": _height("whose opening lies on average {}"),
+    "opening_centre": _place("that open by dwelling on {}"),
+    "opening_tessitura": _height("whose opening averages {}"),
     "dominant": _place("whose chief note besides the final is {}", "it"),
     "final_approach": _place("that reach their last note from {}", "it"),
     "direction": Words(each("with {} overall contour", _CONTOURS)),
@@ -208,9 +207,9 @@ PITCH: dict[str, Wording] = {
     "repeated_notes": portion("repeated notes"),
     "steps": portion("steps"),
     "thirds": portion("skips of a third"),
-    "leaps": portion("leaps of a fourth or more"),
+    "leaps": portion("leaps beyond a third"),
     "semitones": portion("semitone steps"),
-    "wide_leaps": portion("leaps of a sixth or more"),
+    "wide_leaps": portion("leaps beyond a fifth"),
     "broken_chords": portion("broken chords", "pairs of moves"),
     "falls": portion("downward moves", "all moves"),
     "turns": portion("changes of direction", "pairs of moves"),
@@ -237,7 +236,7 @@ RHYTHM: dict[str, Wording] = {
     "even_notes": portion("even notes", "note pairs"),
     "rhythmic_contrast": Glossed(
         Amount(
-            "whose successive notes differ in length by {} on average",
+            "whose successive note lengths differ by {} on average",
             lambda points: numbers.percent(points / 100),
             least=0,
             comparing=LIMITED,
@@ -261,7 +260,9 @@ PHRASES: dict[str, Wording] = {
     "phrase_bars": counted(
         "whose usual phrase is {} bar(s) long", least=1, per="a bar", comparing=AT_MOST
     ),
-    "phrase_contour": Words(each("whose usual phrase has {} contour", _CONTOURS)),
+    "phrase_contour": Words(
+        {key: f"whose usual phrase is {said.split()[1]}" for key, said in _CONTOURS.items()}
+    ),
     "first_contour": Words(each("with {} first phrase", _CONTOURS)),
     "last_contour": Words(each("with {} last phrase", _CONTOURS)),
     "first_cadence": _place("that end their first phrase on {}"),
@@ -271,7 +272,6 @@ PHRASES: dict[str, Wording] = {
         "with {} of their inner cadences on the final",
         "with no inner cadence on the final",
         "with an inner cadence on the final",
-        comparing=LIMITED,
     ),
     "notes_per_syllable": Amount(
         "that average {} note(s) to a syllable",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from musicrules.folk.wording.kinds import flag, index, portion, seconds, size, unit
+from musicrules.folk.wording.kinds import flag, index, portion, seconds, share, size, unit
 from musicrules.theory.names import interval, note_value, pitch, pitch_class
 from musicrules.wording import numbers
 from musicrules.wording.attributes import (
@@ -18,7 +18,6 @@ from musicrules.wording.attributes import (
     Words,
     counted,
     each,
-    share,
 )
 
 _INTERVALS = {
@@ -49,7 +48,7 @@ def _four_points(letters: str) -> str:
     return (
         f"that go {', '.join(slopes)} at four points"
         if runs[1:]
-        else f"that go {runs[0]} at all four points"
+        else f"that go {runs[0]} at each of four points"
     )
 
 

@@ -15,8 +15,9 @@ _VERBS = {
     " at the end": "end with",
     " at a cadence": "end a phrase with",
 }
-_AGAIN = re.compile(
-    r"( from the final)|(?<!average)(?<! go)(?<! or)( above| below) the final(?! by| or)"
+_FINAL_AGAIN = re.compile(
+    r"(?<=\d) from the final|((?:use|dwell on) the [\w ]+?) above the final"
+    r"|((?<!average)(?<!averages)(?<! go) (?:above|below)) the final(?! by| or)"
 )
 _BEAT = "A bar of 4/4 counts as two beats, like one of 2/2 or 6/8."
 
@@ -28,6 +29,8 @@ def _motif(name: str) -> Wording | None:
     motif = column.meaning.removesuffix(place)
     if motif.startswith("the degree") and place != " at the end":
         motif += " from the final"
+    if not place and motif.endswith(" running"):
+        return Words({PRESENT: f"that have {motif}", ABSENT: f"that never have {motif}"})
     if not place:
         return Words({PRESENT: f"with {motif}", ABSENT: f"without {motif}"})
     said, never = f"{_VERBS[place]} {motif}", "never" if place == " at a cadence" else "do not"
@@ -43,8 +46,8 @@ def _blend(phrases: list[str]) -> list[str]:
     # and the figure" could be taken for few of both, so motifs go before shares.
     order = {"that": 0, "with the": 1, "with": 2, "": 3}
     phrases = sorted(phrases, key=lambda own: min(order[at] for at in order if own.startswith(at)))
-    named = next((at for at, own in enumerate(phrases) if "the final" in own), len(phrases))
-    return [_AGAIN.sub(r"\2", own) if at > named else own for at, own in enumerate(phrases)]
+    first = next((at for at, own in enumerate(phrases) if "the final" in own), len(phrases))
+    return [_FINAL_AGAIN.sub(r"\1\2", own) if at > first else own for at, own in enumerate(phrases)]
 
 
 def _caveat(names: list[str]) -> str:

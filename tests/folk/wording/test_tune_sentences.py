@@ -26,7 +26,7 @@ def said(*tests):
 @pytest.mark.parametrize(
     ("test", "words"),
     [
-        (("wide_leaps", "<=", 0), "with no leaps of a sixth or more"),
+        (("wide_leaps", "<=", 0), "with no leaps beyond a fifth"),
         (("triplets", ">", 0), "with triplets"),
         (("semitones", "<=", 0.03), "with few semitone steps (at most 3% of intervals)"),
         (("snaps", ">", 0.02), "with some Scotch snaps (over 2% of note pairs)"),
@@ -39,13 +39,13 @@ def said(*tests):
          "that are not pentatonic (at least 15% of their time is off any such scale)"),
         (("tessitura", ">", -2),
          "that lie on average above the final or less than a tone below it"),
-        (("tessitura", "<=", 0), "that lie on average at or below the final"),
+        (("tessitura", "<=", 0), "that lie on average no higher than the final"),
         (("fifth_cents", "<", 700), "with a narrow fifth (usually under 700 cents)"),
         (("seventh_cents", ">=", 1100), "with a major seventh (usually at least 1,100 cents)"),
         (("third_cents", ">", 300), "with a third wider than minor (usually over 300 cents)"),
         (("third_cents", ">", 290), "whose usual third measures over 290 cents"),
         (("rhythmic_contrast", "<=", 20),
-         "with an even rhythm (successive notes differ in length by at most 20% on average)"),
+         "with an even rhythm (successive note lengths differ by at most 20% on average)"),
     ],
 )  # fmt: skip
 def test_features(test, words):
@@ -63,7 +63,7 @@ def test_features(test, words):
         ("cadence_degrees(4 2)", "that end a phrase with the degrees 4-2 from the final"),
         ("proportions(3:1 1:2)", "with the dotted rhythm long-short-medium (3:1:2)"),
         ("proportions(1:1 2:3)", "with the rhythm short-short-long (2:2:3)"),
-        ("proportions(1:1 1:1)", "with three even notes running"),
+        ("proportions(1:1 1:1)", "that have three even notes running"),
         ("rhythm(3/4 1/4)", "with the dotted rhythm long-short (3:1) lasting one beat"),
         ("rhythm(1/6 1/6)", "with two even notes lasting a third of a beat"),
     ],
@@ -92,6 +92,10 @@ def test_the_notes_of_a_figure_give_back_its_intervals(moves):
 def test_the_final_is_named_once():
     assert said(("first_cadence", "=", "fourth below"), ("highest_note", "<=", 7)) == (
         "that reach at most a fifth above the final and end their first phrase on the fourth below"
+    )
+    tests = ("tessitura", ">", 0), ("share_fifth", ">", 0), ("degrees(5 1)", "=", "present")
+    assert said(*tests) == (
+        "that lie on average above the final, use the fifth and have the degrees 5-1"
     )
 
 
