@@ -75,14 +75,16 @@ def tables() -> None:
 
 def noise() -> None:
     """Deal three classes at random to samples of real tunes, with their motifs."""
-    least = []
+    least, finding = [], 0
     for seed in range(NOISE_RUNS):
         labels = np.random.default_rng(seed).choice([*"abc"], NOISE_ROWS, p=[0.6, 0.3, 0.1])
         table = tunes("europa-extra").sample(NOISE_ROWS, random_state=seed).assign(label=labels)
         rules = musicrules.learn_rules(table, learner="short", attributes="musical", folds=2)
         least.append(min((rule.figures["p_value"] for rule in rules), default=1))
+        finding += least[-1] <= 0.05 and bool(musicrules.discover(table))
     for level in (0.05, 0.01):
         print(f"noise: p <= {level} in {np.sum(np.array(least) <= level)} of {NOISE_RUNS} runs")
+    print(f"noise: discover finds something in {finding} of {NOISE_RUNS} runs")
 
 
 if __name__ == "__main__":
