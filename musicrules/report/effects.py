@@ -20,7 +20,8 @@ from musicrules.wording.phrases import listed
 _MOST_ROWS, _MOST_BINS, _MOST_CLASSES, _MOST_GROUPS = 48, 7, 14, 10
 _MOST_NAMED = 3
 _NOT_AT_ENDS = (
-    r"^(is played|is struck|is|gets|has its|has) | (\(|relative to |(from|against|in|at) its ).*"
+    r"^(is played|is struck|is|gets|has its|has) "
+    r"| (\(|relative to |(from|against|in|at) (its|the) ).*"
 )
 _MINUS = "\N{MINUS SIGN}"
 
@@ -155,13 +156,13 @@ def _share_chart(finding: Finding) -> Chart | None:
 def _classes_chart(finding: Finding, labels: pd.Series) -> Chart | None:
     shares = pd.Series(finding.covered).groupby(labels).mean().sort_values(ascending=False)
     empty = shares.index[(shares == 0) & (shares.index != finding.rule.target)]
-    shares = shares.drop(empty) if len(empty) > 1 else shares
+    shares = shares.drop(empty) if len(empty) > _MOST_NAMED else shares
     rows = [
         Row(str(name), 100 * share, is_filled=name == finding.rule.target)
         for at, (name, share) in enumerate(shares.items())
         if at < _MOST_CLASSES or name == finding.rule.target
     ]
-    if len(empty) > 1:
+    if len(empty) > _MOST_NAMED:
         rows.append(Row(f"{len(empty):,} others", 0, is_filled=False))
     title = f"How many {finding.unit}s of each group are like this"
     return Chart(title, rows, "", _sayer("%"), 0, bars=True) if rows else None

@@ -128,6 +128,8 @@ class Subject:
         The rules that are shown, and all of them.
     outcome, remarks, throughout
         That nothing was found, if so; what was left out; and what holds on the whole.
+    minor
+        The number of rules that only serve to predict.
     main, tasks
         The sheet that has the classes, and their rows in it.
     labels
@@ -155,10 +157,7 @@ class Subject:
         self.throughout = [*map(str, stated)] if isinstance(stated, list) else []
         self.is_comparison = "compare" in rules.settings
         self.remarks = rules.remarks(shown) + habits.remarks(rules.settings, any_found=bool(shown))
-        if minor := sum(MINOR in rule.figures for rule in shown):
-            self.remarks.append(
-                f"The rule file also has {several(minor, 'slighter rule')}, for predicting."
-            )
+        self.minor = sum(MINOR in rule.figures for rule in shown)
         known = {n: c.subject for s in sheets[::-1] for n, c in s.kind.describe(s.frame).items()}
         limits = {n: _readable(main.frame.get(n), at) for n, at in rules.thresholds.items()}
         self.rules = replace(shown, meanings=known | dict(rules.meanings), thresholds=limits)

@@ -68,7 +68,7 @@ def test_solid_rules_lead_and_a_repetition_is_said_once(report, three_works, dow
     root, beats = order(rule(1, rank=2), rule(2, rank=1), rule(3, same_as=2))
     assert beats == ["2", "1"]
     slight, beats = order(rule(1, rank=1), rule(2, minor=1))
-    assert beats == ["1"] and "also has 1 slighter rule," in words(slight)
+    assert beats == ["1"] and "include 1 rule too slight" in words(slight)
     assert rule(3).sentence in words(root.get_element_by_id("finding-2"))
 
 

@@ -43,8 +43,8 @@ def accidental(semitones: float, *, in_commas: bool = False) -> str:
     """
     if semitones in _SIGNS:
         return _SIGNS[semitones]
-    if in_commas and (commas := round(semitones / COMMA)) in _TURKISH:
-        return _TURKISH[commas]
+    if in_commas and abs(commas := semitones / COMMA) < 9:
+        return _TURKISH[min(_TURKISH, key=lambda size: abs(size - commas))]
     signs = _SIGNS | _ARROWS
     return signs[min(signs, key=lambda size: abs(size - semitones))]
 

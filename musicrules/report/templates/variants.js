@@ -37,7 +37,7 @@
     let now = 0;
     const sound = tune.ticks.map((ticks, at) => [(now += ticks / second) - ticks / second, ticks / second, FINAL + tune.pitches[at], 80]);
     made.dataset.name = part("b").textContent = tune.title;
-    part("small").textContent = [role, tune.label, tune.file].filter(Boolean).join(" · ");
+    part("small").textContent = [role, tune.label, tune.file.split("/").pop()].filter(Boolean).join(" · ");
     part(".play").dataset.sound = JSON.stringify(sound);
     part(".mr-music").setAttribute("aria-label", `The opening of ${tune.title}`);
     staff(part("svg"), tune, sound);
