@@ -4,7 +4,7 @@ The performances of one score go to one worker, which then reads and describes t
 """
 
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -18,7 +18,9 @@ _CHUNK_BYTES = 2**19
 _MOST_BYTES = 2 * _CHUNK_BYTES
 _LEAST_FILE_BYTES = 2**11  # opening a file costs about as much as reading this many bytes
 _WORDY = (".match", ".musicxml", ".xml", ".mei")
-_WORDINESS = 16  # in a performance, so many of their bytes are as much work as one of MIDI
+# Against a byte of a MIDI recording: the bytes of a match file that are as much work, and the work
+# of reading and describing a byte of a score.
+_MATCH_BYTES, _WORDY_SCORE, _TERSE_SCORE = 16, 1 / 8, 3
 
 
 def split(items: Sequence[Input]) -> list[list[Input]]:
@@ -49,36 +51,37 @@ def tours(chunks: Sequence[Sequence[Item]]) -> list[list[int]]:
     """Group the positions of the chunks that are of one score, as far as one task can hold them."""
     found: list[list[int]] = []
     latest: dict[str, list[int]] = {}
-    loads: dict[str, int] = defaultdict(int)
+    loads: dict[str, int] = {}
     for position, chunk in enumerate(chunks):
-        score = _score_of(chunk[0])
-        loads[score] += weight(chunk, with_scores=False) if score else 0
-        if not score or score not in latest or loads[score] > _MOST_BYTES:
-            found.append([])
-            latest[score], loads[score] = found[-1], weight(chunk) if score else 0
+        if not (score := _score_of(chunk[0])):
+            found.append([position])
+            continue
+        own = weight(chunk, with_scores=False)
+        if score not in latest or loads[score] + own > _MOST_BYTES:
+            latest[score], loads[score] = [], 0
+            found.append(latest[score])
         latest[score].append(position)
+        loads[score] += own
     return found
 
 
 def weight(items: Sequence[Item], *, with_scores: bool = True) -> int:
-    """Estimate the work, in bytes of MIDI. A score counts once."""
+    """Estimate the work, in bytes of MIDI. A score counts once, also within match files."""
     total, scores = 0, {}
     for item in items:
         if isinstance(item, Source):
             total += max(item.size, _LEAST_FILE_BYTES)
-        else:
-            total += _plain_bytes(item.performance)
-            if item.score:
-                scores[_score_of(item)] = _plain_bytes(item.score)
-    return total + with_scores * sum(scores.values())
-
-
-def _plain_bytes(source: Source) -> int:
-    return max(source.size // (_WORDINESS if source.suffix in _WORDY else 1), _LEAST_FILE_BYTES)
+            continue
+        take, score = item.performance, item.score or item.performance
+        total += max(take.size // (_MATCH_BYTES if take.holds == "match" else 1), _LEAST_FILE_BYTES)
+        if with_scores:
+            per_byte = _WORDY_SCORE if score.suffix in _WORDY else _TERSE_SCORE
+            scores[_score_of(item)] = int(score.size * per_byte)
+    return total + sum(scores.values())
 
 
 def _slices(run: list[Input]) -> Iterator[list[Input]]:
-    count = min(weight(run) // _MOST_BYTES + 1, len(run))
+    count = min(weight(run, with_scores=False) // _MOST_BYTES + 1, len(run))
     edges = (len(run) * at // count for at in range(count + 1))
     return (run[start:stop] for start, stop in pairwise(edges))
 

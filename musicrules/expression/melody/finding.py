@@ -75,7 +75,10 @@ def _by_id(music: ByContent, place: Place) -> dict[str, float]:
 
 
 def _first_rows(score: Score) -> np.ndarray:
-    backwards = zip(score.notes["id"][::-1].tolist(), count(len(score.notes) - 1, -1))
+    ids = score.notes["id"].tolist()
+    if len(set(ids)) == len(ids):
+        return np.arange(len(ids))
+    backwards = zip(reversed(ids), count(len(ids) - 1, -1))
     return np.array(list(dict(backwards).values()), np.intp)
 
 

@@ -35,6 +35,7 @@ _PLAYED = (
     rf"(?(numbered)|(?:{_NUMBER},|))({_SMALL})(?(numbered),\d++,\d++)\)"
 )
 _UNPLAYED = "deletion|trailing_score_note|no_played_note"
+_PEDAL_MOVE = rf"s(?:ustain|oft)\({_NUMBER},{_SMALL}\)\.?(?=\n)"
 _FLAGS = re.IGNORECASE | re.ASCII
 _NOTE_LINE = re.compile(
     rf"\n(?>{_SCORED}|{_UNSCORED})(?:{_PLAYED}|(?(1)(?:{_UNPLAYED})|(?!)))\.?(?=\n)", _FLAGS
@@ -43,7 +44,10 @@ _SCORE_NOTE = re.compile(
     rf"\n({_WORD}),({_SPELLING}),(-?[0-9]{{1,9}}+):({_NUMBER}),({_WORD}),({_WORD}),"
     rf"({_NUMBER}),({_NUMBER}),\[([^\]\n]*+)\](?=\n)"
 )
-_PEDAL_LINES = re.compile(rf"(\n(?:s(?:ustain|oft)\({_NUMBER},{_SMALL}\)\.?\n)++)", _FLAGS)
+_PEDAL_LINES = re.compile(
+    rf"(\n{_PEDAL_MOVE}(?:\n{_PEDAL_MOVE}){{0,255}})",  # a longer run would fill the engine's stack
+    _FLAGS,
+)
 _PEDAL_SIGNS = b"sustainof()"
 _HEADER_LINE = re.compile(rf"\n[{_BLANKS}]*+((?:info|meta|scoreprop)\(.*)", _FLAGS)
 _INFO = re.compile(r"info\(\s*(\w+)\s*,(.*)\)\.?$", re.IGNORECASE)
@@ -111,8 +115,8 @@ class Lines:
         self.properties: list[Property] = []
         text = f"\n{text}\n"
         pieces = _PEDAL_LINES.split(_packed(text))
-        self.pedals = _pedal_moves("".join(run[1:] for run in pieces[1::2]))
-        others, *fields = _columns(_NOTE_LINE, "\n".join(pieces[::2]))
+        self.pedals = _pedal_moves("".join(pieces[1::2]))
+        others, *fields = _columns(_NOTE_LINE, "".join(pieces[::2]))
         self.notes = NoteLines(*fields)
         headers = _HEADER_LINE.findall(text)
         for line in headers:
@@ -190,7 +194,7 @@ def _pedal_moves(lines: str) -> np.ndarray:
     letters = np.frombuffer(data, np.uint8)
     is_soft = letters[np.flatnonzero(letters == ord("(")) - 1] == ord("t")
     listed = data.replace(b").", b"").translate(bytes.maketrans(b"\n", b","), _PEDAL_SIGNS)
-    moves = numbers(listed[:-1].decode()).reshape(-1, 2)
+    moves = numbers(listed[1:].decode()).reshape(-1, 2)
     return np.column_stack([np.where(is_soft, SOFT, SUSTAIN), moves])
 
 
