@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from timing import Work, main, nominal_table, training_table
@@ -38,10 +39,11 @@ def match(files: list[str]) -> Work:
 def all_notes(files: list[str]) -> Work:
     """The whole table, in this process, and without the scores that the last run described."""
     runner.call_in_resident = runner.call_here
-    folder = TemporaryDirectory()  # away from the scores, which partitura does not read either
+    scratch = TemporaryDirectory()  # away from the scores, which partitura does not read either
+    (folder := Path(scratch.name, "match")).mkdir()
     for number, file in enumerate(files):
-        shutil.copy(file, f"{folder.name}/{number:03}.match")
-    musicrules.expression_table(folder.name, jobs=1)
+        shutil.copy(file, folder / f"{number:03}.match")
+    musicrules.expression_table(folder, jobs=1)  # it loads the modules
     modules = [module for name, module in sys.modules.items() if name.startswith("musicrules.")]
     caches = [own for m in modules for own in vars(m).values() if hasattr(own, "cache_info")]
     of_scores = [cache for cache in caches if cache.cache_info().maxsize == KEPT_SCORES]
@@ -49,7 +51,7 @@ def all_notes(files: list[str]) -> Work:
     def measured_notes() -> int:
         for cache in of_scores:
             cache.cache_clear()
-        return musicrules.expression_table(folder.name, unit="note", jobs=1)["onset_sec"].count()
+        return musicrules.expression_table(scratch.name, unit="note", jobs=1)["onset_sec"].count()
 
     return measured_notes
 

@@ -240,11 +240,18 @@ def _is_same_take(match: Source, recording: Source) -> bool:
 def stated_stems(match: Source, kind: str) -> list[str]:
     """Give the stem of the ``score`` or ``midi`` file that a match file's header names, if any."""
     try:
-        header = decode(match.read_bytes()[:_HEADER_BYTES]) if match.path else ""
-    except MusicRulesError:
+        header = decode(_opening(match)) if match.path else ""
+    except (MusicRulesError, OSError):
         return []  # reading it in full will say why
     names = [name for stated, name in _NAMED_FILE.findall(header) if stated.lower() == kind]
     return [stem_key(name) for name in names if name not in ("", "-")]
+
+
+def _opening(source: Source) -> bytes:
+    if source.member or source.problem:
+        return source.read_bytes()[:_HEADER_BYTES]
+    with Path(source.path).open("rb") as file:
+        return file.read(_HEADER_BYTES)
 
 
 def _scores_around(above: Path) -> Iterator[Path]:

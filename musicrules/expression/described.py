@@ -13,7 +13,7 @@ from musicrules.expression.melody.lengths import heard_lengths
 from musicrules.expression.settings import ExpressionSettings
 from musicrules.model.content import KEPT_SCORES, ByContent
 from musicrules.model.score import Score
-from musicrules.tables.columns import Columns, as_texts
+from musicrules.tables.columns import Columns, coded_names
 from musicrules.tables.schema import Column
 from musicrules.theory.metre import beat_starts
 from musicrules.theory.timeline import distinct, span_at
@@ -74,6 +74,6 @@ def attribute_columns(
     return {
         column.name: compute(context).astype(float).round(3) + 0.0  # never -0
         if column.kind == "numeric"
-        else as_texts(compute(context).tolist())
+        else coded_names(compute(context))
         for column, compute in attributes.items()
     }

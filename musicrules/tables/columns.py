@@ -28,6 +28,17 @@ def as_texts(values: Sequence[Any]) -> Texts:
     return Texts(list(code_of), codes.astype(np.min_scalar_type(len(code_of))))
 
 
+def coded_names(names: np.ndarray) -> Texts:
+    """Do as `as_texts` does, far quicker, for an array that holds a few objects over and over."""
+    names = names.astype(object, copy=False)
+    addresses = np.frombuffer(names.tobytes(), np.intp)  # such an array holds only addresses
+    ordered = np.sort(addresses)
+    distinct = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+    codes, row_of = distinct.searchsorted(addresses), np.empty(len(distinct), np.intp)
+    row_of[codes] = np.arange(len(codes))
+    return Texts(names[row_of].tolist(), codes.astype(np.min_scalar_type(len(distinct))))
+
+
 def row_count(columns: Columns) -> int:
     arrays = (own.codes if isinstance(own, Texts) else own for own in columns.values())
     return next(len(own) for own in arrays if not isinstance(own, str | None))

@@ -86,14 +86,14 @@ def _best_steps(sources: Any, targets: Any, gains: Any, size: int) -> list[int]:
 @late_kernel()
 def sum_paths(sources: Any, targets: Any, gains: Any, size: int) -> list[float]:
     """Give each node the logarithm of the summed ``exp(score)`` of the paths up to it."""
-    totals = [-inf] * size
+    totals, above, below = [-inf] * size, _NEGLIGIBLE, -_NEGLIGIBLE
     totals[sources[0]] = 0.0
     for source, target, gain in zip(sources, targets, gains):  # noqa: B905
         new = totals[source] + gain
         lead = new - totals[target]
-        if lead > _NEGLIGIBLE:
+        if lead > above:
             totals[target] = new
-        elif lead > -_NEGLIGIBLE:
+        elif lead > below:
             totals[target] += log1p(exp(lead))
     return totals
 

@@ -2,8 +2,9 @@
 
 import re
 from functools import cached_property, lru_cache, reduce
-from itertools import compress, count, repeat
+from itertools import chain, compress, count, repeat
 from operator import truediv
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Listing:
         if not is_note.all():
             score_notes = list(compress(score_notes, is_note))
             fields = ScoreFields(*(list(compress(texts, is_note)) for texts in fields))
-        self._entry_of: dict[str | None, int] = dict(zip(score_notes, count()))
+        self._entry_of: dict[Any, int] = dict(zip(score_notes, count()))
         self.anchors = np.array(fields.anchor, object)
         self.pitch, self.alter = each_once(spell, fields.spelling, int).reshape(-1, 2).T
         self.bar, self.beat, self.onset_beats, self.end_beats = (
@@ -76,9 +77,9 @@ class Listing:
     @cached_property
     def by_onset_and_id(self) -> np.ndarray:
         """All entries, ``n9`` before ``n10``."""
-        onsets = self.onset_beats.round(9).tolist()
-        keys = list(zip(onsets, map(len, self.anchors), self._entry_of, strict=True))
-        return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+        order = self.entries(sorted(self._entry_of))
+        lengths = np.fromiter(map(len, self.anchors), np.intp)
+        return order[np.lexsort((lengths[order], self.onset_beats.round(9)[order]))]
 
 
 def listing_of(score_notes: list[str | None]) -> Listing:
@@ -117,7 +118,7 @@ def _attributes(text: str) -> tuple[int, int, int, bool]:
 
 def _ids_and_passes(anchors: list[str], pitches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Split ``n3-2``, unless ``n3-`` is the stem of different notes and so part of their ids."""
-    parts = [part for anchor in anchors for part in anchor.rpartition("-")]
+    parts = list(chain.from_iterable(map(str.rpartition, anchors, repeat("-"))))
     stems = parts[::3]
     turns = each_once(lambda text: int(text) if _PASS.fullmatch(text) else 0, parts[2::3], int)
     first_of = {"": len(stems)}
