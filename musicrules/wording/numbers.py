@@ -47,6 +47,8 @@ def estimate(size: float, ends: Sequence[float] = ()) -> tuple[str, str]:
     --------
     >>> estimate(9.4, (3.2, 15.6)), estimate(1.41, (0.87, 1.93)), estimate(0.314)
     (('9', ' (3 to 16)'), ('1.4', ' (0.9 to 1.9)'), ('0.31', ''))
+    >>> estimate(12, (0.3, 24))
+    ('12', ' (0.3 to 24)')
     """
     places = decimals(size)
     if not ends or not all(map(math.isfinite, ends)):
@@ -55,7 +57,9 @@ def estimate(size: float, ends: Sequence[float] = ()) -> tuple[str, str]:
     coarser = max(places - 1, 0)
     if high - low >= 2 * 10**-coarser and all(round(n, coarser) for n in (size, low, high)):
         places = coarser
-    return fixed(size, places), f" ({fixed(low, places)} to {fixed(high, places)})"
+    # "0 to 8" would allow for no change at all.
+    start = plain(low, 1) if low > 0 and not round(low, places) else fixed(low, places)
+    return fixed(size, places), f" ({start} to {fixed(high, places)})"
 
 
 def counted(noun: str, size: float) -> str:
