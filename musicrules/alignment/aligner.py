@@ -92,9 +92,9 @@ class Aligner:
                 f"{performance.name} is not a recording of {self._score.name}: "
                 f"only {len(path.inside):,} of its {len(path.move):,} notes follow that score"
             )
-        # Octaves are forgiven only now, since other music would follow the score more easily too.
+        # It is lenient only now, since other music would follow the score more easily too.
         if path.strays or find_detours(self._chords, self._jumps, path, notes["onset_sec"]):
-            forgiving = self._follower.follow(notes, any_octave=True)
+            forgiving = self._follower.follow(notes, lenient=True)
             path = forgiving if len(forgiving.inside) else path
         return route_of_path(self._score, self._chords, self._jumps, path, notes["pitch"])
 

@@ -36,22 +36,26 @@ class Follower:
         self._pitch_starts = np.searchsorted(bits, np.arange(PITCH_BITS + 1))
         self._chord_table = _chord_table(score, chords, jumps["source"])
 
-    def follow(self, performed: np.ndarray, *, any_octave: bool = False) -> Path:
+    def follow(self, performed: np.ndarray, *, lenient: bool = False) -> Path:
         """Follow the notes by the score's own signs, and leap only where that leaves a gap.
 
         If leaps were always open, a reprise that is played a little like the first statement would
-        be taken for a leap back to it.
+        be taken for a leap back to it. A ``lenient`` search allows for a faulty score: it takes
+        notes in the next octave, and closes detours.
         """
         notes, pitch = _note_table(performed, self._pitch_starts), performed["pitch"]
-        if any_octave:
+        if lenient:
             notes["octaves"] = pitch_bits(pitch - 12) | pitch_bits(pitch + 12)
-        path = self._search(notes, width=WIDE if any_octave else NARROW)
+        path = self._search(notes, width=WIDE if lenient else NARROW)
         if not path.strays:
             return path
         gaps = find_gaps(self._chords, path)
         for first, length in gaps:
             notes["leap"][max(first - length, 0) : first + 2 * length] = 0
-        return self._straightened(notes, self._search(notes)) if gaps else path
+        if not gaps:
+            return path
+        path = self._search(notes)
+        return self._straightened(notes, path) if lenient else path
 
     def _straightened(self, notes: Any, path: Path) -> Path:
         """Close the detours. Where the score has a fault, a like passage fits the notes better."""
