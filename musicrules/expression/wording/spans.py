@@ -76,9 +76,7 @@ def _motion(unit: str) -> Amount:
     """A chord counts as one note."""
     counting = "in succession" if unit == "beat" else "to the beat"
     per = "for each further note" + " to the beat" * (unit != "beat")
-    return _rate(
-        f"with {{}} note(s) {counting}", "the busier it is", per, "a new note", "its notes"
-    )
+    return _rate(f"with {{}} note(s) {counting}", "the busier it is", per, "a new note", "notes")
 
 
 def _counted_in(unit: str, whole: str, most: float = INF) -> Amount:

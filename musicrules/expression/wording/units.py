@@ -82,6 +82,7 @@ def _polished(phrase: str) -> str:
     phrase = re.sub(r"later than ((?:early|midway|late) .*? beat)", r"from \1 on", phrase)
     phrase = re.sub(r"^(from .*) on and (up to )", r"\1 \2", phrase)
     phrase = phrase.replace("(no higher than", "(up to").replace("(no lower than", "(down to")
+    phrase = re.sub("^before a note with a grace note$", "before grace notes", phrase)
     return re.sub(r"(?<=s a )slur of at most two notes$", "two-note slur", phrase)
 
 

@@ -146,6 +146,6 @@ def statement(rule: Rule) -> Statement:
             "It may describe a source." if rule.figures.get("follows_source") == 1 else "",
         ]
     else:
-        groups = [f"Seen in {tally}." for tally in sentences.tallies(rule)[1:]]
+        groups = [f"Seen with {tally}." for tally in sentences.tallies(rule)[1:]]
         parts = [rule.extent, *groups, verdict, f"{rule.figures.get('n', 0):,.0f} {rows}."]
     return Statement(rule.sentence, " ".join(filter(None, parts)))
