@@ -1,7 +1,7 @@
 """A melody table like that of all of ASAP, made up from the performances of smaller corpora.
 
 No two works have the same attributes, and no two performances the same playing, so that nothing is
-gained by finding copies. The notes keep their files and places, so a report can engrave them.
+gained by finding copies. The notes keep their files, places and times, so a report can engrave them.
 """
 
 import warnings
@@ -78,7 +78,6 @@ def _replayed(model: pd.DataFrame, pianist: int, random: np.random.Generator) ->
         if name.endswith(("_ratio", "_sec")):
             changed[name] = values * random.lognormal(0, 0.002, len(model))
     changed |= {name: model[name].array.take(sources) for name in _columns(model, "label")}
-    changed["onset_sec"] = model["onset_sec"] * random.uniform(0.9, 1.1)
     changed["performer"] = f"Pianist {pianist}"
     changed["piece"] = f"{model['work'].iat[0]}/{pianist}"
     return pd.DataFrame({**model, **changed})

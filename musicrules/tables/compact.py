@@ -81,7 +81,9 @@ class _Column:
             return _from_distinct(whole, self.kind, self.name, sheet, self.may_narrow)
         tables = [pa.table({self.name: part}) for part in self.parts]
         column = pa.concat_tables(tables, promote_options="permissive")[self.name]
-        return _series(one_chunk(column), self.may_narrow)
+        values = _series(one_chunk(column), self.may_narrow)
+        # Arrow gives memory back to the system only if nothing that it allotted is left in between.
+        return values.copy() if len(self.parts) > 1 else values
 
 
 def _coded(cells: pa.Array) -> pa.DictionaryArray:
@@ -177,8 +179,14 @@ def for_users(frame: pd.DataFrame, narrow: Collection[str]) -> pd.DataFrame:
             plain[name] = values.astype(_WIDE[values.dtype.name])
         elif _is_coded_text(values):
             is_short = len(frame) <= _MOST_PLAIN_ROWS
-            plain[name] = values.astype(TEXT) if is_short else values.cat.remove_categories("")
+            plain[name] = _spelt_out(values) if is_short else values.cat.remove_categories("")
     return _with_columns(frame, plain)
+
+
+def _spelt_out(values: pd.Series) -> pd.Series:
+    """Do as ``astype`` does, which goes by way of Python's strings and is ten times as slow."""
+    texts = values.cat.categories.astype(TEXT).array
+    return pd.Series(texts.take(values.cat.codes.to_numpy(), allow_fill=True), values.index)
 
 
 def _is_coded_text(values: pd.Series) -> bool:

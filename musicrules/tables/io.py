@@ -81,6 +81,7 @@ def load_long(
         return None
     if not columns:
         return None
+    pa.default_memory_pool().release_unused()
     unnamed = list(takewhile(_UNNAMED.__contains__, list(columns)[:-1]))
     if unnamed:
         leading = pa.table({name: columns[name] for name in [*unnamed, list(columns)[-1]]})
