@@ -27,7 +27,7 @@ from musicrules.learn.trust.chance import Chance
 from musicrules.learn.trust.evidence import gather
 from musicrules.learn.trust.settings import TrustSettings
 
-_ROWS_AT_ONCE = 3_000_000  # of all threads together, since each holds 250 bytes a row
+_ROWS_AT_ONCE = 2_500_000  # of all threads together, since each holds 250 bytes a row
 _ROWS_A_FOLD = 150_000  # on which a fold's amounts are measured; more would change no verdict
 
 
