@@ -1,7 +1,7 @@
 """A melody table like that of all of ASAP, made up from the performances of smaller corpora.
 
 No two works have the same attributes, and no two performances the same playing, so that nothing is
-gained by finding copies. The notes keep their files, places and times, so a report can engrave them.
+gained by finding copies. The notes keep their files and times, so a report can engrave them.
 """
 
 import warnings
