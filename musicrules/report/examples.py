@@ -1,4 +1,17 @@
-"""Choose the passages that show a rule."""
+"""Choose the passages that show a rule.
+
+Of the findings of ``discover``, the first six get as many hits and misses as were asked for. The
+rest of the summary or of the first twelve get one of each, and the others one hit.
+
+Notes, beats and phrases are drawn with a fixed seed, from different scores where possible. For an
+amount they come from the middle 40% of the rows for the rule, or of those against it; for a graded
+one, from the upper end of its attribute. Doubtful matches and melody notes come last. Eight
+performances supply them all where they can, since each must be read again.
+
+Tunes are those nearest the centre of the rule's hits, or of its misses, by the ranks of all numeric
+features. The rule's longest motif is bracketed where it first comes, or else the degree whose
+tuning it speaks of is ringed. Otherwise the opening is shown.
+"""
 
 from functools import cached_property
 

@@ -1,4 +1,9 @@
-"""A report's rules in the order of their strength, each with the rows that bear on it."""
+"""A report's rules in the order of their strength, each with the rows that bear on it.
+
+Findings keep the ranks that ``discover`` gave, and an ordered list keeps its order. Otherwise solid
+rules come first, and classes or measurements take turns, the strongest first: by WRAcc, or by the
+variation explained.
+"""
 
 from collections import Counter
 from collections.abc import Callable

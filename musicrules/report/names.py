@@ -1,4 +1,9 @@
-"""Pieces as a musician would name them."""
+"""Pieces as a musician would name them.
+
+A piece goes by the columns ``title`` and ``movement``, or else by its score's catalogue number or
+title and its movement. The file's name stands in where that would not tell two pieces apart, and
+the folders' names for a score that is called ``score`` or ``xml_score``.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,8 @@
-"""Where a report's findings came from: the method in words, the inputs and the data's credits."""
+"""Where a report's findings came from: the method in words, the inputs and the data's credits.
+
+A public corpus is known by its checksums. Other credits are the sources, encoders and rights that
+up to 40 of the files state.
+"""
 
 import hashlib
 import os

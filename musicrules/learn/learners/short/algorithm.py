@@ -1,7 +1,11 @@
 """Choose each class's rules for what they add to the vote, and for what they say alone.
 
 The classes take turns to add a rule. Then each rule in turn may give way to a better one, given
-all the others. docs/short-rules.md explains the method.
+all the others. Among rules that help the vote, those are favoured that are precise and cover much
+of their class, since these come back in other samples.
+
+Were all classes equally large, a rule's precision would have to reach the square root of its
+class's share, or `_PRECISE` if that is less. Each condition must add a quarter to the rule's gain.
 """
 
 from typing import TYPE_CHECKING

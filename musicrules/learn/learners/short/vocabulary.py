@@ -1,4 +1,9 @@
-"""The conditions that short class rules may use, and how readily each one is used."""
+"""The conditions that short class rules may use, and how readily each one is used.
+
+An attribute has about 30 round limits; for tunes they are whole percentages, in fives from 15%, and
+named intervals. A negation, an absent motif, a limit under 1%, or a condition that nearly all rows
+meet must do clearly better than a plain one.
+"""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
