@@ -1,4 +1,8 @@
-"""Grace notes, arpeggios, trills, turns, mordents and tremolos, as key strikes."""
+"""Grace notes, arpeggios, trills, turns, mordents and tremolos, as key strikes.
+
+An ornament takes its neighbour notes as they are written nearby, or else from the local key. In a
+tremolo, two chords of one length alternate, and a single one is repeated.
+"""
 
 from collections.abc import Iterator
 from itertools import groupby

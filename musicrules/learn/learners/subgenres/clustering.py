@@ -3,6 +3,10 @@
 A set of rows is divided only where it comes apart: at a valley in one attribute's histogram, or at
 one value of a nominal attribute, and only if the two sides differ in the other attributes as well.
 So the data choose the number of clusters, and a mere continuum stays whole.
+
+A valley is at most half as high as the peaks on both sides, and ``min_gap`` standard errors below
+them. A division must explain ``min_explained`` of the variance of all attributes' ranks, beyond
+chance.
 """
 
 from collections.abc import Collection, Iterator, Sequence
