@@ -18,7 +18,7 @@ from musicrules.batch import DEFAULT_TIMEOUT_SEC
 from musicrules.batch.chunks import split, tours, weight
 from musicrules.batch.result import BatchResult, Input, Item, Value, joined
 from musicrules.batch.workers import Crew, TaskError, WorkerLostError, call_here, call_in_resident
-from musicrules.collection.source import open_archive
+from musicrules.collection.source import Source, open_archive
 from musicrules.errors import BatchError, Failure, MusicRulesError
 from musicrules.progress import progress
 from musicrules.shortage import NO_MEMORY, ShortageError, memory_is_short
@@ -86,7 +86,9 @@ class Runner:
         self, work: Work, chunks: Sequence[Sequence[Item]]
     ) -> Iterator[tuple[int, BatchResult[list[Any]]]]:
         items = [item for chunk in chunks for item in chunk]
-        small = weight(items) <= _SMALL_JOB_BYTES and (self.jobs or 1) == 1
+        # A second worker for a few performances would only load the aligner once more.
+        may_be_one = (self.jobs or 1) == 1 or not any(isinstance(item, Source) for item in items)
+        small = may_be_one and weight(items) <= _SMALL_JOB_BYTES
         if not items or (not self.scheduler and (small or len(items) == 1)):
             # With one file there is no other that a crash could cost.
             alone = len({item.source_file for item in items}) <= 1

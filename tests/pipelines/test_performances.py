@@ -10,6 +10,7 @@ import pytest
 
 from musicrules import MusicRulesWarning, expression_table
 from musicrules.api.tables import handed_over
+from musicrules.batch import runner
 from musicrules.batch.runner import Runner
 from musicrules.collection.gathering import gather_performances
 from musicrules.expression.settings import ExpressionSettings
@@ -91,3 +92,15 @@ def test_long_tables_for_discover_are_compact_and_hold_the_same(tmp_path, monkey
         assert table.frame["piece"].dtype == "category"
         plain = expression_table(tmp_path / "list.csv", unit=unit)
         pd.testing.assert_frame_equal(handed_over(table.frame), plain)
+
+
+def test_two_workers_keep_the_order_of_scattered_scores(tmp_path, monkeypatch):
+    for number in range(6):
+        file = tmp_path / f"p{number}.match"
+        write_take(file, "CDEFGAB"[number % 2 :], 900 + number)
+        file.write_text(f"info(scoreFileName,{number % 2}.xml).\n{file.read_text()}")
+    alone = pd.concat(map(expression_table, sorted(tmp_path.iterdir())), ignore_index=True)
+    monkeypatch.setattr(runner, "_SMALL_JOB_BYTES", 0)
+    together = expression_table(tmp_path, jobs=2)
+    assert together["work"].unique().tolist() == ["p0", "p1"]
+    pd.testing.assert_frame_equal(together.drop(columns="work"), alone.drop(columns="work"))
