@@ -46,7 +46,7 @@ def test_midi_is_known_without_its_extension(tmp_path, put):
     table, notes = with_notes(feature_table, tmp_path)
     assert (table["file"].tolist(), notes) == (["Op. 10", "jig"], [])
     assert len(read_notes(paths[1])) == 16
-    assert excerpt(table.iloc[1]).title == "jig"
+    assert excerpt(table.iloc[1]).title == "Jig"
 
 
 def test_other_files_get_a_note_and_paperwork_none(tmp_path, put, cli):
