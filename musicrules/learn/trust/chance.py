@@ -7,7 +7,6 @@ import numpy as np
 
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.evidence import Evidence
-from musicrules.learn.trust.verdicts import LEVEL
 
 Search = Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]
 """Given some rows, a function from their deviations to the best strength that a rule reaches.
@@ -16,7 +15,9 @@ It gives one for each number of conditions from 1, and the last holds for all lo
 """
 
 _TIE = 0.02  # in standard deviations: searches round, and a tie must count against the rule
-_CLEARLY = 1.25  # times the strength that has a p-value of `LEVEL`
+# A rule is beyond doubt at so many times the strength that has this p-value. It is far out, since
+# chance has a long tail where a few long passages can happen to coincide.
+_CLEARLY, _RARELY = 1.25, 0.01
 
 
 class Chance:
@@ -64,7 +65,8 @@ class Chance:
         self, target: str, covered: np.ndarray, conditions: int, among: np.ndarray
     ) -> bool:
         """Tell whether some of the rows alone put a rule far beyond chance."""
-        bar = _for_length(self._usual[target], conditions) + np.quantile(self._redrawn, 1 - LEVEL)
+        usual = _for_length(self._usual[target], conditions)
+        bar = usual + np.quantile(self._redrawn, 1 - _RARELY)
         return bool(self.evidence[target].score(covered, among) > _CLEARLY * bar)
 
 
