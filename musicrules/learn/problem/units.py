@@ -1,4 +1,9 @@
-"""Which rows of a table belong together, and an order of the rows that is not the table's own."""
+"""Which rows of a table belong together, and an order of the rows that is not the table's own.
+
+Identical rows are copies if unrelated columns would give such a row a twin less than once in twenty
+tables, and twins mostly share their class. They are also copies if the whole table is there twice
+or more. A column in which all rows differ, such as a serial number, is passed over.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,9 @@
-"""P-values that allow for the whole search and for all classes: Westfall and Young's step-down."""
+"""P-values that allow for the whole search and for all classes: Westfall and Young's step-down.
+
+The search that stands in for `rules` is greedy, and a rule is compared with rules of its own
+length. For `subgroups` it is a beam of 20 over the same conditions, and for short class rules a
+beam of two.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -1,7 +1,9 @@
 """Whether the groups differ in something from work to work, and if so which of them do.
 
 The first question pools all groups, and bears the cost of the search. Only then are groups named.
-docs/comparing.md explains the method.
+An analysis of variance answers it. The names are dealt anew 399 times within each work, or among
+the works, and the result must beat the best of the whole search in 95% of the deals. Where there
+are too few ways to deal, Bonferroni's correction at 1% serves too.
 """
 
 from typing import NamedTuple
