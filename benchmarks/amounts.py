@@ -25,7 +25,7 @@ from musicrules.learn.core.amounts import MINOR
 from musicrules.learn.trust.amounts import SAME_RULE
 from musicrules.pipelines.ranking import CHIEF
 
-_SEED = 3
+_SEED = 29
 Tables = dict[str, pd.DataFrame]
 
 

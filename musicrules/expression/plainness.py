@@ -63,6 +63,7 @@ _SECOND = """
 abstract_next_duration = longer, abstract_next_duration = shorter, abstract_prev_duration = shorter,
 per doubling of next_span_ratio, per doubling of duration_quarter, metr_position = downbeat,
 metr_position = off-beat, metr_strength >= 2, next_metr_strength >= 2, prev_metr_strength >= 2,
+per next_strength_gain from 0 to 4, strength_gain <= -3, beat_phase > 0.5,
 per next_metr_strength, dir_prev = up, dir_prev = down, next_pitch_change >= 8,
 next_pitch_change <= -8, pitch_change >= 8, pitch_change <= -8, per next_pitch_change, per int_next,
 next_slur_position = first, dynamic_level <= 3, next_ornament = trill, notes_struck <= 0,

@@ -8,10 +8,11 @@ from typing import Any
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.kind import NOTES
 from musicrules.folk.kind import TUNES
+from musicrules.learn.core.amounts import MINOR
 from musicrules.learn.core.dataset import as_numbers, holds_numbers
 from musicrules.learn.core.findings import Findings
 from musicrules.learn.core.joining import joined
-from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.learners.amounts.fitting import fit_rules
 from musicrules.learn.learners.amounts.settings import AmountSettings
 from musicrules.learn.learners.short.settings import ShortSettings
@@ -22,6 +23,7 @@ from musicrules.learn.problem.posing import pose_problem
 from musicrules.learn.problem.scoring import accounted
 from musicrules.learn.runs.amounts import run_amounts
 from musicrules.learn.runs.rules import run_learner
+from musicrules.learn.trust.amounts import STEADY
 from musicrules.learn.trust.settings import TrustSettings
 from musicrules.pipelines.habits import compare_tables
 from musicrules.pipelines.manner import manner
@@ -44,7 +46,9 @@ _ONE_LABEL = (
     "of its own, or give --labels, --label-field or --target. If they are scores of performances, "
     "give the recordings too"
 )
-_ASIDE = 0.015  # the share of its variance that a rule on a further measurement must explain
+# The share of its variance that a rule on a further measurement must explain for each condition.
+# The slighter ones stay in the set, since dropping one in some samples would upset its neighbours.
+_KEPT, _LISTED = 0.01, 0.02
 
 
 def find(
@@ -146,14 +150,41 @@ def _amounts(problem: AmountProblem, options: TableOptions, jobs: int | None) ->
     """Slight rules are kept only for the chief measurements, and for those that were named."""
     asides = [] if options.target else [name for name in problem.outcomes if name not in CHIEF]
     trust = TrustSettings(group=problem.group)
-    rules = run_amounts(problem, AmountSettings(), trust, jobs, least=dict.fromkeys(asides, _ASIDE))
+    rules = run_amounts(problem, AmountSettings(), trust, jobs, least=dict.fromkeys(asides, _KEPT))
     if _is_beyond_doubt(rules):
-        return rules
+        return replace(rules, rules=_weighed(rules, asides))
     plain = [
-        fit_rules([], m, problem.data, problem.outcomes[m.name], problem.units).measure
+        fit_rules([], [], m, problem.data, problem.outcomes[m.name], problem.units).measure
         for m in problem.measures
     ]
     return replace(rules, rules=(), measures=plain)
+
+
+def _weighed(rules: RuleSet, asides: Sequence[str]) -> list[Rule]:
+    """Mark the rules that other music of the same kind would often not give.
+
+    One that the folds lack is listed only for want of a better on a wanted measurement. One on a
+    further measurement is minor below its limit, and not solid if its interval reaches below.
+    """
+    major = [rule for rule in rules if MINOR not in rule.figures]
+    unsteady = [rule for rule in major if rule.figures.get("stability", 1) < STEADY]
+    served = {*asides, *(rule.target for rule in major if rule not in unsteady)}
+    weighed = []
+    for rule in rules:
+        figures, limit = dict(rule.figures), _LISTED * rule.term.size * (rule.target in asides)
+        if figures["explained"] < limit or (rule in unsteady and rule.target in served):
+            figures[MINOR] = 1
+        if limit and _least_explained(rule) < limit:
+            figures["verdict"] = "tentative"
+        weighed.append(replace(rule, figures=figures))
+    return weighed
+
+
+def _least_explained(rule: Rule) -> float:
+    """Give the share of the variance that a rule explains at the weak end of its interval."""
+    size, figures = rule.scale.summand, rule.figures
+    weakest = min(abs(size(figures[end])) for end in ("amount_low", "amount_high"))
+    return float(figures["explained"] * (weakest / size(rule.amount)) ** 2)
 
 
 def _classes(table: Table, options: TableOptions, jobs: int | None) -> RuleSet:

@@ -117,11 +117,33 @@ def test_an_unfamiliar_limit_is_found_if_the_notes_follow_it():
 
 
 @pytest.mark.parametrize("amounts", [[9, 9, 0, 0, 0, 0, 0, 0], [9, 9, 9, 9, 9, -2, -2, -2]])
-def test_what_only_some_works_show_is_no_rule(amounts):
+def test_what_only_some_works_show_is_no_finding(amounts):
     table = notes()
     table["velocity_change"] += np.repeat(amounts, 400) * (table["dir_next"] == "same")
     rules = musicrules.learn_amounts(table, "velocity_change", trust=False)
+    assert [r.term.attributes for r in rules if "minor" not in r.figures] == [["pitch_change"]]
+
+
+def test_what_most_works_contradict_is_no_rule_at_all():
+    table, amounts = notes(), [20, 20, 20, -3, -3, -3, -3, -3]
+    table["velocity_change"] += np.repeat(amounts, 400) * (table["dir_next"] == "same")
+    rules = musicrules.learn_amounts(table, "velocity_change", trust=False)
     assert [rule.term.attributes for rule in rules] == [["pitch_change"]]
+
+
+def test_what_occurs_in_few_works_helps_to_predict():
+    table = notes(works=12)
+    has_trill = (table.index < 1200) & (table.index % 7 == 0)
+    table["ornament"] = np.where(has_trill, "trill", "none")
+    table["velocity_change"] += 9 * has_trill
+    found = musicrules.discover(table, target="velocity_change", jobs=1)
+    finding, filler = found
+    assert (found.ranked, finding.per, filler.body) == (
+        [finding],
+        "pitch_change",
+        "ornament = trill",
+    )
+    assert filler.amount == pytest.approx(9, abs=1)
 
 
 def test_two_works_that_differ_in_an_amount_still_have_the_rule():

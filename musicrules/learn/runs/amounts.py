@@ -14,7 +14,7 @@ from musicrules.learn.core.rules import CHANCE, RuleSet
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.settings import check_limits, values_of
 from musicrules.learn.core.task import number_groups
-from musicrules.learn.learners.amounts.algorithm import find_terms, smallest_rule
+from musicrules.learn.learners.amounts.algorithm import find_rules, smallest_rule
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 from musicrules.learn.learners.amounts.fitting import Fit, fit_rules
 from musicrules.learn.learners.amounts.sample import distinct_notes, draw_sample
@@ -92,17 +92,18 @@ class _Learner:
         if np.isnan(outcome).all():
             return Fit(measure, [])
         sample = draw_sample(outcome, self.problem.units, self._notes, self.seed)
-        terms = find_terms(self._words, sample, self.settings)
         if test is not None:
             spared = np.delete(self.problem.units.order, np.s_[:: len(test) // _ROWS_A_FOLD + 1])
             outcome[spared] = np.nan
-        return self._fit(terms, measure, outcome)
+        measured = partial(self._fit, measure, outcome)
+        wanted = measure.name not in self._least
+        return find_rules(self._words, sample, self.settings, measured, with_fillers=wanted)
 
-    def _fit(self, terms: list[Term], measure: Measure, outcome: np.ndarray) -> Fit:
-        least = self._least.get(measure.name, 0)
-        return fit_rules(
-            terms, measure, self.problem.data, outcome, self.problem.units, least=least
-        )
+    def _fit(
+        self, measure: Measure, outcome: np.ndarray, terms: list[Term], fillers: list[Term]
+    ) -> Fit:
+        data, units, least = self.problem.data, self.problem.units, self._least.get(measure.name, 0)
+        return fit_rules(terms, fillers, measure, data, outcome, units, least=least)
 
     def stand_in(self, rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """Make the quick search that takes the learner's place on outcomes that chance dealt."""
@@ -113,8 +114,9 @@ class _Learner:
         kept = {rule.term: rule.figures for rule in fit.rules if rule.verdict != CHANCE}
         if len(kept) == len(fit.rules):
             return fit
-        before = fit.measure
-        measure, rules = self._fit([*kept], before, self.problem.outcomes[before.name])
+        before, terms = fit.measure, [term for term in kept if term not in fit.fillers]
+        fillers = [term for term in fit.fillers if terms and term in kept]
+        measure, rules, _ = self._fit(before, self.problem.outcomes[before.name], terms, fillers)
         figures = {
             **(before.figures if rules else {}),
             **measure.figures,
@@ -123,7 +125,7 @@ class _Learner:
         for at, rule in enumerate(rules):
             judged = {name: value for name, value in kept[rule.term].items() if name != MINOR}
             rules[at] = replace(rule, figures={**judged, **rule.figures})
-        return Fit(replace(measure, figures=figures), rules)
+        return Fit(replace(measure, figures=figures), rules, fillers)
 
 
 def _judged(
@@ -143,7 +145,7 @@ def _judged(
         for n in tests
     }
     repeats, groupings, judged = run_all(calls, jobs), _groupings(problem), {}
-    for measure, rules in fits:
+    for measure, rules, fillers in fits:
         outcome, order = problem.outcomes[measure.name], problem.units.order
         folds = [AmountFold(tests[n], repeats[measure.name, n].rules) for n in tests]
         trial = AmountTrial(problem.data, outcome, order[np.isfinite(outcome)[order]], folds)
@@ -158,7 +160,7 @@ def _judged(
             held_out[test] = summed_amounts(fit.measure, fit.rules, problem.data)[test]
         r = correlation(held_out[trial.rows], outcome[trial.rows])
         judged[measure.name] = Fit(
-            replace(measure, figures={**measure.figures, "held_out_r": r}), rules
+            replace(measure, figures={**measure.figures, "held_out_r": r}), rules, fillers
         )
     return judged
 

@@ -13,6 +13,9 @@ from musicrules.learn.trust.sources import ENOUGH_ROWS
 from musicrules.learn.trust.verdicts import STABLE, verdict
 
 SAME_RULE = 2 / 3  # the correlation of two equal covers that share half of their rows
+STEADY = 2 / 3
+"""The least stability of a solid amount. Folds share most of their rows, so a rule that several of
+them miss or say otherwise seldom comes back in other music."""
 _MOST_ROWS = 200_000  # enough for such a correlation
 
 
@@ -51,7 +54,8 @@ class AmountTrial(NamedTuple):
             if self.folds:
                 figures["stability"] = len(alike) / len(self.folds)
                 figures["held_out_share"] = held_out
-            found.append(figures | {"verdict": verdict(figures, held_out > 0, 1 / (shuffles + 1))})
+            holds = held_out > 0 and len(alike) >= STEADY * len(self.folds)
+            found.append(figures | {"verdict": verdict(figures, holds, 1 / (shuffles + 1))})
         return found
 
     def across(self, rule: Rule, groupings: Mapping[str, np.ndarray]) -> dict[str, int]:

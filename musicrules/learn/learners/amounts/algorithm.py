@@ -1,13 +1,19 @@
-"""Choose the terms of one measurement: propose, take the best, and then reconsider each."""
+"""Choose the terms of one measurement: propose, take the best, and then reconsider each.
+
+Few terms hold throughout mixed repertoire, where trills, rests or grace notes come in only some
+works. So the places left go to fillers: terms that add to predictions, and are no findings.
+"""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from musicrules.learn.core.amounts import Term
+from musicrules.learn.core.amounts import MINOR, Term
 from musicrules.learn.core.conditions import simplify, without_idle
 from musicrules.learn.core.task import at_least
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary, centred
+from musicrules.learn.learners.amounts.fitting import Fit
 from musicrules.learn.learners.amounts.pool import Candidate, Pool
 from musicrules.learn.learners.amounts.sample import Sample
 from musicrules.learn.learners.amounts.search import TIE, Proposal, Search
@@ -27,12 +33,26 @@ def smallest_rule(rows: int) -> int:
     return max(_FEWEST_ROWS, at_least(_SMALLEST_SHARE, rows))
 
 
-def find_terms(words: AmountVocabulary, sample: Sample, settings: AmountSettings) -> list[Term]:
-    """Choose the terms that explain a sample's outcome."""
+def find_rules(
+    words: AmountVocabulary,
+    sample: Sample,
+    settings: AmountSettings,
+    measured: Callable[[list[Term], list[Term]], Fit],
+    *,
+    with_fillers: bool = True,
+) -> Fit:
+    """Choose the terms that explain a sample's outcome, and have them and the fillers measured."""
     if len(sample.rows) < 2 * _FEWEST_ROWS or not np.ptp(sample.outcome):
-        return []
-    choice = _Choice(words, sample, settings)
-    return [choice.spelt(choice.pool.candidates[number].proposal) for number in choice.chosen()]
+        return measured([], [])
+    proposals = _Choice(words, sample, settings).terms()
+    fit = measured([*proposals], [])
+    if not (with_fillers and 0 < len(fit.rules) < settings.max_rules):
+        return fit
+    terms = [rule.term for rule in fit.rules]
+    findings = np.flatnonzero([MINOR not in rule.figures for rule in fit.rules])
+    fillers = _Choice(words, sample, settings).fillers([proposals[t] for t in terms], findings)
+    filled = measured(terms, fillers) if fillers else fit
+    return filled if any(rule.term in terms for rule in filled.rules) else fit
 
 
 class _Choice:
@@ -45,7 +65,7 @@ class _Choice:
         self._numbers: dict[object, int] = {}
         self._sharper: dict[int, list[int]] = {}
 
-    def chosen(self) -> list[int]:
+    def terms(self) -> dict[Term, Proposal]:
         """Search what is still unexplained and choose again, until the choice stands."""
         chosen: list[int] = []
         for _ in range(_SEARCHES):
@@ -58,7 +78,18 @@ class _Choice:
                 chosen = chosen[1:] + self._best_beside(chosen[1:])
             if set(chosen) == before:
                 break
-        return chosen
+        proposals = [self.pool.candidates[number].proposal for number in chosen]
+        return {self._spelt(each): each for each in proposals}
+
+    def fillers(self, kept: list[Proposal], findings: np.ndarray) -> list[Term]:
+        """Fill the places that are left beside some terms, each with a single condition."""
+        chosen = self._admit(kept)
+        while len(chosen) < self.settings.max_rules:
+            self._admit(self.search.propose(self.pool.residuals(chosen), 1))
+            if (best := self.pool.best_filler(chosen, len(kept), findings)) is None:
+                break
+            chosen.append(best)
+        return [self._spelt(self.pool.candidates[n].proposal) for n in chosen[len(kept) :]]
 
     def _best_beside(self, chosen: list[int]) -> list[int]:
         """Take the term that is worth most, or a sharper one if the rows clearly follow that."""
@@ -112,7 +143,7 @@ class _Choice:
         by_chance = (8 + 1.2 * term.size * math.log(len(words.cuts) + 1)) / math.sqrt(plainness)
         return Candidate(proposal, plainness, by_chance, words.is_notation(term))
 
-    def spelt(self, proposal: Proposal) -> Term:
+    def _spelt(self, proposal: Proposal) -> Term:
         """Give a proposal's conditions, and its grading with an origin amid the covered rows."""
         words, search = self.words, self.search
         cuts = without_idle(proposal.cuts, lambda some: len(search.rows_of(tuple(some))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.prediction import summed_amounts
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.settings import check_limits
-from musicrules.learn.learners.amounts.algorithm import find_terms
+from musicrules.learn.learners.amounts.algorithm import find_rules
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 from musicrules.learn.learners.amounts.fitting import fit_rules
 from musicrules.learn.learners.amounts.sample import distinct_notes, draw_sample
@@ -81,9 +82,9 @@ class RuleRegressor(RegressorMixin, TableEstimator, AmountSettings):
         )
         units = units_of(Table(keys, OTHER), None if groups is None else "group", data, [outcome])
         sample = draw_sample(outcome, units, distinct_notes(data, units), self.random_state)
-        terms = find_terms(AmountVocabulary(data), sample, self)
-        measure, rules = fit_rules(terms, measure, data, outcome, units)
-        self.rules_ = RuleSet(rules, measures=[measure])
+        measured = partial(fit_rules, measure=measure, data=data, outcome=outcome, units=units)
+        fit = find_rules(AmountVocabulary(data), sample, self, measured)
+        self.rules_ = RuleSet(fit.rules, measures=[fit.measure])
         return self
 
     def predict(self, X: Any) -> np.ndarray:

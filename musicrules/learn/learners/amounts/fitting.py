@@ -21,14 +21,16 @@ _MAJOR = 0.01, 0.03  # the share of the variance that a finding explains: of one
 
 
 class Fit(NamedTuple):
-    """A measure with its baseline, and its rules, the strongest first."""
+    """A measure with its baseline, its rules, the strongest first, and which terms are fillers."""
 
     measure: Measure
     rules: list[Rule]
+    fillers: Sequence[Term] = ()
 
 
 def fit_rules(
     terms: Sequence[Term],
+    fillers: Sequence[Term],
     measure: Measure,
     data: Dataset,
     outcome: np.ndarray,
@@ -38,9 +40,10 @@ def fit_rules(
 ) -> Fit:
     """Measure the terms on all rows that have an outcome.
 
-    One that is false alone, or whose interval includes no change, is left out. So is one that
-    explains less than the ``least`` share of the variance for each of its conditions.
+    One that is false alone is left out. So is one that explains less than the ``least`` share of
+    the variance for each of its conditions, and any but a filler whose interval includes no change.
     """
+    is_filler, terms = np.arange(len(terms) + len(fillers)) >= len(terms), [*terms, *fillers]
     rows = units.order[np.isfinite(outcome)[units.order]]
     values, levels = outcome[rows], own_levels(outcome, units)
     levels, groups = None if levels is None else levels[rows], _sampled_units(rows, units)
@@ -59,12 +62,13 @@ def fit_rules(
             [steps[at] for at in kept], values, groups, levels, weights
         )
         shares = amounts**2 * spreads[kept]
-        holds = (alone[kept] * amounts > 0) & ((low * high > 0) | ~groups.any())
+        holds = (alone[kept] * amounts > 0) & ((low * high > 0) | is_filler[kept] | ~groups.any())
         holds &= shares >= least * lengths[kept]
         if holds.all():
             break
         kept = np.delete(kept, np.where(holds, np.inf, shares).argmin())
-    is_major = shares >= np.where(lengths[kept] == 1, *_MAJOR)
+    is_major = (shares >= np.where(lengths[kept] == 1, *_MAJOR)) & ~is_filler[kept]
+    is_minor = ~is_major if is_major.any() else is_filler[kept]
     rules, explained, natural = [], np.zeros(len(rows)), measure.scale.natural
     for place, at in enumerate(kept.tolist()):
         explained += amounts[place] * steps[at]
@@ -74,12 +78,12 @@ def fit_rules(
             "alone": _short(natural(alone[at])),
             "n": int(sizes[at]),
             "explained": _short(shares[place]),
-        } | ({MINOR: 1} if is_major.any() and not is_major[place] else {})
+        } | ({MINOR: 1} if is_minor[place] else {})
         rules.append(_rule(terms[at], measure, _short(natural(amounts[place])), figures))
     baseline = _short(natural((values - explained).mean()))
     figures = {"n": len(rows)} | ({"r": correlation(explained, values)} if rules else {})
     rules.sort(key=lambda rule: -rule.figures["explained"])
-    return Fit(replace(measure, baseline=baseline, figures=figures), rules)
+    return Fit(replace(measure, baseline=baseline, figures=figures), rules, fillers)
 
 
 def _rule(term: Term, measure: Measure, amount: float, figures: dict[str, float]) -> Rule:

@@ -9,6 +9,7 @@ from musicrules.learn.problem.units import Units
 from musicrules.learn.trust.evidence import own_levels, within
 
 _MOST_ROWS = 60_000  # more change no choice; the amounts are measured on all rows afterwards
+_MOST_EVENING = 2  # so that a work in which nothing happens is not blown up
 
 
 class Sample(NamedTuple):
@@ -52,5 +53,16 @@ def draw_sample(outcome: np.ndarray, units: Units, notes: np.ndarray, seed: Any)
     if len(firsts) > _MOST_ROWS:
         kept = np.sort(random.permutation(len(firsts))[:_MOST_ROWS])
         firsts, means = firsts[kept], means[kept]
+    means = _evened(means, works[firsts])
     order = np.argsort(works[firsts], kind="stable")
     return Sample(rows[firsts[order]], means[order], works[firsts[order]])
+
+
+def _evened(values: np.ndarray, works: np.ndarray) -> np.ndarray:
+    """Bring the works to a like spread, or the few that are played most freely would choose."""
+    deviations = within(values, works)
+    if not (works.any() and deviations.any()):
+        return values
+    spreads = np.sqrt(np.bincount(works, deviations**2) / np.bincount(works).clip(1))[works]
+    ratios = (spreads / deviations.std()).clip(1 / _MOST_EVENING, _MOST_EVENING)
+    return np.asarray(values - deviations + deviations / ratios)
