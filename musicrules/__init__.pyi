@@ -37,12 +37,12 @@ from .errors import MusicRulesError as MusicRulesError
 from .errors import MusicRulesWarning as MusicRulesWarning
 from .expression.settings import ExpressionSettings as ExpressionSettings
 from .folk.folk_tune import FolkTune as FolkTune
-from .learn.core.conditions import Condition as Condition
 from .learn.core.counts import Counts as Counts
 from .learn.core.findings import Findings as Findings
 from .learn.core.rules import Rule as Rule
 from .learn.core.rules import RuleSet as RuleSet
 from .learn.core.run import Run as Run
+from .learn.data.conditions import Condition as Condition
 from .learn.learners.learner import Learner as Learner
 from .learn.learners.plcg.settings import PLCGBothSettings as PLCGBothSettings
 from .learn.learners.plcg.settings import PLCGRipperSettings as PLCGRipperSettings

@@ -21,7 +21,7 @@ try:
     main(["--version"])
 except SystemExit:
     import matplotlib
-    from musicrules.learn.core.overlaps import _fill
+    from musicrules.learn.data.overlaps import _fill
     counts = np.zeros((1, 1), int)
     _fill(np.array([[0b0111]], np.uint64), np.array([[0b1110]], np.uint64), counts)
     print(counts.item(), len(_fill.stats.cache_hits), matplotlib.get_cachedir())

@@ -1,7 +1,7 @@
-from .core.conditions import Condition as Condition
 from .core.counts import Counts as Counts
 from .core.rules import Rule as Rule
 from .core.rules import RuleSet as RuleSet
+from .data.conditions import Condition as Condition
 from .learners.amounts.estimator import RuleRegressor as RuleRegressor
 from .learners.high_low import HighLow as HighLow
 from .learners.plcg.estimator import PLCG as PLCG

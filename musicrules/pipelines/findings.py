@@ -9,10 +9,10 @@ from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.kind import NOTES
 from musicrules.folk.kind import TUNES
 from musicrules.learn.core.amounts import MINOR
-from musicrules.learn.core.dataset import as_numbers, holds_numbers
 from musicrules.learn.core.findings import Findings
 from musicrules.learn.core.joining import joined
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.data.dataset import as_numbers, holds_numbers
 from musicrules.learn.learners.amounts.fitting import fit_rules
 from musicrules.learn.learners.amounts.settings import AmountSettings
 from musicrules.learn.learners.short.settings import ShortSettings

@@ -61,7 +61,7 @@ def _with_metadata(table: pa.Table, labeller: Labels, sources: dict[str, Source]
 
 def _high_low(table: pa.Table) -> pa.Table:
     # HighLow is these two functions as an estimator, at the price of loading scikit-learn.
-    from musicrules.learn.core.high_low import apply_thresholds, fit_thresholds
+    from musicrules.learn.data.high_low import apply_thresholds, fit_thresholds
 
     own = [c.name for c in table.schema if c.name.startswith(OWN_PREFIX) and c.type == pa.float64()]
     features = (*FEATURES, *MUSICAL_FEATURES)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.rules import Rule
+from musicrules.learn.data.dataset import Dataset
 from musicrules.learn.learners.habits.design import less_the_others
 
 

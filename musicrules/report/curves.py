@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.dataset import holds_numbers
+from musicrules.learn.data.dataset import holds_numbers
 from musicrules.report.charts import ticks_over
 from musicrules.report.engraving.signs import printable
 from musicrules.report.subject import Sheet, grouped

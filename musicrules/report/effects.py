@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.dataset import as_numbers
+from musicrules.learn.data.dataset import as_numbers
 from musicrules.learn.trust.effects import effects_alone
 from musicrules.learn.trust.evidence import within
 from musicrules.learn.trust.sources import ENOUGH_ROWS

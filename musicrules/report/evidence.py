@@ -6,9 +6,9 @@ from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
-from musicrules.learn.core.dataset import Dataset, as_numbers
 from musicrules.learn.core.rules import Rule
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.dataset import Dataset, as_numbers
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.habits.design import placed_rows
 from musicrules.report.comparing import Comparison, compared
 from musicrules.report.subject import Sheet

@@ -17,7 +17,7 @@ from musicrules import wording
 from musicrules.learn.core.amounts import MINOR
 from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.rules import CHANCE, Rule
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.subgroups.measures import wracc
 from musicrules.learn.problem.measures import measure_of
 from musicrules.report import trust

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from musicrules.expression.units.registry import EVERY_DIMENSION
-from musicrules.learn.core.conditions import as_text
-from musicrules.learn.core.dataset import holds_numbers
+from musicrules.learn.data.conditions import as_text
+from musicrules.learn.data.dataset import holds_numbers
 from musicrules.report.findings import Finding
 from musicrules.report.subject import Sheet, Subject
 from musicrules.theory.spelling import name_pitch

@@ -13,8 +13,8 @@ import pandas as pd
 
 from musicrules.folk.kind import TUNES
 from musicrules.learn.core.counts import Counts
-from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.data.dataset import holds_numbers
 from musicrules.learn.learners.subgroups.measures import probabilities, wracc
 from musicrules.learn.problem.scoring import full_counts
 from musicrules.report import trust

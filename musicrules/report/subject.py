@@ -16,10 +16,10 @@ from musicrules.folk.kind import TUNES
 from musicrules.kinds import KINDS
 from musicrules.learn.core import habits
 from musicrules.learn.core.amounts import MINOR
-from musicrules.learn.core.conditions import as_text
-from musicrules.learn.core.dataset import as_numbers, holds_numbers
-from musicrules.learn.core.limits import short_mean
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.data.conditions import as_text
+from musicrules.learn.data.dataset import as_numbers, holds_numbers
+from musicrules.learn.data.limits import short_mean
 from musicrules.learn.problem.predicting import with_measures
 from musicrules.learn.problem.scoring import class_definitions, counting_tasks, rule_targets
 from musicrules.report.names import Name, tidy, work_names

@@ -24,8 +24,8 @@ from musicrules.formats.abc.book import BookTune, split_book
 from musicrules.formats.midi.writer import performance_bytes
 from musicrules.formats.sources import read_bytes, read_score
 from musicrules.learn.core.amounts import Measure
-from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.rules import Rule, RuleSet, findings_of
+from musicrules.learn.data.conditions import Condition
 from musicrules.model.unfolding import as_played
 from musicrules.rendering.interpretation import Interpretation, interpret
 from musicrules.rendering.player import perform

@@ -16,9 +16,9 @@ from musicrules.api.subgroups import find_subgroups
 from musicrules.api.tables import read_table
 from musicrules.collection.discovery import as_list
 from musicrules.files.atomic import PathLike
-from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.high_low import fit_thresholds
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.data.conditions import Condition
+from musicrules.learn.data.high_low import fit_thresholds
 from musicrules.learn.learners.subgroups.measures import probabilities
 from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.studies.bundled import write_tunes

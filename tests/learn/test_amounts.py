@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import musicrules
 from musicrules import MusicRulesError
 from musicrules.learn import RuleRegressor
-from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.data.dataset import Dataset
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 from musicrules.learn.learners.amounts.histograms import Histograms
 

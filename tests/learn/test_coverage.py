@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn import Condition
-from musicrules.learn.core.bitsets import count, pack, transposed, unpack
-from musicrules.learn.core.conditions import simplify, subsumes
-from musicrules.learn.core.dataset import MAX_BINS, Dataset
+from musicrules.learn.data.bitsets import count, pack, transposed, unpack
+from musicrules.learn.data.conditions import simplify, subsumes
+from musicrules.learn.data.dataset import MAX_BINS, Dataset
 
 OPS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 tests = st.builds(Condition, st.just("a"), st.sampled_from(list(OPS)), st.integers(0, 4))

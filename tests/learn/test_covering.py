@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import musicrules
 from musicrules.learn import Condition, Counts
-from musicrules.learn.core.bitsets import count
-from musicrules.learn.core.dataset import Dataset, Merged
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.bitsets import count
+from musicrules.learn.data.dataset import Dataset, Merged
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.growing import as_conditions, grow_by_gain, tallies
 from musicrules.learn.learners.rl.covering import covering_rules
 

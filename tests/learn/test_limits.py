@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import musicrules
 from musicrules.learn import CN2SD, PLCG, Condition, Ripper, Rule, RuleSearch, SequentialCovering
-from musicrules.learn.core.conditions import COMPARISONS
-from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.limits import short_limit
 from musicrules.learn.core.rules import rules_from_json
+from musicrules.learn.data.conditions import COMPARISONS
+from musicrules.learn.data.dataset import Dataset
+from musicrules.learn.data.limits import short_limit
 
 OPS = st.sampled_from(["<=", ">", ">="])
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import musicrules
 from musicrules import Condition, MusicRulesError, Rule, RuleSet, TableOptions
 from musicrules.api.tables import open_table
-from musicrules.learn.core.bitsets import unpack
-from musicrules.learn.core.mining import recurring_motifs
+from musicrules.learn.data.bitsets import unpack
+from musicrules.learn.data.mining import recurring_motifs
 from musicrules.learn.problem.posing import pose_problem
 from musicrules.tables.motifs import PLACES, Line, Motif, with_motifs
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.base import BaseEstimator
 
 from musicrules.learn import PLCG, Condition, Ripper, Rule, RuleSet, SequentialCovering
-from musicrules.learn.core.conditions import simplify, subsumes
+from musicrules.learn.data.conditions import simplify, subsumes
 from musicrules.learn.learners.plcg.tree import distances, lgg
 
 conjunctions = st.lists(

@@ -21,7 +21,7 @@ from musicrules.learn.learners.registry import LEARNERS
 NEW_LEARNER = """
 from dataclasses import dataclass
 
-from musicrules.learn.core.conditions import Condition
+from musicrules.learn.data.conditions import Condition
 from musicrules.learn.core.settings import setting
 from musicrules.learn.learners.learner import Learner
 

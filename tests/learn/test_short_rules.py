@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from musicrules import learn_rules, load_rules, predict, save_rules
 from musicrules.learn import Condition, Rule, RuleSet, ShortRules
-from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.search_space import NO_CONDITIONS
+from musicrules.learn.data.dataset import Dataset
+from musicrules.learn.data.search_space import NO_CONDITIONS
 from musicrules.learn.learners.short.grid import Grid
 from musicrules.learn.learners.short.vocabulary import ShortVocabulary
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.data.dataset import Dataset
 from musicrules.learn.learners.subgenres.clustering import cluster_rules
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from musicrules import MusicRulesError, MusicRulesWarning, find_subgroups, learn_rules, load_rules
 from musicrules.learn import Condition
-from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.dataset import Dataset
+from musicrules.learn.data.task import Task
 from musicrules.learn.problem.options import TableOptions
 from musicrules.learn.problem.posing import pose_problem
 from musicrules.learn.trust.chance import Chance

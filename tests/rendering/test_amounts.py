@@ -9,8 +9,8 @@ from musicrules.expression.pedals import Pedal
 from musicrules.expression.units.registry import UNITS
 from musicrules.formats.sources import Blob
 from musicrules.learn.core.amounts import Grading, Measure
-from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.data.conditions import Condition
 from musicrules.tables.scales import Scale
 
 TUNE, BASS = "cdeg|fedf|edcB|cGEC|", "C,E,G,E,|F,A,D,F,|G,2G,,2|C,G,,C,2|"

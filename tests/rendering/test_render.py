@@ -13,9 +13,9 @@ from benchmarks.rendering_quality import compare, other_sonatas
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.expression.units.melody_rows import MELODY
 from musicrules.formats.sources import Blob
-from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.data.conditions import Condition
 from musicrules.rendering.payload import NOTES_PER_RULE, rendering_payload, training_notes
 from musicrules.rendering.plan import nearest_mean, plan_expression
 

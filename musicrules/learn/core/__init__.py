@@ -1,1 +1,1 @@
-"""Conditions, rules, and the rows that they cover."""
+"""Rules and rule sets: their figures, file, notation, predictions and words."""

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.dataset import Dataset, require_columns
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.dataset import Dataset, require_columns
 from musicrules.tables.scales import Scale
 
 MINOR = "minor"

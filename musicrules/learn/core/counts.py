@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 
 
 def _share(part: int, whole: int) -> float:

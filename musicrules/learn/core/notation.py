@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.amounts import Grading
-from musicrules.learn.core.conditions import OP_SPELLINGS, Condition, Conjunction, as_text
 from musicrules.learn.core.rules import Rule
+from musicrules.learn.data.conditions import OP_SPELLINGS, Condition, Conjunction, as_text
 
 MAX_LENGTH = 2000
 _ARROW = re.compile("=>|⇒|→|->")

@@ -7,8 +7,8 @@ import pandas as pd
 
 from musicrules.learn.core.amounts import Measure
 from musicrules.learn.core.counts import Counts, laplace
-from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.data.dataset import Dataset
 
 WEIGHT = "weight"
 """The figure that says how much a class rule's vote counts."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from musicrules.errors import MusicRulesError, ReadError
 from musicrules.learn.core.amounts import Grading, Measure
-from musicrules.learn.core.conditions import (
+from musicrules.learn.data.conditions import (
     COMPARISONS,
     OP_SPELLINGS,
     Condition,

@@ -12,13 +12,13 @@ import pandas as pd
 from musicrules.errors import MusicRulesWarning
 from musicrules.learn.core import habits, layout, listing, rule_file, sentences
 from musicrules.learn.core.amounts import Grading, Measure, Term
-from musicrules.learn.core.conditions import Conjunction, loosely
 from musicrules.learn.core.counts import Counts
-from musicrules.learn.core.dataset import Dataset, as_frame, require_columns
-from musicrules.learn.core.high_low import apply_thresholds
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.sentences import Topic
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.conditions import Conjunction, loosely
+from musicrules.learn.data.dataset import Dataset, as_frame, require_columns
+from musicrules.learn.data.high_low import apply_thresholds
+from musicrules.learn.data.task import Task
 from musicrules.tables.motifs import with_motifs
 from musicrules.tables.scales import Scale
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from musicrules import wording
-from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction, as_text
-from musicrules.learn.core.high_low import with_limits
+from musicrules.learn.data.conditions import HIGH, LOW, Condition, Conjunction, as_text
+from musicrules.learn.data.high_low import with_limits
 from musicrules.tables.schema import USUAL_TARGETS
 from musicrules.wording import grammar, numbers
 from musicrules.wording.vocabulary import Change, Vocabulary, in_words

@@ -17,12 +17,12 @@ from sklearn.utils.validation import (
 )
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.conditions import Conjunction, as_text
 from musicrules.learn.core.counts import laplace
-from musicrules.learn.core.dataset import Dataset, as_frame
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.core.settings import check_limits, values_of
-from musicrules.learn.core.task import Task, number_groups
+from musicrules.learn.data.conditions import Conjunction, as_text
+from musicrules.learn.data.dataset import Dataset, as_frame
+from musicrules.learn.data.task import Task, number_groups
 from musicrules.learn.learners.learner import Context, Learner
 
 

@@ -14,9 +14,9 @@ from functools import lru_cache
 import numpy as np
 
 from musicrules.kernels import kernel
-from musicrules.learn.core.conditions import Conjunction, simplify
-from musicrules.learn.core.dataset import Bins, Merged
-from musicrules.learn.core.strength import strength
+from musicrules.learn.data.conditions import Conjunction, simplify
+from musicrules.learn.data.dataset import Bins, Merged
+from musicrules.learn.data.strength import strength
 
 MAX_TESTS = 64  # far more than a readable rule has; the kernel needs a fixed array
 NO_TESTS = np.zeros((0, 3), np.int64)

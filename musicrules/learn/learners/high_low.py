@@ -6,8 +6,8 @@ from typing import Any, Self
 import pandas as pd
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
-from musicrules.learn.core.conditions import HIGH, LOW
-from musicrules.learn.core.high_low import apply_thresholds, fit_thresholds
+from musicrules.learn.data.conditions import HIGH, LOW
+from musicrules.learn.data.high_low import apply_thresholds, fit_thresholds
 from musicrules.learn.learners.estimator import TableEstimator
 
 

@@ -6,16 +6,16 @@ from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.settings import settings_of, values_of
+from musicrules.learn.data.conditions import Conjunction
 from musicrules.learn.problem.options import RANDOM_PARTS
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from musicrules.learn.core.dataset import Dataset
     from musicrules.learn.core.rules import RuleSet
-    from musicrules.learn.core.task import Task
+    from musicrules.learn.data.dataset import Dataset
+    from musicrules.learn.data.task import Task
     from musicrules.learn.trust.chance import Search
 
 FindRules = Callable[["Task"], list[Conjunction]]

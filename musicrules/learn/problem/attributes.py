@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
-from musicrules.learn.core.dataset import as_numbers, holds_numbers, require_groups
+from musicrules.learn.data.dataset import as_numbers, holds_numbers, require_groups
 from musicrules.learn.problem.options import ROWS, Names, TableOptions
 from musicrules.tables.cells import bare_key, column_key, match_column
 from musicrules.tables.motifs import Line, with_motifs

@@ -8,10 +8,10 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, warn
 from musicrules.learn.core.amounts import Measure
-from musicrules.learn.core.dataset import Dataset, require_groups
 from musicrules.learn.core.prediction import correlation, summed_amounts
 from musicrules.learn.core.rules import Rule, RuleSet
-from musicrules.learn.core.task import number_groups
+from musicrules.learn.data.dataset import Dataset, require_groups
+from musicrules.learn.data.task import number_groups
 from musicrules.learn.problem.attributes import find_column
 from musicrules.learn.problem.measures import measure_of, outcome_of, units_of
 from musicrules.learn.problem.options import ROWS

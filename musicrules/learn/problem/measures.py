@@ -8,7 +8,7 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, require_whole
 from musicrules.learn.core.amounts import Measure
-from musicrules.learn.core.dataset import Attribute, Dataset, as_numbers, holds_numbers
+from musicrules.learn.data.dataset import Attribute, Dataset, as_numbers, holds_numbers
 from musicrules.learn.problem.attributes import (
     Choice,
     choose_attributes,

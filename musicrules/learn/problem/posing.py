@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, require_whole
-from musicrules.learn.core.dataset import Attribute, Dataset
-from musicrules.learn.core.motif_pool import MotifPool
-from musicrules.learn.core.task import Task, number_groups
+from musicrules.learn.data.dataset import Attribute, Dataset
+from musicrules.learn.data.motif_pool import MotifPool
+from musicrules.learn.data.task import Task, number_groups
 from musicrules.learn.learners.learner import Context
 from musicrules.learn.problem.attributes import (
     Choice,

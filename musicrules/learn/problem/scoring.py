@@ -10,9 +10,9 @@ import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning
 from musicrules.learn.core.counts import Counts
-from musicrules.learn.core.dataset import Dataset, require_groups
 from musicrules.learn.core.rules import CHANCE, KEPT, RuleSet
-from musicrules.learn.core.task import Task, number_groups
+from musicrules.learn.data.dataset import Dataset, require_groups
+from musicrules.learn.data.task import Task, number_groups
 from musicrules.learn.problem.attributes import find_target_column
 from musicrules.learn.problem.options import COMPETING
 from musicrules.learn.problem.targets import (

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.conditions import as_text
-from musicrules.learn.core.dataset import Attribute, holds_numbers
+from musicrules.learn.data.conditions import as_text
+from musicrules.learn.data.dataset import Attribute, holds_numbers
 from musicrules.learn.problem.attributes import find_column, find_target_column
 from musicrules.learn.problem.options import COMPETING, Names
 from musicrules.tables.cells import column_key

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from musicrules.learn.core.conditions import HIGH, LOW
-from musicrules.learn.core.high_low import fit_thresholds
 from musicrules.learn.core.rules import Rule, RuleSet
+from musicrules.learn.data.conditions import HIGH, LOW
+from musicrules.learn.data.high_low import fit_thresholds
 from musicrules.learn.problem.attributes import find_column
 from musicrules.learn.problem.options import COMPETING
 from musicrules.learn.problem.targets import choose_classes

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.dataset import Attribute, row_ranks
+from musicrules.learn.data.dataset import Attribute, row_ranks
 from musicrules.learn.problem.options import ROWS
 from musicrules.tables.schema import Table
 

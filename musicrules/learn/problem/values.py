@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Collection
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning, some
-from musicrules.learn.core.conditions import HIGH, LOW, Condition, as_text, loosely
-from musicrules.learn.core.dataset import holds_numbers
 from musicrules.learn.core.rules import RuleSet
+from musicrules.learn.data.conditions import HIGH, LOW, Condition, as_text, loosely
+from musicrules.learn.data.dataset import holds_numbers
 from musicrules.tables.cells import bare_key, near_miss
 from musicrules.tables.motifs import Motif, with_motifs
 from musicrules.tables.schema import Table

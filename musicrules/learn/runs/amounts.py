@@ -13,7 +13,7 @@ from musicrules.learn.core.prediction import correlation, summed_amounts
 from musicrules.learn.core.rules import CHANCE, RuleSet
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.settings import check_limits, values_of
-from musicrules.learn.core.task import number_groups
+from musicrules.learn.data.task import number_groups
 from musicrules.learn.learners.amounts.algorithm import find_rules, smallest_rule
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 from musicrules.learn.learners.amounts.fitting import Fit, fit_rules

@@ -10,10 +10,10 @@ import pandas as pd
 from musicrules import __version__
 from musicrules.errors import MusicRulesError, require_whole
 from musicrules.learn.core.amounts import Measure
-from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.dataset import Dataset, require_groups
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.core.run import Run
+from musicrules.learn.data.conditions import Condition
+from musicrules.learn.data.dataset import Dataset, require_groups
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary
 from musicrules.learn.learners.habits.algorithm import Habit, Question, find_habits
 from musicrules.learn.learners.habits.contrasts import Panel, Terms

@@ -8,11 +8,11 @@ import pandas as pd
 
 from musicrules import __version__
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.conditions import Condition, as_text
 from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.core.run import Run
 from musicrules.learn.core.settings import values_of
+from musicrules.learn.data.conditions import Condition, as_text
 from musicrules.learn.learners.subgenres.clustering import cluster_rules
 from musicrules.learn.learners.subgenres.result import Subgenres
 from musicrules.learn.learners.subgenres.settings import SubgenreSettings

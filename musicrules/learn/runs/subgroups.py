@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError, MusicRulesWarning
-from musicrules.learn.core.bitsets import pack
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.high_low import with_limits
-from musicrules.learn.core.search_space import SearchSpace
 from musicrules.learn.core.settings import values_of
+from musicrules.learn.data.bitsets import pack
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.high_low import with_limits
+from musicrules.learn.data.search_space import SearchSpace
 from musicrules.learn.learners.subgroups.discovery import Discovery
 from musicrules.learn.learners.subgroups.result import Subgroups
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings

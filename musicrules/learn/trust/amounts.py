@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.rules import Rule
+from musicrules.learn.data.dataset import Dataset
 from musicrules.learn.trust.chance import Chance
 from musicrules.learn.trust.effects import effects_alone
 from musicrules.learn.trust.sources import ENOUGH_ROWS

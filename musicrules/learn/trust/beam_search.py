@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from musicrules.learn.core.bitsets import pack
-from musicrules.learn.core.search_space import SearchSpace, beam_search
-from musicrules.learn.core.strength import strength
+from musicrules.learn.data.bitsets import pack
+from musicrules.learn.data.search_space import SearchSpace, beam_search
+from musicrules.learn.data.strength import strength
 
 _WIDTH = 20
 _BITS = 3  # rounding to eight steps adds a few hundredths to the deviations' variance

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.strength import SCALE, strength
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.strength import SCALE, strength
+from musicrules.learn.data.task import Task
 from musicrules.learn.problem.units import Timeline, Units
 from musicrules.learn.trust.lines import damped, filled
 

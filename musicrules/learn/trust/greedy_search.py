@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.task import at_least
+from musicrules.learn.data.dataset import Dataset
+from musicrules.learn.data.task import at_least
 from musicrules.learn.learners.growing import MAX_TESTS, merged_tallies, strengths
 
 _LENGTHS = 6  # longer rules are all judged together

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 from musicrules.learn.trust.evidence import within
 
 _Z = 1.959964

@@ -9,11 +9,11 @@ import numpy as np
 
 from musicrules import __version__
 from musicrules.errors import MusicRulesWarning, some
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.high_low import with_limits
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.run import Run
-from musicrules.learn.core.task import Task, number_groups
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.high_low import with_limits
+from musicrules.learn.data.task import Task, number_groups
 from musicrules.learn.problem.posing import Problem
 from musicrules.learn.problem.threads import run_all
 from musicrules.learn.trust.chance import Chance, Search

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 from musicrules.learn.problem.units import Units
 
 

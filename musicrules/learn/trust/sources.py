@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 from musicrules.learn.problem.units import Units
 from musicrules.learn.trust.evidence import one_of_each, within
 from musicrules.learn.trust.resampling import counts_by_group

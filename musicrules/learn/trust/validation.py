@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.bitsets import count, pack, unpack
-from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.counts import Counts
-from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.bitsets import count, pack, unpack
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.dataset import Dataset
+from musicrules.learn.data.task import Task
 
 _SAME_RULE = 0.5  # the Jaccard overlap from which two rules count as one
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from musicrules.errors import MusicRulesError
 from musicrules.expression.dimension import Curve, Dimension
 from musicrules.expression.units.registry import EVERY_DIMENSION
-from musicrules.learn.core.dataset import require_columns
 from musicrules.learn.core.rules import RuleSet, findings_of
+from musicrules.learn.data.dataset import require_columns
 from musicrules.rendering.plan import plan_expression
 from musicrules.rendering.selection import by_unit
 from musicrules.report.bars import Bars, bar_range

@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.bitsets import count
-from musicrules.learn.core.conditions import as_text
-from musicrules.learn.core.dataset import holds_numbers, require_columns
 from musicrules.learn.core.rules import RuleSet, findings_of
+from musicrules.learn.data.bitsets import count
+from musicrules.learn.data.conditions import as_text
+from musicrules.learn.data.dataset import holds_numbers, require_columns
 from musicrules.learn.learners.plcg.tree import RuleTree
 from musicrules.report.plots import canvas
 from musicrules.report.plots.canvas import add_legend, plain, prepare, series_style, show_percent

@@ -1,8 +1,8 @@
 """The figures in Widmer's "Discovering Simple Rules in Complex Data" (2003)."""
 
-from musicrules.learn.core.conditions import Condition
 from musicrules.learn.core.counts import Counts
 from musicrules.learn.core.rules import Rule
+from musicrules.learn.data.conditions import Condition
 
 TL2 = Rule(
     "ritardando",

@@ -15,9 +15,9 @@ from musicrules.errors import MusicRulesError
 from musicrules.expression.classes import CLASSES, class_rows
 from musicrules.expression.kind import NOTES
 from musicrules.expression.registry import PARTITION
-from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.counts import Counts
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.learner import Context, FindRules
 from musicrules.learn.learners.plcg.settings import PLCGSettings
 from musicrules.learn.learners.ripper.settings import RipperSettings

@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 
 from musicrules.learn.core.amounts import MINOR, Term
-from musicrules.learn.core.conditions import simplify, without_idle
-from musicrules.learn.core.task import at_least
+from musicrules.learn.data.conditions import simplify, without_idle
+from musicrules.learn.data.task import at_least
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary, centred
 from musicrules.learn.learners.amounts.fitting import Fit
 from musicrules.learn.learners.amounts.pool import Candidate, Pool

@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_array, check_consistent_length, colum
 
 from musicrules.errors import MusicRulesError
 from musicrules.learn.core.amounts import Measure
-from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.prediction import summed_amounts
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.settings import check_limits
+from musicrules.learn.data.dataset import Dataset
 from musicrules.learn.learners.amounts.algorithm import find_rules
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 from musicrules.learn.learners.amounts.fitting import fit_rules

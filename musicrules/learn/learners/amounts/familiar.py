@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.learn.core.amounts import Grading, Term
-from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.dataset import Attribute, Dataset
+from musicrules.learn.data.conditions import Condition
+from musicrules.learn.data.dataset import Attribute, Dataset
 from musicrules.learn.learners.amounts.vocabulary import (
     MOST_BINS,
     Cut,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.learn.core.amounts import MINOR, Measure, Term
-from musicrules.learn.core.dataset import Dataset
 from musicrules.learn.core.prediction import correlation
 from musicrules.learn.core.rules import Rule
+from musicrules.learn.data.dataset import Dataset
 from musicrules.learn.problem.units import Units
 from musicrules.learn.trust.effects import effects_alone, fit_effects, jackknife_units
 from musicrules.learn.trust.evidence import own_levels

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.data.dataset import Dataset
 from musicrules.learn.problem.units import Units
 from musicrules.learn.trust.evidence import own_levels, within
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.strength import strength
+from musicrules.learn.data.strength import strength
 from musicrules.learn.learners.amounts.familiar import AmountVocabulary
 from musicrules.learn.learners.amounts.histograms import Cuts, Histograms
 

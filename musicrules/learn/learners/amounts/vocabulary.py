@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.dataset import Attribute, Dataset
-from musicrules.learn.core.limits import short_limit
+from musicrules.learn.data.conditions import Condition
+from musicrules.learn.data.dataset import Attribute, Dataset
+from musicrules.learn.data.limits import short_limit
 
 MOST_BINS = 255  # with one more for missing values, a byte
 _NEGATION = 0.6

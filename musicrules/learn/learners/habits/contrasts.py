@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.conditions import Conjunction
+from musicrules.learn.data.conditions import Conjunction
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary
 from musicrules.learn.learners.habits.design import Design, less_the_others
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.dataset import Attribute
 from musicrules.learn.core.habits import FEWEST_OWN_WORKS
+from musicrules.learn.data.dataset import Attribute
 from musicrules.tables.schema import Table
 
 _STRETCHES = 12

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from musicrules.learn.core.bitsets import count, pack, unpack
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.bitsets import count, pack, unpack
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.task import Task
 
 
 class Coverage:

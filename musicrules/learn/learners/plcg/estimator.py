@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.base import clone
 
 from musicrules.errors import MusicRulesError, require_whole
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.dataset import require_columns
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.core.settings import check_limits, values_of
-from musicrules.learn.core.task import Task, number_groups
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.dataset import require_columns
+from musicrules.learn.data.task import Task, number_groups
 from musicrules.learn.learners.estimator import RuleLearner
 from musicrules.learn.learners.learner import Context, FindRules, Learner
 from musicrules.learn.learners.plcg import settings

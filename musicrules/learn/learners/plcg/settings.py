@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.settings import SHARE, setting, values_of
+from musicrules.learn.data.conditions import Conjunction
 from musicrules.learn.learners.learner import Context, FindRules, Learner
 from musicrules.learn.learners.ripper.settings import RipperOptions, RipperSettings
 from musicrules.learn.learners.rl.settings import RLSettings
 
 if TYPE_CHECKING:
-    from musicrules.learn.core.task import Task
+    from musicrules.learn.data.task import Task
     from musicrules.learn.learners.plcg.tree import RuleTree
 
 

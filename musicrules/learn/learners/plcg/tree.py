@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.errors import MusicRulesError, require_number
-from musicrules.learn.core.conditions import Condition, Conjunction, simplify, subsumes
 from musicrules.learn.core.counts import Counts, laplace
-from musicrules.learn.core.task import Task, at_least
+from musicrules.learn.data.conditions import Condition, Conjunction, simplify, subsumes
+from musicrules.learn.data.task import Task, at_least
 from musicrules.learn.learners.learner import Context, FindRules
 from musicrules.learn.learners.plcg.coverage import Coverage
 from musicrules.learn.trust.resampling import assign_folds

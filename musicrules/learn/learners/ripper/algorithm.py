@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.bitsets import count, pack, unpack
-from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.counts import laplace
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.bitsets import count, pack, unpack
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.growing import NO_TESTS, as_conditions, grow_by_gain, narrow, tallies
 
 _SLACK_BITS = 64

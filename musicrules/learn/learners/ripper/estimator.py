@@ -6,7 +6,7 @@ import numpy as np
 
 from musicrules.learn.core.rules import Rule, RuleSet
 from musicrules.learn.core.settings import values_of
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.estimator import RuleLearner
 from musicrules.learn.learners.ripper.algorithm import ordered_rules
 from musicrules.learn.learners.ripper.settings import RipperSettings

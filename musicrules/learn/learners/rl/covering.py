@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.task import Task, at_least
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.task import Task, at_least
 from musicrules.learn.learners.growing import as_conditions, grow_by_gain, merged_tallies, narrow
 
 

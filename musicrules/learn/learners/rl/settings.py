@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.settings import SHARE, setting
+from musicrules.learn.data.conditions import Conjunction
 from musicrules.learn.learners.learner import Context, Learner
 
 if TYPE_CHECKING:
-    from musicrules.learn.core.task import Task
+    from musicrules.learn.data.task import Task
 
 
 @dataclass(kw_only=True, eq=False)

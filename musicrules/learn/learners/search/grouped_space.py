@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.bitsets import count, pack
-from musicrules.learn.core.conditions import Condition, Conjunction, simplify
-from musicrules.learn.core.overlaps import overlaps
-from musicrules.learn.core.search_space import SearchSpace, distinct_conditions
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.bitsets import count, pack
+from musicrules.learn.data.conditions import Condition, Conjunction, simplify
+from musicrules.learn.data.overlaps import overlaps
+from musicrules.learn.data.search_space import SearchSpace, distinct_conditions
+from musicrules.learn.data.task import Task
 
 NumberedRule = tuple[int, ...]
 """A rule as the sorted numbers of its conditions."""

@@ -22,8 +22,8 @@ from typing import Any
 
 import numpy as np
 
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.learner import Context
 from musicrules.learn.learners.plcg.settings import PLCGSettings
 from musicrules.learn.learners.search.grouped_space import Coverage, GroupedSpace, NumberedRule

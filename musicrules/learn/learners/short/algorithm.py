@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.search_space import NO_CONDITIONS, beam_search, extensions
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.search_space import NO_CONDITIONS, beam_search, extensions
 from musicrules.learn.learners.learner import Context
 from musicrules.learn.learners.short.contest import Contest
 from musicrules.learn.learners.short.grid import CHANNELS, Grid

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.dataset import Dataset
+from musicrules.learn.data.task import Task
 
 
 class Contest(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from musicrules.learn.core.prediction import summed_votes
 from musicrules.learn.core.rules import Rule, RuleSet
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.estimator import RuleLearner
 from musicrules.learn.learners.learner import Context
 from musicrules.learn.learners.short.settings import ShortSettings

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from musicrules.kernels import kernel
-from musicrules.learn.core.conditions import Conjunction
-from musicrules.learn.core.dataset import Attribute
+from musicrules.learn.data.conditions import Conjunction
+from musicrules.learn.data.dataset import Attribute
 from musicrules.learn.learners.short.vocabulary import ShortVocabulary
 
 CHANNELS = 4

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from musicrules.learn.core.conditions import Conjunction
 from musicrules.learn.core.settings import setting
+from musicrules.learn.data.conditions import Conjunction
 from musicrules.learn.learners.learner import Context, Job, Learner
 
 if TYPE_CHECKING:
-    from musicrules.learn.core.dataset import Dataset
     from musicrules.learn.core.rules import RuleSet
-    from musicrules.learn.core.task import Task
+    from musicrules.learn.data.dataset import Dataset
+    from musicrules.learn.data.task import Task
     from musicrules.learn.trust.chance import Search
 
 

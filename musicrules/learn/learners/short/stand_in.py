@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from musicrules.learn.core.dataset import Dataset
-from musicrules.learn.core.motif_pool import MinedDataset
-from musicrules.learn.core.search_space import beam_search
-from musicrules.learn.core.strength import strength
+from musicrules.learn.data.dataset import Dataset
+from musicrules.learn.data.motif_pool import MinedDataset
+from musicrules.learn.data.search_space import beam_search
+from musicrules.learn.data.strength import strength
 from musicrules.learn.learners.short.grid import CHANNELS, Grid
 from musicrules.learn.learners.short.vocabulary import ShortVocabulary
 from musicrules.learn.trust.chance import Search

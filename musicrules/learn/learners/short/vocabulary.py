@@ -13,8 +13,8 @@ from typing import Literal
 
 import numpy as np
 
-from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.dataset import Attribute, Dataset
+from musicrules.learn.data.conditions import Condition
+from musicrules.learn.data.dataset import Attribute, Dataset
 from musicrules.learn.learners.amounts.vocabulary import Vocabulary
 from musicrules.tables.motifs import ABSENT
 

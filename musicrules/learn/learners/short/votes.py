@@ -12,7 +12,7 @@ import numpy as np
 from musicrules.kernels import kernel
 from musicrules.learn.core.prediction import WEIGHT
 from musicrules.learn.core.rules import CHANCE, RuleSet
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.short.contest import Contest, contests
 
 _RIDGE = 1.0

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.conditions import Condition, Conjunction, simplify
-from musicrules.learn.core.dataset import Attribute, Dataset, require_groups
+from musicrules.learn.data.conditions import Condition, Conjunction, simplify
+from musicrules.learn.data.dataset import Attribute, Dataset, require_groups
 from musicrules.learn.learners.subgenres.settings import SubgenreSettings
 
 _WINDOWS = (4, 8)  # the histogram's windows, as parts of an attribute's range

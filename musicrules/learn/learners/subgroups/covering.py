@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from musicrules.learn.core.bitsets import count, pack, unpack
-from musicrules.learn.core.search_space import SearchSpace, beam_search, extensions, ranked
+from musicrules.learn.data.bitsets import count, pack, unpack
+from musicrules.learn.data.search_space import SearchSpace, beam_search, extensions, ranked
 from musicrules.learn.learners.subgroups.measures import likelihood_ratio
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
 from musicrules.learn.learners.subgroups.space import gain

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.bitsets import count
-from musicrules.learn.core.conditions import Conjunction, without_idle
 from musicrules.learn.core.counts import Counts
-from musicrules.learn.core.dataset import as_numbers
-from musicrules.learn.core.high_low import fit_thresholds, with_limits
-from musicrules.learn.core.limits import short_mean
 from musicrules.learn.core.rules import Rule
-from musicrules.learn.core.search_space import SearchSpace
+from musicrules.learn.data.bitsets import count
+from musicrules.learn.data.conditions import Conjunction, without_idle
+from musicrules.learn.data.dataset import as_numbers
+from musicrules.learn.data.high_low import fit_thresholds, with_limits
+from musicrules.learn.data.limits import short_mean
+from musicrules.learn.data.search_space import SearchSpace
 from musicrules.learn.learners.subgroups import measures
 from musicrules.learn.learners.subgroups.covering import cn2sd_rules
 from musicrules.learn.learners.subgroups.exact import exact_rules

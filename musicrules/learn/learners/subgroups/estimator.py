@@ -8,7 +8,7 @@ import pandas as pd
 
 from musicrules.learn.core.rules import RuleSet
 from musicrules.learn.core.settings import taken_by
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.task import Task
 from musicrules.learn.learners.estimator import RuleClassifier
 from musicrules.learn.learners.subgroups import measures
 from musicrules.learn.learners.subgroups.discovery import Discovery

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.bitsets import count
-from musicrules.learn.core.search_space import NO_CONDITIONS, SearchSpace
+from musicrules.learn.data.bitsets import count
+from musicrules.learn.data.search_space import NO_CONDITIONS, SearchSpace
 from musicrules.learn.learners.subgroups.settings import SubgroupSettings
 from musicrules.learn.learners.subgroups.space import gain
 

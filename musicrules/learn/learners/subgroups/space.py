@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.bitsets import pack
-from musicrules.learn.core.conditions import HIGH, LOW, Condition
-from musicrules.learn.core.dataset import Attribute, as_numbers
-from musicrules.learn.core.search_space import SearchSpace, distinct_conditions
+from musicrules.learn.data.bitsets import pack
+from musicrules.learn.data.conditions import HIGH, LOW, Condition
+from musicrules.learn.data.dataset import Attribute, as_numbers
+from musicrules.learn.data.search_space import SearchSpace, distinct_conditions
 
 MAX_VALUES = 256
 """Of a column with more distinct values, such as a title, only this many commonest are tried."""

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from musicrules.errors import MusicRulesError
-from musicrules.learn.core.bitsets import count, pack, unpack
-from musicrules.learn.core.conditions import (
+from musicrules.learn.data.bitsets import count, pack, unpack
+from musicrules.learn.data.conditions import (
     COMPARISONS,
     Condition,
     Conjunction,
@@ -22,7 +22,7 @@ from musicrules.learn.core.conditions import (
     loosely,
     without_idle,
 )
-from musicrules.learn.core.limits import short_limit
+from musicrules.learn.data.limits import short_limit
 from musicrules.tables.cells import missing_column
 
 MAX_BINS = 4096

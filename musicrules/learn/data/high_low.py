@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.conditions import HIGH, LOW, Condition, Conjunction
-from musicrules.learn.core.dataset import as_numbers, holds_numbers
+from musicrules.learn.data.conditions import HIGH, LOW, Condition, Conjunction
+from musicrules.learn.data.dataset import as_numbers, holds_numbers
 
 
 def fit_thresholds(frame: pd.DataFrame, nominal: Collection[str] = ()) -> dict[str, float]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from musicrules.learn.core.task import at_least
+from musicrules.learn.data.task import at_least
 from musicrules.tables.motifs import PHRASE_END, PLACES, Line, Motif, as_lines
 
 _FEWEST_ROWS, _SMALLEST_SHARE = 4, 0.01

@@ -11,11 +11,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.bitsets import count, pack, unpack
-from musicrules.learn.core.conditions import Condition
-from musicrules.learn.core.dataset import Attribute, Bins, Dataset, Merged
-from musicrules.learn.core.mining import recurring_motifs
-from musicrules.learn.core.task import Task
+from musicrules.learn.data.bitsets import count, pack, unpack
+from musicrules.learn.data.conditions import Condition
+from musicrules.learn.data.dataset import Attribute, Bins, Dataset, Merged
+from musicrules.learn.data.mining import recurring_motifs
+from musicrules.learn.data.task import Task
 from musicrules.tables.motifs import ABSENT, PRESENT, Line, Motif, as_lines
 
 _A_CLASS, _FEWEST_A_CLASS, _IN_ALL = 12, 3, 400

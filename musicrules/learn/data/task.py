@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from musicrules.learn.core.dataset import Dataset
+from musicrules.learn.data.dataset import Dataset
 
 
 @dataclass(frozen=True)

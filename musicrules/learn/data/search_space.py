@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from musicrules.learn.core.bitsets import count, pack, transposed, unpack
-from musicrules.learn.core.conditions import Condition, Conjunction
+from musicrules.learn.data.bitsets import count, pack, transposed, unpack
+from musicrules.learn.data.conditions import Condition, Conjunction
 
 NO_CONDITIONS = np.empty((1, 0), np.intp)
 """The matrix whose one rule is empty, where every search starts."""
