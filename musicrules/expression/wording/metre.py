@@ -160,7 +160,7 @@ METRE: dict[str, Wording] = {
     ),
     "next_strength_gain": _gain(
         "when the next note is metrically {}",
-        "the stronger the next note is in the metre by comparison",
+        "the more the next note outweighs it in the metre",
     ),
     "prev_metr_strength": _strength_of(
         "prev_metr_strength", "after a note {}", "the stronger the previous note's place in the bar"
