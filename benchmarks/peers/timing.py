@@ -1,8 +1,9 @@
 """Time one job in this process: ``SCRIPT JOB FILE...`` prints its seconds and its result.
 
 A job takes the files and returns the work to be timed, so that set-up is left out. The work runs
-once on the first file to warm up, unless it is slow. Quick work is timed five times. The clock
-is the wall's, on one core, so that the time of any worker processes counts.
+once on the first file to warm up, unless it is slow. Quick work is timed five times, and the
+median leaves out a first run in which Numba compiles. The clock is the wall's, on one core, so that
+the time of any worker processes counts.
 """
 
 import json
@@ -24,7 +25,7 @@ def main(jobs: dict[str, Any], *, slow: tuple[str, ...] = ()) -> None:
     if name not in slow:
         jobs[name](files[:1])()
     work, times = jobs[name](files), []
-    while len(times) < 5 and sum(times) < 3:
+    while len(times) < 5 and sum(times) < 6:
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)

@@ -100,9 +100,8 @@ class Demo:
         counterparts = [*map(self._counterpart, PLANTED_AMOUNTS)]
         for planted, found in zip(PLANTED_AMOUNTS, counterparts, strict=True):
             said = " ".join(statement(found)) if found else "nothing"
-            account.append(
-                f"{_fill(planted.sentence, '  planted: ')}\n{_fill(said, '  found:   ')}"
-            )
+            meant = f"{planted.sentence} {planted.extent}"
+            account.append(f"{_fill(meant, '  planted: ')}\n{_fill(said, '  found:   ')}")
         if others := [rule for rule in self.piano_findings.ranked if rule not in counterparts]:
             account.append(
                 _fill(

@@ -47,8 +47,8 @@ def estimate(size: float, ends: Sequence[float] = ()) -> tuple[str, str]:
     --------
     >>> estimate(9.4, (3.2, 15.6)), estimate(1.41, (0.87, 1.93)), estimate(0.314)
     (('9', ' (3 to 16)'), ('1.4', ' (0.9 to 1.9)'), ('0.31', ''))
-    >>> estimate(12, (0.3, 24))
-    ('12', ' (0.3 to 24)')
+    >>> estimate(12, (0.3, 24)), estimate(15.02, (14.61, 15.43))
+    (('12', ' (0.3 to 24)'), ('15', ' (14.6 to 15.4)'))
     """
     places = decimals(size)
     if not ends or not all(map(math.isfinite, ends)):
@@ -57,6 +57,8 @@ def estimate(size: float, ends: Sequence[float] = ()) -> tuple[str, str]:
     coarser = max(places - 1, 0)
     if high - low >= 2 * 10**-coarser and all(round(n, coarser) for n in (size, low, high)):
         places = coarser
+    elif round(low, places) == round(high, places):
+        places += 1
     # "0 to 8" would allow for no change at all.
     start = plain(low, 1) if low > 0 and not round(low, places) else fixed(low, places)
     return fixed(size, places), f" ({start} to {fixed(high, places)})"
