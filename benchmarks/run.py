@@ -1,4 +1,4 @@
-"""Time musicrules, and print the tables of docs/speed.md. Run it on an otherwise idle machine.
+"""Time musicrules, and print the figures of docs/speed.md. Run it on an otherwise idle machine.
 
 MUSICRULES_DATA=DIR python benchmarks/run.py [whole] [peers] [scaling] [--only TEXT]
 """
