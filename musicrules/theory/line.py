@@ -72,9 +72,9 @@ class Line:
         return distinct(self.others["onset_tick"])
 
 
-def staff_numbers(score: Score) -> np.ndarray:
+def staff_numbers(notes: ScoreNotes) -> np.ndarray:
     """Give each note its staff's number, counted from 0 at the top of the system."""
-    staff = score.notes["part"].astype(np.int64) << 16 | score.notes["staff"]
+    staff = notes["part"].astype(np.int64) << 16 | notes["staff"]
     return distinct(staff).searchsorted(staff)
 
 

@@ -46,7 +46,7 @@ def texture_role(voices: Voices) -> np.ndarray:
 @nominal("the note's staff", "upper lower")
 def hand(voices: Voices) -> np.ndarray:
     """The first staff of the first part is the upper one. Missing in a score of one staff."""
-    staff = staff_numbers(voices.score)
+    staff = staff_numbers(voices.score.notes)
     return named(np.where(staff.any(), staff > 0, np.nan), ("upper", "lower"))
 
 
@@ -72,7 +72,7 @@ def chord_size(voices: Voices) -> np.ndarray:
 @numeric("the stretch of the chord in the note's staff in semitones")
 def hand_stretch(voices: Voices) -> np.ndarray:
     highest, lowest = _outer_pitches(
-        voices, staff_numbers(voices.score) * len(voices.moments) + voices.moment
+        voices, staff_numbers(voices.score.notes) * len(voices.moments) + voices.moment
     )
     return np.where(voices.is_grace, 0, highest - lowest)
 

@@ -13,7 +13,7 @@ def heard_lengths(melody: Line) -> np.ndarray:
     than a bar, the melody is taken to have paused.
     """
     notes = melody.score.notes
-    voice = np.unique(staff_numbers(melody.score) << 16 | notes["voice"], return_inverse=True)[1]
+    voice = np.unique(staff_numbers(notes) << 16 | notes["voice"], return_inverse=True)[1]
     start = voice << 48 | notes["onset_tick"]
     end, timed = start + notes["duration_tick"], notes["duration_tick"] > 0
     runs_on = is_among(end[melody.rows], start[timed])

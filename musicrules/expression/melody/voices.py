@@ -6,6 +6,7 @@ import numpy as np
 
 from musicrules.errors import MusicRulesError
 from musicrules.model.score import Mark, Score
+from musicrules.theory.line import staff_numbers
 from musicrules.theory.metre import beat_ticks, beats_per_bar
 from musicrules.theory.timeline import is_among, span_at
 from musicrules.theory.top_line import uncovered
@@ -57,7 +58,7 @@ class Voices:
     def __init__(self, score: Score, notes: np.ndarray) -> None:
         self.score, self.notes = score, notes
         self.top_line = highest_line(notes)
-        self.staff = _staves(notes)
+        self.staff = staff_numbers(notes)
         self.upper = _upper_staff(notes, self.top_line)
         self.lead = _leading_voice(notes, self.upper, self.top_line)
         self.are_stated = bool(notes["voice"].any() or not self.upper.all())
@@ -112,14 +113,9 @@ def _commonest(values: np.ndarray) -> int:
     return int(distinct[counts.argmax()])
 
 
-def _staves(notes: np.ndarray) -> np.ndarray:
-    """Number the staves of all parts from 0."""
-    return np.unique(notes["part"].astype(np.int64) << 16 | notes["staff"], return_inverse=True)[1]
-
-
 def _upper_staff(notes: np.ndarray, top_line: np.ndarray) -> np.ndarray:
     """Mark the notes of the highest staff among those that are often on top."""
-    staff = _staves(notes)
+    staff = staff_numbers(notes)
     height = np.bincount(staff, notes["pitch"]) / np.bincount(staff)
     on_top = np.bincount(staff[top_line], minlength=len(height))
     return staff == np.where(on_top * _ON_TOP_RATIO >= on_top.max(), height, -1).argmax()
@@ -181,7 +177,7 @@ class _Texture:
         self.bounds = np.append(tops, len(notes))  # each onset's notes lie between two of these
         # An inner onset's highest note is on the melody's own staff.
         self.onset, self.inner = notes["onset_tick"], upper[tops]
-        self.voice = _staves(notes) << 16 | notes["voice"]
+        self.voice = staff_numbers(notes) << 16 | notes["voice"]
         self.start, self.pitch = self.onset[tops], notes["pitch"][tops]
         self.end = self.start + notes["duration_tick"][tops]
         self.bar_length = (beat_ticks(score) * beats_per_bar(score))[notes["bar"][tops]]

@@ -95,7 +95,7 @@ def _anchors(playing: Playing) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _ornamented(score: Score) -> np.ndarray:
     """Mark trills and their like, and the notes that follow grace notes in their staff."""
-    notes, staff = score.notes, staff_numbers(score)
+    notes, staff = score.notes, staff_numbers(score.notes)
     place = notes["onset_tick"] * (staff.max() + 1) + staff
     return score.has(Mark.ORNAMENT) | is_among(place, place[notes["duration_tick"] == 0])
 

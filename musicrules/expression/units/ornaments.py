@@ -80,7 +80,7 @@ class PlayedOrnaments:
         """The mean onset of the plain notes that other staves have at each note's moment."""
         voices, strikes = self._voices, self._playing.strikes
         is_plain = strikes.counted & ~voices.has(Mark.ORNAMENT)
-        staff = staff_numbers(voices.score)
+        staff = staff_numbers(voices.score.notes)
         found = np.full(len(voices), np.nan)
         for own in (staff == number for number in np.unique(staff)):
             others = np.where(is_plain & ~own, self._playing.onset_sec, np.nan)
